@@ -1,0 +1,68 @@
+// Colour spaces: what the codes of a frame mean, and the matrices between them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace tonemap {
+
+// CIE 1931 x and y.
+struct Chromaticity {
+  double x;
+  double y;
+  bool operator==(const Chromaticity&) const = default;
+};
+
+struct Primaries {
+  Chromaticity red;
+  Chromaticity green;
+  Chromaticity blue;
+  Chromaticity white;
+  bool operator==(const Primaries&) const = default;
+};
+
+inline constexpr Chromaticity kD65{0.3127, 0.3290};
+inline constexpr Primaries kRec709{{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, kD65};
+inline constexpr Primaries kRec2020{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, kD65};
+
+enum class Transfer : std::uint8_t {
+  kGamma,  // a pure power; 2.4 is a BT.1886 display
+  kSrgb,
+  kPq,
+  kHlg,
+  kLinear,  // light, with 1 at reference white; floats may exceed it
+  kCounts,  // a sensor's raw readings, with any offset
+};
+
+inline constexpr double kDisplayGamma = 2.4;
+inline constexpr double kPqPeakNits = 10000;
+inline constexpr double kHlgPeakNits = 1000;
+
+struct Colorimetry {
+  Transfer transfer = Transfer::kGamma;
+  double gamma = kDisplayGamma;
+  Primaries primaries = kRec709;
+  double kr = 0.2126;  // the luma weights of the Y'CbCr matrix
+  double kb = 0.0722;
+  bool full_range = false;
+  bool cosited_x = false;  // chroma lies on the first luma sample of its block, not in the middle
+  bool cosited_y = false;
+  bool operator==(const Colorimetry&) const = default;
+};
+
+using Vector3 = std::array<double, 3>;
+using Matrix3 = std::array<Vector3, 3>;
+
+Matrix3 operator*(const Matrix3& left, const Matrix3& right);
+Vector3 operator*(const Matrix3& matrix, const Vector3& vector);
+Matrix3 diagonal(const Vector3& entries);
+
+Vector3 luminance_weights(const Primaries& primaries);
+
+// Linear RGB to linear RGB. White stays white, by Bradford adaptation.
+Matrix3 convert_primaries(const Primaries& from, const Primaries& to);
+
+// A signal from 0 to 1 as light from 0 to 1: of 10,000 nits for PQ, of scene light for HLG, else of white.
+double signal_to_light(const Colorimetry& colorimetry, double signal);
+
+}  // namespace tonemap

@@ -1,0 +1,65 @@
+// The interface between the element and the code that computes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/color.h"
+#include "core/pixel_format.h"
+#include "core/report.h"
+#include "core/settings.h"
+
+namespace tonemap {
+
+struct VideoFormat {
+  const PixelFormat* pixels = nullptr;
+  Colorimetry colorimetry;
+  bool operator==(const VideoFormat&) const = default;
+};
+
+// All that sizes an engine's memory. A change needs a new engine.
+struct StreamConfig {
+  int width = 0;
+  int height = 0;
+  VideoFormat input;
+  VideoFormat output;
+  bool input_on_device = false;  // what to expect; each frame says for itself
+  bool output_on_device = false;
+  int threads = 0;  // 0 chooses
+  bool operator==(const StreamConfig&) const = default;
+};
+
+struct Frame {
+  std::array<std::uint8_t*, kMaxPlanes> planes{};
+  std::array<std::ptrdiff_t, kMaxPlanes> strides_bytes{};
+  bool on_device = false;
+};
+
+struct FrameJob {
+  Frame input;
+  Frame output;
+  bool interlaced = false;
+  bool restart = false;  // forget the scene, as after a seek
+  double elapsed_seconds = 0;
+  std::uint64_t timestamp = 0;  // comes back in the frame's report
+  void* stream = nullptr;       // the CUDA stream to work on
+};
+
+// Failures are exceptions whose text names the cause.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  // On return, host frames are finished with. Work on device frames is queued on the job's stream.
+  virtual void process(const FrameJob& job, const Settings& settings) = 0;
+
+  // The oldest report not yet taken, or null if there is none or, without `wait`, if it is unfinished.
+  // Call it until null after every frame. The report lasts until the next call of process().
+  virtual const Report* take_report(bool wait) = 0;
+};
+
+}  // namespace tonemap

@@ -1,0 +1,95 @@
+// The edge-preserving blur behind local contrast: a guided filter (He, Sun and Tang, 2010) of log luminance, fitted
+// on the lattice's cells and applied at full size.
+#pragma once
+
+#include <array>
+
+#include "core/lattice.h"
+#include "core/tally.h"
+
+namespace tonemap {
+
+struct alignas(8) GuideCell {
+  float kept;
+  float offset_stops;
+};
+
+// Guide cell (x + 1, y + 1) belongs to lattice cell (x, y).
+using GuideGrid = std::array<GuideCell, std::size_t{kCellPitch} * kCellPitch>;
+
+inline constexpr int kGuideReach = 2;  // cells, on each side
+inline constexpr int kGuideTile = 24;  // cells that one team finishes, along a side
+inline constexpr int kFitSide = kGuideTile + (2 * kGuideReach);
+inline constexpr int kReadSide = kFitSide + (2 * kGuideReach);
+
+struct Moments {
+  float weight;
+  float first;
+  float second;
+};
+
+struct GuideScratch {
+  std::array<Moments, std::size_t{kReadSide} * kReadSide> values;
+  std::array<Moments, std::size_t{kReadSide} * kReadSide> row_sums;
+};
+
+TONEMAP_SHARED int guide_tiles(const LatticeAxis& axis) { return ceil_div(axis.cells + 2, kGuideTile); }
+
+TONEMAP_SHARED Moments box_sum(const Moments* centre, std::ptrdiff_t spacing) {
+  Moments total{};
+  for (int step = -kGuideReach; step <= kGuideReach; ++step) {
+    const Moments& next = centre[step * spacing];
+    total = {total.weight + next.weight, total.first + next.first, total.second + next.second};
+  }
+  return total;
+}
+
+// Calls `use(index, sum)` with the box sum around each value that is at least `margin` from the scratch's edge.
+template <class Team, class Use>
+TONEMAP_SHARED void box_filter(Team& team, GuideScratch& scratch, int margin, Use use) {
+  const auto inside = [=](int place) { return place >= margin && place < kReadSide - margin; };
+  team.each(kReadSide * kReadSide, [&](int index) {
+    if (inside(index % kReadSide)) scratch.row_sums[index] = box_sum(&scratch.values[index], 1);
+  });
+  team.each(kReadSide * kReadSide, [&](int index) {
+    if (inside(index % kReadSide) && inside(index / kReadSide)) use(index, box_sum(&scratch.row_sums[index], kReadSide));
+  });
+}
+
+template <class Team>
+TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const CellGrid& cells, int tile,
+                                      GuideGrid& guide, GuideScratch& scratch) {
+  // The variance, in stops squared, at which a window is half texture and half edge.
+  constexpr float kEdgeVariance = 0.3F;
+  const int tiles_across = guide_tiles(lattice.across);
+  const auto cell_of = [&](int index) {
+    constexpr int kMargin = (2 * kGuideReach) + 1;
+    return Point{(tile % tiles_across * kGuideTile) + (index % kReadSide) - kMargin,
+                 (tile / tiles_across * kGuideTile) + (index / kReadSide) - kMargin};
+  };
+
+  team.each(kReadSide * kReadSide, [&](int index) {
+    const auto [x, y] = cell_of(index);
+    const bool exists = x >= 0 && x < lattice.across.cells && y >= 0 && y < lattice.down.cells;
+    const Cell cell = exists ? cells[(y * kCellPitch) + x] : Cell{};
+    scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares};
+  });
+
+  box_filter(team, scratch, kGuideReach, [&](int index, const Moments& window) {
+    const float weight = scratch.values[index].weight;
+    if (weight == 0) return;
+    // The paper's filter has the plain ratio here. Its square lets go of an edge sooner, which leaves no halo.
+    const float edginess = variance_of({window.weight, window.first, window.second}) / kEdgeVariance;
+    const float kept = 1 / (1 + (edginess * edginess));
+    scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight};
+  });
+
+  box_filter(team, scratch, 2 * kGuideReach, [&](int index, const Moments& fits) {
+    const auto [x, y] = cell_of(index);
+    if (x > lattice.across.cells || y > lattice.down.cells) return;
+    guide[((y + 1) * kCellPitch) + x + 1] =
+        fits.weight > 0 ? GuideCell{fits.first / fits.weight, fits.second / fits.weight} : GuideCell{};
+  });
+}
+
+}  // namespace tonemap

@@ -1,0 +1,54 @@
+// The table of pixel formats. Caps, readers, writers and tests all derive from it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace tonemap {
+
+inline constexpr int kMaxSidePixels = 16384;
+inline constexpr int kMaxPlanes = 3;
+
+enum class Family : std::uint8_t { kYuv, kRgb, kGray };
+
+// The word that holds a sample. All are little-endian but kU16Swapped.
+enum class Storage : std::uint8_t { kU8, kU16, kU16Swapped, kU32, kV210, kF16, kF32 };
+
+// What a fourth component holds.
+enum class Fourth : std::uint8_t { kAbsent, kPadding, kAlpha };
+
+// Sample x is the word at offset + x * step in its row: in bytes, or for v210 in 10-bit samples.
+struct ComponentLayout {
+  int plane = 0;
+  int offset = 0;
+  int step = 0;
+  int shift_bits = 0;
+};
+
+struct PixelFormat {
+  const char* name;  // GStreamer's
+  Family family;
+  Storage storage;
+  int depth_bits;
+  int chroma_shift_x;
+  int chroma_shift_y;
+  Fourth fourth;
+  std::array<ComponentLayout, 4> components;  // Y, Cb, Cr or R, G, B; then the fourth
+  const char* free_output;                    // what it becomes when downstream has no wish
+
+  int color_components() const { return family == Family::kGray ? 1 : 3; }
+  bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
+  bool is_writable() const { return storage == Storage::kU8 || storage == Storage::kU16; }
+  int plane_count() const;
+  int row_bytes(int plane, int width) const;
+  int rows(int plane, int height) const;
+};
+
+std::span<const PixelFormat> pixel_formats();
+
+// Null if the name is not in the table.
+const PixelFormat* find_pixel_format(std::string_view name);
+
+}  // namespace tonemap

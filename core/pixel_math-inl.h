@@ -1,0 +1,204 @@
+// The per-pixel maths, written once for any number of lanes.
+//
+// F is float, a GPU thread's run of pixels or a CPU vector. There is no include guard because each CPU instruction
+// set needs its own copy. The includer opens a namespace, defines TONEMAP_LANE_FUNCTION and provides the operations
+// of core/lanes.h for its F. Every branch here is the same for all lanes.
+
+template <class F>
+struct Triple {
+  F first;   // red or luma
+  F second;  // green or Cb
+  F third;   // blue or Cr
+};
+
+template <class F>
+TONEMAP_LANE_FUNCTION F weigh(const Weights& weights, const Triple<F>& rgb) {
+  return mul_add(rgb.first, F(weights[0]), mul_add(rgb.second, F(weights[1]), rgb.third * F(weights[2])));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> transform(const std::array<Weights, 3>& matrix, const Triple<F>& rgb) {
+  return {weigh(matrix[0], rgb), weigh(matrix[1], rgb), weigh(matrix[2], rgb)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F blend(F from, F to, F share) {
+  return mul_add(to - from, share, from);
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> scale_and_clip(const Triple<F>& rgb, F gain, F added) {
+  return {saturate(mul_add(rgb.first, gain, added)), saturate(mul_add(rgb.second, gain, added)),
+          saturate(mul_add(rgb.third, gain, added))};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> yuv_to_rgb(const ChromaToRgb& matrix, const Triple<F>& yuv) {
+  const F green = mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
+  return {saturate(mul_add(yuv.third, F(matrix.red_per_cr), yuv.first)), saturate(green),
+          saturate(mul_add(yuv.second, F(matrix.blue_per_cb), yuv.first))};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> rgb_to_yuv(const EncodeParams& params, const Triple<F>& rgb) {
+  const F luma = weigh(params.luma, rgb);
+  return {luma, (rgb.third - luma) * F(params.cb_per_blue), (rgb.first - luma) * F(params.cr_per_red)};
+}
+
+// Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
+  if (params.is_rgb && params.transfer == Transfer::kLinear) return values;
+  const Triple<F> signal = params.is_rgb
+                               ? Triple<F>{saturate(values.first), saturate(values.second), saturate(values.third)}
+                               : yuv_to_rgb(params.matrix, values);
+  if (params.transfer == Transfer::kCounts) return signal;
+  const Triple<F> light{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
+                        interpolate(transfer, signal.third)};
+  if (params.transfer != Transfer::kHlg) return light;
+  // BT.2100's OOTF for a 1000-nit display, whose system gamma is 1.2.
+  const F gain = raise(weigh(params.scene_luminance, light), 0.2F);
+  return {light.first * gain, light.second * gain, light.third * gain};
+}
+
+// Not for negative levels.
+template <class F>
+TONEMAP_LANE_FUNCTION F stops_above_black(F level) {
+  return log_2(mul_add(level, F(1 / kBlackOffset), F(1.0F)));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
+  if (axis.linear) return saturate((level - F(axis.low_level)) * F(axis.position_per_level));
+  return saturate(stops_above_black(level) * F(1 / kLightAxisStops));
+}
+
+// The bin of `equalize`, still to be rounded down.
+template <class F>
+TONEMAP_LANE_FUNCTION F bin_of(const BinRange& range, F stops) {
+  return minimum(maximum((stops - F(range.low_stops)) * F(range.bins_per_stop), F(0.0F)), F(range.last_bin));
+}
+
+// Local detail is kept * stops - offset: what an edge-preserving blur takes away.
+template <class F>
+struct Guide {
+  F kept;
+  F offset_stops;
+};
+
+// Multiplies the odds of the output luminance, so that black and white stay where they are.
+template <class F>
+TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
+  // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
+  constexpr float kReachStops = 0.75F;
+  const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
+  const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
+  const F raised = luminance * exp_2(limited * gain);
+  return raised * reciprocal(raised + (F(1.0F) - luminance));
+}
+
+// Where a frame's tables are: on the device, some are copies in shared memory.
+struct Tables {
+  const Line* transfer;
+  const Line* curve;
+  const float* detail;
+  const float* levels;
+  Axis axis;
+  BinRange bins;
+};
+
+// `find_guide()` is called only for local contrast.
+template <class F, class FindGuide>
+TONEMAP_LANE_FUNCTION F tone(const RenderParams& params, const Tables& tables, F level, const FindGuide& find_guide) {
+  const F position = axis_position(tables.axis, level);
+  const F luminance = saturate(interpolate(tables.curve, position));
+  if (!params.local_contrast) return luminance;
+  const Guide<F> guide = find_guide();
+  const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
+  const F raised = add_local_contrast(luminance, detail_stops, pick(tables.detail, position * F(kLastNode)));
+  return minimum(raised, maximum(level * F(params.gain_limit), luminance));
+}
+
+// Gives `rgb`, whose luminance is `level`, the luminance `wanted` as nearly as the output gamut allows. Only white
+// is ever added and only a common factor applied, so hue is kept.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
+  constexpr float kTiny = 1e-12F;
+  constexpr float kShoulder = 0.25F;  // the share of the room above grey in which saturated colours roll off
+  const F lowest = minimum(minimum(rgb.first, rgb.second), minimum(rgb.third, F(-kTiny)));
+  const F top = maximum(maximum(rgb.first, rgb.second), maximum(rgb.third, F(0.0F))) - lowest;
+  const F lifted_level = level - lowest;
+  const F inverse_product = reciprocal(top * lifted_level);
+  const F inverse_top = inverse_product * lifted_level;
+
+  const F wanted_top = wanted * top * (inverse_product * top);
+  const F room = mul_add(wanted, F(-kShoulder), F(kShoulder));
+  const F excess = maximum(wanted_top + (room - F(1.0F)), F(0.0F));
+  const F spent = excess * reciprocal(excess + room + F(kTiny));
+  F shown_top = wanted_top - (excess * spent);
+  if (params.keeps_source_peak) shown_top = maximum(shown_top, minimum(wanted_top, saturate(top * F(params.exposure_gain))));
+
+  const F white = (wanted * F(params.whitening)) * spent * saturate(lifted_level * inverse_top);
+  const F gain = (shown_top - white) * inverse_top;
+  return scale_and_clip(rgb, gain, white - (lowest * gain));
+}
+
+// Linear light from 0 to 1 as output code values.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<F>& light) {
+  const Triple<F> root{raise(light.first, params.inverse_gamma), raise(light.second, params.inverse_gamma),
+                       raise(light.third, params.inverse_gamma)};
+  if (!params.srgb) return root;
+  const F toe(0.0031308F);
+  const F slope(12.92F);
+  const F scale(1.055F);
+  const F offset(-0.055F);
+  return {if_less(light.first, toe, light.first * slope, mul_add(root.first, scale, offset)),
+          if_less(light.second, toe, light.second * slope, mul_add(root.second, scale, offset)),
+          if_less(light.third, toe, light.third * slope, mul_add(root.third, scale, offset))};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
+  return maximum(weigh(params.luminance, light), F(0.0F));
+}
+
+// The level, or kUnmeasurable.
+template <class F>
+TONEMAP_LANE_FUNCTION F measurable_level(const DecodeParams& params, const Triple<F>& light) {
+  const F level = weigh(params.luminance, light);
+  return if_less(level, F(0.0F), F(kUnmeasurable), if_less(level, F(kMaxMeasurableLevel), level, F(kUnmeasurable)));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F measurable_stops(const DecodeParams& params, const Triple<F>& light) {
+  const F level = measurable_level(params, light);
+  return if_less(level, F(0.0F), level, stops_above_black(maximum(level, F(0.0F))));
+}
+
+// Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Triple<F>& rgb, float gain) {
+  const Triple<F> clipped = scale_and_clip(rgb, F(gain), F(0.0F));
+  if (!params.counts) return clipped;
+  const F grey = raise(clipped.second, static_cast<float>(kDisplayGamma));
+  return {grey, grey, grey};
+}
+
+// Decoded light to output code values, by the method in force.
+template <class F, class FindGuide>
+TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& tables, const Triple<F>& light,
+                                       const FindGuide& find_guide) {
+  const RenderParams& how = params.render;
+  const F level = level_of(params.decode, light);
+  Triple<F> rgb = transform(how.to_output, light);
+  if (how.rendering == Rendering::kCurve) {
+    rgb = fit_gamut(how, rgb, level, tone(how, tables, level, find_guide));
+  } else if (how.rendering == Rendering::kEqualize && tables.bins.bins_per_stop > 0) {
+    const F code = pick(tables.levels, bin_of(tables.bins, stops_above_black(level)));
+    return scale_and_clip(rgb, code * F(how.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));
+  } else {
+    rgb = clip_light(how, rgb, how.exposure_gain);
+  }
+  return encode(params.encode, rgb);
+}

@@ -1,0 +1,114 @@
+// Small helpers that compile for both the host and the device.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define TONEMAP_SHARED __host__ __device__ __forceinline__
+#else
+#define TONEMAP_SHARED inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define TONEMAP_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TONEMAP_NO_UNROLL
+#endif
+
+namespace tonemap {
+
+// These take values, not references, so that device code may pass namespace-scope constants.
+template <class T>
+TONEMAP_SHARED constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TONEMAP_SHARED constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+TONEMAP_SHARED constexpr T bounded(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+TONEMAP_SHARED constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
+
+TONEMAP_SHARED constexpr int round_up(int value, int multiple) { return ceil_div(value, multiple) * multiple; }
+
+// The remainder that is never negative.
+TONEMAP_SHARED constexpr int modulo(int value, int divisor) { return ((value % divisor) + divisor) % divisor; }
+
+TONEMAP_SHARED float mix(float from, float to, float share) { return from + ((to - from) * share); }
+
+// For a base that is not negative. The device's two-instruction form is good to about 1e-6.
+TONEMAP_SHARED float power(float base, float exponent) {
+#ifdef __CUDA_ARCH__
+  return __powf(base, exponent);
+#else
+  return std::pow(base, exponent);
+#endif
+}
+
+template <class To, class From>
+TONEMAP_SHARED To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// For 0 to 2^23. Adding that much rounds to a whole number, with no call on the host and no slow unit on the device.
+TONEMAP_SHARED std::uint32_t nearest(float value) { return same_bits<std::uint32_t>(value + 0x1p23F) & 0x7FFFFFU; }
+
+// Host frames may have any stride, so their samples may be unaligned. Device frames never are.
+template <class T>
+TONEMAP_SHARED T load_word(const std::uint8_t* address) {
+#ifdef __CUDA_ARCH__
+  return *reinterpret_cast<const T*>(address);
+#else
+  T word;
+  memcpy(&word, address, sizeof word);
+  return word;
+#endif
+}
+
+template <class T>
+TONEMAP_SHARED void store_word(std::uint8_t* address, T word) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<T*>(address) = word;
+#else
+  memcpy(address, &word, sizeof word);
+#endif
+}
+
+struct Point {
+  int x = 0;
+  int y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  TONEMAP_SHARED int right() const { return x + width; }
+  TONEMAP_SHARED int bottom() const { return y + height; }
+  TONEMAP_SHARED bool empty() const { return width <= 0 || height <= 0; }
+  TONEMAP_SHARED bool contains(int px, int py) const { return px >= x && px < right() && py >= y && py < bottom(); }
+
+  TONEMAP_SHARED Rect clipped_to(int frame_width, int frame_height) const {
+    const int left = greater(x, 0);
+    const int top = greater(y, 0);
+    return {left, top, lesser(right(), frame_width) - left, lesser(bottom(), frame_height) - top};
+  }
+
+  bool operator==(const Rect&) const = default;
+};
+
+}  // namespace tonemap

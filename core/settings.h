@@ -1,0 +1,121 @@
+// What a user can choose. The element's properties write here; a frame reads one consistent copy.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "core/portable.h"
+
+namespace tonemap {
+
+struct ColorTable;
+
+// One value of an enumeration, as users see it.
+template <class Enum>
+struct Choice {
+  Enum value;
+  const char* nick;
+  const char* description;
+};
+
+enum class Method : std::uint8_t {
+  kAuto,
+  kAdaptive,
+  kEqualize,
+  kBt2390,
+  kBt2446a,
+  kHable,
+  kReinhard,
+  kMobius,
+  kLinear,
+  kNone,
+};
+
+inline constexpr auto kMethods = std::to_array<Choice<Method>>({
+    {Method::kAuto, "auto", "bt2390 for PQ and HLG, adaptive for all else"},
+    {Method::kAdaptive, "adaptive", "Slope-limited histogram curve with local contrast"},
+    {Method::kEqualize, "equalize", "Textbook histogram equalisation of log luminance"},
+    {Method::kBt2390, "bt2390", "ITU-R BT.2390 EETF: keeps the grade, rolls off highlights"},
+    {Method::kBt2446a, "bt2446a", "ITU-R BT.2446 method A luminance curve"},
+    {Method::kHable, "hable", "John Hable's filmic curve"},
+    {Method::kReinhard, "reinhard", "Reinhard's photographic operator with a white point"},
+    {Method::kMobius, "mobius", "Unchanged to 30% of white, then a Moebius shoulder"},
+    {Method::kLinear, "linear", "Scale the peak to white"},
+    {Method::kNone, "none", "Convert and clip"},
+});
+
+enum class Border : std::uint8_t { kReplicate, kWrap, kMirror, kConstant, kNone };
+
+inline constexpr auto kBorders = std::to_array<Choice<Border>>({
+    {Border::kReplicate, "replicate", "Repeat the edge pixel"},
+    {Border::kWrap, "wrap", "Continue from the opposite edge"},
+    {Border::kMirror, "mirror", "Reflect the picture, edge pixel included"},
+    {Border::kConstant, "constant", "The grey of border-value"},
+    {Border::kNone, "none", "Leave pixels whose window leaves the frame unfiltered"},
+});
+
+enum class Palette : std::uint8_t { kGray, kBlackHot, kIron, kTurbo };
+
+inline constexpr auto kPalettes = std::to_array<Choice<Palette>>({
+    {Palette::kGray, "gray", "Black to white"},
+    {Palette::kBlackHot, "black-hot", "White to black"},
+    {Palette::kIron, "iron", "Black through violet, red and yellow to white"},
+    {Palette::kTurbo, "turbo", "Blue through green and yellow to red"},
+});
+
+enum class View : std::uint8_t { kPicture, kSplit, kFalseColor, kGradient };
+
+inline constexpr auto kViews = std::to_array<Choice<View>>({
+    {View::kPicture, "picture", "The result"},
+    {View::kSplit, "split", "The plain rendition on the left, the result on the right"},
+    {View::kFalseColor, "false-color", "Input luminance as colour"},
+    {View::kGradient, "gradient", "Gradient magnitude of the result's luma"},
+});
+
+inline constexpr int kMaxBins = 4096;
+inline constexpr int kMaxProbes = 256;
+inline constexpr int kMaxSigmaPixels = 16;
+
+struct ProbePoints {
+  std::array<Point, kMaxProbes> centres{};
+  int count = 0;
+};
+
+struct Settings {
+  Method method = Method::kAuto;
+  int bins = 1024;
+  double reference_white_nits = 203;
+  double source_peak_nits = 0;  // 0 measures it
+  double adaptation_seconds = 1;
+  bool freeze = false;
+  double strength = 1;
+  double max_gain = 4;
+  double local_contrast = 1;
+  Rect metering_region;  // empty is the whole frame
+  int range_min_counts = 0;
+  int range_max_counts = 0;
+  Palette palette = Palette::kGray;
+
+  double blur_sigma_pixels = 0;
+  double sharpen_amount = 0;
+  double sharpen_sigma_pixels = 1;
+  double sharpen_threshold_codes = 0;
+  Border border = Border::kReplicate;
+  double border_value = 0;
+
+  double exposure_stops = 0;
+  double saturation = 1;
+  double temperature = 0;
+  double tint = 0;
+  std::shared_ptr<const ColorTable> lut;
+  bool dither = true;
+
+  View view = View::kPicture;
+  bool show_scope = false;
+  bool report = false;
+  ProbePoints probes;
+  int probe_size_pixels = 20;
+};
+
+}  // namespace tonemap

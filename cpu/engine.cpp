@@ -1,0 +1,154 @@
+#include "cpu/engine.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/adaptation.h"
+#include "core/scope.h"
+#include "core/thread_pool.h"
+#include "cpu/stages.h"
+
+namespace tonemap::cpu {
+namespace {
+
+constexpr int kBandRows = 16;
+constexpr int kMostAutomaticThreads = 16;
+constexpr int kPixelsPerAutomaticThread = 64 * 1024;  // less is done before a thread has woken
+
+template <std::size_t kSize>
+void move_totals(std::array<std::uint32_t, kSize>& from, std::array<std::uint32_t, kSize>& to) {
+  for (std::size_t index = 0; index < kSize; ++index) to[index] += std::exchange(from[index], 0);
+}
+
+void move_tally(Tally& from, Tally& to) {
+  move_totals(from.totals.samples, to.totals.samples);
+  move_totals(from.totals.ticks, to.totals.ticks);
+  move_totals(from.totals.thumbnail_ticks, to.totals.thumbnail_ticks);
+  move_totals(from.totals.thumbnail_cells, to.totals.thumbnail_cells);
+  to.totals.activity_units += std::exchange(from.totals.activity_units, 0);
+  to.totals.active_cells += std::exchange(from.totals.active_cells, 0);
+  to.levels.widen(std::exchange(from.levels, {}));
+  to.level_units += std::exchange(from.level_units, 0);
+}
+
+ColorTableView view_of(const std::shared_ptr<const ColorTable>& table) {
+  return table ? table->view(table->entries.data()) : ColorTableView{};
+}
+
+struct alignas(64) Worker {
+  Tally tally{};
+  EqualizeTally equalize{};
+  GuideScratch guide{};
+  std::vector<float> filter;
+};
+
+class CpuEngine final : public Engine {
+ public:
+  explicit CpuEngine(const StreamConfig& config)
+      : planner_(config),
+        pool_(config.threads, std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
+        workers_(pool_.workers()),
+        // Left untouched, so it takes no real memory until a filter is used.
+        scratch_(std::make_unique_for_overwrite<std::uint8_t[]>(planner_.scratch_bytes())) {  // NOLINT(*-c-arrays)
+    for (Worker& worker : workers_) worker.filter.resize(filter_floats(config.width));
+  }
+
+  void process(const FrameJob& job, const Settings& settings) override {
+    FramePlan& plan = planner_.plan(job, job.input, job.output, scratch_.get(), settings);
+    plan.pixel.palette = view_of(plan.palette);
+    plan.pixel.lut = view_of(plan.lut);
+    if (plan.measures) measure(plan);
+    if (plan.equalizes) equalize(plan, settings.bins);
+    for (int field = 0; field < plan.field_count; ++field) render(plan, plan.fields.at(field));
+    if (settings.report) inspect(job, settings);
+    if (settings.show_scope) draw_scope(team_, report_.scene, plan.output);
+    has_report_ = settings.report;
+  }
+
+  const Report* take_report(bool /*wait*/) override { return std::exchange(has_report_, false) ? &report_ : nullptr; }
+
+ private:
+  const Line* transfer() const { return planner_.transfer_table().data(); }
+
+  template <class Body>
+  void for_bands(int height, const Body& body) {
+    pool_.run(ceil_div(height, kBandRows), [&](int band, int worker) {
+      body(Rows{band * kBandRows, std::min((band + 1) * kBandRows, height)}, workers_[worker]);
+    });
+  }
+
+  void measure(const FramePlan& plan) {
+    FrameAxis frame = plan.frame_axis;
+    if (plan.finds_range) {
+      count_samples(plan, counts_);
+      find_count_range(team_, plan.scene, memory_, counts_, frame, scene_scratch_);
+    }
+    pool_.run(plan.lattice.down.cells, [&](int cell_y, int worker) {
+      measure_cell_row(plan, frame.axis, transfer(), cell_y, workers_[worker].tally, cells_);
+    });
+    Tally tally{};
+    for (Worker& worker : workers_) move_tally(worker.tally, tally);
+
+    pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
+      if (task > 0) {
+        filter_guide_tile(team_, plan.lattice, cells_, task - 1, guide_, workers_[worker].guide);
+        return;
+      }
+      const bool cut = adapt(team_, plan.scene, tally.totals, frame, memory_, tables_, scene_scratch_);
+      if (plan.summarises) summarise(team_, plan.scene, tally, tables_, plan.pixel.encode, cut, report_.scene);
+    });
+  }
+
+  void equalize(const FramePlan& plan, int bins) {
+    EqualizeTally& total = workers_[0].equalize;
+    const auto tally_frame = [&](const BinRange* range) {
+      for (int index = 0; index < plan.field_count; ++index) {
+        const FieldPlan& field = plan.fields.at(index);
+        for_bands(field.source.height(),
+                  [&](Rows rows, Worker& worker) { tally_pixels(plan, field, transfer(), range, rows, worker.equalize); });
+      }
+      for (Worker& worker : std::span(workers_).subspan(1)) {
+        total.stops.widen(std::exchange(worker.equalize.stops, {}));
+        move_totals(worker.equalize.samples, total.samples);
+      }
+    };
+    tally_frame(nullptr);
+    const BinRange range = bin_range(total.stops, bins);
+    tally_frame(&range);
+    scan_levels(team_, bins, total, tables_, report_.scene, scene_scratch_);
+  }
+
+  void render(const FramePlan& plan, const FieldPlan& field) {
+    for_bands(field.target.height(), [&](Rows rows, Worker&) { remap(plan, field, tables_, transfer(), guide_, rows); });
+    for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) {
+      for_bands(pass.sources[0].height, [&](Rows rows, Worker& worker) { filter(pass, rows, worker.filter.data()); });
+    }
+  }
+
+  void inspect(const FrameJob& job, const Settings& settings) {
+    planner_.start_report(job, settings, report_);
+    const InspectParams params = planner_.inspect_params(settings);
+    pool_.run(inspection_tasks(params), [&](int task, int) { inspect_frame(team_, params, transfer(), task, report_); });
+  }
+
+  Planner planner_;
+  ThreadPool pool_;
+  std::vector<Worker> workers_;
+  std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
+  SerialTeam team_;
+  CountHistogram counts_{};
+  CellGrid cells_{};
+  GuideGrid guide_{};
+  SceneMemory memory_{};
+  SceneScratch scene_scratch_{};
+  ToneTables tables_{};
+  Report report_{};
+  bool has_report_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_engine(const StreamConfig& config) { return std::make_unique<CpuEngine>(config); }
+
+}  // namespace tonemap::cpu

@@ -1,0 +1,111 @@
+// The operations of core/lanes.h for one SIMD vector, and the per-pixel maths compiled for this instruction set.
+// Highway's toggling guard lets the file in once per instruction set.
+#if defined(TONEMAP_CPU_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TONEMAP_CPU_LANES_INL_H
+#undef TONEMAP_CPU_LANES_INL_H
+#else
+#define TONEMAP_CPU_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/filter.h"
+#include "core/pixel_params.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tonemap::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using FloatTag = hn::ScalableTag<float>;
+using IntTag = hn::RebindToSigned<FloatTag>;
+using Ints = hn::Vec<IntTag>;
+
+inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
+
+struct Floats {
+  hn::Vec<FloatTag> raw;
+
+  HWY_INLINE explicit Floats(hn::Vec<FloatTag> vector) : raw(vector) {}
+  HWY_INLINE explicit Floats(float value) : raw(hn::Set(FloatTag(), value)) {}
+};
+
+HWY_INLINE Floats load(const float* from) { return Floats(hn::LoadU(FloatTag(), from)); }
+HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value.raw, FloatTag(), to); }
+HWY_INLINE Ints ints(std::int32_t value) { return hn::Set(IntTag(), value); }
+HWY_INLINE Floats to_floats(Ints value) { return Floats(hn::ConvertTo(FloatTag(), value)); }
+HWY_INLINE Ints truncated(Floats value) { return hn::ConvertTo(IntTag(), value.raw); }
+HWY_INLINE Ints bits_of(Floats value) { return hn::BitCast(IntTag(), value.raw); }
+HWY_INLINE Floats from_bits(Ints bits) { return Floats(hn::BitCast(FloatTag(), bits)); }
+HWY_INLINE Floats lane_numbers() { return Floats(hn::Iota(FloatTag(), 0)); }
+
+HWY_INLINE Floats operator+(Floats a, Floats b) { return Floats(hn::Add(a.raw, b.raw)); }
+HWY_INLINE Floats operator-(Floats a, Floats b) { return Floats(hn::Sub(a.raw, b.raw)); }
+HWY_INLINE Floats operator*(Floats a, Floats b) { return Floats(hn::Mul(a.raw, b.raw)); }
+HWY_INLINE Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulAdd(a.raw, b.raw, c.raw)); }
+HWY_INLINE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }
+HWY_INLINE Floats maximum(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
+HWY_INLINE Floats saturate(Floats a) { return minimum(maximum(a, Floats(0.0F)), Floats(1.0F)); }
+HWY_INLINE Floats round_down(Floats a) { return Floats(hn::Floor(a.raw)); }
+HWY_INLINE Floats reciprocal(Floats a) { return Floats(hn::Div(Floats(1.0F).raw, a.raw)); }
+HWY_INLINE Floats square_root(Floats a) { return Floats(hn::Sqrt(a.raw)); }
+
+HWY_INLINE Floats if_less(Floats a, Floats b, Floats then, Floats otherwise) {
+  return Floats(hn::IfThenElse(hn::Lt(a.raw, b.raw), then.raw, otherwise.raw));
+}
+
+HWY_INLINE Floats pick(const float* table, Floats index) {
+  return Floats(hn::GatherIndex(FloatTag(), table, truncated(index)));
+}
+
+HWY_INLINE Floats interpolate(const Line* table, Floats position) {
+  const Ints node = truncated(position * Floats(kLastNode));
+  const Ints index = hn::Add(node, node);
+  const Floats intercept(hn::GatherIndex(FloatTag(), &table->intercept, index));
+  return mul_add(Floats(hn::GatherIndex(FloatTag(), &table->slope, index)), position, intercept);
+}
+
+template <class... Rest>
+HWY_INLINE Floats polynomial(Floats x, float constant, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return Floats(constant);
+  } else {
+    return mul_add(polynomial(x, rest...), x, Floats(constant));
+  }
+}
+
+// Highway's own Log and Exp are exact to the last bit, at twice the cost. These minimax fits are good to 3e-6, and
+// exact at powers of two.
+HWY_INLINE Floats log_2(Floats a) {
+  constexpr std::int32_t kRootOfHalf = 0x3F3504F3;
+  const Ints exponent = hn::ShiftRight<23>(hn::Sub(bits_of(a), ints(kRootOfHalf)));
+  const Floats x = from_bits(hn::Sub(bits_of(a), hn::ShiftLeft<23>(exponent))) - Floats(1.0F);
+  return mul_add(polynomial(x, 1.44271349F, -0.721131825F, 0.479347744F, -0.36749047F, 0.322157908F, -0.206593416F), x, to_floats(exponent));
+}
+
+// For -126 to 127.
+HWY_INLINE Floats exp_2(Floats a) {
+  const Floats rounder(0x1.8p23F);
+  const Floats whole = a + rounder;
+  const Floats power = polynomial(a - (whole - rounder), 1.0F, 0.693124187F, 0.240240986F, 0.0559064813F, 0.00958287326F);
+  return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(whole))));
+}
+
+HWY_INLINE Floats raise(Floats base, float exponent) {
+  return exp_2(log_2(maximum(base, Floats(1e-30F))) * Floats(exponent));
+}
+
+#define TONEMAP_LANE_FUNCTION HWY_INLINE
+#include "core/pixel_math-inl.h"
+// The next two build on the first.
+#include "core/filter_math-inl.h"
+#include "core/grading-inl.h"
+#undef TONEMAP_LANE_FUNCTION
+
+}  // namespace tonemap::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,170 @@
+// Samples a frame on its lattice.
+#include "cpu/stages.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/measure.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include "cpu/rows-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tonemap::cpu::HWY_NAMESPACE {
+namespace {
+
+static_assert(kCellPitch * kCellSamples <= kRunPixels, "a row of samples is one run");
+
+using Columns = std::array<int, kRunPixels>;
+
+template <class Word>
+void gather_words(const Component& component, int y, const Columns& columns, int shift_x, int count, float* values) {
+  const std::uint8_t* first = component.address(0, y);
+  const std::ptrdiff_t step = component.step;
+  std::array<std::int32_t, kRunPixels> words;  // NOLINT(*-member-init): filled as far as it is read
+  for (int index = 0; index < round_up(count, kLanes); ++index) {
+    words[index] = load_word<Word>(first + ((columns[index] >> shift_x) * step));
+  }
+  for (int index = 0; index < count; index += kLanes) {
+    const Ints codes = hn::And(hn::ShiftRightSame(hn::LoadU(IntTag(), &words[index]), component.shift_bits),
+                               ints(static_cast<std::int32_t>(component.max_code)));
+    store((to_floats(codes) - Floats(component.zero_code)) * Floats(component.value_per_code), values + index);
+  }
+}
+
+// read_pixel() for many columns, with the common layouts hoisted out of the loop.
+void gather_pixels(const Picture& picture, int y, const Columns& columns, int count, Runs& runs) {
+  const Storage storage = picture.components[0].storage;
+  if (picture.family == Family::kGray || (storage != Storage::kU8 && storage != Storage::kU16)) {
+    for (int index = 0; index < count; ++index) {
+      const Pixel pixel = read_pixel(picture, columns[index], y);
+      for (int channel = 0; channel < 3; ++channel) *runs.components[channel].at(index) = pixel[channel];
+    }
+    return;
+  }
+  const auto gather = storage == Storage::kU8 ? gather_words<std::uint8_t> : gather_words<std::uint16_t>;
+  for (int channel = 0; channel < 3; ++channel) {
+    gather(picture.components[channel], channel == 0 ? y : picture.chroma_row(y), columns,
+           channel == 0 ? 0 : picture.chroma_shift_x, count, runs.components[channel].at(0));
+  }
+}
+
+// One row of cells. A sample that does not exist, or cannot be measured, has a negative level.
+class CellRow {
+ public:
+  CellRow(const FramePlan& plan, const Axis& axis, int cell_y) : plan_(plan), axis_(axis), cell_y_(cell_y) {}
+
+  void sample(const Line* transfer) {
+    const LatticeAxis& across = plan_.lattice.across;
+    const bool row_is_metered = plan_.lattice.down.is_metered(cell_y_);
+    const int metered_begin = row_is_metered ? across.first_metered_cell : 0;
+    const int metered_end = row_is_metered ? metered_begin + across.metered_cells : 0;
+    for (int row = 0; row < kCellSamples; ++row) {
+      sample_span(transfer, row, 0, metered_begin, false);
+      sample_span(transfer, row, metered_begin, metered_end, true);
+      sample_span(transfer, row, metered_end, across.cells, false);
+    }
+  }
+
+  void tally(Tally& tally, CellGrid& cells) const {
+    const Lattice& lattice = plan_.lattice;
+    for (int cell_x = 0; cell_x < lattice.across.cells; ++cell_x) {
+      const bool metered = lattice.is_metered(cell_x, cell_y_);
+      CellSums lit;
+      CellSums levels;
+      float position_sum = 0;
+      for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
+        const int index = (cell_x * kCellSamples) + (sample % kCellSamples);
+        const float level = *levels_[sample / kCellSamples].at(index);
+        const float position = *positions_[sample / kCellSamples].at(index);
+        if (level < 0) continue;
+        if (is_lit(axis_, position)) lit.add(CellSums::of(position * axis_.stops()));
+        if (!metered) continue;
+        const std::uint32_t ticks = ticks_of(position);
+        tally.totals.samples[ticks >> kTickBits] += 1;
+        tally.totals.ticks[ticks >> kTickBits] += ticks % kTicksPerNode;
+        position_sum += position;
+        levels.add(CellSums::of(lesser(level, kMaxSummedLevel)));
+      }
+      const Cell cell = close_cell(lit, metered);
+      cells[(cell_y_ * kCellPitch) + cell_x] = cell;
+      if (levels.samples == 0) continue;
+      tally_cell(tally.totals, lattice.thumbnail_index(cell_x, cell_y_), cell, position_sum / levels.samples,
+                 [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
+      tally.levels.widen(Extremes::of(levels.low, levels.high));
+      tally.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
+    }
+  }
+
+ private:
+  // Spans go from left to right, because each may write a little past its end.
+  void sample_span(const Line* transfer, int row, int begin_cell, int end_cell, bool metered) {
+    const Lattice& lattice = plan_.lattice;
+    const int sample_y = (cell_y_ * kCellSamples) + row;
+    const Point shift = lattice.jitter(sample_y);
+    const int y = lattice.down.pixel(sample_y, shift.y, metered);
+    const int first = begin_cell * kCellSamples;
+    const int count = (end_cell * kCellSamples) - first;
+    float* levels = levels_.at(row).at(first);
+    if (y < 0 || count == 0) {
+      std::fill_n(levels, count, kUnmeasurable);
+      return;
+    }
+    const LatticeAxis across = lattice.across;
+    for (int index = 0; index < count; ++index) {
+      const int x = across.pixel(first + index, shift.x, metered);
+      columns_[index] = std::max(x, 0);
+      levels[index] = static_cast<float>(x);
+    }
+    gather_pixels(plan_.input, y, columns_, count, runs_);
+    decode_runs(plan_.pixel.decode, transfer, count, runs_);
+    const Floats zero(0.0F);
+    for (int index = 0; index < count; index += kLanes) {
+      const Floats level = measurable_level(plan_.pixel.decode, runs_.get(index));
+      store(if_less(load(levels + index), zero, Floats(kUnmeasurable), level), levels + index);
+      store(axis_position(axis_, maximum(level, zero)), positions_.at(row).at(first + index));
+    }
+  }
+
+  const FramePlan& plan_;
+  Axis axis_;
+  int cell_y_;
+  Columns columns_{};
+  Runs runs_;
+  std::array<Run, kCellSamples> levels_;
+  std::array<Run, kCellSamples> positions_;
+};
+
+void measure_cells(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Tally& tally,
+                   CellGrid& cells) {
+  CellRow row(plan, axis, cell_y);
+  row.sample(transfer);
+  row.tally(tally, cells);
+}
+
+}  // namespace
+}  // namespace tonemap::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tonemap::cpu {
+
+HWY_EXPORT(measure_cells);
+
+void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Tally& tally,
+                      CellGrid& cells) {
+  HWY_DYNAMIC_DISPATCH(measure_cells)(plan, axis, transfer, cell_y, tally, cells);
+}
+
+void count_samples(const FramePlan& plan, CountHistogram& histogram) {
+  const Lattice& lattice = plan.lattice;
+  for (int row = 0; row < lattice.down.metered_cells * kCellSamples; ++row) {
+    const int sample_y = (lattice.down.first_metered_cell * kCellSamples) + row;
+    const Point shift = lattice.jitter(sample_y);
+    for (int column = 0; column < lattice.across.metered_cells * kCellSamples; ++column) {
+      const auto [x, y] = lattice.pixel((lattice.across.first_metered_cell * kCellSamples) + column, sample_y, shift);
+      if (x >= 0 && y >= 0) ++histogram[count_of(read_value(plan.input.components[0], x, y))];
+    }
+  }
+}
+
+}  // namespace tonemap::cpu
+#endif

@@ -1,0 +1,14 @@
+# What is left is SSE4, AVX2, AVX-512, NEON and a portable fallback. The scalable sets cannot be members of a struct.
+highway_dep = declare_dependency(
+  dependencies: dependency('libhwy', version: '>= 1.0.3', include_type: 'system'),
+  compile_args: '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+)
+
+cpu_lib = static_library(
+  'tonemap-cpu',
+  'engine.cpp', 'equalize.cpp', 'filter.cpp', 'measure.cpp', 'remap.cpp',
+  cpp_args: '-fno-math-errno',
+  dependencies: [core_dep, highway_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+)
+cpu_dep = declare_dependency(link_with: cpu_lib, dependencies: [core_dep, highway_dep])

@@ -1,0 +1,199 @@
+// Runs of samples between a frame and arrays of floats. Included once per instruction set.
+#if defined(TONEMAP_CPU_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TONEMAP_CPU_ROWS_INL_H
+#undef TONEMAP_CPU_ROWS_INL_H
+#else
+#define TONEMAP_CPU_ROWS_INL_H
+#endif
+
+#include <algorithm>
+
+#include "core/picture.h"
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tonemap::cpu::HWY_NAMESPACE {
+
+// A row is worked on in runs that stay in the first-level cache from stage to stage. Loops go on to the end of the
+// last vector, so a run has spare room, and whatever is left there is finite.
+inline constexpr int kRunPixels = 512;
+
+struct alignas(64) Run {
+  std::array<float, kRunPixels + 64> values{};
+
+  float* at(int index) { return values.data() + index; }
+  const float* at(int index) const { return values.data() + index; }
+};
+
+struct Runs {
+  std::array<Run, 3> components;
+
+  HWY_INLINE Triple<Floats> get(int index) const {
+    return {load(components[0].at(index)), load(components[1].at(index)), load(components[2].at(index))};
+  }
+
+  HWY_INLINE void set(int index, const Triple<Floats>& triple) {
+    store(triple.first, components[0].at(index));
+    store(triple.second, components[1].at(index));
+    store(triple.third, components[2].at(index));
+  }
+};
+
+// Most layouts put a sample at a fixed place in a group of 1, 2 or 4 bytes, which can be one lane of a vector.
+inline bool has_lane_groups(const Component& component) {
+  const bool plain = component.storage == Storage::kU8 || component.storage == Storage::kU16 ||
+                     component.storage == Storage::kU32;
+  return plain && (component.step == 1 || component.step == 2 || component.step == 4);
+}
+
+template <class Group>
+HWY_INLINE Ints load_groups(const std::uint8_t* from) {
+  const hn::Rebind<Group, FloatTag> tag;
+  if constexpr (sizeof(Group) == 4) {
+    return hn::LoadU(tag, reinterpret_cast<const Group*>(from));
+  } else {
+    return hn::PromoteTo(IntTag(), hn::LoadU(tag, reinterpret_cast<const Group*>(from)));
+  }
+}
+
+template <class Group>
+HWY_INLINE void store_groups(Ints groups, std::uint8_t* to) {
+  const hn::Rebind<Group, FloatTag> tag;
+  if constexpr (sizeof(Group) == 4) {
+    hn::StoreU(groups, tag, reinterpret_cast<Group*>(to));
+  } else {
+    hn::StoreU(hn::DemoteTo(tag, groups), tag, reinterpret_cast<Group*>(to));
+  }
+}
+
+// These two return how many samples they did: the whole vectors.
+template <class Group>
+int read_groups(const Component& component, int x, int y, int count, float* values) {
+  const std::uint8_t* groups = component.row(y) + (x * sizeof(Group));
+  const int shift_bits = (8 * component.offset) + component.shift_bits;
+  const Ints mask = ints(static_cast<std::int32_t>(component.max_code));
+  const Floats zero(component.zero_code);
+  const Floats scale(component.value_per_code);
+  int done = 0;
+  for (; done + kLanes <= count; done += kLanes) {
+    const Ints codes = hn::And(hn::ShiftRightSame(load_groups<Group>(groups + (done * sizeof(Group))), shift_bits), mask);
+    store((to_floats(codes) - zero) * scale, values + done);
+  }
+  return done;
+}
+
+template <class Group>
+int write_groups(const Component& component, int x, int y, int count, const float* values) {
+  constexpr int kPeriod = kLanes > 8 ? kLanes : 8;
+  std::array<float, kPeriod> offsets{};
+  for (int index = 0; index < kPeriod; ++index) {
+    offsets[index] = component.zero_code + (component.dithered ? dither_threshold(x + index, y) : 0.5F);
+  }
+  std::uint8_t* groups = component.row(y) + (x * sizeof(Group));
+  const int shift_bits = (8 * component.offset) + component.shift_bits;
+  const bool shares_group = sizeof(Group) > (component.storage == Storage::kU8 ? 1 : 2);
+  const std::uint32_t word = component.storage == Storage::kU8 ? 0xFF : 0xFFFF;
+  const Ints others = ints(static_cast<std::int32_t>(~(word << (8 * component.offset))));
+  const Floats scale(component.codes_per_value);
+  const Floats top(static_cast<float>(component.max_code));
+  int done = 0;
+  for (; done + kLanes <= count; done += kLanes) {
+    std::uint8_t* place = groups + (done * sizeof(Group));
+    const Floats code = mul_add(load(values + done), scale, load(&offsets[done & (kPeriod - 1)]));
+    Ints bits = hn::ShiftLeftSame(truncated(minimum(maximum(code, Floats(0.0F)), top)), shift_bits);
+    if (shares_group) bits = hn::Or(bits, hn::And(load_groups<Group>(place), others));
+    store_groups<Group>(bits, place);
+  }
+  return done;
+}
+
+inline void read_run(const Component& component, int x, int y, int count, float* values) {
+  int done = 0;
+  if (has_lane_groups(component)) {
+    if (component.step == 1) done = read_groups<std::uint8_t>(component, x, y, count, values);
+    if (component.step == 2) done = read_groups<std::uint16_t>(component, x, y, count, values);
+    if (component.step == 4) done = read_groups<std::int32_t>(component, x, y, count, values);
+  }
+  for (; done < count; ++done) values[done] = read_value(component, x + done, y);
+}
+
+inline void write_run(const Component& component, int x, int y, int count, const float* values) {
+  int done = 0;
+  if (component.step == 1) done = write_groups<std::uint8_t>(component, x, y, count, values);
+  if (component.step == 2) done = write_groups<std::uint16_t>(component, x, y, count, values);
+  if (component.step == 4) done = write_groups<std::int32_t>(component, x, y, count, values);
+  for (; done < count; ++done) write_value(component, x + done, y, values[done]);
+}
+
+// Reads runs of pixels, with chroma interpolated to where each pixel lies.
+class PixelReader {
+ public:
+  explicit PixelReader(const Picture& picture) : picture_(picture) {}
+
+  // `x` is even.
+  void read(int x, int y, int count, Runs& runs) {
+    if (picture_.is_float()) {
+      for (int index = 0; index < count; ++index) {
+        const Pixel pixel = read_float_pixel(picture_, x + index, y);
+        for (int channel = 0; channel < 3; ++channel) *runs.components[channel].at(index) = pixel[channel];
+      }
+      return;
+    }
+    read_run(picture_.components[0], x, y, count, runs.components[0].at(0));
+    for (int channel = 1; channel < 3; ++channel) {
+      float* values = runs.components[channel].at(0);
+      if (picture_.family == Family::kGray) {
+        std::fill_n(values, count, 0.0F);
+      } else if (picture_.chroma_shift_x == 0) {
+        read_run(picture_.components[channel], x, y, count, values);
+      } else {
+        read_chroma(picture_.components[channel], x, y, count, values);
+      }
+    }
+  }
+
+ private:
+  void read_chroma(const Component& chroma, int x, int y, int count, float* values) {
+    // own_[0] is the sample before the run's first, and one more follows its last. Both repeat at the frame's edge.
+    const int first = x / 2;
+    const int samples = ceil_div(count, 2);
+    const int start = std::max(first - 1, 0);
+    const int length = std::min(first + samples + 1, chroma.width) - start;
+    float* own = own_.at(start - first + 1);
+    const int row = std::min(y >> picture_.chroma_shift_y, chroma.height - 1);
+    read_run(chroma, start, row, length, own);
+
+    const bool lower = (y & 1) != 0;
+    const float pull = picture_.chroma_shift_y == 0 ? 0 : (lower ? 1 - picture_.chroma_phase_y : picture_.chroma_phase_y) / 2;
+    if (pull > 0) {
+      read_run(chroma, start, std::clamp((y / 2) + (lower ? 1 : -1), 0, chroma.height - 1), length, other_.at(0));
+      for (int index = 0; index < length; index += kLanes) {
+        store(blend(load(own + index), load(other_.at(index)), Floats(pull)), own + index);
+      }
+    }
+    if (first == 0) own[-1] = own[0];
+    own[length] = own[length - 1];
+
+    const Floats pull_left(picture_.chroma_phase_x / 2);
+    const Floats pull_right((1 - picture_.chroma_phase_x) / 2);
+    for (std::ptrdiff_t index = 0; index < samples; index += kLanes) {
+      const float* before = own_.at(0) + index;
+      const Floats centre = load(before + 1);
+      hn::StoreInterleaved2(blend(centre, load(before), pull_left).raw, blend(centre, load(before + 2), pull_right).raw,
+                            FloatTag(), values + (2 * index));
+    }
+  }
+
+  const Picture& picture_;
+  Run own_;
+  Run other_;
+};
+
+inline void decode_runs(const DecodeParams& params, const Line* transfer, int count, Runs& runs) {
+  for (int index = 0; index < count; index += kLanes) runs.set(index, decode(params, transfer, runs.get(index)));
+}
+
+}  // namespace tonemap::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

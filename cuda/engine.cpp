@@ -1,0 +1,158 @@
+#include "cuda/engine.h"
+
+#include <nvtx3/nvtx3.hpp>
+#include <optional>
+#include <span>
+
+#include "cuda/host_link.h"
+#include "cuda/resources.h"
+#include "cuda/stages.h"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr std::size_t kReportSlots = 8;
+constexpr int kMostCopyThreads = 6;  // more cannot outrun the bus
+
+// The device's copy of a colour table, renewed when the table is replaced.
+class DeviceTable {
+ public:
+  ColorTableView view(const std::shared_ptr<const ColorTable>& table, cudaStream_t stream) {
+    if (!table) return {};
+    if (table != table_) {
+      table_.reset();
+      if (table->entries.size() > capacity_) {
+        entries_ = allocate_device<float>(table->entries.size());
+        capacity_ = table->entries.size();
+      }
+      check(cudaMemcpyAsync(entries_.get(), table->entries.data(), table->entries.size() * sizeof(float),
+                            cudaMemcpyHostToDevice, stream),
+            "upload a colour table");
+      table_ = table;
+    }
+    return table->view(entries_.get());
+  }
+
+ private:
+  std::shared_ptr<const ColorTable> table_;
+  DeviceMemory<float> entries_;
+  std::size_t capacity_ = 0;
+};
+
+class CudaEngine final : public Engine {
+ public:
+  explicit CudaEngine(const StreamConfig& config)
+      : config_(config),
+        planner_(config),
+        queue_(describe_device()),
+        state_(allocate_device<DeviceState>()),
+        scratch_(allocate_device<std::uint8_t>(planner_.scratch_bytes())),
+        reports_(allocate_pinned<Report>(kReportSlots)) {
+    for (Event& event : reported_) event = make_event();
+    if (!config.input_on_device) link(input_link_, config.input);
+    if (!config.output_on_device) link(output_link_, config.output);
+    const Stream setup = make_stream();
+    check(cudaMemsetAsync(state_.get(), 0, sizeof(DeviceState), setup.get()), "clear its state");
+    check(cudaMemcpyAsync(&state_->transfer, &planner_.transfer_table(), sizeof(LineTable), cudaMemcpyHostToDevice, setup.get()),
+          "upload the transfer table");
+    wait(setup.get());
+  }
+
+  void process(const FrameJob& job, const Settings& settings) override {
+    const nvtx3::scoped_range range("cudatonemap");
+    queue_.stream = static_cast<cudaStream_t>(job.stream);
+    HostLink* from_host = job.input.on_device ? nullptr : &link(input_link_, config_.input);
+    HostLink* to_host = job.output.on_device ? nullptr : &link(output_link_, config_.output);
+    FramePlan& plan = planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
+                                    to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
+    plan.pixel.palette = palette_.view(plan.palette, queue_.stream);
+    plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
+
+    if (from_host != nullptr) from_host->upload(job.input, queue_.stream);
+    if (plan.measures) measure(plan);
+    if (plan.equalizes) equalize(plan, settings.bins);
+    for (int field = 0; field < plan.field_count; ++field) render(plan, plan.fields.at(field));
+    if (settings.report) inspect(job, settings);
+    if (settings.show_scope) launch_draw_scope(queue_, plan.output, state_.get());
+    if (to_host != nullptr) to_host->download(job.output, queue_.stream);
+    if (from_host != nullptr || to_host != nullptr) wait(queue_.stream);
+  }
+
+  const Report* take_report(bool must_wait) override {
+    if (reports_taken_ == reports_started_) return nullptr;
+    const std::size_t slot = reports_taken_ % kReportSlots;
+    // With every slot in use, the next frame would have nowhere to report.
+    if (must_wait || reports_started_ - reports_taken_ == kReportSlots) {
+      wait(reported_.at(slot));
+    } else if (!is_done(reported_.at(slot))) {
+      return nullptr;
+    }
+    ++reports_taken_;
+    return reports_.get() + slot;
+  }
+
+ private:
+  // Made with the engine, unless a host frame turns up where the caps promised device memory.
+  HostLink& link(std::optional<HostLink>& link, const VideoFormat& format) {
+    if (!pool_) pool_.emplace(config_.threads, kMostCopyThreads);
+    if (!link) link.emplace(*format.pixels, config_.width, config_.height, *pool_);
+    return *link;
+  }
+
+  void measure(const FramePlan& plan) {
+    if (plan.finds_range) {
+      launch_count_samples(queue_, plan, state_.get());
+      launch_find_count_range(queue_, plan, state_.get());
+    }
+    launch_measure(queue_, plan, state_.get());
+    launch_adapt(queue_, plan, state_.get());
+  }
+
+  void equalize(const FramePlan& plan, int bins) {
+    for (const int pass_bins : {0, bins}) {
+      for (const FieldPlan& field : std::span(plan.fields).first(plan.field_count)) {
+        launch_tally_pixels(queue_, plan, field, pass_bins, state_.get());
+      }
+    }
+    launch_scan_levels(queue_, bins, state_.get());
+  }
+
+  void render(const FramePlan& plan, const FieldPlan& field) {
+    if (plan.copies) {
+      launch_copy(queue_, field);
+    } else {
+      launch_remap(queue_, plan, field, state_.get());
+    }
+    for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) launch_filter(queue_, pass);
+  }
+
+  void inspect(const FrameJob& job, const Settings& settings) {
+    const std::size_t slot = reports_started_ % kReportSlots;
+    Report* report = reports_.get() + slot;
+    planner_.start_report(job, settings, *report);
+    launch_inspect(queue_, planner_.inspect_params(settings), state_.get(), report);
+    record(reported_.at(slot), queue_.stream);
+    ++reports_started_;
+  }
+
+  StreamConfig config_;
+  Planner planner_;
+  Queue queue_;
+  DeviceMemory<DeviceState> state_;
+  DeviceMemory<std::uint8_t> scratch_;
+  DeviceTable palette_;
+  DeviceTable lut_;
+  std::optional<ThreadPool> pool_;
+  std::optional<HostLink> input_link_;
+  std::optional<HostLink> output_link_;
+  PinnedMemory<Report> reports_;
+  std::array<Event, kReportSlots> reported_;
+  std::size_t reports_started_ = 0;
+  std::size_t reports_taken_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_engine(const StreamConfig& config) { return std::make_unique<CudaEngine>(config); }
+
+}  // namespace tonemap::cuda

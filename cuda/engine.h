@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/engine.h"
+
+namespace tonemap::cuda {
+
+// An engine on the current CUDA context, which must also be current for every call and for its destruction.
+// The caller orders each job's stream after the previous job's.
+std::unique_ptr<Engine> make_engine(const StreamConfig& config);
+
+}  // namespace tonemap::cuda

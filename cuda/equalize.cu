@@ -1,0 +1,76 @@
+// Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
+#include "cuda/readers.cuh"
+#include "cuda/value_tally.cuh"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr int kThreads = 512;
+constexpr int kBlocksPerMultiprocessor = 2;
+
+struct TallyParams {
+  Picture source;
+  DecodeParams decode;
+  Rect region;  // in the field's own rows
+  int bins;
+};
+
+template <class Reader, class Take>
+__device__ __forceinline__ void produce_stops(const TallyParams& params, const Line* transfer, Take take) {
+  for_each_block<Reader::kWidth>(params.source.width(), params.source.height(), [&](int x, int y) {
+    const Reader reader(params.source, x, y);
+    const auto take_row = [&](int row) {
+      DecodeParams decode = params.decode;
+      if constexpr (Reader::kIsWide) decode.is_rgb = false;
+      const auto light = lanes::decode(decode, transfer, reader.row(row));
+      // The wide path is only taken for a whole frame of integers, so there every pixel counts.
+      const auto stops = Reader::kIsWide ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
+                                         : lanes::measurable_stops(decode, light);
+#pragma unroll
+      for (int lane = 0; lane < Reader::kWidth; ++lane) {
+        if (Reader::kIsWide || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) take(stops[lane]);
+      }
+    };
+#pragma unroll(Reader::kIsWide ? 2 : 1)
+    for (int row = 0; row < 2; ++row) take_row(row);
+  });
+}
+
+template <class Reader, bool kCounts>
+__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixels(const __grid_constant__ TallyParams params,
+                                                                                   DeviceState* state) {
+  __shared__ LineTable transfer;
+  block_copy(transfer, state->transfer);
+  await_earlier_work();
+  const auto produce = [&](auto take) { produce_stops<Reader>(params, transfer.data(), take); };
+  if constexpr (kCounts) {
+    count_into_bins(state->equalize, params.bins, produce);
+  } else {
+    reduce_extremes(state->equalize, produce);
+  }
+}
+
+template <class Reader>
+void launch_with(const Queue& queue, TallyParams params, DeviceState* state) {
+  if (Reader::kIsWide) params.decode = wide_decode_params(params.decode, params.source);
+  const bool counts = params.bins > 0;
+  launch(queue, counts ? "count the histogram" : "reduce luminance", counts ? tally_pixels<Reader, true> : tally_pixels<Reader, false>,
+         resident_blocks(queue, params.source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
+}
+
+}  // namespace
+
+void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins, DeviceState* state) {
+  const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
+  const int top = field_row(plan.region.y);
+  const TallyParams params{field.source, plan.pixel.decode, {plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top}, bins};
+  if (!is_wide(field.source) || params.region != Rect{0, 0, field.source.width(), field.source.height()}) {
+    launch_with<AnyReader>(queue, params, state);
+  } else if (field.source.components[0].storage == Storage::kU8) {
+    launch_with<WideReader<std::uint8_t>>(queue, params, state);
+  } else {
+    launch_with<WideReader<std::uint16_t>>(queue, params, state);
+  }
+}
+
+}  // namespace tonemap::cuda

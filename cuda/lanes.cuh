@@ -1,0 +1,82 @@
+// The operations of core/lanes.h for a thread's run of pixels. A branch on the settings then costs one test a run.
+#pragma once
+
+#include <array>
+
+#include "core/lanes.h"
+
+namespace tonemap::lanes {
+
+template <int kCount>
+struct Run {
+  std::array<float, kCount> values;
+
+  Run() = default;
+  TONEMAP_SHARED explicit Run(float value) {
+#pragma unroll
+    for (int lane = 0; lane < kCount; ++lane) values[lane] = value;
+  }
+
+  TONEMAP_SHARED float& operator[](int lane) { return values[lane]; }
+  TONEMAP_SHARED float operator[](int lane) const { return values[lane]; }
+
+  template <class Make>
+  TONEMAP_SHARED static Run of(Make make) {
+    Run run;
+#pragma unroll
+    for (int lane = 0; lane < kCount; ++lane) run[lane] = make(lane);
+    return run;
+  }
+
+  // clang-format off
+  friend TONEMAP_SHARED Run operator+(Run a, Run b) { return of([&](int i) { return a[i] + b[i]; }); }
+  friend TONEMAP_SHARED Run operator-(Run a, Run b) { return of([&](int i) { return a[i] - b[i]; }); }
+  friend TONEMAP_SHARED Run operator*(Run a, Run b) { return of([&](int i) { return a[i] * b[i]; }); }
+  friend TONEMAP_SHARED Run mul_add(Run a, Run b, Run c) { return of([&](int i) { return fmaf(a[i], b[i], c[i]); }); }
+  friend TONEMAP_SHARED Run minimum(Run a, Run b) { return of([&](int i) { return minimum(a[i], b[i]); }); }
+  friend TONEMAP_SHARED Run maximum(Run a, Run b) { return of([&](int i) { return maximum(a[i], b[i]); }); }
+  friend TONEMAP_SHARED Run saturate(Run a) { return of([&](int i) { return saturate(a[i]); }); }
+  friend TONEMAP_SHARED Run round_down(Run a) { return of([&](int i) { return round_down(a[i]); }); }
+  friend TONEMAP_SHARED Run reciprocal(Run a) { return of([&](int i) { return reciprocal(a[i]); }); }
+  friend TONEMAP_SHARED Run square_root(Run a) { return of([&](int i) { return square_root(a[i]); }); }
+  friend TONEMAP_SHARED Run log_2(Run a) { return of([&](int i) { return log_2(a[i]); }); }
+  friend TONEMAP_SHARED Run exp_2(Run a) { return of([&](int i) { return exp_2(a[i]); }); }
+  friend TONEMAP_SHARED Run raise(Run a, float exponent) { return of([&](int i) { return raise(a[i], exponent); }); }
+  friend TONEMAP_SHARED Run pick(const float* table, Run a) { return of([&](int i) { return pick(table, a[i]); }); }
+  friend TONEMAP_SHARED Run interpolate(const Line* table, Run a) {
+    return of([&](int i) { return interpolate(table, a[i]); });
+  }
+  friend TONEMAP_SHARED Run if_less(Run a, Run b, Run then, Run otherwise) {
+    return of([&](int i) { return if_less(a[i], b[i], then[i], otherwise[i]); });
+  }
+  // clang-format on
+};
+
+}  // namespace tonemap::lanes
+
+namespace tonemap::cuda {
+
+using lanes::Run;
+
+template <int kCount>
+using Pixels = lanes::Triple<Run<kCount>>;
+
+// A float of 2^23 holds a whole number in its low bits. Moving bytes in and out of them takes the place of
+// conversions, which run at an eighth of the speed.
+inline constexpr float kIntegerBias = 0x1p23F;
+
+// Sample `index` of the packed `Word`s in `words`, plus kIntegerBias.
+template <class Word>
+__device__ __forceinline__ float biased_sample(const unsigned* words, int index) {
+  constexpr int kPerWord = 4 / sizeof(Word);
+  const unsigned selector = sizeof(Word) == 1 ? 0x7440 + (index % 4) : 0x7410 + (0x22 * (index % 2));
+  return __uint_as_float(__byte_perm(words[index / kPerWord], __float_as_uint(kIntegerBias), selector));
+}
+
+// `kBytes` of a frame in registers, moved by one instruction.
+template <int kBytes>
+struct alignas(kBytes) Packed {
+  std::array<unsigned, kBytes / 4> words;
+};
+
+}  // namespace tonemap::cuda

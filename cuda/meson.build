@@ -1,0 +1,36 @@
+toolkit_root = fs.parent(fs.parent(run_command('realpath', nvcc, check: true).stdout().strip()))
+toolkit_dep = declare_dependency(
+  # Debian's toolkit lives in /usr, which must not be moved ahead of the C++ library's headers.
+  compile_args: ['-idirafter', toolkit_root / 'include'],
+  dependencies: [
+    cpp.find_library('cudart_static', dirs: [toolkit_root / 'lib64', toolkit_root / 'lib', system_libdir]),
+    cpp.find_library('dl'),
+    cpp.find_library('rt'),
+    dependency('threads'),
+  ],
+)
+
+architecture_args = get_option('cuda_architectures').length() == 0 ? ['-arch=all-major'] : []
+foreach architecture : get_option('cuda_architectures')
+  architecture_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(architecture)
+endforeach
+
+# Meson's own CUDA support does not rebuild a kernel when a header changes.
+nvcc_objects = generator(
+  nvcc,
+  output: '@BASENAME@.cu.o',
+  depfile: '@BASENAME@.cu.d',
+  arguments: [
+    '-std=c++20', '-O3', '-use_fast_math', '--expt-relaxed-constexpr', '-I' + meson.project_source_root(),
+    '-Xcompiler=-fPIC,-fvisibility=hidden', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  ] + architecture_args + (get_option('werror') ? ['-Werror=all-warnings'] : []),
+)
+
+cuda_lib = static_library(
+  'tonemap-cuda',
+  'engine.cpp', 'host_link.cpp', 'resources.cpp',
+  nvcc_objects.process('copy.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu', 'scene.cu'),
+  dependencies: [core_dep, toolkit_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+)
+cuda_dep = declare_dependency(link_with: cuda_lib, dependencies: [core_dep, toolkit_dep])

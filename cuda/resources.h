@@ -1,0 +1,54 @@
+// Checked CUDA calls and owned CUDA handles. The right context must be current when one is made and when it dies.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace tonemap::cuda {
+
+// Throws std::runtime_error, naming `action` and CUDA's reason.
+void check(cudaError_t result, const char* action);
+
+// A release cannot be retried, and fails only after an error that has been reported already.
+template <auto kRelease>
+struct Release {
+  void operator()(auto* handle) const {
+    if (kRelease(handle) != cudaSuccess) static_cast<void>(cudaGetLastError());
+  }
+};
+
+template <class T>
+using DeviceMemory = std::unique_ptr<T, Release<cudaFree>>;
+template <class T>
+using PinnedMemory = std::unique_ptr<T, Release<cudaFreeHost>>;
+using Stream = std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>>;
+using Event = std::unique_ptr<CUevent_st, Release<cudaEventDestroy>>;
+
+void* allocate_device_bytes(std::size_t bytes);
+void* allocate_pinned_bytes(std::size_t bytes);
+
+template <class T>
+DeviceMemory<T> allocate_device(std::size_t count = 1) {
+  return DeviceMemory<T>(static_cast<T*>(allocate_device_bytes(count * sizeof(T))));
+}
+
+// The device can address it directly.
+template <class T>
+PinnedMemory<T> allocate_pinned(std::size_t count = 1) {
+  return PinnedMemory<T>(static_cast<T*>(allocate_pinned_bytes(count * sizeof(T))));
+}
+
+// It never waits for the default stream.
+Stream make_stream();
+
+Event make_event();
+void record(const Event& event, cudaStream_t stream);
+bool is_done(const Event& event);
+void wait(const Event& event);
+void wait(cudaStream_t stream);
+void order_after(cudaStream_t stream, const Event& event);
+
+}  // namespace tonemap::cuda

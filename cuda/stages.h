@@ -1,0 +1,52 @@
+// The CUDA engine's stages. A launcher only queues kernels: the caller owns the stream and all memory.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/equalize.h"
+#include "core/frame_plan.h"
+#include "core/guide.h"
+
+namespace tonemap::cuda {
+
+// All that the stages keep on the device. It starts as zeros, but for the transfer table.
+struct DeviceState {
+  LineTable transfer;
+  ToneTables tables;
+  Tally tally;
+  EqualizeTally equalize;
+  FrameAxis frame_axis;
+  SceneMemory memory;
+  SceneSummary summary;
+  CellGrid cells;
+  GuideGrid guide;
+  CountHistogram counts;
+};
+
+struct Queue {
+  cudaStream_t stream;
+  int multiprocessors;
+  bool overlaps_launches;  // a kernel may start while the one before it is finishing
+};
+
+// For the current context. Throws if this build has no code for its device.
+Queue describe_device();
+
+void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
+
+// With `bins` 0 it finds the extremes; after that, with the real number, it fills the histogram.
+void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins, DeviceState* state);
+void launch_scan_levels(const Queue& queue, int bins, DeviceState* state);
+
+void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
+void launch_copy(const Queue& queue, const FieldPlan& field);
+void launch_filter(const Queue& queue, const FilterPass& pass);
+
+// `report` is pinned host memory, which the kernel writes directly.
+void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report);
+void launch_draw_scope(const Queue& queue, const Picture& output, const DeviceState* state);
+
+}  // namespace tonemap::cuda
