@@ -1,0 +1,20 @@
+// Decodes one OpenEXR file.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "gst/handles.h"
+
+namespace tonemap::gst {
+
+struct ExrImage {
+  int width;
+  int height;
+  double pixel_aspect_ratio;
+  Buffer pixels;  // the display window as linear Rec.709 RGBA_F32LE
+};
+
+ExrImage decode_exr(std::span<const std::uint8_t> file_bytes);
+
+}  // namespace tonemap::gst

@@ -1,0 +1,47 @@
+element_sources = files(
+  'allocation.cpp', 'colorimetry.cpp', 'element.cpp', 'filter.cpp', 'host_runner.cpp', 'mapped_frame.cpp',
+  'messages.cpp', 'negotiation.cpp', 'properties.cpp', 'property_store.cpp', 'register.cpp', 'stats.cpp',
+  'video_caps.cpp',
+)
+element_deps = gstreamer_deps + [cpu_dep]
+feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
+                '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
+
+if has_cuda
+  element_sources += files('cuda_interop.cpp', 'cuda_runner.cpp', 'input_keeper.cpp', 'pinned_allocator.cpp')
+  element_deps += [cuda_dep, gstreamer_cuda_dep]
+  feature_args += '-DGST_USE_UNSTABLE_API'
+else
+  element_sources += files('no_gpu.cpp')
+endif
+if openexr_dep.found()
+  element_sources += files('exr_decoder.cpp', 'exr_extent.cpp', 'exr_image.cpp')
+  element_deps += openexr_dep
+endif
+
+element_lib = static_library('tonemap-elements', element_sources, cpp_args: feature_args, dependencies: element_deps,
+                             gnu_symbol_visibility: 'inlineshidden')
+element_dep = declare_dependency(link_with: element_lib, compile_args: feature_args, dependencies: element_deps)
+
+plugin_dir = get_option('plugin_dir') == '' ? get_option('libdir') / 'gstreamer-1.0' : get_option('plugin_dir')
+preset_dir = get_option('datadir') / 'gstreamer-1.0' / 'presets'
+
+plugin = shared_library(
+  'gstcudatonemap', 'plugin.cpp',
+  cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
+  # The static CUDA runtime must not meet another copy in the application.
+  link_args: '-Wl,--exclude-libs,ALL',
+  dependencies: element_dep,
+  gnu_symbol_visibility: 'inlineshidden',
+  install: true,
+  install_dir: plugin_dir,
+)
+install_data('GstCudaTonemap.prs', install_dir: preset_dir)
+meson.add_install_script(
+  'after-install.sh',
+  get_option('prefix') / plugin_dir, gstreamer_deps[0].get_variable(pkgconfig: 'pluginsdir'),
+  get_option('prefix') / preset_dir, gstreamer_deps[0].get_variable(pkgconfig: 'prefix') / 'share/gstreamer-1.0/presets',
+)
+
+plugin_env = environment({'GST_PLUGIN_PATH': meson.current_build_dir(), 'GST_PRESET_PATH': meson.current_source_dir()})
+meson.add_devenv(plugin_env)

@@ -1,0 +1,18 @@
+// Which caps the element offers, and which it picks.
+#pragma once
+
+#include "gst/handles.h"
+#include "gst/video_caps.h"
+
+namespace tonemap::gst {
+
+// They do not depend on the machine, because the registry caches them.
+Caps template_caps(GstPadDirection pad);
+
+// All that the other pad can do while `pad` has `caps`.
+Caps opposite_caps(GstPadDirection pad, const GstCaps* caps);
+
+// Fixed caps out of `allowed`, which is not empty.
+Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options);
+
+}  // namespace tonemap::gst

@@ -1,0 +1,39 @@
+// What fixed caps mean.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <optional>
+
+#include "core/engine.h"
+
+namespace tonemap::gst {
+
+inline constexpr const char* kCudaMemoryFeature = "memory:CUDAMemory";
+
+// The properties that take part in negotiation.
+struct CapsOptions {
+  std::optional<GstVideoColorimetry> input_tags;
+  bool hdr_only = false;
+  bool wants_color = false;  // even from grey input
+
+  bool operator==(const CapsOptions& other) const;
+};
+
+struct VideoCaps {
+  GstVideoInfo info;  // for a float format, only its geometry and timing hold
+  VideoFormat format;
+  bool on_device;
+  bool has_transfer;  // else it was guessed
+  bool is_sdr() const;
+};
+
+bool has_cuda_memory(const GstCaps* caps, guint index = 0);
+
+// Both throw on caps that cannot work.
+VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options);
+VideoCaps parse_output_caps(const GstCaps* caps);
+
+StreamConfig stream_config(const VideoCaps& input, const VideoCaps& output, int threads);
+
+}  // namespace tonemap::gst

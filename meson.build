@@ -1,0 +1,32 @@
+project(
+  'gst-cuda-tonemap', 'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+root_include = include_directories('.')
+add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+
+gstreamer_deps = []
+foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+  gstreamer_deps += dependency(name, version: '>= 1.22', include_type: 'system')
+endforeach
+system_libdir = gstreamer_deps[0].get_variable(pkgconfig: 'libdir')
+
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+gstreamer_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'), include_type: 'system')
+has_cuda = nvcc.found() and gstreamer_cuda_dep.found()
+openexr_dep = dependency('OpenEXR', version: '>= 3.0', required: get_option('openexr'), include_type: 'system')
+
+subdir('core')
+subdir('cpu')
+if has_cuda
+  subdir('cuda')
+endif
+subdir('gst')
+
+summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found()}, bool_yn: true)
