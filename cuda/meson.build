@@ -10,8 +10,8 @@ toolkit_dep = declare_dependency(
   ],
 )
 
-architecture_args = get_option('cuda_architectures').length() == 0 ? ['-arch=all-major'] : []
-foreach architecture : get_option('cuda_architectures')
+architecture_args = get_option('gpu_architectures').length() == 0 ? ['-arch=all-major'] : []
+foreach architecture : get_option('gpu_architectures')
   architecture_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(architecture)
 endforeach
 
