@@ -43,6 +43,11 @@ struct Picture {
   float chroma_phase_x = 0;  // luma samples from the first of a block to its chroma
   float chroma_phase_y = 0;
 
+  // The share of the next chroma sample in the second pixel of a block. Co-sited chroma is interpolated. Other chroma
+  // is the mean of its block, and repeating it is as true to the original as interpolating, without the blur.
+  TONEMAP_SHARED float next_chroma_share_x() const { return chroma_phase_x == 0 ? 0.5F : 0; }
+  TONEMAP_SHARED float next_chroma_share_y() const { return chroma_phase_y == 0 ? 0.5F : 0; }
+
   TONEMAP_SHARED int width() const { return components[0].width; }
   TONEMAP_SHARED int height() const { return components[0].height; }
   TONEMAP_SHARED int color_components() const { return family == Family::kGray ? 1 : 3; }

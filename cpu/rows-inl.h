@@ -154,33 +154,24 @@ class PixelReader {
 
  private:
   void read_chroma(const Component& chroma, int x, int y, int count, float* values) {
-    // own_[0] is the sample before the run's first, and one more follows its last. Both repeat at the frame's edge.
-    const int first = x / 2;
+    // One more sample follows the run's last. It repeats at the frame's edge.
     const int samples = ceil_div(count, 2);
-    const int start = std::max(first - 1, 0);
-    const int length = std::min(first + samples + 1, chroma.width) - start;
-    float* own = own_.at(start - first + 1);
+    const int length = std::min(samples + 1, chroma.width - (x / 2));
+    float* own = own_.at(0);
     const int row = std::min(y >> picture_.chroma_shift_y, chroma.height - 1);
-    read_run(chroma, start, row, length, own);
-
-    const bool lower = (y & 1) != 0;
-    const float pull = picture_.chroma_shift_y == 0 ? 0 : (lower ? 1 - picture_.chroma_phase_y : picture_.chroma_phase_y) / 2;
-    if (pull > 0) {
-      read_run(chroma, start, std::clamp((y / 2) + (lower ? 1 : -1), 0, chroma.height - 1), length, other_.at(0));
+    read_run(chroma, x / 2, row, length, own);
+    if (picture_.chroma_shift_y != 0 && (y & 1) != 0 && picture_.next_chroma_share_y() > 0) {
+      read_run(chroma, x / 2, std::min(row + 1, chroma.height - 1), length, other_.at(0));
       for (int index = 0; index < length; index += kLanes) {
-        store(blend(load(own + index), load(other_.at(index)), Floats(pull)), own + index);
+        store(blend(load(own + index), load(other_.at(index)), Floats(picture_.next_chroma_share_y())), own + index);
       }
     }
-    if (first == 0) own[-1] = own[0];
     own[length] = own[length - 1];
 
-    const Floats pull_left(picture_.chroma_phase_x / 2);
-    const Floats pull_right((1 - picture_.chroma_phase_x) / 2);
+    const Floats share(picture_.next_chroma_share_x());
     for (std::ptrdiff_t index = 0; index < samples; index += kLanes) {
-      const float* before = own_.at(0) + index;
-      const Floats centre = load(before + 1);
-      hn::StoreInterleaved2(blend(centre, load(before), pull_left).raw, blend(centre, load(before + 2), pull_right).raw,
-                            FloatTag(), values + (2 * index));
+      const Floats first = load(own + index);
+      hn::StoreInterleaved2(first.raw, blend(first, load(own + index + 1), share).raw, FloatTag(), values + (2 * index));
     }
   }
 

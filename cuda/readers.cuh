@@ -9,13 +9,11 @@
 
 namespace tonemap::cuda {
 
-// `chroma` starts one sample before the run's first.
-template <int kCount>
-__device__ __forceinline__ Run<kCount> widen_chroma(const Run<(kCount / 2) + 2>& chroma, float phase) {
+// `chroma` goes on for at least one sample after the run's last.
+template <int kCount, int kSamples>
+__device__ __forceinline__ Run<kCount> widen_chroma(const Run<kSamples>& chroma, float next_share) {
   return Run<kCount>::of([&](int lane) {
-    const int own = (lane / 2) + 1;
-    return lane % 2 == 0 ? fmaf(chroma[own] - chroma[own - 1], -phase / 2, chroma[own])
-                         : fmaf(chroma[own + 1] - chroma[own], (1 - phase) / 2, chroma[own]);
+    return lane % 2 == 0 ? chroma[lane / 2] : mix(chroma[lane / 2], chroma[(lane / 2) + 1], next_share);
   });
 }
 
@@ -56,15 +54,14 @@ class AnyReader {
 
  private:
   __device__ __forceinline__ Run<kWidth> read_chroma(const Component& chroma, int y) const {
-    static_assert((kWidth / 2) + 2 == kWidth, "one read serves full-size and subsampled chroma");
-    const int x = picture_.chroma_shift_x == 0 ? x_ : (x_ / 2) - 1;
-    Run<kWidth> samples = read_run<kWidth>(chroma, x, min(y >> picture_.chroma_shift_y, chroma.height - 1));
-    if (picture_.chroma_shift_y != 0) {
-      const bool lower = (y & 1) != 0;
-      const Run<kWidth> other = read_run<kWidth>(chroma, x, bounded((y / 2) + (lower ? 1 : -1), 0, chroma.height - 1));
-      samples = lanes::blend(samples, other, Run<kWidth>((lower ? 1 - picture_.chroma_phase_y : picture_.chroma_phase_y) / 2));
+    const int x = x_ >> picture_.chroma_shift_x;
+    const int row = min(y >> picture_.chroma_shift_y, chroma.height - 1);
+    Run<kWidth> samples = read_run<kWidth>(chroma, x, row);
+    if (picture_.chroma_shift_y != 0 && (y & 1) != 0 && picture_.next_chroma_share_y() > 0) {
+      const Run<kWidth> next = read_run<kWidth>(chroma, x, min(row + 1, chroma.height - 1));
+      samples = lanes::blend(samples, next, Run<kWidth>(picture_.next_chroma_share_y()));
     }
-    return picture_.chroma_shift_x == 0 ? samples : widen_chroma<kWidth>(samples, picture_.chroma_phase_x);
+    return picture_.chroma_shift_x == 0 ? samples : widen_chroma<kWidth>(samples, picture_.next_chroma_share_x());
   }
 
   const Picture& picture_;
@@ -86,15 +83,14 @@ class WideReader {
     const std::uint8_t* first = luma.row(y) + (x * sizeof(Word));
     luma_ = {*reinterpret_cast<const LumaWords*>(first), *reinterpret_cast<const LumaWords*>(first + luma.stride_bytes)};
     const int row = y / 2;
-    const std::array rows{max(row - 1, 0), row, min(row + 1, cb.height - 1)};
-    const int before = x == 0 ? 0 : -1;
+    const std::array rows{row, min(row + 1, cb.height - 1)};
     const int after = x + kWidth == luma.width ? 3 : 4;
     if (cb.step == 2 * sizeof(Word)) {
 #pragma unroll
-      for (int index = 0; index < 3; ++index) load_pairs(cb.row(rows[index]) + (x * sizeof(Word)), before, after, chroma_[index]);
+      for (int index = 0; index < 2; ++index) load_pairs(cb.row(rows[index]) + (x * sizeof(Word)), after, chroma_[index]);
     } else {
 #pragma unroll
-      for (int index = 0; index < 3; ++index) load_planes(x / 2, rows[index], before, after, chroma_[index]);
+      for (int index = 0; index < 2; ++index) load_planes(x / 2, rows[index], after, chroma_[index]);
     }
   }
 
@@ -111,22 +107,21 @@ class WideReader {
   }
 
  private:
-  static constexpr int kPairs = (kWidth / 2) + 2;
+  static constexpr int kPairs = (kWidth / 2) + 1;
   using LumaWords = Packed<kWidth * sizeof(Word)>;
   using Pair = std::conditional_t<sizeof(Word) == 1, std::uint16_t, std::uint32_t>;
-  using Pairs = std::array<unsigned, kPairs>;  // Cb below Cr, from the sample before the run to the one after it
+  using Pairs = std::array<unsigned, kPairs>;  // Cb below Cr, and one sample more than the run has
 
-  __device__ __forceinline__ void load_pairs(const std::uint8_t* first, int before, int after, Pairs& pairs) const {
+  __device__ __forceinline__ void load_pairs(const std::uint8_t* first, int after, Pairs& pairs) const {
     const LumaWords middle = *reinterpret_cast<const LumaWords*>(first);
 #pragma unroll
     for (int index = 0; index < 4; ++index) {
-      pairs[index + 1] = sizeof(Word) == 1 ? middle.words[index / 2] >> (16 * (index % 2)) : middle.words[index];
+      pairs[index] = sizeof(Word) == 1 ? middle.words[index / 2] >> (16 * (index % 2)) : middle.words[index];
     }
-    pairs[0] = reinterpret_cast<const Pair*>(first)[before];
     pairs[kPairs - 1] = reinterpret_cast<const Pair*>(first)[after];
   }
 
-  __device__ __forceinline__ void load_planes(int x, int y, int before, int after, Pairs& pairs) const {
+  __device__ __forceinline__ void load_planes(int x, int y, int after, Pairs& pairs) const {
     const Word* cb = reinterpret_cast<const Word*>(picture_.components[1].row(y)) + x;
     const Word* cr = reinterpret_cast<const Word*>(picture_.components[2].row(y)) + x;
     const auto cb_words = *reinterpret_cast<const Packed<4 * sizeof(Word)>*>(cb);
@@ -135,29 +130,28 @@ class WideReader {
     for (int index = 0; index < 4; ++index) {
       const int word = index * sizeof(Word) / 4;
       const unsigned selector = sizeof(Word) == 1 ? 0x40 + (0x11 * index) : 0x5410 + (0x2222 * (index % 2));
-      pairs[index + 1] = __byte_perm(cb_words.words[word], cr_words.words[word], selector);
+      pairs[index] = __byte_perm(cb_words.words[word], cr_words.words[word], selector);
     }
-    pairs[0] = cb[before] | (unsigned{cr[before]} << (8 * sizeof(Word)));
     pairs[kPairs - 1] = cb[after] | (unsigned{cr[after]} << (8 * sizeof(Word)));
   }
 
   __device__ __forceinline__ Run<kWidth> chroma(int row, int channel) const {
     const Component& cb = picture_.components[1];
     const float neutral = kIntegerBias + (cb.zero_code * static_cast<float>(1 << cb.shift_bits));
-    const float pull = (row == 0 ? picture_.chroma_phase_y : 1 - picture_.chroma_phase_y) / 2;
     const auto samples = Run<kPairs>::of([&](int index) {
-      const unsigned own_pair = chroma_[1][index] & mask_;
-      const unsigned other_pair = chroma_[row == 0 ? 0 : 2][index] & mask_;
+      const unsigned own_pair = chroma_[0][index] & mask_;
+      const unsigned next_pair = chroma_[1][index] & mask_;
       const float own = biased_sample<Word>(&own_pair, channel);
-      return fmaf(biased_sample<Word>(&other_pair, channel) - own, pull, own - neutral);
+      if (row == 0) return own - neutral;
+      return fmaf(biased_sample<Word>(&next_pair, channel) - own, picture_.next_chroma_share_y(), own - neutral);
     });
-    return widen_chroma<kWidth>(samples, picture_.chroma_phase_x);
+    return widen_chroma<kWidth>(samples, picture_.next_chroma_share_x());
   }
 
   const Picture& picture_;
   unsigned mask_;
   std::array<LumaWords, 2> luma_;
-  std::array<Pairs, 3> chroma_;
+  std::array<Pairs, 2> chroma_;
 };
 
 // Whether a picture's layout suits whole-vector reads and writes: Cb before Cr, and rows that start on a vector.

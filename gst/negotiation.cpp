@@ -29,7 +29,7 @@ std::string raw_video(GstPadDirection pad, bool on_device) {
     formats += (formats.empty() ? "" : ",") + std::string(format.name);
   }
   // The size is left open so that too large a frame gets a message, not a failure to link.
-  return "video/x-raw" + (on_device ? "(" + std::string(kCudaMemoryFeature) + ")" : "") + ",format={" + formats +
+  return std::string("video/x-raw(") + (on_device ? kCudaMemoryFeature : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) + "),format={" + formats +
          "},width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
 }
 
