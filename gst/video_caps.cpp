@@ -30,6 +30,10 @@ GstVideoInfo untagged_info(const GstCaps* caps, const PixelFormat& format) {
   if (format.is_float()) gst_caps_set_simple(plain.get(), "format", G_TYPE_STRING, "RGBA64_LE", nullptr);
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, plain.get())) refuse("These are not valid video caps: " + to_string(caps));
+  // The default colorimetry brought a default siting with it.
+  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
+    info.chroma_site = gst_video_chroma_site_from_string(site);
+  }
   if (format.is_float()) info.stride[0] = format.row_bytes(0, info.width);
   return info;
 }
