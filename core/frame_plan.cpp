@@ -192,7 +192,7 @@ void Planner::plan_pixels(const Settings& settings) {
       .to_plain = narrowed(to_output_primaries_, unit),
       .exposure_gain = scene.exposure_gain,
       .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
-      .whitening = kind_ == SceneKind::kHdr ? 0.5F : 0,
+      .whitening = kind_ == SceneKind::kHdr ? 1.25F : 0,
       .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   // Counts are not light: their curve gives the code itself, whatever the output's transfer.
   plan_.pixel.encode = {.srgb = !counts && out.transfer == Transfer::kSrgb,

@@ -60,7 +60,7 @@ template <class Team>
 TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const CellGrid& cells, int tile,
                                       GuideGrid& guide, GuideScratch& scratch) {
   // The variance, in stops squared, at which a window is half texture and half edge.
-  constexpr float kEdgeVariance = 0.3F;
+  constexpr float kEdgeVariance = 0.4F;
   const int tiles_across = guide_tiles(lattice.across);
   const auto cell_of = [&](int index) {
     constexpr int kMargin = (2 * kGuideReach) + 1;

@@ -138,7 +138,8 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
   F shown_top = wanted_top - (excess * spent);
   if (params.keeps_source_peak) shown_top = maximum(shown_top, minimum(wanted_top, saturate(top * F(params.exposure_gain))));
 
-  const F white = (wanted * F(params.whitening)) * spent * saturate(lifted_level * inverse_top);
+  // Only highlights turn towards white; a colour of middling luminance that does not fit is dimmed instead.
+  const F white = saturate(mul_add(wanted, F(params.whitening), F(-0.25F))) * spent * saturate(lifted_level * inverse_top);
   const F gain = (shown_top - white) * inverse_top;
   return scale_and_clip(rgb, gain, white - (lowest * gain));
 }
