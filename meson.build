@@ -9,7 +9,8 @@ project(
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
 root_include = include_directories('.')
-add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+# GCC 12 sees overlapping copies in std::string where there are none.
+add_project_arguments(cpp.get_supported_arguments('-Wno-missing-field-initializers', '-Wno-restrict'), language: 'cpp')
 
 gstreamer_deps = []
 foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
@@ -28,5 +29,6 @@ if has_cuda
   subdir('cuda')
 endif
 subdir('gst')
+subdir('tests')
 
 summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found()}, bool_yn: true)

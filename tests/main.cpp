@@ -1,0 +1,17 @@
+#include <gst/gst.h>
+#include <gtest/gtest.h>
+
+#include <iostream>
+
+#include "tests/support/machine.h"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  test::start_gstreamer();
+  const int status = RUN_ALL_TESTS();
+  gst_deinit();  // this is when the leak tracer reports
+  const testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  std::cout << tests.successful_test_count() << " passed, " << tests.failed_test_count() << " failed, "
+            << tests.skipped_test_count() << " skipped\n";
+  return status;
+}

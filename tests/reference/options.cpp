@@ -1,0 +1,27 @@
+#include "tests/reference/options.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace reference {
+
+Options::Options(const std::string& properties) {
+  std::istringstream words(
+      "method=auto bins=1024 reference-white=203 source-peak=0 adaptation-time=1 strength=1 max-gain=4 "
+      "local-contrast=1 metering-region=<0,0,99999,99999> range-min=0 range-max=0 palette=gray blur=0 sharpen=0 "
+      "sharpen-radius=1 sharpen-threshold=0 border=replicate border-value=0 exposure=0 saturation=1 temperature=0 "
+      "tint=0 view=picture " +
+      properties);
+  for (std::string word; words >> word;) values_[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+}
+
+double Options::number(const std::string& name) const { return std::stod(text(name)); }
+
+Region Options::metering_region(int width, int height) const {
+  Region region;
+  char mark = 0;
+  std::istringstream(text("metering-region")) >> mark >> region.x >> mark >> region.y >> mark >> region.width >> mark >> region.height;
+  return {region.x, region.y, std::min(region.width, width - region.x), std::min(region.height, height - region.y)};
+}
+
+}  // namespace reference

@@ -1,0 +1,32 @@
+// The element's properties, with the defaults that the manual gives.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tests/reference/picture.h"
+
+namespace reference {
+
+// Red varies fastest. It is 1D if it has `size` entries.
+struct Cube {
+  int size = 0;
+  std::vector<Rgb> entries;
+};
+
+class Options {
+ public:
+  // As on a command line: "method=hable blur=2".
+  explicit Options(const std::string& properties);
+
+  const std::string& text(const std::string& name) const { return values_.at(name); }
+  double number(const std::string& name) const;
+  Region metering_region(int width, int height) const;
+
+  Cube lut;
+
+ private:
+  std::map<std::string, std::string> values_;
+};
+
+}  // namespace reference

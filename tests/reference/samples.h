@@ -1,0 +1,51 @@
+// The lattice on which a frame is measured, and the local detail that is fitted on it.
+#pragma once
+
+#include <vector>
+
+#include "tests/reference/picture.h"
+
+namespace reference {
+
+inline constexpr int kLastNode = 1023;
+
+// Places a level from 0 to 1: in stops of light or, if `span` is not 0, in counts.
+struct Axis {
+  double low = 0;
+  double span = 0;
+
+  double stops() const;
+  double position(double level) const;
+  double level(double position) const;
+  bool is_lit(double position) const;
+};
+
+class Samples {
+ public:
+  Samples(const Plane& levels, const Region& region);
+
+  const std::vector<double>& metered_levels() const { return metered_levels_; }
+
+  // The mean standard deviation within a cell.
+  double activity_stops(const Axis& axis) const;
+
+  // Of each pixel, given its position on the axis: what an edge-preserving blur takes away.
+  Plane detail_stops(const Axis& axis, const Plane& positions) const;
+
+ private:
+  struct Cell {
+    std::vector<double> levels;
+    bool metered = false;
+  };
+
+  // Weight, sum and sum of squares.
+  Image moments(const Axis& axis) const;
+
+  int cell_pixels_;
+  int origin_x_;
+  int origin_y_;
+  Grid<Cell> cells_;
+  std::vector<double> metered_levels_;
+};
+
+}  // namespace reference

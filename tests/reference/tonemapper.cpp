@@ -1,0 +1,206 @@
+#include "tests/reference/tonemapper.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/reference/filters.h"
+#include "tests/reference/histogram.h"
+
+namespace reference {
+namespace {
+
+bool is_graded(const Encoding& encoding) { return encoding.curve == Curve::kPq || encoding.curve == Curve::kHlg; }
+
+std::string method_for(const Encoding& input, const Options& options) {
+  if (options.text("method") != "auto") return options.text("method");
+  return is_graded(input) ? "bt2390" : "adaptive";
+}
+
+Source source_of(const Encoding& input) {
+  if (input.curve == Curve::kCounts) return Source::kCounts;
+  return is_graded(input) || input.bits == 0 ? Source::kHdr : Source::kSdr;
+}
+
+double ceiling_level(const Encoding& input, const Options& options) {
+  return input.bits == 0 ? HUGE_VAL : light_of({1, 1, 1}, input, options.number("reference-white"))[0];
+}
+
+double with_detail(double luminance, double detail_stops, double gain) {
+  const double detail = std::clamp(detail_stops, -0.75, 0.75);
+  const double factor = std::exp2(gain * (detail - (std::pow(detail, 3) / (3 * 0.75 * 0.75))));
+  return luminance * factor / (1 + (luminance * (factor - 1)));
+}
+
+Rgb look_up(const Cube& cube, const Rgb& signal) {
+  const Rgb place = scaled(clipped(signal), cube.size - 1);
+  std::array<int, 3> corner{};
+  Rgb fraction{};
+  for (int axis = 0; axis < 3; ++axis) {
+    corner[axis] = std::min(static_cast<int>(place[axis]), cube.size - 2);
+    fraction[axis] = place[axis] - corner[axis];
+  }
+  Rgb result{};
+  if (std::ssize(cube.entries) == cube.size) {
+    for (int axis = 0; axis < 3; ++axis) result[axis] = std::lerp(cube.entries[corner[axis]][axis], cube.entries[corner[axis] + 1][axis], fraction[axis]);
+    return clipped(result);
+  }
+  // The barycentric weights of a tetrahedron are the gaps between the sorted fractions.
+  std::array order{0, 1, 2};
+  std::ranges::sort(order, std::ranges::greater{}, [&](int axis) { return fraction[axis]; });
+  double above = 1;
+  for (int vertex = 0; vertex < 4; ++vertex) {
+    const double below = vertex < 3 ? fraction[order[vertex]] : 0;
+    const Rgb& entry = cube.entries[corner[0] + (cube.size * (corner[1] + (cube.size * corner[2])))];
+    for (int channel = 0; channel < 3; ++channel) result[channel] += (above - below) * entry[channel];
+    if (vertex < 3) ++corner[order[vertex]];
+    above = below;
+  }
+  return clipped(result);
+}
+
+}  // namespace
+
+Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Options& options)
+    : input_(input),
+      output_(output),
+      options_(options),
+      method_(method_for(input, options)),
+      source_(source_of(input)),
+      exposure_gain_(std::exp2(options.number("exposure"))),
+      conversion_(gamut_conversion(input.gamut, output.gamut)),
+      output_weights_(luminance_weights(output.gamut)),
+      balance_{std::exp2(options.number("temperature") / 2), std::exp2(-options.number("tint") / 2), std::exp2(-options.number("temperature") / 2)},
+      saturation_(options.number("saturation")),
+      toner_(options, method_, source_, ceiling_level(input, options)) {
+  balance_ = scaled(balance_, 1 / dot(balance_, output_weights_));
+}
+
+Image Tonemapper::lights(const Picture& values, bool interpolates) const {
+  Image light = signals_of(values, input_, interpolates);
+  const double white_nits = options_.number("reference-white");
+  for (Rgb& pixel : light.cells) pixel = light_of(pixel, input_, white_nits);
+  return light;
+}
+
+Plane Tonemapper::levels(const Image& light) const {
+  const Rgb weights = luminance_weights(input_.gamut);
+  return Plane::of(light.width, light.height, [&](int x, int y) { return std::max(dot(weights, light.at(x, y)), 0.0); });
+}
+
+Plane Tonemapper::block_levels(const Picture& codes) const { return levels(lights(values_of(codes, input_), false)); }
+
+Rgb Tonemapper::corrected(const Rgb& light) const {
+  Rgb rgb = times(conversion_, light);
+  for (int channel = 0; channel < 3; ++channel) rgb[channel] *= balance_[channel];
+  const double grey = dot(output_weights_, rgb);
+  for (double& part : rgb) part = std::lerp(grey, part, saturation_);
+  return rgb;
+}
+
+Rgb Tonemapper::encoded(const Rgb& light) const { return signal_of(light, source_ == Source::kCounts ? Encoding{} : output_, 0); }
+
+Rgb Tonemapper::plain(const Rgb& light, double gain) const {
+  const Rgb rgb = clipped(scaled(light, gain));
+  return source_ == Source::kCounts ? Rgb{rgb[1], rgb[1], rgb[1]} : encoded(rgb);
+}
+
+Rgb Tonemapper::fit_gamut(const Rgb& rgb, double level, double luminance) const {
+  const double lift = std::max(-std::ranges::min(rgb), 1e-12);
+  const double top = std::max(std::ranges::max(rgb), 0.0) + lift;
+  const double wanted_top = luminance * top / (level + lift);
+  const double room = (1 - luminance) / 4;
+  const double excess = std::max(wanted_top - (1 - room), 0.0);
+  const double spent = excess / (excess + room + 1e-12);
+  double shown_top = wanted_top - (excess * spent);
+  if (source_ == Source::kSdr) shown_top = std::max(shown_top, std::min({wanted_top, top * exposure_gain_, 1.0}));
+  const double white = source_ == Source::kHdr ? std::max((1.25 * luminance) - 0.25, 0.0) * spent * std::min((level + lift) / top, 1.0) : 0;
+  const auto fitted = [&](double part) { return std::lerp(white, shown_top, (part + lift) / top); };
+  return {fitted(rgb[0]), fitted(rgb[1]), fitted(rgb[2])};
+}
+
+Image Tonemapper::equalized(const Image& light, double bin_nudge) const {
+  const Plane level = levels(light);
+  const Region region = options_.metering_region(light.width, light.height);
+  std::vector<double> logs;
+  level.each([&](int x, int y) {
+    if (region.holds(x, y)) logs.push_back(std::log10(0.0001 + level.at(x, y)));
+  });
+  const Histogram histogram(logs, static_cast<int>(options_.number("bins")));
+  const double nudge = bin_nudge * (histogram.high - histogram.low) / options_.number("bins");
+  return Image::of(light.width, light.height, [&](int x, int y) {
+    if (histogram.high == histogram.low) return plain(corrected(light.at(x, y)), exposure_gain_);
+    const double code = histogram.level(histogram.bin_of(std::log10(0.0001 + level.at(x, y)) + nudge));
+    return clipped(scaled(corrected(light.at(x, y)), exposure_gain_ * code / std::max(level.at(x, y), 1e-20)));
+  });
+}
+
+Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
+  const Samples samples(sampled_levels, options_.metering_region(light.width, light.height));
+  const Look target = toner_.look_of(samples);
+  const bool jumps = !look_ || options_.number("adaptation-time") == 0;
+  const Look before = jumps ? target : look_.value_or(target);
+  const double share = toner_.step_share(before, target, seconds);
+  const Look shown = mix(before, target, share / 2);
+  look_ = mix(before, target, share);
+
+  const Plane level = levels(light);
+  const Plane positions = Plane::of(light.width, light.height, [&](int x, int y) { return shown.axis.position(level.at(x, y)); });
+  const bool local = method_ == "adaptive" && !toner_.has_fixed_range();
+  const Plane detail = local ? samples.detail_stops(shown.axis, positions) : Plane();
+  const std::vector<double> gains = toner_.detail_gains(shown, exposure_gain_);
+  const double gain_limit = source_ == Source::kCounts ? 1e9 : options_.number("max-gain") * exposure_gain_;
+  return Image::of(light.width, light.height, [&](int x, int y) {
+    double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
+    if (local) {
+      const double gain = gains[static_cast<std::size_t>(positions.at(x, y) * kLastNode)];
+      luminance = std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
+    }
+    return encoded(fit_gamut(corrected(light.at(x, y)), level.at(x, y), luminance));
+  });
+}
+
+void Tonemapper::grade(const Image& light, Image& signals) const {
+  const bool inverts = input_.model == Model::kGray && options_.text("palette") == "black-hot";
+  const std::string& view = options_.text("view");
+  signals.each([&](int x, int y) {
+    Rgb& signal = signals.at(x, y);
+    if (inverts) signal = {1 - signal[0], 1 - signal[1], 1 - signal[2]};
+    if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
+    if (view == "split" && 2 * x < signals.width) signal = plain(times(conversion_, light.at(x, y)), 1);
+    if (view == "gradient") signal.fill(dot(luma_weights(output_), signal));
+  });
+}
+
+// Then even codes beyond black and white come through.
+bool Tonemapper::only_copies() const {
+  Encoding requantised = input_;
+  requantised.bits = output_.bits;
+  requantised.alpha_bits = output_.alpha_bits;
+  requantised.full_range = output_.full_range;
+  const bool neutral = exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
+  const bool ungraded = options_.lut.size == 0 && options_.text("view") == "picture" && (input_.model != Model::kGray || options_.text("palette") == "gray");
+  return method_ == "none" && input_.bits != 0 && requantised == output_ && neutral && ungraded;
+}
+
+Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, double bin_nudge) {
+  const Picture input = values_of(codes, input_);
+  Picture output = input;
+  if (!only_copies()) {
+    const Image light = lights(input, true);
+    Image signals = light;
+    if (method_ == "equalize") {
+      signals = equalized(light, bin_nudge);
+    } else if (method_ == "none" && source_ != Source::kCounts) {
+      for (Rgb& pixel : signals.cells) pixel = plain(corrected(pixel), exposure_gain_);
+    } else {
+      signals = curved(light, block_levels(codes), seconds_since_previous);
+    }
+    grade(light, signals);
+    output = values_of(signals, output_);
+  }
+  output[3] = input_.alpha_bits > 0 ? input[3] : Plane(input[0].width, input[0].height, 1);
+  if (output_.alpha_bits == 0) output[3] = {};
+  return codes_of(filtered(output, output_, options_), output_);
+}
+
+}  // namespace reference

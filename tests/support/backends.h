@@ -1,0 +1,45 @@
+// Tests that run on both engines.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "tests/support/machine.h"
+#include "tests/support/measures.h"
+#include "tests/support/rig.h"
+#include "tests/support/scenes.h"
+
+namespace test {
+
+class OnBackend : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+
+  // Dither is off unless `properties` turn it on.
+  static std::string with(const std::string& properties = "") { return "backend=" + GetParam() + " dither=false " + properties; }
+
+  // One frame through a new element.
+  static Picture render(const auto& frame, const Video& input, const Video& output, const std::string& properties = "") {
+    return Rig(with(properties), input, output).process(frame);
+  }
+};
+
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override;
+};
+
+// What the reference makes of a first frame. For `equalize`, also with the steps moved a little each way.
+std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output, const std::string& properties);
+
+std::vector<std::string> method_names();
+
+// Whether there is one message, and it holds `part`.
+testing::AssertionResult says_once(const std::vector<std::string>& messages, const std::string& part);
+
+}  // namespace test
+
+#define TEST_BOTH_BACKENDS(Suite) \
+  using Suite = OnBackend;        \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), [](const auto& info) { return info.param; })
