@@ -46,7 +46,7 @@ testing::AssertionResult matches(const Picture& actual, const std::vector<Pictur
   int samples = 0;
   int beyond_one = 0;
   double worst = 0;
-  testing::Message where;
+  std::string where;
   for (std::size_t index = 0; index < actual.size(); ++index) {
     actual[index].each([&](int x, int y) {
       double low = HUGE_VAL;
@@ -61,7 +61,7 @@ testing::AssertionResult matches(const Picture& actual, const std::vector<Pictur
       beyond_one += error > 1 ? 1 : 0;
       if (error <= std::max(worst, 1.0)) return;
       worst = error;
-      where << " [" << index << "](" << x << "," << y << ") is " << code << ", not " << low << ";";
+      where = (testing::Message() << " plane " << index << " at " << x << "," << y << " is " << code << ", not " << low).GetString();
     });
   }
   // A small frame may have its share of one.

@@ -97,6 +97,8 @@ void for_each_sample(const Video& video, const Layout& layout, const auto& visit
       for (int x = 0; x < GST_VIDEO_INFO_COMP_WIDTH(&info, index); ++x) {
         Field field{row + (scale * (format.poffset[index] + (std::ptrdiff_t{x} * format.pixel_stride[index]))), static_cast<int>((depth + 7) / 8),
                     format.shift[index], static_cast<std::uint32_t>((1ULL << depth) - 1), format.format == GST_VIDEO_FORMAT_GRAY16_BE};
+        // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
+        if (video.format.starts_with("P0") && index == 2) field.offset = row + (std::ptrdiff_t{4} * x) + 2;
         if (ten_in_32) field = {row + (std::ptrdiff_t{4} * x), 4, shift, field.mask, false};
         if (format.format == GST_VIDEO_FORMAT_v210) {
           const std::ptrdiff_t sample = index == 0 ? (2 * x) + 1 : (4 * x) + (2 * (index - 1));
