@@ -8,6 +8,7 @@
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   test::start_gstreamer();
+  gst_preset_set_app_dir(test::source_path("tests/released/1.0.0").c_str());
   const int status = RUN_ALL_TESTS();
   gst_deinit();  // this is when the leak tracer reports
   const testing::UnitTest& tests = *testing::UnitTest::GetInstance();

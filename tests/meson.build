@@ -12,21 +12,50 @@ quick_build = ['optimization=1']
 support_sources = files(
   'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/look.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/tonemapper.cpp',
-  'support/bus.cpp', 'support/machine.cpp', 'support/pipeline.cpp', 'support/rig.cpp', 'support/scenes.cpp',
+  'support/bus.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp', 'support/rig.cpp', 'support/scenes.cpp',
   'support/video.cpp',
 )
 test_sources = files(
-  'main.cpp', 'support/backends.cpp', 'support/measures.cpp',
-  'engine/accuracy_test.cpp',
+  'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp',
+  'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
+  'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'engine/color_table_test.cpp', 'engine/picture_test.cpp',
+  'engine/random_test.cpp', 'engine/stats_test.cpp', 'engine/video_test.cpp',
+  'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )
+# Calls that support/faults.cpp and support/cuda_faults.cpp can make fail.
+wrapped = ['_Znwm', '_Znam', '_ZnwmSt11align_val_t']
+
 if has_cuda
   support_sources += files('support/device.cpp')
+  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/nvdec_test.cpp')
+  test_sources += nvcc_objects.process('unit/primitives_on_device.cu')
+  foreach line : fs.read('support/cuda_faults.cpp').split('\n')
+    if line.startswith('WRAP(')
+      wrapped += line.split(', ')[1]
+    endif
+  endforeach
 endif
+if openexr_dep.found()
+  test_sources += files('element/exr_test.cpp')
+endif
+wrap_args = []
+foreach symbol : wrapped
+  wrap_args += '-Wl,--wrap=' + symbol
+endforeach
 
 support_dep = declare_dependency(
-  link_with: static_library('support', support_sources, dependencies: test_deps, override_options: quick_build),
+  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h',
+                            override_options: quick_build),
   dependencies: test_deps,
 )
+tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
+                   cpp_pch: 'pch/tests.h', override_options: ['optimization=0'])
 
-tests = executable('tonemap-tests', test_sources, dependencies: support_dep, override_options: ['optimization=0'])
-test('tonemap', tests, timeout: 900)
+test_env = environment({
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
+  'GST_PRESET_PATH': meson.project_source_root() / 'gst',
+  'TONEMAP_BUILD_DIR': meson.project_build_root(),
+  'TONEMAP_SOURCE_DIR': meson.project_source_root(),
+})
+meson.add_devenv({'TONEMAP_BUILD_DIR': meson.project_build_root(), 'TONEMAP_SOURCE_DIR': meson.project_source_root()})
+test('tonemap', tests, env: test_env, depends: plugin, timeout: 1800)

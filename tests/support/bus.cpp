@@ -40,10 +40,7 @@ GstBusSyncReply BusLog::note(GstMessage* message) {
   const std::scoped_lock lock(mutex_);
   const GstMessageType type = GST_MESSAGE_TYPE(message);
   if ((type == GST_MESSAGE_ERROR || type == GST_MESSAGE_WARNING) && is_ours(GST_MESSAGE_SRC(message))) {
-    GError* error = nullptr;
-    (type == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning)(message, &error, nullptr);
-    (type == GST_MESSAGE_ERROR ? errors_ : warnings_).emplace_back(error->message);
-    g_error_free(error);
+    (type == GST_MESSAGE_ERROR ? errors_ : warnings_).push_back(text_of(message));
   }
   if (gst_message_has_name(message, "cudatonemap-stats")) stats_.emplace_back(gst_structure_copy(gst_message_get_structure(message)));
   if (type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS) return GST_BUS_PASS;
@@ -64,6 +61,11 @@ std::vector<std::string> BusLog::warnings() const {
 std::vector<Structure> BusLog::take_stats() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(stats_, {});
+}
+
+std::string text_of(GstMessage* message) {
+  const GValue* error = gst_structure_get_value(gst_message_get_structure(message), "gerror");
+  return static_cast<const GError*>(g_value_get_boxed(error))->message;
 }
 
 std::vector<double> numbers(const Structure& stats, const char* field) {

@@ -37,6 +37,9 @@ class BusLog {
   std::vector<Structure> stats_;
 };
 
+// Of an error or a warning.
+std::string text_of(GstMessage* message);
+
 double number(const Structure& stats, const char* field);
 
 // Nested arrays come out flat.

@@ -32,6 +32,12 @@ void fill_and_upload(GstBuffer* buffer, const Bytes& bytes) {
 
 Device::Device() : context_(new_context()), shared_(gst_context_new_cuda_context(GST_CUDA_CONTEXT(context_.get()))) {}
 
+tonemap::gst::MiniRef<GstContext> Device::lasting_context() const {
+  tonemap::gst::MiniRef<GstContext> context(gst_context_new(GST_CUDA_CONTEXT_TYPE, TRUE));
+  gst_structure_set(gst_context_writable_structure(context.get()), GST_CUDA_CONTEXT_TYPE, GST_TYPE_CUDA_CONTEXT, context_.get(), "cuda-device-id", G_TYPE_UINT, 0U, nullptr);
+  return context;
+}
+
 Pool Device::pool(const Video& video, [[maybe_unused]] bool own_stream, guint max_buffers) const {
   Pool pool(gst_cuda_buffer_pool_new(GST_CUDA_CONTEXT(context_.get())));
   GstStructure* config = gst_buffer_pool_get_config(pool.get());

@@ -18,6 +18,9 @@ class Device {
   const tonemap::gst::CudaContext& context() const { return context_; }
   GstContext* shared() const { return shared_.get(); }
 
+  // The same, but one that a pipeline keeps when it goes to NULL.
+  tonemap::gst::MiniRef<GstContext> lasting_context() const;
+
   // A pool of frames. With `own_stream`, and GStreamer 1.24 or later, they have a stream that nothing else uses.
   tonemap::gst::Pool pool(const Video& video, bool own_stream, guint max_buffers = 0) const;
 

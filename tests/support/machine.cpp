@@ -2,13 +2,24 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <stdexcept>
 
 #include "gst/register.h"
 #include "tests/support/rig.h"
 
 namespace test {
+namespace {
+
+std::string path_under(const char* variable, const std::string& relative) {
+  const char* root = g_getenv(variable);
+  if (root == nullptr) throw std::runtime_error(std::string(variable) + " is not set; run this under `meson devenv`");
+  return std::filesystem::path(root) / relative;
+}
+
+}  // namespace
 
 void start_gstreamer() {
   g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_ERROR));
@@ -17,12 +28,7 @@ void start_gstreamer() {
 }
 
 bool has_gpu() {
-  static const bool kHasGpu = [] {
-    const ObjectRef<GstElement> element = make_element("cudatonemap", "backend=cuda");
-    const bool starts = gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE;
-    gst_element_set_state(element.get(), GST_STATE_NULL);
-    return starts;
-  }();
+  static const bool kHasGpu = failure_to_start("backend=cuda").empty();
   return kHasGpu;
 }
 
@@ -47,6 +53,22 @@ std::string read_file(const std::string& path) {
   std::ostringstream content;
   content << std::ifstream(path, std::ios::binary).rdbuf();
   return content.str();
+}
+
+std::string source_path(const std::string& relative) { return path_under("TONEMAP_SOURCE_DIR", relative); }
+std::string build_path(const std::string& relative) { return path_under("TONEMAP_BUILD_DIR", relative); }
+
+Outcome run_program(const std::vector<std::string>& arguments, const std::string& directory) {
+  std::vector<std::string> copies = arguments;
+  std::vector<gchar*> words(copies.size() + 1);
+  std::ranges::transform(copies, words.begin(), [](std::string& word) { return word.data(); });
+  gchar* output = nullptr;
+  gchar* errors = nullptr;
+  int status = 0;
+  if (!g_spawn_sync(directory.c_str(), words.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &output, &errors, &status, nullptr)) {
+    return {-1, "Could not start " + arguments.at(0)};
+  }
+  return {status, std::string(tonemap::gst::Text(output).get()) + tonemap::gst::Text(errors).get()};
 }
 
 }  // namespace test

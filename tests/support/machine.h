@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace test {
 
@@ -31,5 +32,16 @@ class Scratch {
 };
 
 std::string read_file(const std::string& path);
+
+// In the project's source tree, and in the build tree. TONEMAP_SOURCE_DIR and TONEMAP_BUILD_DIR say where they are.
+std::string source_path(const std::string& relative);
+std::string build_path(const std::string& relative);
+
+struct Outcome {
+  int status;
+  std::string output;  // both streams
+};
+
+Outcome run_program(const std::vector<std::string>& arguments, const std::string& directory = ".");
 
 }  // namespace test

@@ -22,6 +22,15 @@ ObjectRef<GstElement> make_element(const char* factory, const std::string& prope
   return element;
 }
 
+std::string failure_to_start(const std::string& properties) {
+  const BusLog log(ObjectRef<GstBus>{gst_bus_new()});
+  const ObjectRef<GstElement> element = make_element("cudatonemap", properties);
+  gst_element_set_bus(element.get(), log.bus());
+  const bool fails = gst_element_set_state(element.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE;
+  gst_element_set_state(element.get(), GST_STATE_NULL);
+  return fails ? log.errors().at(0) : "";
+}
+
 Rig::Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context)
     : log_(ObjectRef<GstBus>(gst_bus_new())), element_(make_element("cudatonemap", properties)) {
   gst_element_set_bus(element(), log_.bus());

@@ -15,6 +15,9 @@ void set_properties(GstElement* element, const std::string& properties);
 
 ObjectRef<GstElement> make_element(const char* factory, const std::string& properties = "");
 
+// The error of a cudatonemap that cannot start, or nothing.
+std::string failure_to_start(const std::string& properties);
+
 class Rig {
  public:
   // An output with no format leaves the choice to the element. `context` may be null.

@@ -1,0 +1,18 @@
+// The engines' reduction, histogram and scan, on plain values.
+#pragma once
+
+#include <vector>
+
+#include "core/equalize.h"
+
+namespace test {
+
+struct Primitives {
+  tonemap::Extremes extremes;
+  tonemap::SceneSummary summary;  // its curve is the exclusive scan over the scan's last entry
+};
+
+// Needs a current context.
+Primitives primitives_on_device(const std::vector<float>& values, int bins);
+
+}  // namespace test
