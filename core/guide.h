@@ -17,10 +17,12 @@ struct alignas(8) GuideCell {
 // Guide cell (x + 1, y + 1) belongs to lattice cell (x, y).
 using GuideGrid = std::array<GuideCell, std::size_t{kCellPitch} * kCellPitch>;
 
-inline constexpr int kGuideReach = 2;  // cells, on each side
-inline constexpr int kGuideTile = 24;  // cells that one team finishes, along a side
-inline constexpr int kFitSide = kGuideTile + (2 * kGuideReach);
-inline constexpr int kReadSide = kFitSide + (2 * kGuideReach);
+// In cells, on each side. Fits are averaged over less than they span, so that none from beyond an edge gets across.
+inline constexpr int kFitReach = 2;
+inline constexpr int kAverageReach = 1;
+inline constexpr int kGuideMargin = kFitReach + kAverageReach;
+inline constexpr int kGuideTile = 26;  // cells that one team finishes, along a side
+inline constexpr int kReadSide = kGuideTile + (2 * kGuideMargin);
 
 struct Moments {
   float weight;
@@ -35,9 +37,10 @@ struct GuideScratch {
 
 TONEMAP_SHARED int guide_tiles(const LatticeAxis& axis) { return ceil_div(axis.cells + 2, kGuideTile); }
 
+template <int kReach>
 TONEMAP_SHARED Moments box_sum(const Moments* centre, std::ptrdiff_t spacing) {
   Moments total{};
-  for (int step = -kGuideReach; step <= kGuideReach; ++step) {
+  for (int step = -kReach; step <= kReach; ++step) {
     const Moments& next = centre[step * spacing];
     total = {total.weight + next.weight, total.first + next.first, total.second + next.second};
   }
@@ -45,14 +48,14 @@ TONEMAP_SHARED Moments box_sum(const Moments* centre, std::ptrdiff_t spacing) {
 }
 
 // Calls `use(index, sum)` with the box sum around each value that is at least `margin` from the scratch's edge.
-template <class Team, class Use>
+template <int kReach, class Team, class Use>
 TONEMAP_SHARED void box_filter(Team& team, GuideScratch& scratch, int margin, Use use) {
   const auto inside = [=](int place) { return place >= margin && place < kReadSide - margin; };
   team.each(kReadSide * kReadSide, [&](int index) {
-    if (inside(index % kReadSide)) scratch.row_sums[index] = box_sum(&scratch.values[index], 1);
+    if (inside(index % kReadSide)) scratch.row_sums[index] = box_sum<kReach>(&scratch.values[index], 1);
   });
   team.each(kReadSide * kReadSide, [&](int index) {
-    if (inside(index % kReadSide) && inside(index / kReadSide)) use(index, box_sum(&scratch.row_sums[index], kReadSide));
+    if (inside(index % kReadSide) && inside(index / kReadSide)) use(index, box_sum<kReach>(&scratch.row_sums[index], kReadSide));
   });
 }
 
@@ -60,10 +63,10 @@ template <class Team>
 TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const CellGrid& cells, int tile,
                                       GuideGrid& guide, GuideScratch& scratch) {
   // The variance, in stops squared, at which a window is half texture and half edge.
-  constexpr float kEdgeVariance = 0.4F;
+  constexpr float kEdgeVariance = 0.45F;
   const int tiles_across = guide_tiles(lattice.across);
   const auto cell_of = [&](int index) {
-    constexpr int kMargin = (2 * kGuideReach) + 1;
+    constexpr int kMargin = kGuideMargin + 1;
     return Point{(tile % tiles_across * kGuideTile) + (index % kReadSide) - kMargin,
                  (tile / tiles_across * kGuideTile) + (index / kReadSide) - kMargin};
   };
@@ -75,16 +78,16 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
     scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares};
   });
 
-  box_filter(team, scratch, kGuideReach, [&](int index, const Moments& window) {
+  box_filter<kFitReach>(team, scratch, kFitReach, [&](int index, const Moments& window) {
     const float weight = scratch.values[index].weight;
     if (weight == 0) return;
-    // The paper's filter has the plain ratio here. Its square lets go of an edge sooner, which leaves no halo.
+    // The paper's filter has the plain ratio here. Its fourth power lets go of an edge sooner, which leaves no halo.
     const float edginess = variance_of({window.weight, window.first, window.second}) / kEdgeVariance;
-    const float kept = 1 / (1 + (edginess * edginess));
+    const float kept = 1 / (1 + (edginess * edginess * edginess * edginess));
     scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight};
   });
 
-  box_filter(team, scratch, 2 * kGuideReach, [&](int index, const Moments& fits) {
+  box_filter<kAverageReach>(team, scratch, kGuideMargin, [&](int index, const Moments& fits) {
     const auto [x, y] = cell_of(index);
     if (x > lattice.across.cells || y > lattice.down.cells) return;
     guide[((y + 1) * kCellPitch) + x + 1] =

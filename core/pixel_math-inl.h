@@ -86,12 +86,19 @@ struct Guide {
   F offset_stops;
 };
 
+template <class F>
+TONEMAP_LANE_FUNCTION F within(F value, float limit) {
+  return minimum(maximum(value, F(-limit)), F(limit));
+}
+
 // Multiplies the odds of the output luminance, so that black and white stay where they are.
 template <class F>
 TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
   // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
   constexpr float kReachStops = 0.75F;
-  const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
+  // Detail as faint as one step of the input is left alone, or smooth skies would get contours.
+  constexpr float kFaintStops = 0.02F;
+  const F detail = within(detail_stops, kReachStops + kFaintStops) - within(detail_stops, kFaintStops);
   const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
   const F raised = luminance * exp_2(limited * gain);
   return raised * reciprocal(raised + (F(1.0F) - luminance));
@@ -139,7 +146,7 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
   if (params.keeps_source_peak) shown_top = maximum(shown_top, minimum(wanted_top, saturate(top * F(params.exposure_gain))));
 
   // Only highlights turn towards white; a colour of middling luminance that does not fit is dimmed instead.
-  const F white = saturate(mul_add(wanted, F(params.whitening), F(-0.25F))) * spent * saturate(lifted_level * inverse_top);
+  const F white = saturate(mul_add(wanted, F(params.whitening), F(-0.5F))) * spent * saturate(lifted_level * inverse_top);
   const F gain = (shown_top - white) * inverse_top;
   return scale_and_clip(rgb, gain, white - (lowest * gain));
 }

@@ -35,7 +35,18 @@ struct GstCudaTonemapClass {
   GstBaseTransformClass parent;
 };
 
-G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM, G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, nullptr))
+// A preset holds a look. It leaves out the element's name, and what suits only one machine.
+gchar** preset_property_names(GstPreset* /*preset*/) {
+  const std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>> names(g_strv_builder_new());
+  for (const Property& property : properties()) {
+    if ((property.spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0) g_strv_builder_add(names.get(), property.spec->name);
+  }
+  return g_strv_builder_end(names.get());
+}
+
+void preset_init(GstPresetInterface* preset) { preset->get_property_names = preset_property_names; }
+
+G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM, G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
 
 Parts& parts_of(gpointer element) { return *static_cast<GstCudaTonemap*>(element)->parts; }
 GstBaseTransformClass& base_class() { return *GST_BASE_TRANSFORM_CLASS(element_parent_class); }

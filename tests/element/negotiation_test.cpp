@@ -15,7 +15,8 @@ const Video kSdr = kHdr.as("NV12");
 const Video kFree{};
 
 std::string field(const std::string& caps, const char* name) {
-  const char* value = gst_structure_get_string(Structure(gst_structure_from_string(caps.c_str(), nullptr)).get(), name);
+  const Structure fields(gst_structure_from_string(caps.c_str(), nullptr));
+  const char* value = gst_structure_get_string(fields.get(), name);
   return value != nullptr ? std::string(value) : "";
 }
 

@@ -85,7 +85,7 @@ TEST(Presets, OnesStoredWithRelease1OpenWhole) {
     const ObjectRef<GstElement> element = make_element("cudatonemap", "metering-region=<9,9,9,9> blur=9 input-colorimetry=bt601");
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), preset));
     const std::unique_ptr<gchar*, tonemap::gst::Free<g_strfreev>> names(g_key_file_get_keys(stored.get(), preset, nullptr, nullptr));
-    ASSERT_GT(g_strv_length(names.get()), 30U);
+    ASSERT_GT(g_strv_length(names.get()), 25U);
     for (gchar** name = names.get(); *name != nullptr; ++name) {
       EXPECT_EQ(value_of(element.get(), *name), tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get()) << *name;
     }

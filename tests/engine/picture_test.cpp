@@ -221,7 +221,7 @@ TEST_P(Still, AdaptiveShowsBrighterFlatFramesBrighter) {
 }
 
 TEST_P(Still, AdaptiveLeavesNoHaloAtAStep) {
-  for (const int width : {256, 1000, 1920}) {
+  for (const int width : {256, 258, 260, 262, 1000, 1004, 1012, 1920, 1928}) {
     const Video input{"P010_10LE", width, 64, kPq};
     const Plane row = crop(render(greys(input, {5, 80}), input, input.as("NV12"), "method=adaptive")[0], {0, 32, width, 1});
     EXPECT_LE(row.cells.front() - percentile(row, 0), 3);

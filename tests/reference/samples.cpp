@@ -13,10 +13,10 @@ int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; 
 
 double variance(const Rgb& moments) { return std::max((moments[2] / moments[0]) - std::pow(moments[1] / moments[0], 2), 0.0); }
 
-Rgb window_sum(const Image& grid, int x, int y) {
+Rgb window_sum(const Image& grid, int x, int y, int reach) {
   Rgb total{};
-  for (int row = std::max(y - 2, 0); row <= std::min(y + 2, grid.height - 1); ++row) {
-    for (int column = std::max(x - 2, 0); column <= std::min(x + 2, grid.width - 1); ++column) {
+  for (int row = std::max(y - reach, 0); row <= std::min(y + reach, grid.height - 1); ++row) {
+    for (int column = std::max(x - reach, 0); column <= std::min(x + reach, grid.width - 1); ++column) {
       for (std::size_t part = 0; part < 3; ++part) total[part] += grid.at(column, row)[part];
     }
   }
@@ -93,12 +93,12 @@ Plane Samples::detail_stops(const Axis& axis, const Plane& positions) const {
   const Image cells = moments(axis);
   const Image fits = Image::of(cells.width, cells.height, [&](int x, int y) {
     if (cells.at(x, y)[0] == 0) return Rgb{};
-    const Rgb window = window_sum(cells, x, y);
-    const double kept = 1 / (1 + std::pow(variance(window) / 0.4, 2));
+    const Rgb window = window_sum(cells, x, y, 2);
+    const double kept = 1 / (1 + std::pow(variance(window) / 0.45, 4));
     return scaled({1, kept, kept * window[1] / window[0]}, cells.at(x, y)[0]);
   });
   const Image means = Image::of(cells.width + 2, cells.height + 2, [&](int x, int y) {
-    const Rgb sum = window_sum(fits, x - 1, y - 1);
+    const Rgb sum = window_sum(fits, x - 1, y - 1, 1);
     return sum[0] > 0 ? scaled(sum, 1 / sum[0]) : Rgb{};
   });
   return Plane::of(positions.width, positions.height, [&](int x, int y) {

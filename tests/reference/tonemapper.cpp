@@ -26,7 +26,7 @@ double ceiling_level(const Encoding& input, const Options& options) {
 }
 
 double with_detail(double luminance, double detail_stops, double gain) {
-  const double detail = std::clamp(detail_stops, -0.75, 0.75);
+  const double detail = std::copysign(std::clamp(std::abs(detail_stops) - 0.02, 0.0, 0.75), detail_stops);
   const double factor = std::exp2(gain * (detail - (std::pow(detail, 3) / (3 * 0.75 * 0.75))));
   return luminance * factor / (1 + (luminance * (factor - 1)));
 }
@@ -113,7 +113,7 @@ Rgb Tonemapper::fit_gamut(const Rgb& rgb, double level, double luminance) const 
   const double spent = excess / (excess + room + 1e-12);
   double shown_top = wanted_top - (excess * spent);
   if (source_ == Source::kSdr) shown_top = std::max(shown_top, std::min({wanted_top, top * exposure_gain_, 1.0}));
-  const double white = source_ == Source::kHdr ? std::max((1.25 * luminance) - 0.25, 0.0) * spent * std::min((level + lift) / top, 1.0) : 0;
+  const double white = source_ == Source::kHdr ? std::max((1.25 * luminance) - 0.5, 0.0) * spent * std::min((level + lift) / top, 1.0) : 0;
   const auto fitted = [&](double part) { return std::lerp(white, shown_top, (part + lift) / top); };
   return {fitted(rgb[0]), fitted(rgb[1]), fitted(rgb[2])};
 }
