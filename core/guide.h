@@ -24,10 +24,11 @@ inline constexpr int kGuideMargin = kFitReach + kAverageReach;
 inline constexpr int kGuideTile = 26;  // cells that one team finishes, along a side
 inline constexpr int kReadSide = kGuideTile + (2 * kGuideMargin);
 
-struct Moments {
+struct alignas(16) Moments {
   float weight;
   float first;
   float second;
+  float texture;  // the variance within cells, times their weight
 };
 
 struct GuideScratch {
@@ -42,7 +43,7 @@ TONEMAP_SHARED Moments box_sum(const Moments* centre, std::ptrdiff_t spacing) {
   Moments total{};
   for (int step = -kReach; step <= kReach; ++step) {
     const Moments& next = centre[step * spacing];
-    total = {total.weight + next.weight, total.first + next.first, total.second + next.second};
+    total = {total.weight + next.weight, total.first + next.first, total.second + next.second, total.texture + next.texture};
   }
   return total;
 }
@@ -64,6 +65,7 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
                                       GuideGrid& guide, GuideScratch& scratch) {
   // The variance, in stops squared, at which a window is half texture and half edge.
   constexpr float kEdgeVariance = 0.45F;
+  constexpr float kCalmVariance = 2e-3F;  // so that the steps of a 10-bit sky are no texture either
   const int tiles_across = guide_tiles(lattice.across);
   const auto cell_of = [&](int index) {
     constexpr int kMargin = kGuideMargin + 1;
@@ -75,16 +77,19 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
     const auto [x, y] = cell_of(index);
     const bool exists = x >= 0 && x < lattice.across.cells && y >= 0 && y < lattice.down.cells;
     const Cell cell = exists ? cells[(y * kCellPitch) + x] : Cell{};
-    scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares};
+    scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares, cell.weight > 0 ? cell.weight * variance_of(cell) : 0};
   });
 
   box_filter<kFitReach>(team, scratch, kFitReach, [&](int index, const Moments& window) {
     const float weight = scratch.values[index].weight;
     if (weight == 0) return;
+    const float variance = variance_of({window.weight, window.first, window.second});
     // The paper's filter has the plain ratio here. Its fourth power lets go of an edge sooner, which leaves no halo.
-    const float edginess = variance_of({window.weight, window.first, window.second}) / kEdgeVariance;
-    const float kept = 1 / (1 + (edginess * edginess * edginess * edginess));
-    scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight};
+    const float edginess = variance / kEdgeVariance;
+    // In a smooth gradient, a 25th of the variance lies within the cells. Raising that would only draw contours.
+    const float textured = bounded(((window.texture / window.weight / (variance + kCalmVariance)) - 0.05F) * 10, 0.0F, 1.0F);
+    const float kept = textured / (1 + (edginess * edginess * edginess * edginess));
+    scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight, 0};
   });
 
   box_filter<kAverageReach>(team, scratch, kGuideMargin, [&](int index, const Moments& fits) {

@@ -121,7 +121,7 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   const float own_code = light_to_code(key_level / (key_level + 0.55F));
   const float mean_code = mix(own_code, mix(0.46F, own_code, 0.25F), breadth);
 
-  team.once([&] { scratch.target.traits.detail_slope = lesser(busy_slope, mix(0.13F, 0.36F, breadth)); });
+  team.once([&] { scratch.target.traits.detail_slope = lesser(busy_slope, mix(0.13F, 0.42F, breadth)); });
   share_out_slopes(team, axis, {lesser(busy_slope, mix(0.13F, 0.26F, breadth)), mean_code, 0.05F, 3}, scratch);
 }
 

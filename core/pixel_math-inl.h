@@ -86,19 +86,12 @@ struct Guide {
   F offset_stops;
 };
 
-template <class F>
-TONEMAP_LANE_FUNCTION F within(F value, float limit) {
-  return minimum(maximum(value, F(-limit)), F(limit));
-}
-
 // Multiplies the odds of the output luminance, so that black and white stay where they are.
 template <class F>
 TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
   // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
   constexpr float kReachStops = 0.75F;
-  // Detail as faint as one step of the input is left alone, or smooth skies would get contours.
-  constexpr float kFaintStops = 0.02F;
-  const F detail = within(detail_stops, kReachStops + kFaintStops) - within(detail_stops, kFaintStops);
+  const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
   const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
   const F raised = luminance * exp_2(limited * gain);
   return raised * reciprocal(raised + (F(1.0F) - luminance));

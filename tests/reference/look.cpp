@@ -87,7 +87,7 @@ void shape_hdr(double activity_stops, Look& look) {
   const double busy = std::max(0.08, 0.1 / std::max(activity_stops, 0.01));
   const double key = look.axis.level(mean_position);
   const double own_code = code_of(key / (key + 0.55));
-  look.detail_slope = std::min(busy, std::lerp(0.13, 0.36, breadth));
+  look.detail_slope = std::min(busy, std::lerp(0.13, 0.42, breadth));
   share_out(std::min(busy, std::lerp(0.13, 0.26, breadth)), std::lerp(own_code, 0.46, 0.75 * breadth), 0.05, 3, look);
 }
 

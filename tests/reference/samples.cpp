@@ -91,10 +91,14 @@ double Samples::activity_stops(const Axis& axis) const {
 
 Plane Samples::detail_stops(const Axis& axis, const Plane& positions) const {
   const Image cells = moments(axis);
+  const Image textures = Image::of(cells.width, cells.height, [&](int x, int y) {
+    return Rgb{cells.at(x, y)[0] > 0 ? cells.at(x, y)[0] * variance(cells.at(x, y)) : 0};
+  });
   const Image fits = Image::of(cells.width, cells.height, [&](int x, int y) {
     if (cells.at(x, y)[0] == 0) return Rgb{};
     const Rgb window = window_sum(cells, x, y, 2);
-    const double kept = 1 / (1 + std::pow(variance(window) / 0.45, 4));
+    const double within_cells = window_sum(textures, x, y, 2)[0] / window[0] / (variance(window) + 0.002);
+    const double kept = std::clamp((10 * within_cells) - 0.5, 0.0, 1.0) / (1 + std::pow(variance(window) / 0.45, 4));
     return scaled({1, kept, kept * window[1] / window[0]}, cells.at(x, y)[0]);
   });
   const Image means = Image::of(cells.width + 2, cells.height + 2, [&](int x, int y) {

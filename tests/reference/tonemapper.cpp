@@ -26,7 +26,7 @@ double ceiling_level(const Encoding& input, const Options& options) {
 }
 
 double with_detail(double luminance, double detail_stops, double gain) {
-  const double detail = std::copysign(std::clamp(std::abs(detail_stops) - 0.02, 0.0, 0.75), detail_stops);
+  const double detail = std::clamp(detail_stops, -0.75, 0.75);
   const double factor = std::exp2(gain * (detail - (std::pow(detail, 3) / (3 * 0.75 * 0.75))));
   return luminance * factor / (1 + (luminance * (factor - 1)));
 }
