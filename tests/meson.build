@@ -59,3 +59,6 @@ test_env = environment({
 })
 meson.add_devenv({'TONEMAP_BUILD_DIR': meson.project_build_root(), 'TONEMAP_SOURCE_DIR': meson.project_source_root()})
 test('tonemap', tests, env: test_env, depends: plugin, timeout: 1800)
+
+executable('tonemap-soak', 'soak.cpp', dependencies: support_dep, override_options: quick_build)
+subdir('bench')

@@ -1,0 +1,40 @@
+// The benchmark: each configuration beside its yardstick, in one run.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/engine.h"
+#include "tests/support/video.h"
+
+namespace bench {
+
+using test::Bytes;
+using test::Video;
+
+inline const Video kUhd{"P010_10LE", 3840, 2160, test::kPq, "mpeg2"};
+
+// Enough 4K frames in rotation that no cache holds one.
+inline constexpr int kRotatedFrames = 8;
+
+enum class Content : std::uint8_t { kPhoto, kFlat, kNoise };
+
+// In GStreamer's default layout. Photos with another `index` are a little further along a pan.
+Bytes make_frame(const Video& video, Content content, int index = 0);
+
+tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads = 0);
+tonemap::Frame frame_at(std::uint8_t* bytes, const Video& video);
+
+double microseconds_of(const std::function<void()>& work);
+
+// Microseconds a frame: the median of several batches, after one to warm up. `run(frames)` must finish its work.
+double time_frames(int frames, const std::function<void(int)>& run);
+
+// Prints one row of a Markdown table. A goal of 0 is none.
+void report(const std::string& name, double microseconds, const std::string& yardstick = "", double yardstick_microseconds = 0, double goal = 0);
+
+void run_cpu_engine();
+void run_gpu_engine();
+void run_gpu_element();
+
+}  // namespace bench
