@@ -57,11 +57,14 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
                                 const Look& to) {
   constexpr float kCalmDrift = 2.2F / 255;  // output code values per adaptation time
   constexpr float kDriftPerChange = 110.0F / 255;
+  constexpr int kGroupNodes = 4;  // the middle one speaks for them
   const float share = -expm1f(-params.elapsed);
   const Traits before = from.traits;
   const Traits after = mix(before, to.traits, share);
-  const Sums<1> drift = team.sum(kNodes, [&](int node) {
-    const float mass = from.share_below[node] - (node == 0 ? 0 : from.share_below[node - 1]);
+  const Sums<1> drift = team.sum(kNodes / kGroupNodes, [&](int group) {
+    const int first = group * kGroupNodes;
+    const int node = first + (kGroupNodes / 2);
+    const float mass = from.share_below[first + kGroupNodes - 1] - (group == 0 ? 0 : from.share_below[first - 1]);
     if (mass < 1e-7F) return Sums<1>{};
     const float position = node_position(node);
     const float level = axis.level(position);
@@ -124,7 +127,7 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Tally
   const bool owns_bins = params.method != Method::kEqualize;
   const Sums<1> samples = team.sum(kNodes, [&](int bin) {
     if (owns_bins) {
-      const float light = lanes::saturate(lanes::interpolate(tables.curve.data(), node_position(bin)));
+      const float light = lanes::interpolate(tables.curve.data(), node_position(bin));
       summary.histogram[bin] = tally.totals.samples[bin];
       summary.curve[bin] = lanes::encode(encoding, lanes::Triple<float>{light, light, light}).first;
     }

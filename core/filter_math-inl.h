@@ -8,7 +8,7 @@ TONEMAP_LANE_FUNCTION F magnitude(F across, F down) {
 // Sharpening is whole at the threshold and gone at half of it.
 template <class F>
 TONEMAP_LANE_FUNCTION F edge_share(const FilterPass& pass, F gradient) {
-  return saturate(mul_add(gradient, F(2 * pass.inverse_threshold), F(-1.0F)));
+  return saturated_mul_add(gradient, F(2 * pass.inverse_threshold), F(-1.0F));
 }
 
 // Overshoot stops at black and white. A value that was already beyond them may stay there.

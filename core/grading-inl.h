@@ -34,8 +34,7 @@ struct Tetrahedron {
     const F at_second = pick(entries, second);
     const F at_third = pick(entries, third);
     const F first_edge = mul_add(at_second - at_origin, largest, at_origin);
-    return saturate(
-        mul_add(pick(entries, opposite) - at_third, smallest, mul_add(at_third - at_second, middle, first_edge)));
+    return saturated_mul_add(pick(entries, opposite) - at_third, smallest, mul_add(at_third - at_second, middle, first_edge));
   }
 };
 
@@ -76,7 +75,7 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up(const ColorTableView& table, const Tripl
 template <class F>
 TONEMAP_LANE_FUNCTION F false_color_position(const Axis& axis, F level) {
   if (axis.linear) return axis_position(axis, level);
-  return saturate(mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16)));
+  return saturated_mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16));
 }
 
 // Finishes the code values `rgb` that render() made of `light`, for the pixels in columns `x`.

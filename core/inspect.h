@@ -45,10 +45,16 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Li
   team.once([&] { reading = {{totals[0] * share, totals[1] * share, totals[2] * share}, totals[3] * share}; });
 }
 
-TONEMAP_SHARED float output_luma(const InspectParams& params, int x, int y) {
-  if (params.output.family != Family::kRgb) return read_value(params.output.components[0], x, y);
-  const Pixel rgb = read_pixel(params.output, x, y);
-  return lanes::weigh(params.output_luma, lanes::Triple<float>{rgb[0], rgb[1], rgb[2]});
+// Calls `use(luma)`, where `luma(x, y)` reads the output's.
+template <class Use>
+TONEMAP_SHARED auto with_luma_reader(const InspectParams& params, Use use) {
+  const std::array<Component, 4>& planes = params.output.components;
+  if (params.output.family == Family::kRgb) {
+    return use([&](int x, int y) {
+      return lanes::weigh(params.output_luma, lanes::Triple<float>{read_value(planes[0], x, y), read_value(planes[1], x, y), read_value(planes[2], x, y)});
+    });
+  }
+  return with_sample_reader(planes[0].storage, [&](auto read) { return use([&](int x, int y) { return read(planes[0], x, y); }); });
 }
 
 // One band's share of the mean gradient magnitude. Frames of up to 480 pixels a side are read whole, and larger ones
@@ -69,9 +75,10 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
     const int y = lesser((row * step) + (row % step), height - 1);
     const Difference across = difference_at(x, width);
     const Difference down = difference_at(y, height, params.output.interlaced ? 2 : 1);
-    return Sums<1>{
-        lanes::magnitude((output_luma(params, across.after, y) - output_luma(params, across.before, y)) * across.scale,
-                         (output_luma(params, x, down.after) - output_luma(params, x, down.before)) * down.scale)};
+    return with_luma_reader(params, [&](auto luma) {
+      return Sums<1>{lanes::magnitude((luma(across.after, y) - luma(across.before, y)) * across.scale,
+                                      (luma(x, down.after) - luma(x, down.before)) * down.scale)};
+    });
   });
   team.once([&] { share = total[0] * params.codes_per_value / static_cast<float>(rows * columns); });
 }

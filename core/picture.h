@@ -163,17 +163,22 @@ TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
   return {grey, grey, grey};
 }
 
-// The values at a pixel, with the chroma of its block.
+// Calls `use(read)`, where `read(x, y)` gives the values at a pixel, with the chroma of its block.
+template <class Use>
+TONEMAP_SHARED auto with_pixel_reader(const Picture& picture, Use use) {
+  if (picture.is_float()) return use([&](int x, int y) { return read_float_pixel(picture, x, y); });
+  if (picture.family == Family::kGray) return use([&](int x, int y) { return Pixel{read_value(picture.components[0], x, y), 0, 0}; });
+  return with_sample_reader(picture.components[0].storage, [&](auto read) {
+    return use([&](int x, int y) {
+      const int chroma_x = x >> picture.chroma_shift_x;
+      const int chroma_y = picture.chroma_row(y);
+      return Pixel{read(picture.components[0], x, y), read(picture.components[1], chroma_x, chroma_y), read(picture.components[2], chroma_x, chroma_y)};
+    });
+  });
+}
+
 TONEMAP_SHARED Pixel read_pixel(const Picture& picture, int x, int y) {
-  if (picture.is_float()) return read_float_pixel(picture, x, y);
-  if (picture.family == Family::kGray) return {read_value(picture.components[0], x, y), 0, 0};
-  const int chroma_x = x >> picture.chroma_shift_x;
-  const int chroma_y = picture.chroma_row(y);
-  const auto read_all = [&](auto read) {
-    return Pixel{read(picture.components[0], x, y), read(picture.components[1], chroma_x, chroma_y),
-                 read(picture.components[2], chroma_x, chroma_y)};
-  };
-  return with_sample_reader(picture.components[0].storage, read_all);
+  return with_pixel_reader(picture, [&](auto read) { return read(x, y); });
 }
 
 // What is added to a code before it is rounded down: an 8x8 Bayer matrix. It stays 1/128 away from 0 and 1, so a

@@ -28,15 +28,15 @@ TONEMAP_LANE_FUNCTION F blend(F from, F to, F share) {
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> scale_and_clip(const Triple<F>& rgb, F gain, F added) {
-  return {saturate(mul_add(rgb.first, gain, added)), saturate(mul_add(rgb.second, gain, added)),
-          saturate(mul_add(rgb.third, gain, added))};
+  return {saturated_mul_add(rgb.first, gain, added), saturated_mul_add(rgb.second, gain, added),
+          saturated_mul_add(rgb.third, gain, added)};
 }
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> yuv_to_rgb(const ChromaToRgb& matrix, const Triple<F>& yuv) {
-  const F green = mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
-  return {saturate(mul_add(yuv.third, F(matrix.red_per_cr), yuv.first)), saturate(green),
-          saturate(mul_add(yuv.second, F(matrix.blue_per_cb), yuv.first))};
+  const F green = saturated_mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
+  return {saturated_mul_add(yuv.third, F(matrix.red_per_cr), yuv.first), green,
+          saturated_mul_add(yuv.second, F(matrix.blue_per_cb), yuv.first)};
 }
 
 template <class F>
@@ -70,7 +70,7 @@ TONEMAP_LANE_FUNCTION F stops_above_black(F level) {
 template <class F>
 TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
   if (axis.linear) return saturate((level - F(axis.low_level)) * F(axis.position_per_level));
-  return saturate(stops_above_black(level) * F(1 / kLightAxisStops));
+  return saturated_mul_add(stops_above_black(level), F(1 / kLightAxisStops), F(0.0F));
 }
 
 // The bin of `equalize`, still to be rounded down.
@@ -111,7 +111,7 @@ struct Tables {
 template <class F, class FindGuide>
 TONEMAP_LANE_FUNCTION F tone(const RenderParams& params, const Tables& tables, F level, const FindGuide& find_guide) {
   const F position = axis_position(tables.axis, level);
-  const F luminance = saturate(interpolate(tables.curve, position));
+  const F luminance = interpolate(tables.curve, position);
   if (!params.local_contrast) return luminance;
   const Guide<F> guide = find_guide();
   const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
@@ -123,24 +123,22 @@ TONEMAP_LANE_FUNCTION F tone(const RenderParams& params, const Tables& tables, F
 // is ever added and only a common factor applied, so hue is kept.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
-  constexpr float kTiny = 1e-12F;
   constexpr float kShoulder = 0.25F;  // the share of the room above grey in which saturated colours roll off
-  const F lowest = minimum(minimum(rgb.first, rgb.second), minimum(rgb.third, F(-kTiny)));
-  const F top = maximum(maximum(rgb.first, rgb.second), maximum(rgb.third, F(0.0F))) - lowest;
+  constexpr float kLeastRoom = 1e-7F;
+  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-12F);
+  const F top = highest_from_zero(rgb.first, rgb.second, rgb.third) - lowest;
   const F lifted_level = level - lowest;
-  const F inverse_product = reciprocal(top * lifted_level);
+  const F inverse_product = reciprocal(top * lifted_level);  // one division serves for two
   const F inverse_top = inverse_product * lifted_level;
+  const F wanted_gain = wanted * (inverse_product * top);
 
-  const F wanted_top = wanted * top * (inverse_product * top);
-  const F room = mul_add(wanted, F(-kShoulder), F(kShoulder));
-  const F excess = maximum(wanted_top + (room - F(1.0F)), F(0.0F));
-  const F spent = excess * reciprocal(excess + room + F(kTiny));
-  F shown_top = wanted_top - (excess * spent);
-  if (params.keeps_source_peak) shown_top = maximum(shown_top, minimum(wanted_top, saturate(top * F(params.exposure_gain))));
-
+  const F room = mul_add(wanted, F(-kShoulder), F(kShoulder + kLeastRoom));
+  const F excess = maximum(mul_add(wanted_gain, top, mul_add(wanted, F(-kShoulder), F(kShoulder - 1))), F(0.0F));
+  const F spent = excess * reciprocal(excess + room);
   // Only highlights turn towards white; a colour of middling luminance that does not fit is dimmed instead.
-  const F white = saturate(mul_add(wanted, F(params.whitening), F(-0.5F))) * spent * saturate(lifted_level * inverse_top);
-  const F gain = (shown_top - white) * inverse_top;
+  const F white = saturated_mul_add(wanted, F(params.whitening), F(-0.5F)) * spent * saturated_mul_add(lifted_level, inverse_top, F(0.0F));
+  F gain = wanted_gain - (mul_add(excess, spent, white) * inverse_top);
+  if (params.keeps_source_peak) gain = maximum(gain, minimum(wanted_gain, minimum(inverse_top, F(params.exposure_gain))));
   return scale_and_clip(rgb, gain, white - (lowest * gain));
 }
 
@@ -161,7 +159,8 @@ TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<
 
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
-  return maximum(weigh(params.luminance, light), F(0.0F));
+  const F level = weigh(params.luminance, light);
+  return params.is_rgb ? maximum(level, F(0.0F)) : level;  // only floats can be negative
 }
 
 // The level, or kUnmeasurable.

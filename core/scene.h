@@ -49,7 +49,7 @@ struct Look {
 };
 
 // All zeros is a scene of which nothing is known.
-struct SceneMemory {
+struct alignas(16) SceneMemory {
   bool has_look;
   bool has_thumbnail;
   float motion_stops;  // how much the thumbnail has been changing from frame to frame

@@ -19,7 +19,7 @@ inline constexpr float kMaxSummedLevel = 65504;
 inline constexpr int kCountBins = 65536;
 
 // The totals that need nothing but addition.
-struct Totals {
+struct alignas(16) Totals {
   std::array<std::uint32_t, kNodes> samples;
   std::array<std::uint32_t, kNodes> ticks;  // how far into their bins the samples lie, so that nothing jumps at an edge
   std::array<std::uint32_t, kThumbnailCells> thumbnail_ticks;
@@ -53,7 +53,7 @@ struct Extremes {
   }
 };
 
-struct Tally {
+struct alignas(16) Tally {
   Totals totals;
   Extremes levels;
   std::uint64_t level_units;

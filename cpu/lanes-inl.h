@@ -49,6 +49,7 @@ HWY_INLINE Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulA
 HWY_INLINE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }
 HWY_INLINE Floats maximum(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
 HWY_INLINE Floats saturate(Floats a) { return minimum(maximum(a, Floats(0.0F)), Floats(1.0F)); }
+HWY_INLINE Floats saturated_mul_add(Floats a, Floats b, Floats c) { return saturate(mul_add(a, b, c)); }
 HWY_INLINE Floats round_down(Floats a) { return Floats(hn::Floor(a.raw)); }
 HWY_INLINE Floats reciprocal(Floats a) { return Floats(hn::Div(Floats(1.0F).raw, a.raw)); }
 HWY_INLINE Floats square_root(Floats a) { return Floats(hn::Sqrt(a.raw)); }
@@ -61,11 +62,14 @@ HWY_INLINE Floats pick(const float* table, Floats index) {
   return Floats(hn::GatherIndex(FloatTag(), table, truncated(index)));
 }
 
+HWY_INLINE Floats highest_from_zero(Floats a, Floats b, Floats c) { return maximum(maximum(a, b), maximum(c, Floats(0.0F))); }
+HWY_INLINE Floats lowest_below(Floats a, Floats b, Floats c, float limit) { return minimum(minimum(a, b), minimum(c, Floats(limit))); }
+
 HWY_INLINE Floats interpolate(const Line* table, Floats position) {
   const Ints node = truncated(position * Floats(kLastNode));
   const Ints index = hn::Add(node, node);
   const Floats intercept(hn::GatherIndex(FloatTag(), &table->intercept, index));
-  return mul_add(Floats(hn::GatherIndex(FloatTag(), &table->slope, index)), position, intercept);
+  return saturated_mul_add(Floats(hn::GatherIndex(FloatTag(), &table->slope, index)), position, intercept);
 }
 
 template <class... Rest>

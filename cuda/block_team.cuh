@@ -1,7 +1,7 @@
 // The team of core/team.h, as one block of threads.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_scan.cuh>
 
 #include "core/team.h"
 #include "cuda/launch.cuh"
@@ -20,7 +20,7 @@ class BlockTeam {
 
   template <class Body>
   __device__ void each(int count, Body body) {
-    for (int index = thread_index(); index < count; index += kThreads) body(index);
+    own_share(count, body);
     __syncthreads();
   }
 
@@ -36,10 +36,29 @@ class BlockTeam {
 
   template <class T, class Term, class Combine>
   __device__ void scan(int count, T* results, Term term, Combine combine) {
-    static_assert(kThreads == kNodes);
-    T value = thread_index() < count ? term(thread_index()) : T{};
-    cub::BlockScan<T, kThreads, cub::BLOCK_SCAN_WARP_SCANS>().InclusiveScan(value, value, combine);
-    if (thread_index() < count) results[thread_index()] = value;
+    constexpr int kItems = kNodes / kThreads;
+    const int first = thread_index() * kItems;
+    const int warp = thread_index() / kWarpSize;
+    std::array<T, kItems> values;
+#pragma unroll
+    for (int item = 0; item < kItems; ++item) {
+      const T own = first + item < count ? term(first + item) : T{};
+      values[item] = item == 0 ? own : combine(values[item - 1], own);
+    }
+    // Two scans of a warp are a third of the instructions of CUB's scan of a block.
+    typename cub::WarpScan<T>::TempStorage unused;
+    T* totals = reinterpret_cast<T*>(next_partials());
+    T before{};
+    cub::WarpScan<T>(unused).ExclusiveScan(values.back(), before, T{}, combine);
+    if (thread_index() % kWarpSize == kWarpSize - 1) totals[warp] = combine(before, values.back());
+    __syncthreads();
+    T warps_before{};
+    cub::WarpScan<T>(unused).ExclusiveScan(totals[thread_index() % kWarps], warps_before, T{}, combine);
+    before = combine(__shfl_sync(kWholeWarp, warps_before, warp), before);
+#pragma unroll
+    for (int item = 0; item < kItems; ++item) {
+      if (first + item < count) results[first + item] = combine(before, values[item]);
+    }
     __syncthreads();
   }
 
@@ -47,9 +66,19 @@ class BlockTeam {
   static constexpr int kWarps = kThreads / kWarpSize;
   static constexpr int kMostParts = 4;
 
+  // Not unrolled: this code runs once, so fetching it costs more than running it.
+  template <class Body>
+  __device__ __forceinline__ static void own_share(int count, Body body) {
+    __builtin_assume(thread_index() < kThreads);
+#pragma unroll 1
+    for (int first = 0; first < count; first += kThreads) {
+      if (first + thread_index() < count) body(first + thread_index());
+    }
+  }
+
   // Two sets in turn, so that one barrier is enough: CUB's reduction would need three to tell every thread.
   __device__ float* next_partials() {
-    __shared__ std::array<std::array<float, std::size_t{kMostParts} * kWarps>, 2> partials;
+    __shared__ std::array<Table<float, std::size_t{kMostParts} * kWarps>, 2> partials;
     turn_ ^= 1;
     return partials[turn_].data();
   }
@@ -59,10 +88,10 @@ class BlockTeam {
     decltype(term(0)) totals{};
     constexpr int kParts = std::tuple_size_v<decltype(totals)>;
     static_assert(kParts <= kMostParts);
-    for (int index = thread_index(); index < count; index += kThreads) {
+    own_share(count, [&](int index) {
       const auto terms = term(index);
       for (int part = 0; part < kParts; ++part) totals[part] = combine(totals[part], terms[part]);
-    }
+    });
     float* partials = next_partials();
     const int lane = thread_index() % kWarpSize;
     for (int part = 0; part < kParts; ++part) {

@@ -1,6 +1,7 @@
 // Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
 #include "cuda/readers.cuh"
 #include "cuda/value_tally.cuh"
+#include "cuda/wide_reader.cuh"
 
 namespace tonemap::cuda {
 namespace {
@@ -8,20 +9,21 @@ namespace {
 constexpr int kThreads = 512;
 constexpr int kBlocksPerMultiprocessor = 2;
 
+template <class Reader>
 struct TallyParams {
-  Picture source;
+  Reader::Source source;
   DecodeParams decode;
   Rect region;  // in the field's own rows
   int bins;
 };
 
 template <class Reader, class Take>
-__device__ __forceinline__ void produce_stops(const TallyParams& params, const Line* transfer, Take take) {
-  for_each_block<Reader::kWidth>(params.source.width(), params.source.height(), [&](int x, int y) {
+__device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params, const Line* transfer, Take take) {
+  BlockWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
     const Reader reader(params.source, x, y);
     const auto take_row = [&](int row) {
       DecodeParams decode = params.decode;
-      if constexpr (Reader::kIsWide) decode.is_rgb = false;
+      if constexpr (Reader::kIsWide) decode = known_for_wide(decode);
       const auto light = lanes::decode(decode, transfer, reader.row(row));
       // The wide path is only taken for a whole frame of integers, so there every pixel counts.
       const auto stops = Reader::kIsWide ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
@@ -37,10 +39,10 @@ __device__ __forceinline__ void produce_stops(const TallyParams& params, const L
 }
 
 template <class Reader, bool kCounts>
-__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixels(const __grid_constant__ TallyParams params,
+__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixels(const __grid_constant__ TallyParams<Reader> params,
                                                                                    DeviceState* state) {
   __shared__ LineTable transfer;
-  block_copy(transfer, state->transfer);
+  block_copy<kThreads>(transfer, state->transfer);
   await_earlier_work();
   const auto produce = [&](auto take) { produce_stops<Reader>(params, transfer.data(), take); };
   if constexpr (kCounts) {
@@ -51,11 +53,11 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixe
 }
 
 template <class Reader>
-void launch_with(const Queue& queue, TallyParams params, DeviceState* state) {
-  if (Reader::kIsWide) params.decode = wide_decode_params(params.decode, params.source);
-  const bool counts = params.bins > 0;
+void launch_with(const Queue& queue, const Picture& source, const DecodeParams& decode, const Rect& region, int bins, DeviceState* state) {
+  const TallyParams<Reader> params{typename Reader::Source(source), Reader::kIsWide ? wide_decode_params(decode, source) : decode, region, bins};
+  const bool counts = bins > 0;
   launch(queue, counts ? "count the histogram" : "reduce luminance", counts ? tally_pixels<Reader, true> : tally_pixels<Reader, false>,
-         resident_blocks(queue, params.source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
+         resident_blocks(queue, source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
 }
 
 }  // namespace
@@ -63,13 +65,13 @@ void launch_with(const Queue& queue, TallyParams params, DeviceState* state) {
 void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins, DeviceState* state) {
   const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
   const int top = field_row(plan.region.y);
-  const TallyParams params{field.source, plan.pixel.decode, {plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top}, bins};
-  if (!is_wide(field.source) || params.region != Rect{0, 0, field.source.width(), field.source.height()}) {
-    launch_with<AnyReader>(queue, params, state);
+  const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
+  if (!is_wide(field.source) || region != Rect{0, 0, field.source.width(), field.source.height()}) {
+    launch_with<AnyReader>(queue, field.source, plan.pixel.decode, region, bins, state);
   } else if (field.source.components[0].storage == Storage::kU8) {
-    launch_with<WideReader<std::uint8_t>>(queue, params, state);
+    launch_with<WideReader<std::uint8_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
   } else {
-    launch_with<WideReader<std::uint16_t>>(queue, params, state);
+    launch_with<WideReader<std::uint16_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
   }
 }
 

@@ -194,6 +194,8 @@ void launch_with(const Queue& queue, const FilterPass& pass) {
 
 }  // namespace
 
-void launch_filter(const Queue& queue, const FilterPass& pass) { launch_with<kMaxRadius / 16>(queue, pass); }
+void launch_filter(const Queue& queue, const FilterPass& pass) {
+  if (!launch_narrow_sharpen(queue, pass)) launch_with<kMaxRadius / 16>(queue, pass);
+}
 
 }  // namespace tonemap::cuda

@@ -5,10 +5,13 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 512;
+#ifndef IT
+#define IT 512
+#endif
+constexpr int kThreads = IT;
 
 // Block 0 sends the summary, and each of the others does one task.
-__global__ __launch_bounds__(kThreads) void inspect(const __grid_constant__ InspectParams params, const DeviceState* state,
+__global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params, const DeviceState* state,
                                                     Report* report) {
   await_earlier_work();
   BlockTeam<kThreads> team;
@@ -16,7 +19,7 @@ __global__ __launch_bounds__(kThreads) void inspect(const __grid_constant__ Insp
     inspect_frame(team, params, state->transfer.data(), block_index() - 1, *report);
     return;
   }
-  block_copy(report->scene.figures, state->summary.figures);
+  block_copy<kThreads>(report->scene.figures, state->summary.figures);
   team.each(state->summary.figures.bins, [&](int bin) {
     report->scene.histogram[bin] = state->summary.histogram[bin];
     report->scene.curve[bin] = state->summary.curve[bin];

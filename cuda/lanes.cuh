@@ -43,6 +43,15 @@ struct Run {
   friend TONEMAP_SHARED Run exp_2(Run a) { return of([&](int i) { return exp_2(a[i]); }); }
   friend TONEMAP_SHARED Run raise(Run a, float exponent) { return of([&](int i) { return raise(a[i], exponent); }); }
   friend TONEMAP_SHARED Run pick(const float* table, Run a) { return of([&](int i) { return pick(table, a[i]); }); }
+  friend TONEMAP_SHARED Run saturated_mul_add(Run a, Run b, Run c) {
+    return of([&](int i) { return saturated_mul_add(a[i], b[i], c[i]); });
+  }
+  friend TONEMAP_SHARED Run highest_from_zero(Run a, Run b, Run c) {
+    return of([&](int i) { return highest_from_zero(a[i], b[i], c[i]); });
+  }
+  friend TONEMAP_SHARED Run lowest_below(Run a, Run b, Run c, float limit) {
+    return of([&](int i) { return lowest_below(a[i], b[i], c[i], limit); });
+  }
   friend TONEMAP_SHARED Run interpolate(const Line* table, Run a) {
     return of([&](int i) { return interpolate(table, a[i]); });
   }
@@ -65,12 +74,13 @@ using Pixels = lanes::Triple<Run<kCount>>;
 // conversions, which run at an eighth of the speed.
 inline constexpr float kIntegerBias = 0x1p23F;
 
-// Sample `index` of the packed `Word`s in `words`, plus kIntegerBias.
+// Sample `index` of the packed `Word`s in `words`, plus kIntegerBias. Given that as a kernel parameter, the compiler
+// keeps its one immediate operand for the selector.
 template <class Word>
-__device__ __forceinline__ float biased_sample(const unsigned* words, int index) {
+__device__ __forceinline__ float biased_sample(const unsigned* words, int index, float bias = kIntegerBias) {
   constexpr int kPerWord = 4 / sizeof(Word);
   const unsigned selector = sizeof(Word) == 1 ? 0x7440 + (index % 4) : 0x7410 + (0x22 * (index % 2));
-  return __uint_as_float(__byte_perm(words[index / kPerWord], __float_as_uint(kIntegerBias), selector));
+  return __uint_as_float(__byte_perm(words[index / kPerWord], __float_as_uint(bias), selector));
 }
 
 // `kBytes` of a frame in registers, moved by one instruction.

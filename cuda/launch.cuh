@@ -40,18 +40,25 @@ __device__ __forceinline__ int block_index() { return static_cast<int>(blockIdx.
 template <class T>
 using WordOf = std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
 
-template <class T>
-__device__ __forceinline__ void block_copy(T& to, const T& from) {
-  for (unsigned word = threadIdx.x; word < sizeof(T) / sizeof(WordOf<T>); word += blockDim.x) {
-    reinterpret_cast<WordOf<T>*>(&to)[word] = reinterpret_cast<const WordOf<T>*>(&from)[word];
+// `visit(word)` for this thread's words of a T. Unrolled, so that all of its loads are in flight at once.
+template <int kThreads, class T, class Visit>
+__device__ __forceinline__ void for_own_words(Visit visit) {
+  constexpr int kWords = sizeof(T) / sizeof(WordOf<T>);
+  __builtin_assume(thread_index() < kThreads);
+#pragma unroll
+  for (int first = 0; first < kWords; first += kThreads) {
+    if (first + thread_index() < kWords) visit(first + thread_index());
   }
 }
 
-template <class T>
+template <int kThreads, class T>
+__device__ __forceinline__ void block_copy(T& to, const T& from) {
+  for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&to)[word] = reinterpret_cast<const WordOf<T>*>(&from)[word]; });
+}
+
+template <int kThreads, class T>
 __device__ __forceinline__ void block_clear(T& object) {
-  for (unsigned word = threadIdx.x; word < sizeof(T) / sizeof(WordOf<T>); word += blockDim.x) {
-    reinterpret_cast<WordOf<T>*>(&object)[word] = {};
-  }
+  for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&object)[word] = {}; });
 }
 
 // Reduces over each aligned group of kWidth lanes; all of them get the result.

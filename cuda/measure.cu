@@ -1,12 +1,13 @@
-// Samples a frame on its lattice: a thread for each sample, half a warp for each cell.
-#include "core/lanes.h"
+// Samples a frame on its lattice: a thread for each column of a cell.
+#include "cuda/lanes.cuh"
 #include "cuda/launch.cuh"
 
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 1024;
-constexpr int kCellThreads = kCellSamples * kCellSamples;
+// Small enough to wait beside the remap of the frame before.
+constexpr int kThreads = 256;
+constexpr int kBlocksPerMultiprocessor = 4;
 
 struct MeasureParams {
   Picture input;
@@ -18,115 +19,137 @@ struct MeasureParams {
   bool needs_levels;
 };
 
-struct Sample {
+using Samples = Run<kCellSamples>;
+
+struct Column {
+  __device__ __forceinline__ explicit Column(const Lattice& lattice) {
+    const int sample_x = (block_index() * kThreads) + thread_index();
+    cell = {sample_x / kCellSamples, static_cast<int>(blockIdx.y)};
+    metered = lattice.is_metered(cell.x, cell.y);
+#pragma unroll
+    for (int row = 0; row < kCellSamples; ++row) {
+      const int sample_y = (cell.y * kCellSamples) + row;
+      pixels[row] = lattice.pixel(sample_x, sample_y, lattice.jitter(sample_y));
+    }
+  }
+
+  __device__ __forceinline__ bool exists(int row) const { return pixels[row].x >= 0 && pixels[row].y >= 0; }
+
+  // All loads are in flight together. A sample that does not exist reads the edge.
+  __device__ __forceinline__ Pixels<kCellSamples> read(const Picture& picture) const {
+    Pixels<kCellSamples> values{};
+    with_pixel_reader(picture, [&](auto read) {
+#pragma unroll
+      for (int row = 0; row < kCellSamples; ++row) {
+        const Pixel pixel = read(max(pixels[row].x, 0), max(pixels[row].y, 0));
+        values.first[row] = pixel[0];
+        values.second[row] = pixel[1];
+        values.third[row] = pixel[2];
+      }
+    });
+    return values;
+  }
+
   Point cell;
-  Point pixel;
-  bool cell_exists;
-  bool exists;
   bool metered;
+  std::array<Point, kCellSamples> pixels;
 };
 
-__device__ __forceinline__ Sample own_sample(const Lattice& lattice) {
-  const int index = ((block_index() * kThreads) + thread_index()) / kCellThreads;
-  const Point cell{index % lattice.across.cells, index / lattice.across.cells};
-  const int inside = thread_index() % kCellThreads;
-  const int sample_y = (cell.y * kCellSamples) + (inside / kCellSamples);
-  const Point pixel = lattice.pixel((cell.x * kCellSamples) + (inside % kCellSamples), sample_y, lattice.jitter(sample_y));
-  return {cell, pixel, cell.y < lattice.down.cells, pixel.x >= 0 && pixel.y >= 0, lattice.is_metered(cell.x, cell.y)};
+__device__ __forceinline__ float sum_cell(float own) { return reduce_lanes<kCellSamples>(own, Plus{}); }
+
+// Of the values for which `included(row)` holds.
+template <class Included>
+__device__ __forceinline__ CellSums sum_cell(const Samples& values, Included included) {
+  CellSums own;
+#pragma unroll
+  for (int row = 0; row < kCellSamples; ++row) {
+    if (included(row)) own.add(CellSums::of(values[row]));
+  }
+  return {sum_cell(own.samples), sum_cell(own.sum), sum_cell(own.sum_of_squares),
+          reduce_lanes<kCellSamples>(own.low, [](float a, float b) { return fminf(a, b); }),
+          reduce_lanes<kCellSamples>(own.high, [](float a, float b) { return fmaxf(a, b); })};
 }
 
-__device__ __forceinline__ float count_in_cell(bool condition) {
-  const unsigned own_half = 0xFFFFU << (thread_index() & kCellThreads);
-  return static_cast<float>(__popc(__ballot_sync(kWholeWarp, condition) & own_half));
+__device__ __forceinline__ void add_levels(const CellSums& levels, bool leads_cell, Tally& total) {
+  const std::uint64_t units = reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, Plus{});
+  const float low = reduce_lanes(levels.low, [](float a, float b) { return fminf(a, b); });
+  const float high = reduce_lanes(levels.high, [](float a, float b) { return fmaxf(a, b); });
+  if (thread_index() % kWarpSize != 0 || low > high) return;
+  atomicAdd(reinterpret_cast<unsigned long long*>(&total.level_units), units);
+  atomic_widen(total.levels, Extremes::of(low, high));
 }
 
-__device__ __forceinline__ CellSums sum_cell(bool included, float value) {
-  const CellSums own = included ? CellSums::of(value) : CellSums{};
-  return {count_in_cell(included), reduce_lanes<kCellThreads>(own.sum, Plus{}),
-          reduce_lanes<kCellThreads>(own.sum_of_squares, Plus{}),
-          reduce_lanes<kCellThreads>(own.low, [](float a, float b) { return fminf(a, b); }),
-          reduce_lanes<kCellThreads>(own.high, [](float a, float b) { return fmaxf(a, b); })};
+__device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
+  for_own_words<kThreads, Totals>([&](int word) {
+    const auto amounts = reinterpret_cast<const Packed<16>*>(&own)[word];
+    // No total overflows, so two can be added as one.
+    auto* pairs = reinterpret_cast<unsigned long long*>(&total) + (std::ptrdiff_t{2} * word);
+    const auto added = same_bits<std::array<unsigned long long, 2>>(amounts);
+    if (added[0] != 0) atomicAdd(pairs, added[0]);
+    if (added[1] != 0) atomicAdd(pairs + 1, added[1]);
+  });
 }
 
-__device__ __forceinline__ void atomic_add(std::uint64_t& total, std::uint64_t amount) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
-}
-
-__global__ __launch_bounds__(kThreads) void measure(const __grid_constant__ MeasureParams params, DeviceState* state) {
+__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void measure(const __grid_constant__ MeasureParams params, DeviceState* state) {
   __shared__ LineTable transfer;
-  __shared__ Tally tally;
-  __shared__ std::array<std::uint64_t, kThreads / kCellThreads> cell_level_units;
-  block_copy(transfer, state->transfer);
-  block_clear(tally);
-  const Sample sample = own_sample(params.lattice);
-  const bool leads_cell = thread_index() % kCellThreads == 0 && sample.cell_exists;
-  const int thumbnail_index = params.lattice.thumbnail_index(sample.cell.x, sample.cell.y);
+  __shared__ Totals totals;
+  block_copy<kThreads>(transfer, state->transfer);
+  block_clear<kThreads>(totals);
+  const Column column(params.lattice);
+  const bool leads_cell = thread_index() % kCellSamples == 0 && column.cell.x < params.lattice.across.cells;
+  const int thumbnail_index = params.lattice.thumbnail_index(column.cell.x, column.cell.y);
   __syncthreads();
   await_earlier_work();
 
   const Axis axis = params.axis_on_device ? state->frame_axis.axis : params.axis;
-  float level = kUnmeasurable;
-  if (sample.exists) {
-    const Pixel pixel = read_pixel(params.input, sample.pixel.x, sample.pixel.y);
-    level = lanes::measurable_level(params.decode, lanes::decode(params.decode, transfer.data(), lanes::Triple<float>{pixel[0], pixel[1], pixel[2]}));
-  }
-  const float position = lanes::axis_position(axis, fmaxf(level, 0));
-  const bool counted = level >= 0 && sample.metered;
-  if (counted) {
-    const std::uint32_t ticks = ticks_of(position);
-    atomicAdd(&tally.totals.samples[ticks >> kTickBits], 1U);
-    atomicAdd(&tally.totals.ticks[ticks >> kTickBits], ticks % kTicksPerNode);
+  const Samples levels = lanes::measurable_level(params.decode, lanes::decode(params.decode, transfer.data(), column.read(params.input)));
+  const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
+  const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0; };
+  const auto is_counted = [&](int row) { return is_measured(row) && column.metered; };
+#pragma unroll
+  for (int row = 0; row < kCellSamples; ++row) {
+    if (!is_counted(row)) continue;
+    const std::uint32_t ticks = ticks_of(positions[row]);
+    atomicAdd(&totals.samples[ticks >> kTickBits], 1U);
+    atomicAdd(&totals.ticks[ticks >> kTickBits], ticks % kTicksPerNode);
   }
 
   Cell cell{};
   if (params.needs_cells) {
-    cell = close_cell(sum_cell(level >= 0 && is_lit(axis, position), position * axis.stops()), sample.metered);
-    if (leads_cell) state->cells[(sample.cell.y * kCellPitch) + sample.cell.x] = cell;
+    const auto is_lit_row = [&](int row) { return is_measured(row) && is_lit(axis, positions[row]); };
+    cell = close_cell(sum_cell(positions * Samples(axis.stops()), is_lit_row), column.metered);
+    if (leads_cell) state->cells[(column.cell.y * kCellPitch) + column.cell.x] = cell;
   }
-  const float samples = count_in_cell(counted);
-  const float position_sum = reduce_lanes<kCellThreads>(counted ? position : 0, Plus{});
-  if (leads_cell && samples > 0) {
-    tally_cell(tally.totals, thumbnail_index, cell, position_sum / samples,
+  const CellSums counted = sum_cell(positions, is_counted);
+  if (leads_cell && counted.samples > 0) {
+    tally_cell(totals, thumbnail_index, cell, counted.sum / counted.samples,
                [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
   }
-  if (params.needs_levels) {
-    const CellSums levels = sum_cell(counted, fminf(level, kMaxSummedLevel));
-    if (leads_cell && samples > 0) atomic_widen(tally.levels, Extremes::of(levels.low, levels.high));
-    if (thread_index() % kCellThreads == 0) {
-      cell_level_units[thread_index() / kCellThreads] = static_cast<std::uint64_t>(levels.sum * kLevelUnits);
-    }
-  }
+  if (params.needs_levels) add_levels(sum_cell(minimum(levels, Samples(kMaxSummedLevel)), is_counted), leads_cell, state->tally);
   __syncthreads();
-
-  for (unsigned word = threadIdx.x; word < sizeof(Totals) / sizeof(std::uint32_t); word += kThreads) {
-    const std::uint32_t amount = reinterpret_cast<const std::uint32_t*>(&tally.totals)[word];
-    if (amount != 0) atomicAdd(reinterpret_cast<std::uint32_t*>(&state->tally.totals) + word, amount);
-  }
-  if (params.needs_levels && thread_index() < kWarpSize) {
-    const std::uint64_t units = reduce_lanes(cell_level_units[thread_index()] + cell_level_units[thread_index() + kWarpSize], Plus{});
-    if (thread_index() != 0) return;
-    atomic_add(state->tally.level_units, units);
-    atomic_widen(state->tally.levels, tally.levels);
-  }
+  add_totals(totals, state->tally.totals);
 }
 
 // A thermal scene has few distinct counts, so lanes that agree add once.
-__global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant__ Component counts, const Lattice lattice,
-                                                          DeviceState* state) {
-  const Sample sample = own_sample(lattice);
+__global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant__ Picture input, const Lattice lattice, DeviceState* state) {
+  const Column column(lattice);
   await_earlier_work();
-  const bool counted = sample.exists && sample.metered;
-  const std::uint32_t count = counted ? count_of(read_value(counts, sample.pixel.x, sample.pixel.y)) : kCountBins;
-  const unsigned peers = __match_any_sync(kWholeWarp, count);
-  if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&state->counts[count], __popc(peers));
+  const Samples values = column.read(input).first;
+#pragma unroll
+  for (int row = 0; row < kCellSamples; ++row) {
+    const bool counted = column.exists(row) && column.metered;
+    const std::uint32_t count = counted ? count_of(values[row]) : kCountBins;
+    const unsigned peers = __match_any_sync(kWholeWarp, count);
+    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&state->counts[count], __popc(peers));
+  }
 }
 
-int blocks_for(const Lattice& lattice) { return ceil_div(lattice.across.cells * lattice.down.cells * kCellThreads, kThreads); }
+dim3 blocks_for(const Lattice& lattice) { return {static_cast<unsigned>(ceil_div(lattice.across.cells * kCellSamples, kThreads)), static_cast<unsigned>(lattice.down.cells)}; }
 
 }  // namespace
 
 void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "count samples", count_samples, blocks_for(plan.lattice), kThreads, plan.input.components[0], plan.lattice, state);
+  launch(queue, "count samples", count_samples, blocks_for(plan.lattice), kThreads, plan.input, plan.lattice, state);
 }
 
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state) {

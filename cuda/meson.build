@@ -29,7 +29,8 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'host_link.cpp', 'resources.cpp',
-  nvcc_objects.process('copy.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu', 'scene.cu'),
+  nvcc_objects.process('copy.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu',
+                       'remap_wide.cu', 'scene.cu', 'sharpen.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

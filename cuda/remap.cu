@@ -1,5 +1,6 @@
-// Reads a field once, renders it and writes it once.
+// Reads a field of any layout once, renders it and writes it once.
 #include "cuda/readers.cuh"
+#include "cuda/remap_tables.cuh"
 #include "cuda/writers.cuh"
 
 namespace tonemap::cuda {
@@ -12,33 +13,9 @@ struct RemapParams {
   Picture source;
   Picture target;
   PixelParams pixel;
-  Lattice lattice;
-  int first_row;
-  int row_step;
+  GuidePlaces guide;
   bool grades;
 };
-
-// A run is no wider than a cell, so it meets at most three columns of the guide.
-template <int kCount>
-__device__ __forceinline__ lanes::Guide<Run<kCount>> guide_of(const RemapParams& params, const GuideGrid& grid, int x, int y) {
-  const float place_x = params.lattice.across.guide_place(x);
-  const float place_y = params.lattice.down.guide_place(params.first_row + (y * params.row_step));
-  const float share_y = place_y - floorf(place_y);
-  const GuideCell* above = &grid[(static_cast<int>(place_y) * kCellPitch) + static_cast<int>(place_x)];
-  const GuideCell* below = above + kCellPitch;
-  const auto kept = Run<3>::of([&](int at) { return mix(above[at].kept, below[at].kept, share_y); });
-  const auto offset = Run<3>::of([&](int at) { return mix(above[at].offset_stops, below[at].offset_stops, share_y); });
-  const float start = place_x - floorf(place_x);
-  const float step = 1 / static_cast<float>(params.lattice.across.cell_pixels());
-  const auto spread = [&](const Run<3>& columns) {
-    return Run<kCount>::of([&](int lane) {
-      const float first_share = __saturatef(fmaf(static_cast<float>(lane), step, start));
-      const float second_share = __saturatef(fmaf(static_cast<float>(lane), step, start - 1));
-      return fmaf(columns[2] - columns[1], second_share, fmaf(columns[1] - columns[0], first_share, columns[0]));
-    });
-  };
-  return {spread(kept), spread(offset)};
-}
 
 // Each chroma sample is its two pixels interpolated to where it lies.
 template <int kCount>
@@ -46,62 +23,16 @@ __device__ __forceinline__ Run<kCount / 2> narrow_chroma(const Run<kCount>& chro
   return Run<kCount / 2>::of([&](int lane) { return mix(chroma[2 * lane], chroma[(2 * lane) + 1], phase); });
 }
 
-template <class Reader>
 class BlockRemapper {
  public:
-  static constexpr int kWidth = Reader::kWidth;
+  static constexpr int kWidth = AnyReader::kWidth;
   using Values = Run<kWidth>;
   using Chroma = Run<kWidth / 2>;
 
   __device__ __forceinline__ BlockRemapper(const RemapParams& params, const lanes::Tables& tables, const GuideGrid& guide, int x, int y)
       : params_(params), target_(params.target), tables_(tables), guide_(guide), reader_(params.source, x, y), x_(x), y_(y) {}
 
-  __device__ __forceinline__ void remap() {
-    if constexpr (Reader::kIsWide) {
-      remap_wide();
-    } else {
-      remap_any();
-    }
-  }
-
- private:
-  __device__ __forceinline__ Pixels<kWidth> render_row(int row) const {
-    PixelParams pixel = params_.pixel;
-    if constexpr (Reader::kIsWide) pixel.decode.is_rgb = pixel.render.counts = false;  // known, so never tested
-    const Pixels<kWidth> light = lanes::decode(pixel.decode, tables_.transfer, reader_.row(row));
-    const int y = min(y_ + row, target_.height() - 1);
-    const Pixels<kWidth> rgb = lanes::render(pixel, tables_, light, [&] { return guide_of<kWidth>(params_, guide_, x_, y); });
-    if (Reader::kIsWide || !params_.grades) return rgb;
-    const auto columns = Values::of([&](int lane) { return static_cast<float>(min(x_ + lane, target_.width() - 1)); });
-    return lanes::grade(params_.pixel, tables_, light, rgb, columns);
-  }
-
-  __device__ __forceinline__ void remap_wide() const {
-    const auto& [luma, cb, cr, fourth] = target_.components;
-    std::array<Chroma, 2> blue;
-    std::array<Chroma, 2> red;
-#pragma unroll
-    for (int row = 0; row < 2; ++row) {
-      const Pixels<kWidth> rgb = render_row(row);
-      const Values values = lanes::weigh(params_.pixel.encode.luma, rgb);
-      store_vector(luma, luma.address(x_, y_ + row), quantise(luma, x_, y_ + row, values));
-      blue[row] = narrow_chroma(rgb.third - values, target_.chroma_phase_x);
-      red[row] = narrow_chroma(rgb.first - values, target_.chroma_phase_x);
-    }
-    const Chroma phase(target_.chroma_phase_y);
-    const Point at{x_ / 2, y_ / 2};
-    // Both have the same depth and range, and so the same constants.
-    const auto b = quantise(cb, at.x, at.y, lanes::blend(blue[0], blue[1], phase) * Chroma(params_.pixel.encode.cb_per_blue));
-    const auto r = quantise(cb, at.x, at.y, lanes::blend(red[0], red[1], phase) * Chroma(params_.pixel.encode.cr_per_red));
-    if (cb.step == word_bytes(cb)) {
-      store_vector(cb, cb.address(at.x, at.y), b);
-      store_vector(cr, cr.address(at.x, at.y), r);
-    } else {
-      store_vector(cb, cb.address(at.x, at.y), Codes<kWidth>{b[0], r[0], b[1], r[1], b[2], r[2], b[3], r[3]});
-    }
-  }
-
-  __device__ __forceinline__ void remap_any() const {
+  __device__ __forceinline__ void remap() const {
     const auto& [first, second, third, fourth] = target_.components;
     Chroma cb(0);
     Chroma cr(0);
@@ -127,6 +58,15 @@ class BlockRemapper {
       write_run(second, x_ / 2, chroma_y, cb);
       write_run(third, x_ / 2, chroma_y, cr);
     }
+  }
+
+ private:
+  __device__ __forceinline__ Pixels<kWidth> render_row(int row) const {
+    const Pixels<kWidth> light = lanes::decode(params_.pixel.decode, tables_.transfer, reader_.row(row));
+    const Pixels<kWidth> rgb = lanes::render(params_.pixel, tables_, light, [&] { return guide_of<kWidth>(params_.guide, guide_, x_, y_ + row); });
+    if (!params_.grades) return rgb;
+    const auto columns = Values::of([&](int lane) { return static_cast<float>(min(x_ + lane, target_.width() - 1)); });
+    return lanes::grade(params_.pixel, tables_, light, rgb, columns);
   }
 
   __device__ __forceinline__ Values repeat_edge(const Values& values) const {
@@ -162,51 +102,25 @@ class BlockRemapper {
   const Picture& target_;
   const lanes::Tables& tables_;
   const GuideGrid& guide_;
-  Reader reader_;
+  AnyReader reader_;
   int x_;
   int y_;
 };
 
-template <class Reader>
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void remap(const __grid_constant__ RemapParams params,
                                                                             const DeviceState* state) {
-  __shared__ LineTable transfer;
-  __shared__ ToneTables own;
-  block_copy(transfer, state->transfer);
-  await_earlier_work();
-  if (params.pixel.render.rendering == Rendering::kEqualize) {
-    block_copy(own.levels, state->tables.levels);
-  } else {
-    block_copy(own.curve, state->tables.curve);
-    if (params.pixel.render.local_contrast) block_copy(own.detail, state->tables.detail);
-  }
-  lanes::Tables tables{transfer.data(), own.curve.data(), own.detail.data(), own.levels.data(), state->tables.axis, state->tables.bins};
-  if constexpr (Reader::kIsWide) tables.axis = {};
-  __syncthreads();
-  for_each_block<Reader::kWidth>(params.target.width(), params.target.height(), [&](int x, int y) {
-    BlockRemapper<Reader>(params, tables, state->guide, x, y).remap();
+  const lanes::Tables tables = await_tables<kThreads>(params.pixel.render, *state);
+  BlockWalk<AnyReader::kWidth>(params.target.width(), params.target.height()).each([&](int x, int y) {
+    BlockRemapper(params, tables, state->guide, x, y).remap();
   });
-}
-
-template <class Reader>
-void launch_with(const Queue& queue, RemapParams params, const DeviceState* state) {
-  if (Reader::kIsWide) params.pixel.decode = wide_decode_params(params.pixel.decode, params.source);
-  launch(queue, "remap", remap<Reader>, resident_blocks(queue, params.target, Reader::kWidth, kThreads, kBlocksPerMultiprocessor),
-         kThreads, params, state);
 }
 
 }  // namespace
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
-  const RemapParams params{field.source, field.target, plan.pixel, plan.lattice, field.first_row, field.row_step, plan.grades};
-  const bool cells_fit = !plan.pixel.render.local_contrast || plan.lattice.across.cell_pixels() >= 8;
-  if (!is_wide(field.source) || !is_wide(field.target) || plan.grades || !cells_fit) {
-    launch_with<AnyReader>(queue, params, state);
-  } else if (field.source.components[0].storage == Storage::kU8) {
-    launch_with<WideReader<std::uint8_t>>(queue, params, state);
-  } else {
-    launch_with<WideReader<std::uint16_t>>(queue, params, state);
-  }
+  if (launch_wide_remap(queue, plan, field, state)) return;
+  launch(queue, "remap", remap, resident_blocks(queue, field.target, AnyReader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads,
+         RemapParams{field.source, field.target, plan.pixel, GuidePlaces(plan.lattice, field), plan.grades}, state);
 }
 
 }  // namespace tonemap::cuda

@@ -5,7 +5,8 @@
 namespace tonemap::cuda {
 namespace {
 
-using Team = BlockTeam<kNodes>;
+constexpr int kThreads = 512;
+using Team = BlockTeam<kThreads>;
 
 struct AdaptParams {
   SceneParams scene;
@@ -24,7 +25,7 @@ struct AdaptSpace {
 };
 
 // Block 0 builds the tables, while the others each filter a tile of the guide.
-__global__ __launch_bounds__(kNodes) void adapt_to_scene(const __grid_constant__ AdaptParams params, DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void adapt_to_scene(const __grid_constant__ AdaptParams params, DeviceState* state) {
   __shared__ union {
     AdaptSpace adapt;
     GuideScratch guide;
@@ -36,25 +37,25 @@ __global__ __launch_bounds__(kNodes) void adapt_to_scene(const __grid_constant__
     return;
   }
   auto& [scratch, memory, tally] = shared.adapt;
-  block_copy(memory, state->memory);
+  block_copy<kThreads>(memory, state->memory);
   await_earlier_work();
-  block_copy(tally, state->tally);
+  block_copy<kThreads>(tally, state->tally);
   const FrameAxis frame = params.axis_on_device ? state->frame_axis : params.frame_axis;
   __syncthreads();
-  block_clear(state->tally);
+  block_clear<kThreads>(state->tally);
   const bool cut = adapt(team, params.scene, tally.totals, frame, memory, state->tables, scratch);
-  block_copy(state->memory, memory);
+  block_copy<kThreads>(state->memory, memory);
   if (params.summarises) summarise(team, params.scene, tally, state->tables, params.encode, cut, state->summary);
 }
 
-__global__ __launch_bounds__(kNodes) void find_range(const SceneParams params, DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void find_range(const SceneParams params, DeviceState* state) {
   __shared__ SceneScratch scratch;
   await_earlier_work();
   Team team;
   find_count_range(team, params, state->memory, state->counts, state->frame_axis, scratch);
 }
 
-__global__ __launch_bounds__(kNodes) void scan(int bins, DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void scan(int bins, DeviceState* state) {
   __shared__ SceneScratch scratch;
   await_earlier_work();
   Team team;
@@ -64,16 +65,16 @@ __global__ __launch_bounds__(kNodes) void scan(int bins, DeviceState* state) {
 }  // namespace
 
 void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "find the range of counts", find_range, 1, kNodes, plan.scene, state);
+  launch(queue, "find the range of counts", find_range, 1, kThreads, plan.scene, state);
 }
 
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const AdaptParams params{plan.scene, plan.pixel.encode, plan.lattice, plan.frame_axis, plan.finds_range, plan.summarises};
-  launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kNodes, params, state);
+  launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kThreads, params, state);
 }
 
 void launch_scan_levels(const Queue& queue, int bins, DeviceState* state) {
-  launch(queue, "scan the histogram", scan, 1, kNodes, bins, state);
+  launch(queue, "scan the histogram", scan, 1, kThreads, bins, state);
 }
 
 }  // namespace tonemap::cuda

@@ -42,8 +42,12 @@ void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldP
 void launch_scan_levels(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
+// The part of launch_remap() for aligned 4:2:0. False if the field is not of that kind.
+bool launch_wide_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);
+// The part of launch_filter() for the usual unsharp mask. False if the pass is not of that kind.
+bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass);
 
 // `report` is pinned host memory, which the kernel writes directly.
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report);

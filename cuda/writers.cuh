@@ -24,7 +24,7 @@ __device__ __forceinline__ Codes<kCount> quantise(const Component& component, in
 #pragma unroll
   for (int lane = 0; lane < kCount; ++lane) {
     const float threshold = dither_threshold((x & -kCount) | lane, y);
-    const float share = __saturatef(fmaf(values[lane], scale, fmaf(threshold, per_threshold, offset)));
+    const float share = lanes::saturated_mul_add(values[lane], scale, fmaf(threshold, per_threshold, offset));
     codes[lane] = __float_as_uint(__fmaf_rd(share, top, kIntegerBias));
   }
   return codes;

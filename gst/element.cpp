@@ -161,6 +161,15 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
 
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_CAPS && parts_of(base).filter) {
+    GstCaps* caps = nullptr;
+    gst_event_parse_caps(event, &caps);
+    // The base class would replace the output pool.
+    if (parts_of(base).filter->can_ignore(caps)) {
+      gst_event_unref(event);
+      return TRUE;
+    }
+  }
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP) {
     with_filter(base, [&](Filter& filter) {
       if (type == GST_EVENT_FLUSH_STOP) filter.forget_scene();

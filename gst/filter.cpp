@@ -8,6 +8,7 @@
 
 #include "gst/allocation.h"
 #include "gst/messages.h"
+#include "gst/negotiation.h"
 #include "gst/stats.h"
 
 namespace tonemap::gst {
@@ -64,6 +65,12 @@ void Filter::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
     restart_ = true;
   }
   stream_ = Stream{input, output, config, spared};
+}
+
+bool Filter::can_ignore(const GstCaps* input_caps) const {
+  const Caps present(gst_pad_get_current_caps(base_->sinkpad));
+  return runner_ && present && gst_pad_has_current_caps(base_->srcpad) &&
+         gst_caps_is_equal(without_hdr_metadata(present.get()).get(), without_hdr_metadata(input_caps).get());
 }
 
 void Filter::propose_allocation(GstQuery* query) { propose_pool(query, gpu_.get(), uses_cuda_); }

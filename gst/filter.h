@@ -18,6 +18,10 @@ class Filter {
   Filter(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing);
 
   void configure(const GstCaps* input_caps, const GstCaps* output_caps);
+
+  // Whether these caps differ from the present ones in nothing but HDR metadata, which needs no negotiation.
+  bool can_ignore(const GstCaps* input_caps) const;
+
   void propose_allocation(GstQuery* query);
   void decide_allocation(GstQuery* query);
 

@@ -92,11 +92,18 @@ Caps template_caps(GstPadDirection pad) {
   return Caps(gst_caps_from_string(((TONEMAP_HAS_CUDA ? raw_video(pad, true) : "") + raw_video(pad, false)).c_str()));
 }
 
+Caps without_hdr_metadata(const GstCaps* caps) {
+  Caps plain(gst_caps_copy(caps));
+  for (guint index = 0; index < gst_caps_get_size(plain.get()); ++index) {
+    gst_structure_remove_fields(gst_caps_get_structure(plain.get(), index), "mastering-display-info", "content-light-level", nullptr);
+  }
+  return plain;
+}
+
 Caps opposite_caps(GstPadDirection pad, const GstCaps* caps) {
-  const Caps freed(gst_caps_copy(caps));
+  const Caps freed = without_hdr_metadata(caps);
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
-    gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
-                                "mastering-display-info", "content-light-level", nullptr);
+    gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site", nullptr);
   }
   gst_caps_set_features_simple(freed.get(), gst_caps_features_new_any());
   const Caps possible = template_caps(pad == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK);

@@ -9,6 +9,8 @@ namespace tonemap::gst {
 // They do not depend on the machine, because the registry caches them.
 Caps template_caps(GstPadDirection pad);
 
+Caps without_hdr_metadata(const GstCaps* caps);
+
 // All that the other pad can do while `pad` has `caps`.
 Caps opposite_caps(GstPadDirection pad, const GstCaps* caps);
 

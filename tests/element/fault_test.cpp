@@ -98,7 +98,7 @@ TEST_P(Allocation, ASteadyFrameAndNewMetadataAllocateNothing) {
     }
     input.more_fields = ",content-light-level=(string)600:200";
     const Faults counter(Calls::kDeviceAllocations);
-    rig.renegotiate(input, kSdr);
+    rig.renegotiate(input, {});
     EXPECT_TRUE(rig.push(Buffer(gst_buffer_copy(frame.get()))));
     EXPECT_EQ(counter.seen(), 0) << stage;
   }

@@ -181,7 +181,7 @@ double Toner::step_share(const Look& from, const Look& to, double seconds) const
   double drift_codes = 0;
   double changed = 0;
   for (int node = 0; node < kNodes; ++node) {
-    const double mass = now.share_below[node] - (node == 0 ? 0 : now.share_below[node - 1]);
+    const double mass = node % 4 != 2 ? 0 : now.share_below[node + 1] - (node == 2 ? 0 : now.share_below[node - 3]);
     drift_codes += 255 * mass * std::abs(code_of(luminance(next, position_of(node), 1)) - code_of(luminance(now, position_of(node), 1)));
     changed = std::max(changed, std::abs(to.share_below[node] - now.share_below[node]));
   }

@@ -27,9 +27,20 @@ void start_gstreamer() {
   tonemap::gst::register_elements(nullptr);
 }
 
-bool has_gpu() {
-  static const bool kHasGpu = failure_to_start("backend=cuda").empty();
-  return kHasGpu;
+GstContext* shared_gpu_context() {
+  static GstContext* const kContext = [] {
+    const ObjectRef<GstBus> bus(gst_bus_new());
+    const ObjectRef<GstElement> element = make_element("cudatonemap", "backend=cuda");
+    gst_element_set_bus(element.get(), bus.get());
+    GstContext* context = nullptr;
+    if (gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE) {
+      gst_message_parse_have_context(tonemap::gst::Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_HAVE_CONTEXT)).get(), &context);
+    }
+    gst_element_set_state(element.get(), GST_STATE_NULL);
+    gst_bus_set_flushing(bus.get(), TRUE);
+    return context;
+  }();
+  return kContext;
 }
 
 std::int64_t heap_bytes() {

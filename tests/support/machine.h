@@ -1,6 +1,8 @@
 // What the tests ask of the machine that they run on.
 #pragma once
 
+#include <gst/gst.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -11,7 +13,10 @@ namespace test {
 // Starts GStreamer with the elements linked in.
 void start_gstreamer();
 
-bool has_gpu();
+// A CUDA context that all tests may share, as a new one is slow to make. Null without a GPU.
+GstContext* shared_gpu_context();
+
+inline bool has_gpu() { return shared_gpu_context() != nullptr; }
 
 // Allocated and not yet freed, by anything in this process.
 std::int64_t heap_bytes();

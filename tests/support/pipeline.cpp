@@ -30,7 +30,10 @@ bool Pipeline::run(int timeout_seconds) {
 
 std::vector<tonemap::gst::MiniRef<GstSample>> Pipeline::samples(const char* sink) const {
   std::vector<tonemap::gst::MiniRef<GstSample>> result;
-  while (GstSample* sample = gst_app_sink_try_pull_sample(GST_APP_SINK(element(sink).get()), 0)) result.emplace_back(sample);
+  // The sink writes to its own sample at a flush.
+  while (const tonemap::gst::MiniRef<GstSample> sample{gst_app_sink_try_pull_sample(GST_APP_SINK(element(sink).get()), 0)}) {
+    result.emplace_back(gst_sample_copy(sample.get()));
+  }
   return result;
 }
 

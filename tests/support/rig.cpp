@@ -5,6 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "tests/support/machine.h"
+
 namespace test {
 
 void set_properties(GstElement* element, const std::string& properties) {
@@ -34,6 +36,7 @@ std::string failure_to_start(const std::string& properties) {
 Rig::Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context)
     : log_(ObjectRef<GstBus>(gst_bus_new())), element_(make_element("cudatonemap", properties)) {
   gst_element_set_bus(element(), log_.bus());
+  if (context == nullptr) context = shared_gpu_context();
   if (context != nullptr) gst_element_set_context(element(), context);
   // The harness would abort.
   if (gst_element_set_state(element(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE) {

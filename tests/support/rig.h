@@ -20,7 +20,7 @@ std::string failure_to_start(const std::string& properties);
 
 class Rig {
  public:
-  // An output with no format leaves the choice to the element. `context` may be null.
+  // An output with no format leaves the choice to the element. Without a `context` it takes the shared one.
   Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context = nullptr);
 
   GstElement* element() const { return element_.get(); }

@@ -1,0 +1,90 @@
+// The remap from aligned 4:2:0 to aligned 4:2:0, which is what decoders give and encoders take. It is bound by
+// instructions, so all that can be known when it is compiled is.
+#include "cuda/remap_tables.cuh"
+#include "cuda/wide_writer.cuh"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr int kWidth = WideWriter::kWidth;
+
+struct WideParams {
+  WideSource source;
+  WideTarget target;
+  PixelParams pixel;
+  GuidePlaces guide;
+};
+
+// The usual cases: a curve from PQ to video, global or with local contrast. Their loops have next to no branches,
+// so the compiler can spread the special functions, which are the scarcest unit, over all of the work.
+enum class Case : std::uint8_t { kAny, kGlobal, kLocal };
+
+#ifndef TH
+#define TH 768
+#endif
+// As many as leave each enough registers.
+constexpr int threads_for(Case kind) { return kind == Case::kGlobal ? TH : 512; }
+
+Case case_of(const WideParams& params) {
+  const RenderParams& render = params.pixel.render;
+  const bool usual = params.pixel.decode.transfer == Transfer::kPq && render.rendering == Rendering::kCurve &&
+                     !params.pixel.encode.srgb && params.target.cosited_x && params.target.cb.is_bytes;
+  if (!usual) return Case::kAny;
+  if (render.local_contrast) return Case::kLocal;
+  return params.target.luma.is_bytes ? Case::kGlobal : Case::kAny;
+}
+
+template <class Word, Case kCase>
+__global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid_constant__ WideParams params, const DeviceState* state) {
+  using Reader = WideReader<Word, true>;
+  __shared__ WideOffsets offsets;
+  offsets.fill(params.target.luma, params.target.cb);
+  const BlockWalk<kWidth> walk(params.source.width(), params.source.height());
+  const auto prefetch = [&](Point at) {
+    if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
+  };
+  prefetch(walk.first());
+  lanes::Tables tables = await_tables<threads_for(kCase)>(params.pixel.render, *state);
+  tables.axis = {};
+  PixelParams pixel = params.pixel;
+  pixel.decode = known_for_wide(pixel.decode);
+  pixel.render.counts = false;
+  WideTarget target = params.target;
+  if constexpr (kCase != Case::kAny) {
+    pixel.decode.transfer = Transfer::kPq;
+    pixel.render.rendering = Rendering::kCurve;
+    pixel.render.local_contrast = kCase == Case::kLocal;
+    pixel.render.keeps_source_peak = pixel.encode.srgb = false;
+    target.cb.is_bytes = target.cosited_x = true;
+    target.luma.is_bytes = target.luma.is_bytes || kCase == Case::kGlobal;
+  }
+  walk.each([&](int x, int y) {
+    const Reader reader(params.source, x, y);
+    prefetch(walk.after({x, y}));
+    WideWriter writer(target, offsets, x, y);
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      const Pixels<kWidth> light = lanes::decode(pixel.decode, tables.transfer, reader.row(row));
+      writer.write_row(row, lanes::render(pixel, tables, light, [&] { return guide_of<kWidth>(params.guide, state->guide, x, y + row); }));
+    }
+  });
+}
+
+}  // namespace
+
+bool launch_wide_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
+  const RenderParams& render = plan.pixel.render;
+  const bool cells_fit = !render.local_contrast || plan.lattice.across.cell_pixels() >= kWidth;
+  if (!is_wide(field.source) || !is_wide(field.target) || plan.grades || !cells_fit) return false;
+
+  WideParams params{WideSource(field.source), WideTarget(field.target, plan.pixel.encode), plan.pixel, GuidePlaces(plan.lattice, field)};
+  params.pixel.decode = wide_decode_params(params.pixel.decode, field.source);
+  const std::array kernels{remap_wide<std::uint16_t, Case::kAny>, remap_wide<std::uint16_t, Case::kGlobal>, remap_wide<std::uint16_t, Case::kLocal>};
+  const bool bytes = field.source.components[0].storage == Storage::kU8;
+  const Case kind = bytes ? Case::kAny : case_of(params);
+  launch(queue, "remap", bytes ? remap_wide<std::uint8_t, Case::kAny> : kernels.at(static_cast<std::size_t>(kind)),
+         resident_blocks(queue, field.target, kWidth, threads_for(kind), 1), threads_for(kind), params, state);
+  return true;
+}
+
+}  // namespace tonemap::cuda
