@@ -29,6 +29,9 @@ if has_cuda
   subdir('cuda')
 endif
 subdir('gst')
+if get_option('examples')
+  subdir('examples')
+endif
 subdir('tests')
 
 summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found()}, bool_yn: true)

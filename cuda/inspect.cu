@@ -5,10 +5,7 @@
 namespace tonemap::cuda {
 namespace {
 
-#ifndef IT
-#define IT 512
-#endif
-constexpr int kThreads = IT;
+constexpr int kThreads = 512;
 
 // Block 0 sends the summary, and each of the others does one task.
 __global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params, const DeviceState* state,

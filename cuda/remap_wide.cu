@@ -19,11 +19,8 @@ struct WideParams {
 // so the compiler can spread the special functions, which are the scarcest unit, over all of the work.
 enum class Case : std::uint8_t { kAny, kGlobal, kLocal };
 
-#ifndef TH
-#define TH 768
-#endif
 // As many as leave each enough registers.
-constexpr int threads_for(Case kind) { return kind == Case::kGlobal ? TH : 512; }
+constexpr int threads_for(Case kind) { return kind == Case::kGlobal ? 768 : 512; }
 
 Case case_of(const WideParams& params) {
   const RenderParams& render = params.pixel.render;

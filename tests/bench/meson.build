@@ -5,6 +5,5 @@ if has_cuda
   npp_dep = cpp.find_library('nppif', dirs: toolkit_root / 'lib64', required: false)
 endif
 
-bench = executable('tonemap-bench', bench_sources, dependencies: [support_dep, npp_dep],
+executable('tonemap-bench', bench_sources, dependencies: [support_dep, npp_dep],
                    cpp_args: '-DTONEMAP_HAS_NPP=@0@'.format(npp_dep.found().to_int()), override_options: quick_build)
-run_target('bench', command: bench, env: test_env, depends: plugin)

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Arguments go to GoogleTest, such as --gtest_filter='Still*'.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+
+# For the viewer, for the examples' stand-ins, and for what results are compared with.
+"$root/scripts/install-packages.sh" libgtk-3-dev gstreamer1.0-gtk3 xvfb xauth python3-gi gir1.2-gst-rtsp-server-1.0 \
+  ffmpeg locales
+"$root/scripts/build.sh" "$build"
+exec meson devenv -C "$build" tests/tonemap-tests --gtest_brief=1 "$@"
