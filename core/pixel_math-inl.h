@@ -45,20 +45,28 @@ TONEMAP_LANE_FUNCTION Triple<F> rgb_to_yuv(const EncodeParams& params, const Tri
   return {luma, (rgb.third - luma) * F(params.cb_per_blue), (rgb.first - luma) * F(params.cr_per_red)};
 }
 
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> signal_of(const DecodeParams& params, const Triple<F>& values) {
+  if (params.is_rgb) return {saturate(values.first), saturate(values.second), saturate(values.third)};
+  return yuv_to_rgb(params.matrix, values);
+}
+
+// BT.2100's OOTF for a 1000-nit display, whose system gamma is 1.2.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> hlg_display_light(const DecodeParams& params, const Triple<F>& scene) {
+  const F gain = raise(weigh(params.scene_luminance, scene), 0.2F);
+  return {scene.first * gain, scene.second * gain, scene.third * gain};
+}
+
 // Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
   if (params.is_rgb && params.transfer == Transfer::kLinear) return values;
-  const Triple<F> signal = params.is_rgb
-                               ? Triple<F>{saturate(values.first), saturate(values.second), saturate(values.third)}
-                               : yuv_to_rgb(params.matrix, values);
+  const Triple<F> signal = signal_of(params, values);
   if (params.transfer == Transfer::kCounts) return signal;
   const Triple<F> light{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
                         interpolate(transfer, signal.third)};
-  if (params.transfer != Transfer::kHlg) return light;
-  // BT.2100's OOTF for a 1000-nit display, whose system gamma is 1.2.
-  const F gain = raise(weigh(params.scene_luminance, light), 0.2F);
-  return {light.first * gain, light.second * gain, light.third * gain};
+  return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
 }
 
 // Not for negative levels.
@@ -107,13 +115,10 @@ struct Tables {
   BinRange bins;
 };
 
-// `find_guide()` is called only for local contrast.
-template <class F, class FindGuide>
-TONEMAP_LANE_FUNCTION F tone(const RenderParams& params, const Tables& tables, F level, const FindGuide& find_guide) {
-  const F position = axis_position(tables.axis, level);
-  const F luminance = interpolate(tables.curve, position);
-  if (!params.local_contrast) return luminance;
-  const Guide<F> guide = find_guide();
+// `luminance` is the curve's for `level`, which lies at `position`.
+template <class F>
+TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tables, F level, F position, F luminance,
+                                   const Guide<F>& guide) {
   const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
   const F raised = add_local_contrast(luminance, detail_stops, pick(tables.detail, position * F(kLastNode)));
   return minimum(raised, maximum(level * F(params.gain_limit), luminance));
@@ -144,17 +149,16 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
 
 // Linear light from 0 to 1 as output code values.
 template <class F>
+TONEMAP_LANE_FUNCTION F srgb_code(F light, F root) {
+  return if_less(light, F(0.0031308F), light * F(12.92F), mul_add(root, F(1.055F), F(-0.055F)));
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<F>& light) {
   const Triple<F> root{raise(light.first, params.inverse_gamma), raise(light.second, params.inverse_gamma),
                        raise(light.third, params.inverse_gamma)};
   if (!params.srgb) return root;
-  const F toe(0.0031308F);
-  const F slope(12.92F);
-  const F scale(1.055F);
-  const F offset(-0.055F);
-  return {if_less(light.first, toe, light.first * slope, mul_add(root.first, scale, offset)),
-          if_less(light.second, toe, light.second * slope, mul_add(root.second, scale, offset)),
-          if_less(light.third, toe, light.third * slope, mul_add(root.third, scale, offset))};
+  return {srgb_code(light.first, root.first), srgb_code(light.second, root.second), srgb_code(light.third, root.third)};
 }
 
 template <class F>
@@ -185,7 +189,7 @@ TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Tri
   return {grey, grey, grey};
 }
 
-// Decoded light to output code values, by the method in force.
+// Decoded light to output code values, by the method in force. `find_guide()` is called only for local contrast.
 template <class F, class FindGuide>
 TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& tables, const Triple<F>& light,
                                        const FindGuide& find_guide) {
@@ -193,7 +197,10 @@ TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& 
   const F level = level_of(params.decode, light);
   Triple<F> rgb = transform(how.to_output, light);
   if (how.rendering == Rendering::kCurve) {
-    rgb = fit_gamut(how, rgb, level, tone(how, tables, level, find_guide));
+    const F position = axis_position(tables.axis, level);
+    F luminance = interpolate(tables.curve, position);
+    if (how.local_contrast) luminance = local_tone(how, tables, level, position, luminance, find_guide());
+    rgb = fit_gamut(how, rgb, level, luminance);
   } else if (how.rendering == Rendering::kEqualize && tables.bins.bins_per_stop > 0) {
     const F code = pick(tables.levels, bin_of(tables.bins, stops_above_black(level)));
     return scale_and_clip(rgb, code * F(how.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));

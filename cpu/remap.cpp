@@ -53,17 +53,45 @@ class Remapper {
   }
 
  private:
-  // Short loops let the processor overlap more iterations than one long loop would.
   void render_run(int x, int y, int count, Runs& runs) {
     const PixelParams params = plan_.pixel;
     reader_.read(x, y, count, runs);
     decode_runs(params.decode, tables_.transfer, count, runs);
     if (params.render.local_contrast) expand_guide(x, field_.first_row + (y * field_.row_step), count);
+    if (params.render.rendering == Rendering::kCurve && !plan_.grades) {
+      render_curve(count, runs);
+      return;
+    }
     for (int index = 0; index < count; index += kLanes) {
       const Triple<Floats> light = runs.get(index);
       Triple<Floats> rgb = render(params, tables_, light, GuideAt{kept_.at(index), offset_stops_.at(index)});
       if (plan_.grades) rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
       runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
+    }
+  }
+
+  // The steps of render(), each in a loop of its own. The processor overlaps the iterations of a short loop, but in
+  // one long loop it would wait out the whole chain for each vector.
+  void render_curve(int count, Runs& runs) {
+    const PixelParams params = plan_.pixel;
+    const Tables tables = tables_;
+    for (int index = 0; index < count; index += kLanes) {
+      const Triple<Floats> light = runs.get(index);
+      store(level_of(params.decode, light), levels_.at(index));
+      runs.set(index, transform(params.render.to_output, light));
+    }
+    for (int index = 0; index < count; index += kLanes) store(axis_position(tables.axis, load(levels_.at(index))), positions_.at(index));
+    interpolate_run(tables.curve, positions_, count, luminances_);
+    for (int index = 0; params.render.local_contrast && index < count; index += kLanes) {
+      store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)), saturate(load(luminances_.at(index))),
+                       GuideAt{kept_.at(index), offset_stops_.at(index)}()), luminances_.at(index));
+    }
+    for (int index = 0; index < count; index += kLanes) {
+      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)), saturate(load(luminances_.at(index)))));
+    }
+    for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
+    for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
+      runs.set(index, rgb_to_yuv(params.encode, runs.get(index)));
     }
   }
 
@@ -136,6 +164,9 @@ class Remapper {
   const GuideGrid& guide_;
   PixelReader reader_;
   std::array<Runs, 2> runs_;
+  Run levels_;
+  Run positions_;
+  Run luminances_;
   Run kept_;
   Run offset_stops_;
   Run spare_;

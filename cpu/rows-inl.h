@@ -180,8 +180,31 @@ class PixelReader {
   Run other_;
 };
 
-inline void decode_runs(const DecodeParams& params, const Line* transfer, int count, Runs& runs) {
-  for (int index = 0; index < count; index += kLanes) runs.set(index, decode(params, transfer, runs.get(index)));
+// interpolate() for a run, but not limited to 1. Plain loads of whole lines are twice as quick as gathers on AMD.
+inline void interpolate_run(const Line* table, const Run& positions, int count, Run& values) {
+  // NOLINTBEGIN(*-member-init): filled as far as they are read
+  alignas(64) std::array<std::int32_t, kRunPixels> nodes;
+  alignas(64) std::array<Line, kRunPixels> lines;
+  // NOLINTEND(*-member-init)
+  for (int index = 0; index < count; index += kLanes) hn::Store(truncated(load(positions.at(index)) * Floats(kLastNode)), IntTag(), &nodes[index]);
+  for (int index = 0; index < count; index += kLanes) {
+    for (int lane = 0; lane < kLanes; ++lane) lines[index + lane] = table[nodes[index + lane]];
+  }
+  for (int index = 0; index < count; index += kLanes) {
+    Floats intercept(0.0F);
+    Floats slope(0.0F);
+    hn::LoadInterleaved2(FloatTag(), &lines[index].intercept, intercept.raw, slope.raw);
+    store(mul_add(slope, load(positions.at(index)), intercept), values.at(index));
+  }
+}
+
+// The steps of decode(), each in a loop of its own.
+inline void decode_runs(const DecodeParams params, const Line* transfer, int count, Runs& runs) {
+  if (params.is_rgb && params.transfer == Transfer::kLinear) return;
+  for (int index = 0; index < count; index += kLanes) runs.set(index, signal_of(params, runs.get(index)));
+  if (params.transfer == Transfer::kCounts) return;
+  for (Run& run : runs.components) interpolate_run(transfer, run, count, run);
+  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes) runs.set(index, hlg_display_light(params, runs.get(index)));
 }
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE

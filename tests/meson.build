@@ -62,3 +62,6 @@ test('tonemap', tests, env: test_env, depends: plugin, timeout: 1800)
 
 executable('tonemap-soak', 'soak.cpp', dependencies: support_dep, override_options: quick_build)
 subdir('bench')
+if get_option('fuzzers')
+  subdir('fuzz')
+endif

@@ -12,7 +12,7 @@ double time_engine(const Video& input, const Video& output, int threads, const t
   for (int index = 0; index < kRotatedFrames; ++index) inputs[index] = make_frame(input, Content::kPhoto, index);
   Bytes written(test::Layout(output).size_bytes);
   const auto engine = tonemap::cpu::make_engine(config_of(input, output, threads));
-  return time_frames(2 * kRotatedFrames, [&](int frames) {
+  return time_frames(kRotatedFrames, [&](int frames) {
     for (int frame = 0; frame < frames; ++frame) {
       engine->process({.input = frame_at(inputs[frame % kRotatedFrames].data(), input), .output = frame_at(written.data(), output), .elapsed_seconds = 1.0 / 30}, settings);
     }

@@ -1,0 +1,3 @@
+foreach name : ['cube', 'element']
+  executable(name + '-fuzzer', name + '_fuzzer.cpp', dependencies: support_dep, link_args: '-fsanitize=fuzzer')
+endforeach

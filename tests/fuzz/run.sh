@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Builds both fuzzers with Clang and runs them side by side. Usage: [CXX=clang++-22] tests/fuzz/run.sh [SECONDS]
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+build=$root/build-fuzz
+
+[[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} meson setup "$build" "$root" -Dfuzzers=true -Dcuda=disabled \
+  -Dopenexr=disabled -Dexamples=false -Doptimization=1 -Db_lundef=false -Db_sanitize=address,undefined \
+  -Dcpp_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+meson compile -C "$build" cube-fuzzer element-fuzzer
+
+jobs=()
+for name in cube element; do
+  mkdir -p "$build/$name-corpus"
+  # GStreamer's parsers leak on bad text.
+  ASAN_OPTIONS=detect_leaks=0 "$build/tests/fuzz/$name-fuzzer" -max_total_time="${1:-600}" -max_len=1024 \
+    -artifact_prefix="$build/$name-" "$build/$name-corpus" "$root/tests/fuzz/$name-seeds" 2>"$build/$name.log" &
+  jobs+=($!)
+done
+status=0
+for job in "${jobs[@]}"; do wait "$job" || status=1; done
+tail -n 2 "$build"/{cube,element}.log
+exit $status
