@@ -69,7 +69,7 @@ struct BinRange {
 
 // Rebuilt for each frame, on the device when there is one.
 struct ToneTables {
-  LineTable curve;                     // position to output luminance
+  LineTable curve;                // position to output luminance
   Table<float, kNodes> detail;    // stops of output per stop of local detail
   Table<float, kMaxBins> levels;  // the output code of each bin of `equalize`
   Axis axis;

@@ -23,7 +23,8 @@ inline constexpr int kCountsPerChunk = kCountBins / kNodes;
 
 // The count of the sample that is number `rank` from the bottom, starting at 1.
 template <class Team>
-TONEMAP_SHARED float count_at_rank(Team& team, const CountHistogram& histogram, std::uint32_t rank, SceneScratch& scratch) {
+TONEMAP_SHARED float count_at_rank(Team& team, const CountHistogram& histogram, std::uint32_t rank,
+                                   SceneScratch& scratch) {
   return team.largest(kNodes, [&](int chunk) {
     std::uint32_t seen = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];
     if (seen >= rank || scratch.cumulative[chunk] < rank) return 0.0F;
@@ -75,7 +76,8 @@ TONEMAP_SHARED void find_count_range(Team& team, const SceneParams& params, cons
   // `adaptive` has soft shoulders beyond the ends; the other methods stretch the ends to black and white.
   const float length = greater(end - start, shortest) * (params.method == Method::kAdaptive ? 1.4F : 1);
 
-  Axis axis = Axis::between((start + end - length) / 2 / kFullScaleCounts, (start + end + length) / 2 / kFullScaleCounts);
+  Axis axis =
+      Axis::between((start + end - length) / 2 / kFullScaleCounts, (start + end + length) / 2 / kFullScaleCounts);
   if (params.freeze && memory.has_look && !params.restart) axis = memory.axis;
   team.once([&] { result = {axis, length / shortest / kCountAxisStops}; });
   team.each(kCountBins, [&](int count) { histogram[count] = 0; });

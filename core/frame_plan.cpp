@@ -72,8 +72,7 @@ Rect metered_region(const Rect& wanted, int width, int height) {
 Axis fixed_range(const Settings& settings) {
   const auto low = static_cast<float>(settings.range_min_counts);
   // While only range-min is set, or one end has passed the other on its way, the picture must stay defined.
-  const float high =
-      settings.range_max_counts == 0 ? kFullScaleCounts : static_cast<float>(settings.range_max_counts);
+  const float high = settings.range_max_counts == 0 ? kFullScaleCounts : static_cast<float>(settings.range_max_counts);
   return Axis::between(low / kFullScaleCounts, (high == low ? low + 1 : high) / kFullScaleCounts);
 }
 

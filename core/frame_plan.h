@@ -18,12 +18,12 @@ struct FramePlan {
   Picture input;
   Picture output;
 
-  bool measures;      // sample the lattice, adapt and build the tables
-  bool finds_range;   // before that, find the axis of sensor counts
-  bool equalizes;     // reduce, histogram and scan over every pixel of the region
-  bool summarises;    // for the report or the scope
-  bool copies;        // no maths: codes are only moved and requantised
-  bool grades;        // a palette, a colour table or a view follows the curve
+  bool measures;     // sample the lattice, adapt and build the tables
+  bool finds_range;  // before that, find the axis of sensor counts
+  bool equalizes;    // reduce, histogram and scan over every pixel of the region
+  bool summarises;   // for the report or the scope
+  bool copies;       // no maths: codes are only moved and requantised
+  bool grades;       // a palette, a colour table or a view follows the curve
   Rect region;
   Lattice lattice;
   FrameAxis frame_axis;  // unless finds_range

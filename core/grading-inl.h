@@ -34,7 +34,8 @@ struct Tetrahedron {
     const F at_second = pick(entries, second);
     const F at_third = pick(entries, third);
     const F first_edge = mul_add(at_second - at_origin, largest, at_origin);
-    return saturated_mul_add(pick(entries, opposite) - at_third, smallest, mul_add(at_third - at_second, middle, first_edge));
+    return saturated_mul_add(pick(entries, opposite) - at_third, smallest,
+                             mul_add(at_third - at_second, middle, first_edge));
   }
 };
 
@@ -88,7 +89,8 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
   }
   rgb = look_up(params.lut, look_up(params.palette, rgb));
   if (params.render.split_x > 0) {
-    const Triple<F> plain = encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));
+    const Triple<F> plain =
+        encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));
     const F split(params.render.split_x);
     rgb = {if_less(x, split, plain.first, rgb.first), if_less(x, split, plain.second, rgb.second),
            if_less(x, split, plain.third, rgb.third)};

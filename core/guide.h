@@ -43,7 +43,8 @@ TONEMAP_SHARED Moments box_sum(const Moments* centre, std::ptrdiff_t spacing) {
   Moments total{};
   for (int step = -kReach; step <= kReach; ++step) {
     const Moments& next = centre[step * spacing];
-    total = {total.weight + next.weight, total.first + next.first, total.second + next.second, total.texture + next.texture};
+    total = {total.weight + next.weight, total.first + next.first, total.second + next.second,
+             total.texture + next.texture};
   }
   return total;
 }
@@ -56,7 +57,8 @@ TONEMAP_SHARED void box_filter(Team& team, GuideScratch& scratch, int margin, Us
     if (inside(index % kReadSide)) scratch.row_sums[index] = box_sum<kReach>(&scratch.values[index], 1);
   });
   team.each(kReadSide * kReadSide, [&](int index) {
-    if (inside(index % kReadSide) && inside(index / kReadSide)) use(index, box_sum<kReach>(&scratch.row_sums[index], kReadSide));
+    if (inside(index % kReadSide) && inside(index / kReadSide))
+      use(index, box_sum<kReach>(&scratch.row_sums[index], kReadSide));
   });
 }
 
@@ -77,7 +79,8 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
     const auto [x, y] = cell_of(index);
     const bool exists = x >= 0 && x < lattice.across.cells && y >= 0 && y < lattice.down.cells;
     const Cell cell = exists ? cells[(y * kCellPitch) + x] : Cell{};
-    scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares, cell.weight > 0 ? cell.weight * variance_of(cell) : 0};
+    scratch.values[index] = {cell.weight, cell.sum, cell.sum_of_squares,
+                             cell.weight > 0 ? cell.weight * variance_of(cell) : 0};
   });
 
   box_filter<kFitReach>(team, scratch, kFitReach, [&](int index, const Moments& window) {
@@ -87,7 +90,8 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
     // The paper's filter has the plain ratio here. Its fourth power lets go of an edge sooner, which leaves no halo.
     const float edginess = variance / kEdgeVariance;
     // In a smooth gradient, a 25th of the variance lies within the cells. Raising that would only draw contours.
-    const float textured = bounded(((window.texture / window.weight / (variance + kCalmVariance)) - 0.05F) * 10, 0.0F, 1.0F);
+    const float textured =
+        bounded(((window.texture / window.weight / (variance + kCalmVariance)) - 0.05F) * 10, 0.0F, 1.0F);
     const float kept = textured / (1 + (edginess * edginess * edginess * edginess));
     scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight, 0};
   });

@@ -51,10 +51,13 @@ TONEMAP_SHARED auto with_luma_reader(const InspectParams& params, Use use) {
   const std::array<Component, 4>& planes = params.output.components;
   if (params.output.family == Family::kRgb) {
     return use([&](int x, int y) {
-      return lanes::weigh(params.output_luma, lanes::Triple<float>{read_value(planes[0], x, y), read_value(planes[1], x, y), read_value(planes[2], x, y)});
+      return lanes::weigh(
+          params.output_luma,
+          lanes::Triple<float>{read_value(planes[0], x, y), read_value(planes[1], x, y), read_value(planes[2], x, y)});
     });
   }
-  return with_sample_reader(planes[0].storage, [&](auto read) { return use([&](int x, int y) { return read(planes[0], x, y); }); });
+  return with_sample_reader(planes[0].storage,
+                            [&](auto read) { return use([&](int x, int y) { return read(planes[0], x, y); }); });
 }
 
 // One band's share of the mean gradient magnitude. Frames of up to 480 pixels a side are read whole, and larger ones

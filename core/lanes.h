@@ -27,7 +27,8 @@ TONEMAP_SHARED float highest_from_zero(float a, float b, float c) {
 }
 
 TONEMAP_SHARED float lowest_below(float a, float b, float c, float negative_limit) {
-  return fminf(__uint_as_float(__vimax3_u32(__float_as_uint(a), __float_as_uint(b), __float_as_uint(c))), negative_limit);
+  return fminf(__uint_as_float(__vimax3_u32(__float_as_uint(a), __float_as_uint(b), __float_as_uint(c))),
+               negative_limit);
 }
 
 // The compiler does not fuse these two by itself.
@@ -53,7 +54,9 @@ TONEMAP_SHARED float log_2(float a) { return log2f(a); }
 TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) { return saturate(mul_add(a, b, c)); }
 TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) { return static_cast<int>(a * static_cast<float>(factor)); }
 TONEMAP_SHARED float highest_from_zero(float a, float b, float c) { return greater(greater(a, b), greater(c, 0.0F)); }
-TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) { return lesser(lesser(a, b), lesser(c, limit)); }
+TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
+  return lesser(lesser(a, b), lesser(c, limit));
+}
 
 #endif
 

@@ -17,7 +17,8 @@ template <class Team>
 TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis& axis, SceneScratch& scratch) {
   constexpr std::uint32_t kOneStrayIn = 5000;
   const int first_lit = axis.linear ? 0 : kFirstLitNode;
-  team.scan(kNodes, scratch.cumulative.data(), [&](int bin) { return bin < first_lit ? 0 : totals.samples[bin]; }, Plus{});
+  team.scan(
+      kNodes, scratch.cumulative.data(), [&](int bin) { return bin < first_lit ? 0 : totals.samples[bin]; }, Plus{});
   const std::uint32_t lit = scratch.cumulative[kNodes - 1];
   if (lit == 0) return false;
 
@@ -75,7 +76,8 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     rank[node] = lesser(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
     const float occupied = axis.linear ? 1 : lesser(lesser(rank[node], 1 - rank[node]) / kRareShare, 1.0F);
-    weight[node] = power(greater(inside, 0.0F) / box_stops, kCrowdingExponent) + mix(kFloorOutside, goals.floor, occupied);
+    weight[node] =
+        power(greater(inside, 0.0F) / box_stops, kCrowdingExponent) + mix(kFloorOutside, goals.floor, occupied);
   });
 
   float dark_multiplier = 1;
@@ -113,8 +115,8 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
 
   // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
   const float breadth = bounded((spread_stops - 0.5F) / 3, 0.0F, 1.0F);
-  const float activity_stops =
-      static_cast<float>(totals.activity_units) / kActivityUnitsPerStop / static_cast<float>(greater(totals.active_cells, 1U));
+  const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
+                               static_cast<float>(greater(totals.active_cells, 1U));
   const float busy_slope = greater(0.08F, 0.1F / greater(activity_stops, 0.01F));
 
   // The narrower a scene, the more its brightness is all there is to show.
@@ -131,7 +133,8 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
   constexpr float kGoodShadowCode = 0.32F;
   const Axis axis{};
   const Sums<2> codes = team.sum(kWhiteNode, [&](int node) {
-    const float rise = light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
+    const float rise =
+        light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
     const float below = scratch.target.share_below[node];
     return Sums<2>{rise * greater(1 - (4 * below), 0.0F), rise * lesser(10 * (1 - below), 1.0F)};
   });

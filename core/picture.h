@@ -85,7 +85,8 @@ TONEMAP_SHARED float half_to_float(std::uint32_t half) {
 
 TONEMAP_SHARED float read_float(const Component& component, int x, int y) {
   const std::uint8_t* address = component.address(x, y);
-  return component.storage == Storage::kF16 ? half_to_float(load_word<std::uint16_t>(address)) : load_word<float>(address);
+  return component.storage == Storage::kF16 ? half_to_float(load_word<std::uint16_t>(address))
+                                            : load_word<float>(address);
 }
 
 TONEMAP_SHARED float read_code(const Component& component, int x, int y) {
@@ -101,7 +102,8 @@ TONEMAP_SHARED float read_code(const Component& component, int x, int y) {
       return component.field(load_word<std::uint32_t>(address), component.shift_bits);
     case Storage::kV210: {
       const std::ptrdiff_t sample = component.offset + (x * component.step);
-      return component.field(load_word<std::uint32_t>(component.row(y) + (sample / 3 * 4)), static_cast<int>(sample % 3) * 10);
+      return component.field(load_word<std::uint32_t>(component.row(y) + (sample / 3 * 4)),
+                             static_cast<int>(sample % 3) * 10);
     }
     case Storage::kF16:
     case Storage::kF32:
@@ -123,7 +125,8 @@ TONEMAP_SHARED auto with_sample_reader(Storage storage, Use use) {
   }
   if (storage == Storage::kU16) {
     return use([](const Component& component, int x, int y) {
-      return component.value_of(component.field(load_word<std::uint16_t>(component.address(x, y)), component.shift_bits));
+      return component.value_of(
+          component.field(load_word<std::uint16_t>(component.address(x, y)), component.shift_bits));
     });
   }
   return use([](const Component& component, int x, int y) { return read_value(component, x, y); });
@@ -167,12 +170,14 @@ TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
 template <class Use>
 TONEMAP_SHARED auto with_pixel_reader(const Picture& picture, Use use) {
   if (picture.is_float()) return use([&](int x, int y) { return read_float_pixel(picture, x, y); });
-  if (picture.family == Family::kGray) return use([&](int x, int y) { return Pixel{read_value(picture.components[0], x, y), 0, 0}; });
+  if (picture.family == Family::kGray)
+    return use([&](int x, int y) { return Pixel{read_value(picture.components[0], x, y), 0, 0}; });
   return with_sample_reader(picture.components[0].storage, [&](auto read) {
     return use([&](int x, int y) {
       const int chroma_x = x >> picture.chroma_shift_x;
       const int chroma_y = picture.chroma_row(y);
-      return Pixel{read(picture.components[0], x, y), read(picture.components[1], chroma_x, chroma_y), read(picture.components[2], chroma_x, chroma_y)};
+      return Pixel{read(picture.components[0], x, y), read(picture.components[1], chroma_x, chroma_y),
+                   read(picture.components[2], chroma_x, chroma_y)};
     });
   });
 }
@@ -184,7 +189,9 @@ TONEMAP_SHARED Pixel read_pixel(const Picture& picture, int x, int y) {
 // What is added to a code before it is rounded down: an 8x8 Bayer matrix. It stays 1/128 away from 0 and 1, so a
 // value that lies on a code, such as black, white or neutral chroma, keeps it.
 TONEMAP_SHARED float dither_threshold(int x, int y) {
-  const auto spread = [](std::uint32_t bits) { return ((bits & 1U) << 4U) | ((bits & 2U) << 1U) | ((bits & 4U) >> 2U); };
+  const auto spread = [](std::uint32_t bits) {
+    return ((bits & 1U) << 4U) | ((bits & 2U) << 1U) | ((bits & 4U) >> 2U);
+  };
   constexpr std::uint32_t kOneAndHalfAStep = 0x3F810000U;
   return same_bits<float>((kOneAndHalfAStep | (spread(x) << 18U)) ^ ((spread(y) * 3U) << 17U)) - 1;
 }
@@ -192,8 +199,9 @@ TONEMAP_SHARED float dither_threshold(int x, int y) {
 TONEMAP_SHARED void write_value(const Component& component, int x, int y, float value) {
   const float threshold = component.dithered ? dither_threshold(x, y) : 0.5F;
   const float code = (value * component.codes_per_value) + (component.zero_code + threshold);
-  const std::uint32_t word = static_cast<std::uint32_t>(lesser(greater(0.0F, code), static_cast<float>(component.max_code)))
-                             << component.shift_bits;
+  const std::uint32_t word =
+      static_cast<std::uint32_t>(lesser(greater(0.0F, code), static_cast<float>(component.max_code)))
+      << component.shift_bits;
   if (component.storage == Storage::kU8) {
     *component.address(x, y) = static_cast<std::uint8_t>(word);
   } else {

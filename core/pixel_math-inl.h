@@ -34,7 +34,8 @@ TONEMAP_LANE_FUNCTION Triple<F> scale_and_clip(const Triple<F>& rgb, F gain, F a
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> yuv_to_rgb(const ChromaToRgb& matrix, const Triple<F>& yuv) {
-  const F green = saturated_mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
+  const F green =
+      saturated_mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
   return {saturated_mul_add(yuv.third, F(matrix.red_per_cr), yuv.first), green,
           saturated_mul_add(yuv.second, F(matrix.blue_per_cb), yuv.first)};
 }
@@ -141,9 +142,11 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
   const F excess = maximum(mul_add(wanted_gain, top, mul_add(wanted, F(-kShoulder), F(kShoulder - 1))), F(0.0F));
   const F spent = excess * reciprocal(excess + room);
   // Only highlights turn towards white; a colour of middling luminance that does not fit is dimmed instead.
-  const F white = saturated_mul_add(wanted, F(params.whitening), F(-0.5F)) * spent * saturated_mul_add(lifted_level, inverse_top, F(0.0F));
+  const F white = saturated_mul_add(wanted, F(params.whitening), F(-0.5F)) * spent *
+                  saturated_mul_add(lifted_level, inverse_top, F(0.0F));
   F gain = wanted_gain - (mul_add(excess, spent, white) * inverse_top);
-  if (params.keeps_source_peak) gain = maximum(gain, minimum(wanted_gain, minimum(inverse_top, F(params.exposure_gain))));
+  if (params.keeps_source_peak)
+    gain = maximum(gain, minimum(wanted_gain, minimum(inverse_top, F(params.exposure_gain))));
   return scale_and_clip(rgb, gain, white - (lowest * gain));
 }
 

@@ -33,13 +33,13 @@ struct RenderParams {
   Rendering rendering;
   bool local_contrast;
   bool counts;
-  bool keeps_source_peak;             // SDR: saturated colours already fit, so they are never dimmed
-  std::array<Weights, 3> to_output;   // decoded RGB to output primaries, colour correction included
-  std::array<Weights, 3> to_plain;    // the same without correction
-  float exposure_gain;                // where no table holds it
-  float gain_limit;                   // on local contrast
-  float whitening;                    // how far colours too bright to show turn towards white
-  float split_x;                      // columns left of it get the plain rendition
+  bool keeps_source_peak;            // SDR: saturated colours already fit, so they are never dimmed
+  std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
+  std::array<Weights, 3> to_plain;   // the same without correction
+  float exposure_gain;               // where no table holds it
+  float gain_limit;                  // on local contrast
+  float whitening;                   // how far colours too bright to show turn towards white
+  float split_x;                     // columns left of it get the plain rendition
 };
 
 struct EncodeParams {

@@ -55,7 +55,7 @@ struct alignas(16) SceneMemory {
   float motion_stops;  // how much the thumbnail has been changing from frame to frame
   Axis axis;
   Look shown;
-  Look ahead;  // half a frame later than `shown`
+  Look ahead;                                    // half a frame later than `shown`
   std::array<float, kThumbnailCells> thumbnail;  // in stops, or in levels on a linear axis
 };
 

@@ -59,9 +59,7 @@ struct alignas(16) Tally {
   std::uint64_t level_units;
 };
 
-TONEMAP_SHARED std::uint32_t ticks_of(float position) {
-  return nearest(position * kTicksPerPosition);
-}
+TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
 
 // Local contrast sees neither bars nor counts beyond the ends of their axis.
 TONEMAP_SHARED bool is_lit(const Axis& axis, float position) {

@@ -20,9 +20,8 @@ class ThreadPool {
   // Calls `body(task, worker)` for every task and returns when all are done. The body must not throw.
   template <class Body>
   void run(int tasks, const Body& body) {
-    run_tasks(tasks, &body, [](const void* erased, int task, int worker) {
-      (*static_cast<const Body*>(erased))(task, worker);
-    });
+    run_tasks(tasks, &body,
+              [](const void* erased, int task, int worker) { (*static_cast<const Body*>(erased))(task, worker); });
   }
 
  private:

@@ -48,7 +48,8 @@ TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits
   // A rendered picture only gets back the contrast that lifting took, and a little more.
   const float wanted = params.kind == SceneKind::kSdr ? 1.1F * kPlainSlope * code : traits.detail_slope;
   const float below_white = lesser(code, 0.999F);
-  const float gain = 4 * greater(wanted - slope, 0.0F) * (1 - below_white) / (1 - code_to_light(below_white)) / kPlainSlope;
+  const float gain =
+      4 * greater(wanted - slope, 0.0F) * (1 - below_white) / (1 - code_to_light(below_white)) / kPlainSlope;
   return lesser(gain, kMostGain) * params.local_contrast * params.strength;
 }
 

@@ -47,7 +47,8 @@ class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(const StreamConfig& config)
       : planner_(config),
-        pool_(config.threads, std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
+        pool_(config.threads,
+              std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
         workers_(pool_.workers()),
         // Left untouched, so it takes no real memory until a filter is used.
         scratch_(std::make_unique_for_overwrite<std::uint8_t[]>(planner_.scratch_bytes())) {  // NOLINT(*-c-arrays)
@@ -105,8 +106,9 @@ class CpuEngine final : public Engine {
     const auto tally_frame = [&](const BinRange* range) {
       for (int index = 0; index < plan.field_count; ++index) {
         const FieldPlan& field = plan.fields.at(index);
-        for_bands(field.source.height(),
-                  [&](Rows rows, Worker& worker) { tally_pixels(plan, field, transfer(), range, rows, worker.equalize); });
+        for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
+          tally_pixels(plan, field, transfer(), range, rows, worker.equalize);
+        });
       }
       for (Worker& worker : std::span(workers_).subspan(1)) {
         total.stops.widen(std::exchange(worker.equalize.stops, {}));
@@ -120,7 +122,8 @@ class CpuEngine final : public Engine {
   }
 
   void render(const FramePlan& plan, const FieldPlan& field) {
-    for_bands(field.target.height(), [&](Rows rows, Worker&) { remap(plan, field, tables_, transfer(), guide_, rows); });
+    for_bands(field.target.height(),
+              [&](Rows rows, Worker&) { remap(plan, field, tables_, transfer(), guide_, rows); });
     for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) {
       for_bands(pass.sources[0].height, [&](Rows rows, Worker& worker) { filter(pass, rows, worker.filter.data()); });
     }
@@ -129,7 +132,8 @@ class CpuEngine final : public Engine {
   void inspect(const FrameJob& job, const Settings& settings) {
     planner_.start_report(job, settings, report_);
     const InspectParams params = planner_.inspect_params(settings);
-    pool_.run(inspection_tasks(params), [&](int task, int) { inspect_frame(team_, params, transfer(), task, report_); });
+    pool_.run(inspection_tasks(params),
+              [&](int task, int) { inspect_frame(team_, params, transfer(), task, report_); });
   }
 
   Planner planner_;

@@ -61,7 +61,8 @@ class RowFilter {
     for (std::ptrdiff_t x = 0; x < width_; x += kLanes) {
       Floats total(constant);
       for (int term = 0; term < count; ++term) {
-        total = mul_add(to_floats(load_groups<std::uint16_t>(terms[term].row + (2 * x))), Floats(terms[term].weight), total);
+        total = mul_add(to_floats(load_groups<std::uint16_t>(terms[term].row + (2 * x))), Floats(terms[term].weight),
+                        total);
       }
       store(total * Floats(source_.value_per_code), line + x);
     }
@@ -81,7 +82,8 @@ class RowFilter {
     for (int x = 0; x < width_; x += kLanes) {
       Floats total = load(first_ + x) * Floats(taps.weights[0]);
       for (int distance = 1; distance <= taps.radius; ++distance) {
-        total = mul_add(load(first_ + x - distance) + load(first_ + x + distance), Floats(taps.weights[distance]), total);
+        total =
+            mul_add(load(first_ + x - distance) + load(first_ + x + distance), Floats(taps.weights[distance]), total);
       }
       store(total, result_ + x);
     }

@@ -62,8 +62,12 @@ HWY_INLINE Floats pick(const float* table, Floats index) {
   return Floats(hn::GatherIndex(FloatTag(), table, truncated(index)));
 }
 
-HWY_INLINE Floats highest_from_zero(Floats a, Floats b, Floats c) { return maximum(maximum(a, b), maximum(c, Floats(0.0F))); }
-HWY_INLINE Floats lowest_below(Floats a, Floats b, Floats c, float limit) { return minimum(minimum(a, b), minimum(c, Floats(limit))); }
+HWY_INLINE Floats highest_from_zero(Floats a, Floats b, Floats c) {
+  return maximum(maximum(a, b), maximum(c, Floats(0.0F)));
+}
+HWY_INLINE Floats lowest_below(Floats a, Floats b, Floats c, float limit) {
+  return minimum(minimum(a, b), minimum(c, Floats(limit)));
+}
 
 HWY_INLINE Floats interpolate(const Line* table, Floats position) {
   const Ints node = truncated(position * Floats(kLastNode));
@@ -87,14 +91,16 @@ HWY_INLINE Floats log_2(Floats a) {
   constexpr std::int32_t kRootOfHalf = 0x3F3504F3;
   const Ints exponent = hn::ShiftRight<23>(hn::Sub(bits_of(a), ints(kRootOfHalf)));
   const Floats x = from_bits(hn::Sub(bits_of(a), hn::ShiftLeft<23>(exponent))) - Floats(1.0F);
-  return mul_add(polynomial(x, 1.44271349F, -0.721131825F, 0.479347744F, -0.36749047F, 0.322157908F, -0.206593416F), x, to_floats(exponent));
+  return mul_add(polynomial(x, 1.44271349F, -0.721131825F, 0.479347744F, -0.36749047F, 0.322157908F, -0.206593416F), x,
+                 to_floats(exponent));
 }
 
 // For -126 to 127.
 HWY_INLINE Floats exp_2(Floats a) {
   const Floats rounder(0x1.8p23F);
   const Floats whole = a + rounder;
-  const Floats power = polynomial(a - (whole - rounder), 1.0F, 0.693124187F, 0.240240986F, 0.0559064813F, 0.00958287326F);
+  const Floats power =
+      polynomial(a - (whole - rounder), 1.0F, 0.693124187F, 0.240240986F, 0.0559064813F, 0.00958287326F);
   return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(whole))));
 }
 
@@ -106,7 +112,8 @@ HWY_INLINE Floats raise(Floats base, float exponent) {
   const Floats stops = mul_add(polynomial(x, 1.43872578F, -0.677783347F, 0.321187279F, -0.0821297097F), x, whole);
   const Floats rounder(0x1.8p23F);
   const Floats rounded = mul_add(stops, Floats(exponent), rounder);
-  const Floats power = polynomial(mul_add(stops, Floats(exponent), rounder - rounded), 1.0F, 0.693282927F, 0.242210959F, 0.0550089314F);
+  const Floats power =
+      polynomial(mul_add(stops, Floats(exponent), rounder - rounded), 1.0F, 0.693282927F, 0.242210959F, 0.0550089314F);
   return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(rounded))));
 }
 

@@ -65,7 +65,8 @@ class Remapper {
     for (int index = 0; index < count; index += kLanes) {
       const Triple<Floats> light = runs.get(index);
       Triple<Floats> rgb = render(params, tables_, light, GuideAt{kept_.at(index), offset_stops_.at(index)});
-      if (plan_.grades) rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
+      if (plan_.grades)
+        rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
       runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
     }
   }
@@ -80,14 +81,17 @@ class Remapper {
       store(level_of(params.decode, light), levels_.at(index));
       runs.set(index, transform(params.render.to_output, light));
     }
-    for (int index = 0; index < count; index += kLanes) store(axis_position(tables.axis, load(levels_.at(index))), positions_.at(index));
+    for (int index = 0; index < count; index += kLanes)
+      store(axis_position(tables.axis, load(levels_.at(index))), positions_.at(index));
     interpolate_run(tables.curve, positions_, count, luminances_);
     for (int index = 0; params.render.local_contrast && index < count; index += kLanes) {
-      store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)), saturate(load(luminances_.at(index))),
-                       GuideAt{kept_.at(index), offset_stops_.at(index)}()), luminances_.at(index));
+      store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)),
+                       saturate(load(luminances_.at(index))), GuideAt{kept_.at(index), offset_stops_.at(index)}()),
+            luminances_.at(index));
     }
     for (int index = 0; index < count; index += kLanes) {
-      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)), saturate(load(luminances_.at(index)))));
+      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)),
+                                saturate(load(luminances_.at(index)))));
     }
     for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
     for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
@@ -113,7 +117,8 @@ class Remapper {
     for (GuideCell left = cell_at(column); start < count; start += cell_pixels) {
       const GuideCell right = cell_at(++column);
       for (int index = std::max(start, 0); index < std::min(start + cell_pixels, count); index += kLanes) {
-        const Floats share = (lane_numbers() + Floats(static_cast<float>(index - start) + 0.5F)) * Floats(share_per_pixel);
+        const Floats share =
+            (lane_numbers() + Floats(static_cast<float>(index - start) + 0.5F)) * Floats(share_per_pixel);
         store(blend(Floats(left.kept), Floats(right.kept), share), kept_.at(index));
         store(blend(Floats(left.offset_stops), Floats(right.offset_stops), share), offset_stops_.at(index));
       }
@@ -174,9 +179,9 @@ class Remapper {
 
 void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
                 const GuideGrid& guide, Rows rows) {
-  Remapper remapper(plan, field,
-                    {transfer, tables.curve.data(), tables.detail.data(), tables.levels.data(), tables.axis, tables.bins},
-                    guide);
+  Remapper remapper(
+      plan, field,
+      {transfer, tables.curve.data(), tables.detail.data(), tables.levels.data(), tables.axis, tables.bins}, guide);
   const int width = field.target.width();
   for (int y = rows.begin; y < rows.end; y += 2) {
     for (int x = 0; x < width; x += kRunPixels) {

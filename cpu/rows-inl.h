@@ -41,8 +41,8 @@ struct Runs {
 
 // Most layouts put a sample at a fixed place in a group of 1, 2 or 4 bytes, which can be one lane of a vector.
 inline bool has_lane_groups(const Component& component) {
-  const bool plain = component.storage == Storage::kU8 || component.storage == Storage::kU16 ||
-                     component.storage == Storage::kU32;
+  const bool plain =
+      component.storage == Storage::kU8 || component.storage == Storage::kU16 || component.storage == Storage::kU32;
   return plain && (component.step == 1 || component.step == 2 || component.step == 4);
 }
 
@@ -76,7 +76,8 @@ int read_groups(const Component& component, int x, int y, int count, float* valu
   const Floats scale(component.value_per_code);
   int done = 0;
   for (; done + kLanes <= count; done += kLanes) {
-    const Ints codes = hn::And(hn::ShiftRightSame(load_groups<Group>(groups + (done * sizeof(Group))), shift_bits), mask);
+    const Ints codes =
+        hn::And(hn::ShiftRightSame(load_groups<Group>(groups + (done * sizeof(Group))), shift_bits), mask);
     store((to_floats(codes) - zero) * scale, values + done);
   }
   return done;
@@ -171,7 +172,8 @@ class PixelReader {
     const Floats share(picture_.next_chroma_share_x());
     for (std::ptrdiff_t index = 0; index < samples; index += kLanes) {
       const Floats first = load(own + index);
-      hn::StoreInterleaved2(first.raw, blend(first, load(own + index + 1), share).raw, FloatTag(), values + (2 * index));
+      hn::StoreInterleaved2(first.raw, blend(first, load(own + index + 1), share).raw, FloatTag(),
+                            values + (2 * index));
     }
   }
 
@@ -186,7 +188,8 @@ inline void interpolate_run(const Line* table, const Run& positions, int count, 
   alignas(64) std::array<std::int32_t, kRunPixels> nodes;
   alignas(64) std::array<Line, kRunPixels> lines;
   // NOLINTEND(*-member-init)
-  for (int index = 0; index < count; index += kLanes) hn::Store(truncated(load(positions.at(index)) * Floats(kLastNode)), IntTag(), &nodes[index]);
+  for (int index = 0; index < count; index += kLanes)
+    hn::Store(truncated(load(positions.at(index)) * Floats(kLastNode)), IntTag(), &nodes[index]);
   for (int index = 0; index < count; index += kLanes) {
     for (int lane = 0; lane < kLanes; ++lane) lines[index + lane] = table[nodes[index + lane]];
   }
@@ -204,7 +207,8 @@ inline void decode_runs(const DecodeParams params, const Line* transfer, int cou
   for (int index = 0; index < count; index += kLanes) runs.set(index, signal_of(params, runs.get(index)));
   if (params.transfer == Transfer::kCounts) return;
   for (Run& run : runs.components) interpolate_run(transfer, run, count, run);
-  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes) runs.set(index, hlg_display_light(params, runs.get(index)));
+  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes)
+    runs.set(index, hlg_display_light(params, runs.get(index)));
 }
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE

@@ -37,7 +37,8 @@ const char* obstacle() {
     return nullptr;
   }
   static_cast<void>(cudaGetLastError());
-  return old_driver ? "the NVIDIA driver is older than this build's CUDA toolkit" : "this build has no code for the GPU";
+  return old_driver ? "the NVIDIA driver is older than this build's CUDA toolkit"
+                    : "this build has no code for the GPU";
 }
 
 Queue describe_device() {

@@ -53,7 +53,8 @@ class CudaEngine final : public Engine {
     if (!config.output_on_device) link(output_link_, config.output);
     const Stream setup = make_stream();
     check(cudaMemsetAsync(state_.get(), 0, sizeof(DeviceState), setup.get()), "clear its state");
-    check(cudaMemcpyAsync(&state_->transfer, &planner_.transfer_table(), sizeof(LineTable), cudaMemcpyHostToDevice, setup.get()),
+    check(cudaMemcpyAsync(&state_->transfer, &planner_.transfer_table(), sizeof(LineTable), cudaMemcpyHostToDevice,
+                          setup.get()),
           "upload the transfer table");
     wait(setup.get());
   }
@@ -63,8 +64,9 @@ class CudaEngine final : public Engine {
     queue_.stream = static_cast<cudaStream_t>(job.stream);
     HostLink* from_host = job.input.on_device ? nullptr : &link(input_link_, config_.input);
     HostLink* to_host = job.output.on_device ? nullptr : &link(output_link_, config_.output);
-    FramePlan& plan = planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
-                                    to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
+    FramePlan& plan =
+        planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
+                      to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
     plan.pixel.palette = palette_.view(plan.palette, queue_.stream);
     plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
 

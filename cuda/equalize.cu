@@ -30,7 +30,8 @@ __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params,
                                          : lanes::measurable_stops(decode, light);
 #pragma unroll
       for (int lane = 0; lane < Reader::kWidth; ++lane) {
-        if (Reader::kIsWide || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) take(stops[lane]);
+        if (Reader::kIsWide || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row)))
+          take(stops[lane]);
       }
     };
 #pragma unroll(Reader::kIsWide ? 2 : 1)
@@ -39,8 +40,8 @@ __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params,
 }
 
 template <class Reader, bool kCounts>
-__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixels(const __grid_constant__ TallyParams<Reader> params,
-                                                                                   DeviceState* state) {
+__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixels(
+    const __grid_constant__ TallyParams<Reader> params, DeviceState* state) {
   __shared__ LineTable transfer;
   block_copy<kThreads>(transfer, state->transfer);
   await_earlier_work();
@@ -53,16 +54,20 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void tally_pixe
 }
 
 template <class Reader>
-void launch_with(const Queue& queue, const Picture& source, const DecodeParams& decode, const Rect& region, int bins, DeviceState* state) {
-  const TallyParams<Reader> params{typename Reader::Source(source), Reader::kIsWide ? wide_decode_params(decode, source) : decode, region, bins};
+void launch_with(const Queue& queue, const Picture& source, const DecodeParams& decode, const Rect& region, int bins,
+                 DeviceState* state) {
+  const TallyParams<Reader> params{typename Reader::Source(source),
+                                   Reader::kIsWide ? wide_decode_params(decode, source) : decode, region, bins};
   const bool counts = bins > 0;
-  launch(queue, counts ? "count the histogram" : "reduce luminance", counts ? tally_pixels<Reader, true> : tally_pixels<Reader, false>,
+  launch(queue, counts ? "count the histogram" : "reduce luminance",
+         counts ? tally_pixels<Reader, true> : tally_pixels<Reader, false>,
          resident_blocks(queue, source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
 }
 
 }  // namespace
 
-void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins, DeviceState* state) {
+void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+                         DeviceState* state) {
   const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
   const int top = field_row(plan.region.y);
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};

@@ -6,9 +6,9 @@ namespace tonemap::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kChunk = 8;       // samples that one thread stages at a time
-constexpr int kColumnRun = 8;   // outputs of one thread going down
-constexpr int kRowRun = 4;      // and going along
+constexpr int kChunk = 8;      // samples that one thread stages at a time
+constexpr int kColumnRun = 8;  // outputs of one thread going down
+constexpr int kRowRun = 4;     // and going along
 
 // Loops are unrolled for kRadius, and a smaller radius has zeros for its outer taps.
 template <int kRadius>
@@ -72,12 +72,14 @@ __device__ __forceinline__ void filter_down(const Taps& taps, Tile<kRadius>& til
 #pragma unroll
     for (int row = 0; row < kColumnRun + (2 * kRadius); ++row) {
       const auto* word = reinterpret_cast<const unsigned*>(&tile.codes[first + (row * Shape::kPitch)]);
-      const float2 codes{biased_sample<std::uint16_t>(word, 0) - kIntegerBias, biased_sample<std::uint16_t>(word, 1) - kIntegerBias};
+      const float2 codes{biased_sample<std::uint16_t>(word, 0) - kIntegerBias,
+                         biased_sample<std::uint16_t>(word, 1) - kIntegerBias};
 #pragma unroll
       for (int output = 0; output < kColumnRun; ++output) {
         const int distance = abs(row - kRadius - output);
         if (distance > kRadius) continue;
-        totals[output] = {fmaf(codes.x, taps.weights[distance], totals[output].x), fmaf(codes.y, taps.weights[distance], totals[output].y)};
+        totals[output] = {fmaf(codes.x, taps.weights[distance], totals[output].x),
+                          fmaf(codes.y, taps.weights[distance], totals[output].y)};
       }
     }
 #pragma unroll
@@ -92,7 +94,8 @@ template <int kRadius>
 __device__ __forceinline__ Run<kRowRun> filter_along(const Taps& taps, const Tile<kRadius>& tile, Point at) {
   using Shape = Tile<kRadius>;
   constexpr int kReach = round_up(kRadius, 4);
-  const auto* quads = reinterpret_cast<const float4*>(&tile.filtered_down[(at.y * Shape::kPitch) + at.x + Shape::kApron - kReach]);
+  const auto* quads =
+      reinterpret_cast<const float4*>(&tile.filtered_down[(at.y * Shape::kPitch) + at.x + Shape::kApron - kReach]);
   Run<kRowRun> totals(0);
 #pragma unroll
   for (int quad = 0; quad < (kRowRun + (2 * kReach)) / 4; ++quad) {
@@ -110,21 +113,24 @@ __device__ __forceinline__ Run<kRowRun> filter_along(const Taps& taps, const Til
 
 // In values per pixel.
 template <int kRadius>
-__device__ __forceinline__ Run<kRowRun> gradient(const Component& source, const Tile<kRadius>& tile, Point origin, Point at) {
+__device__ __forceinline__ Run<kRowRun> gradient(const Component& source, const Tile<kRadius>& tile, Point origin,
+                                                 Point at) {
   const Difference down = difference_at(origin.y + at.y, source.height);
   return Run<kRowRun>::of([&](int lane) {
     const int x = at.x + lane;
     const Difference across = difference_at(origin.x + x, source.width);
     return source.value_per_code *
-           lanes::magnitude((tile.code(across.after - origin.x, at.y) - tile.code(across.before - origin.x, at.y)) * across.scale,
-                            (tile.code(x, down.after - origin.y) - tile.code(x, down.before - origin.y)) * down.scale);
+           lanes::magnitude(
+               (tile.code(across.after - origin.x, at.y) - tile.code(across.before - origin.x, at.y)) * across.scale,
+               (tile.code(x, down.after - origin.y) - tile.code(x, down.before - origin.y)) * down.scale);
   });
 }
 
 __device__ __forceinline__ Run<kRowRun> values_of(const Component& source, const void* address) {
   const auto packed = *static_cast<const Packed<2 * kRowRun>*>(address);
   return Run<kRowRun>::of([&](int lane) {
-    return (biased_sample<std::uint16_t>(packed.words.data(), lane) - (kIntegerBias + source.zero_code)) * source.value_per_code;
+    return (biased_sample<std::uint16_t>(packed.words.data(), lane) - (kIntegerBias + source.zero_code)) *
+           source.value_per_code;
   });
 }
 
@@ -135,7 +141,9 @@ __device__ __forceinline__ void finish_run(const FilterPass& pass, const Tile<kR
   const Component& source = pass.sources[0];
   const int x = origin.x + at.x;
   const int y = origin.y + at.y;
-  const auto unfiltered = [&] { return values_of(source, &tile.codes[((at.y + kRadius) * Shape::kPitch) + at.x + Shape::kApron]); };
+  const auto unfiltered = [&] {
+    return values_of(source, &tile.codes[((at.y + kRadius) * Shape::kPitch) + at.x + Shape::kApron]);
+  };
 
   Values result = (filter_along(pass.across, tile, at) - Values(source.zero_code)) * Values(source.value_per_code);
   if (pass.border == Border::kNone) {
@@ -157,7 +165,8 @@ __device__ __forceinline__ void finish_run(const FilterPass& pass, const Tile<kR
   }
 #pragma unroll 1
   for (int plane = 0; plane < pass.target_count; ++plane) {
-    if (pass.kind == FilterKind::kSharpen) result = lanes::sharpened(values_of(source, pass.sources[plane].address(x, y)), change);
+    if (pass.kind == FilterKind::kSharpen)
+      result = lanes::sharpened(values_of(source, pass.sources[plane].address(x, y)), change);
     write_run(pass.targets[plane], x, y, result);
   }
 }
@@ -176,7 +185,8 @@ __global__ __launch_bounds__(kThreads) void filter(const __grid_constant__ Filte
   const int x = thread_index() % kRunsAcross * kRowRun;
   if (origin.x + x >= pass.sources[0].width) return;
   const int rows = lesser(Shape::kHeight, pass.sources[0].height - origin.y);
-  for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross) finish_run(pass, tile, origin, {x, y});
+  for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross)
+    finish_run(pass, tile, origin, {x, y});
 }
 
 template <int kRadius>

@@ -27,7 +27,8 @@ HostLink::HostLink(const PixelFormat& format, int width, int height, ThreadPool&
     for (int row = 0; row < rows; row += strip_rows) strips_.push_back({plane, row, std::min(strip_rows, rows - row)});
   }
   memory_ = allocate_device<std::uint8_t>(offsets.at(format.plane_count()));
-  for (int plane = 0; plane < format.plane_count(); ++plane) device_.planes.at(plane) = memory_.get() + offsets.at(plane);
+  for (int plane = 0; plane < format.plane_count(); ++plane)
+    device_.planes.at(plane) = memory_.get() + offsets.at(plane);
   device_.on_device = true;
   for (Slot& slot : slots_) slot = {allocate_pinned<std::uint8_t>(slot_bytes), make_event()};
 }
@@ -70,8 +71,8 @@ bool HostLink::is_pinned(const Frame& host) const {
 void HostLink::transfer_planes(const Frame& to, const Frame& from, cudaStream_t stream) const {
   for (int plane = 0; plane < format_.plane_count(); ++plane) {
     check(cudaMemcpy2DAsync(to.planes.at(plane), to.strides_bytes.at(plane), from.planes.at(plane),
-                            from.strides_bytes.at(plane), format_.row_bytes(plane, width_), format_.rows(plane, height_),
-                            cudaMemcpyDefault, stream),
+                            from.strides_bytes.at(plane), format_.row_bytes(plane, width_),
+                            format_.rows(plane, height_), cudaMemcpyDefault, stream),
           "transfer a frame");
   }
 }

@@ -8,8 +8,8 @@ namespace {
 constexpr int kThreads = 512;
 
 // Block 0 sends the summary, and each of the others does one task.
-__global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params, const DeviceState* state,
-                                                    Report* report) {
+__global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params,
+                                                       const DeviceState* state, Report* report) {
   await_earlier_work();
   BlockTeam<kThreads> team;
   if (block_index() > 0) {

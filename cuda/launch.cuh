@@ -38,7 +38,8 @@ __device__ __forceinline__ int block_index() { return static_cast<int>(blockIdx.
 
 // The whole block copies or clears an object, in the widest words that its alignment allows. No barrier follows.
 template <class T>
-using WordOf = std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
+using WordOf =
+    std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
 
 // `visit(word)` for this thread's words of a T. Unrolled, so that all of its loads are in flight at once.
 template <int kThreads, class T, class Visit>
@@ -53,7 +54,8 @@ __device__ __forceinline__ void for_own_words(Visit visit) {
 
 template <int kThreads, class T>
 __device__ __forceinline__ void block_copy(T& to, const T& from) {
-  for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&to)[word] = reinterpret_cast<const WordOf<T>*>(&from)[word]; });
+  for_own_words<kThreads, T>(
+      [&](int word) { reinterpret_cast<WordOf<T>*>(&to)[word] = reinterpret_cast<const WordOf<T>*>(&from)[word]; });
 }
 
 template <int kThreads, class T>

@@ -71,7 +71,8 @@ __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included inc
 }
 
 __device__ __forceinline__ void add_levels(const CellSums& levels, bool leads_cell, Tally& total) {
-  const std::uint64_t units = reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, Plus{});
+  const std::uint64_t units =
+      reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, Plus{});
   const float low = reduce_lanes(levels.low, [](float a, float b) { return fminf(a, b); });
   const float high = reduce_lanes(levels.high, [](float a, float b) { return fmaxf(a, b); });
   if (thread_index() % kWarpSize != 0 || low > high) return;
@@ -90,7 +91,9 @@ __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
   });
 }
 
-__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void measure(const __grid_constant__ MeasureParams params, DeviceState* state) {
+__global__ __launch_bounds__(kThreads,
+                             kBlocksPerMultiprocessor) void measure(const __grid_constant__ MeasureParams params,
+                                                                    DeviceState* state) {
   __shared__ LineTable transfer;
   __shared__ Totals totals;
   block_copy<kThreads>(transfer, state->transfer);
@@ -102,7 +105,8 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void measure(co
   await_earlier_work();
 
   const Axis axis = params.axis_on_device ? state->frame_axis.axis : params.axis;
-  const Samples levels = lanes::measurable_level(params.decode, lanes::decode(params.decode, transfer.data(), column.read(params.input)));
+  const Samples levels =
+      lanes::measurable_level(params.decode, lanes::decode(params.decode, transfer.data(), column.read(params.input)));
   const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
   const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0; };
   const auto is_counted = [&](int row) { return is_measured(row) && column.metered; };
@@ -125,13 +129,15 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void measure(co
     tally_cell(totals, thumbnail_index, cell, counted.sum / counted.samples,
                [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
   }
-  if (params.needs_levels) add_levels(sum_cell(minimum(levels, Samples(kMaxSummedLevel)), is_counted), leads_cell, state->tally);
+  if (params.needs_levels)
+    add_levels(sum_cell(minimum(levels, Samples(kMaxSummedLevel)), is_counted), leads_cell, state->tally);
   __syncthreads();
   add_totals(totals, state->tally.totals);
 }
 
 // A thermal scene has few distinct counts, so lanes that agree add once.
-__global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant__ Picture input, const Lattice lattice, DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant__ Picture input, const Lattice lattice,
+                                                          DeviceState* state) {
   const Column column(lattice);
   await_earlier_work();
   const Samples values = column.read(input).first;
@@ -140,11 +146,15 @@ __global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant_
     const bool counted = column.exists(row) && column.metered;
     const std::uint32_t count = counted ? count_of(values[row]) : kCountBins;
     const unsigned peers = __match_any_sync(kWholeWarp, count);
-    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&state->counts[count], __popc(peers));
+    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize)
+      atomicAdd(&state->counts[count], __popc(peers));
   }
 }
 
-dim3 blocks_for(const Lattice& lattice) { return {static_cast<unsigned>(ceil_div(lattice.across.cells * kCellSamples, kThreads)), static_cast<unsigned>(lattice.down.cells)}; }
+dim3 blocks_for(const Lattice& lattice) {
+  return {static_cast<unsigned>(ceil_div(lattice.across.cells * kCellSamples, kThreads)),
+          static_cast<unsigned>(lattice.down.cells)};
+}
 
 }  // namespace
 

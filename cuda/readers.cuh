@@ -96,14 +96,17 @@ class BlockWalk {
   }
 
  private:
-  __device__ __forceinline__ Point place_of(int block) const { return {block * kWidth % size_.x, block * kWidth / size_.x * 2}; }
+  __device__ __forceinline__ Point place_of(int block) const {
+    return {block * kWidth % size_.x, block * kWidth / size_.x * 2};
+  }
 
   Point size_;
   Point step_;
   Point first_;
 };
 
-inline int resident_blocks(const Queue& queue, const Picture& picture, int run_width, int threads, int per_multiprocessor) {
+inline int resident_blocks(const Queue& queue, const Picture& picture, int run_width, int threads,
+                           int per_multiprocessor) {
   const int runs = ceil_div(picture.width(), run_width) * ceil_div(picture.height(), 2);
   return lesser(ceil_div(runs, threads), queue.multiprocessors * per_multiprocessor);
 }

@@ -29,8 +29,15 @@ class BlockRemapper {
   using Values = Run<kWidth>;
   using Chroma = Run<kWidth / 2>;
 
-  __device__ __forceinline__ BlockRemapper(const RemapParams& params, const lanes::Tables& tables, const GuideGrid& guide, int x, int y)
-      : params_(params), target_(params.target), tables_(tables), guide_(guide), reader_(params.source, x, y), x_(x), y_(y) {}
+  __device__ __forceinline__ BlockRemapper(const RemapParams& params, const lanes::Tables& tables,
+                                           const GuideGrid& guide, int x, int y)
+      : params_(params),
+        target_(params.target),
+        tables_(tables),
+        guide_(guide),
+        reader_(params.source, x, y),
+        x_(x),
+        y_(y) {}
 
   __device__ __forceinline__ void remap() const {
     const auto& [first, second, third, fourth] = target_.components;
@@ -63,7 +70,8 @@ class BlockRemapper {
  private:
   __device__ __forceinline__ Pixels<kWidth> render_row(int row) const {
     const Pixels<kWidth> light = lanes::decode(params_.pixel.decode, tables_.transfer, reader_.row(row));
-    const Pixels<kWidth> rgb = lanes::render(params_.pixel, tables_, light, [&] { return guide_of<kWidth>(params_.guide, guide_, x_, y_ + row); });
+    const Pixels<kWidth> rgb = lanes::render(params_.pixel, tables_, light,
+                                             [&] { return guide_of<kWidth>(params_.guide, guide_, x_, y_ + row); });
     if (!params_.grades) return rgb;
     const auto columns = Values::of([&](int lane) { return static_cast<float>(min(x_ + lane, target_.width() - 1)); });
     return lanes::grade(params_.pixel, tables_, light, rgb, columns);
@@ -119,7 +127,8 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void remap(cons
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
   if (launch_wide_remap(queue, plan, field, state)) return;
-  launch(queue, "remap", remap, resident_blocks(queue, field.target, AnyReader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads,
+  launch(queue, "remap", remap,
+         resident_blocks(queue, field.target, AnyReader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads,
          RemapParams{field.source, field.target, plan.pixel, GuidePlaces(plan.lattice, field), plan.grades}, state);
 }
 

@@ -20,7 +20,8 @@ __device__ __forceinline__ lanes::Tables await_tables(const RenderParams& render
     block_copy<kThreads>(own.curve, state.tables.curve);
     if (render.local_contrast) block_copy<kThreads>(own.detail, state.tables.detail);
   }
-  const lanes::Tables tables{transfer.data(), own.curve.data(), own.detail.data(), own.levels.data(), state.tables.axis, state.tables.bins};
+  const lanes::Tables tables{transfer.data(),   own.curve.data(),  own.detail.data(),
+                             own.levels.data(), state.tables.axis, state.tables.bins};
   __syncthreads();
   return tables;
 }
@@ -41,7 +42,8 @@ struct GuidePlaces {
 
 // A run is no wider than a cell, so it meets at most three columns of the guide.
 template <int kCount>
-__device__ __forceinline__ lanes::Guide<Run<kCount>> guide_of(const GuidePlaces& places, const GuideGrid& grid, int x, int y) {
+__device__ __forceinline__ lanes::Guide<Run<kCount>> guide_of(const GuidePlaces& places, const GuideGrid& grid, int x,
+                                                              int y) {
   const float place_x = fmaf(static_cast<float>(x), places.step_x, places.first_x);
   const float place_y = fmaf(static_cast<float>(y), places.step_y, places.first_y);
   const float start = place_x - floorf(place_x);

@@ -32,7 +32,8 @@ Case case_of(const WideParams& params) {
 }
 
 template <class Word, Case kCase>
-__global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid_constant__ WideParams params, const DeviceState* state) {
+__global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid_constant__ WideParams params,
+                                                                    const DeviceState* state) {
   using Reader = WideReader<Word, true>;
   __shared__ WideOffsets offsets;
   offsets.fill(params.target.luma, params.target.cb);
@@ -62,7 +63,8 @@ __global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
       const Pixels<kWidth> light = lanes::decode(pixel.decode, tables.transfer, reader.row(row));
-      writer.write_row(row, lanes::render(pixel, tables, light, [&] { return guide_of<kWidth>(params.guide, state->guide, x, y + row); }));
+      writer.write_row(row, lanes::render(pixel, tables, light,
+                                          [&] { return guide_of<kWidth>(params.guide, state->guide, x, y + row); }));
     }
   });
 }
@@ -74,9 +76,11 @@ bool launch_wide_remap(const Queue& queue, const FramePlan& plan, const FieldPla
   const bool cells_fit = !render.local_contrast || plan.lattice.across.cell_pixels() >= kWidth;
   if (!is_wide(field.source) || !is_wide(field.target) || plan.grades || !cells_fit) return false;
 
-  WideParams params{WideSource(field.source), WideTarget(field.target, plan.pixel.encode), plan.pixel, GuidePlaces(plan.lattice, field)};
+  WideParams params{WideSource(field.source), WideTarget(field.target, plan.pixel.encode), plan.pixel,
+                    GuidePlaces(plan.lattice, field)};
   params.pixel.decode = wide_decode_params(params.pixel.decode, field.source);
-  const std::array kernels{remap_wide<std::uint16_t, Case::kAny>, remap_wide<std::uint16_t, Case::kGlobal>, remap_wide<std::uint16_t, Case::kLocal>};
+  const std::array kernels{remap_wide<std::uint16_t, Case::kAny>, remap_wide<std::uint16_t, Case::kGlobal>,
+                           remap_wide<std::uint16_t, Case::kLocal>};
   const bool bytes = field.source.components[0].storage == Storage::kU8;
   const Case kind = bytes ? Case::kAny : case_of(params);
   launch(queue, "remap", bytes ? remap_wide<std::uint8_t, Case::kAny> : kernels.at(static_cast<std::size_t>(kind)),

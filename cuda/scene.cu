@@ -25,7 +25,8 @@ struct AdaptSpace {
 };
 
 // Block 0 builds the tables, while the others each filter a tile of the guide.
-__global__ __launch_bounds__(kThreads) void adapt_to_scene(const __grid_constant__ AdaptParams params, DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void adapt_to_scene(const __grid_constant__ AdaptParams params,
+                                                           DeviceState* state) {
   __shared__ union {
     AdaptSpace adapt;
     GuideScratch guide;
@@ -69,7 +70,8 @@ void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceSt
 }
 
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const AdaptParams params{plan.scene, plan.pixel.encode, plan.lattice, plan.frame_axis, plan.finds_range, plan.summarises};
+  const AdaptParams params{plan.scene,      plan.pixel.encode, plan.lattice,
+                           plan.frame_axis, plan.finds_range,  plan.summarises};
   launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kThreads, params, state);
 }
 

@@ -34,7 +34,8 @@ __device__ __forceinline__ Run<kWidth + (2 * kRadius)> read_row(const SharpenPar
   const uint2 after = x + kWidth < params.source.width ? reinterpret_cast<const uint2*>(own)[2] : uint2{last, last};
   const std::array words{before.x, before.y, middle.x, middle.y, middle.z, middle.w, after.x, after.y};
   return Run<kWidth + (2 * kRadius)>::of([&](int lane) {
-    return biased_sample<std::uint16_t>(words.data(), lane + 4 - kRadius, params.bias) - (kIntegerBias + params.source.zero_code);
+    return biased_sample<std::uint16_t>(words.data(), lane + 4 - kRadius, params.bias) -
+           (kIntegerBias + params.source.zero_code);
   });
 }
 
@@ -55,12 +56,14 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const __grid_constant__ S
     const Row blurred = Row::of([&](int lane) {
       float total = codes[lane + kRadius] * params.across[0];
 #pragma unroll
-      for (int reach = 1; reach <= kRadius; ++reach) total = fmaf(codes[lane + kRadius - reach] + codes[lane + kRadius + reach], params.across[reach], total);
+      for (int reach = 1; reach <= kRadius; ++reach)
+        total = fmaf(codes[lane + kRadius - reach] + codes[lane + kRadius + reach], params.across[reach], total);
       return total;
     });
 #pragma unroll
     for (int index = 0; index <= 2 * kRadius; ++index) {
-      sums[index] = mul_add(blurred, Row(params.down[abs(index - kRadius)]), index < 2 * kRadius ? sums[index + 1] : Row(0));
+      sums[index] =
+          mul_add(blurred, Row(params.down[abs(index - kRadius)]), index < 2 * kRadius ? sums[index + 1] : Row(0));
     }
     const int done = y - kRadius;
     if (done < top || done >= params.source.height) continue;
@@ -69,7 +72,8 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const __grid_constant__ S
     const Row scale(params.source.value_per_code);
     const Row values = lanes::sharpened(own * scale, (own - sums[0]) * (scale * Row(params.amount)));
     const Row codes_out = mul_add(values, Row(params.samples.weights[0]), offsets.run<kWidth>(false, x, done));
-    store_codes(params.samples, params.target, x, done, minimum(maximum(codes_out, Row(WideSamples::kByteBias)), Row(params.samples.top)));
+    store_codes(params.samples, params.target, x, done,
+                minimum(maximum(codes_out, Row(WideSamples::kByteBias)), Row(params.samples.top)));
   }
 }
 
@@ -80,12 +84,14 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const Component& target = pass.targets[0];
   const bool usual = pass.kind == FilterKind::kSharpen && pass.source_count == 1 && pass.border == Border::kReplicate &&
                      pass.inverse_threshold == 0 && pass.across.radius <= kRadius;
-  const bool fits = target.storage == Storage::kU8 && target.step == 1 && target.width % kWidth == 0 && has_aligned_rows(target, kWidth);
+  const bool fits = target.storage == Storage::kU8 && target.step == 1 && target.width % kWidth == 0 &&
+                    has_aligned_rows(target, kWidth);
   if (!usual || !fits) return false;
   SharpenParams params{source, WidePlane(target), WideSamples(target, {1, 0, 0}), {}, {}, pass.amount, kIntegerBias};
   std::copy_n(pass.across.weights.begin(), kRadius + 1, params.across.begin());
   std::copy_n(pass.down.weights.begin(), kRadius + 1, params.down.begin());
-  launch(queue, "sharpen", sharpen, ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads), kThreads, params);
+  launch(queue, "sharpen", sharpen, ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads),
+         kThreads, params);
   return true;
 }
 

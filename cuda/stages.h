@@ -38,7 +38,8 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
 
 // With `bins` 0 it finds the extremes; after that, with the real number, it fills the histogram.
-void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins, DeviceState* state);
+void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+                         DeviceState* state);
 void launch_scan_levels(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);

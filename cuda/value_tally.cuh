@@ -33,9 +33,7 @@ __device__ __forceinline__ void count_into_bins(EqualizeTally& tally, int bins, 
   for (int bin = thread_index(); bin < bins; bin += threads) samples[bin] = 0;
   const BinRange range = bin_range(tally.stops, bins);
   __syncthreads();
-  produce([&](float value) {
-    atomicAdd(&samples[lanes::whole_part(lanes::bin_of(range, value))], 1U);
-  });
+  produce([&](float value) { atomicAdd(&samples[lanes::whole_part(lanes::bin_of(range, value))], 1U); });
   __syncthreads();
   for (int bin = thread_index(); bin < bins; bin += threads) {
     if (samples[bin] != 0) atomicAdd(&tally.samples[bin], samples[bin]);

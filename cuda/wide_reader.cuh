@@ -17,7 +17,8 @@ inline bool has_aligned_rows(const Component& component, int samples) {
 // Whether a picture's layout suits whole-vector reads and writes: Cb before Cr, and rows that start on a vector.
 inline bool is_wide(const Picture& picture) {
   const auto& [luma, cb, cr, fourth] = picture.components;
-  if (picture.chroma_shift_y == 0 || luma.width % 8 != 0 || luma.height != 2 * cb.height || cb.offset != 0) return false;
+  if (picture.chroma_shift_y == 0 || luma.width % 8 != 0 || luma.height != 2 * cb.height || cb.offset != 0)
+    return false;
   return has_aligned_rows(luma, 8) && has_aligned_rows(cb, 4) && has_aligned_rows(cr, 4);
 }
 
@@ -108,7 +109,8 @@ class WideReader {
   using Source = WideSource;
 
   __device__ __forceinline__ WideReader(const WideSource& source, int x, int y) : source_(source) {
-    luma_ = {source.luma.load<LumaWords, kLast>(x * sizeof(Word), y), source.luma.load<LumaWords, kLast>(x * sizeof(Word), y + 1)};
+    luma_ = {source.luma.load<LumaWords, kLast>(x * sizeof(Word), y),
+             source.luma.load<LumaWords, kLast>(x * sizeof(Word), y + 1)};
     const int after = x + kWidth == source.width() ? 3 : 4;
     chroma_[0] = load_chroma(x / 2, y / 2, after);
     chroma_[1] = source.next_share_y > 0 ? load_chroma(x / 2, min(y + 2, source.height() - 1) / 2, after) : chroma_[0];
@@ -129,13 +131,16 @@ class WideReader {
     std::array<Run<kPairs>, 2> chroma{samples(chroma_[0], 0), samples(chroma_[0], 1)};
     if (row == 1) {
 #pragma unroll
-      for (int channel = 0; channel < 2; ++channel) chroma[channel] = (chroma[channel] + samples(chroma_[1], channel)) * Run<kPairs>(0.5F);
+      for (int channel = 0; channel < 2; ++channel)
+        chroma[channel] = (chroma[channel] + samples(chroma_[1], channel)) * Run<kPairs>(0.5F);
     }
     const auto luma = Run<kWidth>::of([&](int lane) {
       const unsigned word = masked(luma_[row].words[lane * sizeof(Word) / 4]);
-      return (biased_sample<Word>(&word, lane % (4 / sizeof(Word)), source_.bias) - source_.black) * source_.value_per_word;
+      return (biased_sample<Word>(&word, lane % (4 / sizeof(Word)), source_.bias) - source_.black) *
+             source_.value_per_word;
     });
-    return {luma, widen_chroma<kWidth>(chroma[0], source_.next_share_x), widen_chroma<kWidth>(chroma[1], source_.next_share_x)};
+    return {luma, widen_chroma<kWidth>(chroma[0], source_.next_share_x),
+            widen_chroma<kWidth>(chroma[1], source_.next_share_x)};
   }
 
  private:
@@ -144,7 +149,9 @@ class WideReader {
   using Pair = std::conditional_t<sizeof(Word) == 1, std::uint16_t, std::uint32_t>;
   using Pairs = std::array<unsigned, kPairs>;  // Cb below Cr, and one sample more than the run has
 
-  __device__ __forceinline__ unsigned masked(unsigned word) const { return sizeof(Word) == 1 ? word : word & source_.mask; }
+  __device__ __forceinline__ unsigned masked(unsigned word) const {
+    return sizeof(Word) == 1 ? word : word & source_.mask;
+  }
 
   __device__ __forceinline__ Pairs load_chroma(int x, int y, int after) const {
     Pairs pairs;
@@ -152,7 +159,8 @@ class WideReader {
       const auto* first = source_.cb.at<const LumaWords>(x * sizeof(Pair), y);
       const LumaWords own = source_.cb.load<LumaWords, kLast>(x * sizeof(Pair), y);
 #pragma unroll
-      for (int index = 0; index < 4; ++index) pairs[index] = sizeof(Word) == 1 ? own.words[index / 2] >> (16 * (index % 2)) : own.words[index];
+      for (int index = 0; index < 4; ++index)
+        pairs[index] = sizeof(Word) == 1 ? own.words[index / 2] >> (16 * (index % 2)) : own.words[index];
       pairs[4] = reinterpret_cast<const Pair*>(first)[after];
       return pairs;
     }
@@ -166,7 +174,8 @@ class WideReader {
       const unsigned selector = sizeof(Word) == 1 ? 0x40 + (0x11 * index) : 0x5410 + (0x2222 * (index % 2));
       pairs[index] = __byte_perm(cb_words.words[word], cr_words.words[word], selector);
     }
-    pairs[4] = reinterpret_cast<const Word*>(cb)[after] | (unsigned{reinterpret_cast<const Word*>(cr)[after]} << (8 * sizeof(Word)));
+    pairs[4] = reinterpret_cast<const Word*>(cb)[after] |
+               (unsigned{reinterpret_cast<const Word*>(cr)[after]} << (8 * sizeof(Word)));
     return pairs;
   }
 

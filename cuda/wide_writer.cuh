@@ -3,7 +3,6 @@
 
 #include "cuda/wide_reader.cuh"
 
-
 namespace tonemap::cuda {
 
 // How one kind of sample is made from R'G'B': code = weights . rgb + offset + threshold, rounded down.
@@ -67,12 +66,15 @@ struct WideOffsets {
   __device__ void fill(const WideSamples& luma, const WideSamples& chroma) {
     if (thread_index() >= 2 * kSide * kSide) return;
     const WideSamples& samples = thread_index() < kSide * kSide ? luma : chroma;
-    values[thread_index()] = samples.offset + (samples.dithered ? dither_threshold(thread_index() % kSide, thread_index() / kSide % kSide) : 0.5F);
+    values[thread_index()] =
+        samples.offset +
+        (samples.dithered ? dither_threshold(thread_index() % kSide, thread_index() / kSide % kSide) : 0.5F);
   }
 
   template <int kCount>
   __device__ __forceinline__ Run<kCount> run(bool chroma, int x, int y) const {
-    const auto* quads = reinterpret_cast<const float4*>(&values[(chroma ? kSide * kSide : 0) + ((y & 7) * kSide) + (x & 7 & -kCount)]);
+    const auto* quads =
+        reinterpret_cast<const float4*>(&values[(chroma ? kSide * kSide : 0) + ((y & 7) * kSide) + (x & 7 & -kCount)]);
     const std::array<float4, 2> loaded{quads[0], quads[(kCount / 4) - 1]};
     return Run<kCount>::of([&](int lane) { return reinterpret_cast<const float*>(loaded.data())[lane]; });
   }
@@ -80,22 +82,26 @@ struct WideOffsets {
   Table<float, std::size_t{2} * kSide * kSide> values;
 };
 
-  template <int kCount>
-  __device__ __forceinline__ void store_codes(const WideSamples& samples, const WidePlane& plane, int x, int y, const Run<kCount>& codes) {
-    if (samples.is_bytes) {
-      const auto pair = [&](int at) { return __byte_perm(__float_as_uint(codes[at]), __float_as_uint(codes[at + 1]), 0x51); };
-      Packed<kCount> packed;
+template <int kCount>
+__device__ __forceinline__ void store_codes(const WideSamples& samples, const WidePlane& plane, int x, int y,
+                                            const Run<kCount>& codes) {
+  if (samples.is_bytes) {
+    const auto pair = [&](int at) {
+      return __byte_perm(__float_as_uint(codes[at]), __float_as_uint(codes[at + 1]), 0x51);
+    };
+    Packed<kCount> packed;
 #pragma unroll
-      for (int at = 0; at < kCount; at += 4) packed.words[at / 4] = __byte_perm(pair(at), pair(at + 2), 0x5410);
-      plane.store(x, y, packed);
-    } else {
-      const auto whole = [&](int at) { return __float_as_uint(__fadd_rd(fminf(codes[at], samples.top), kIntegerBias)); };
-      Packed<2 * kCount> packed;
+    for (int at = 0; at < kCount; at += 4) packed.words[at / 4] = __byte_perm(pair(at), pair(at + 2), 0x5410);
+    plane.store(x, y, packed);
+  } else {
+    const auto whole = [&](int at) { return __float_as_uint(__fadd_rd(fminf(codes[at], samples.top), kIntegerBias)); };
+    Packed<2 * kCount> packed;
 #pragma unroll
-      for (int at = 0; at < kCount; at += 2) packed.words[at / 2] = __byte_perm(whole(at), whole(at + 1), 0x5410) << samples.shift_bits;
-      plane.store(2 * x, y, packed);
-    }
+    for (int at = 0; at < kCount; at += 2)
+      packed.words[at / 2] = __byte_perm(whole(at), whole(at + 1), 0x5410) << samples.shift_bits;
+    plane.store(2 * x, y, packed);
   }
+}
 
 class WideWriter {
  public:
@@ -110,7 +116,8 @@ class WideWriter {
     const Weights& weights = target_.luma.weights;
     const Luma offsets = offsets_.run<kWidth>(false, x_, y_ + row);
     store_codes(target_.luma, target_.luma_plane, x_, y_ + row,
-          mul_add(rgb.first, Luma(weights[0]), mul_add(rgb.second, Luma(weights[1]), mul_add(rgb.third, Luma(weights[2]), offsets))));
+                mul_add(rgb.first, Luma(weights[0]),
+                        mul_add(rgb.second, Luma(weights[1]), mul_add(rgb.third, Luma(weights[2]), offsets))));
 
     Pixels<kWidth / 2> pairs = of_pairs(rgb, 0);
     if (!target_.cosited_x) {
@@ -131,7 +138,9 @@ class WideWriter {
   using Chroma = Run<kWidth / 2>;
 
   __device__ __forceinline__ static Pixels<kWidth / 2> of_pairs(const Pixels<kWidth>& rgb, int place) {
-    const auto half = [&](const Run<kWidth>& run) { return Chroma::of([&](int lane) { return run[(2 * lane) + place]; }); };
+    const auto half = [&](const Run<kWidth>& run) {
+      return Chroma::of([&](int lane) { return run[(2 * lane) + place]; });
+    };
     return {half(rgb.first), half(rgb.second), half(rgb.third)};
   }
 
@@ -139,7 +148,8 @@ class WideWriter {
     const Chroma offsets = offsets_.run<kWidth / 2>(true, x_ / 2, y_ / 2);
     // In full range, pure blue and red lie half a code above the top.
     const auto codes = [&](const Chroma& upper, const Chroma& lower) {
-      return minimum(mul_add(upper, Chroma(1 - target_.phase_y), mul_add(lower, Chroma(target_.phase_y), offsets)), Chroma(target_.cb.top));
+      return minimum(mul_add(upper, Chroma(1 - target_.phase_y), mul_add(lower, Chroma(target_.phase_y), offsets)),
+                     Chroma(target_.cb.top));
     };
     const Chroma cb = codes(upper_cb_, lower_cb);
     const Chroma cr = codes(upper_cr_, lower_cr);
@@ -147,7 +157,8 @@ class WideWriter {
       store_codes(target_.cb, target_.cb_plane, x_ / 2, y_ / 2, cb);
       store_codes(target_.cb, target_.cr_plane, x_ / 2, y_ / 2, cr);
     } else {
-      store_codes(target_.cb, target_.cb_plane, x_, y_ / 2, Run<kWidth>::of([&](int lane) { return lane % 2 == 0 ? cb[lane / 2] : cr[lane / 2]; }));
+      store_codes(target_.cb, target_.cb_plane, x_, y_ / 2,
+                  Run<kWidth>::of([&](int lane) { return lane % 2 == 0 ? cb[lane / 2] : cr[lane / 2]; }));
     }
   }
 

@@ -41,17 +41,21 @@ __device__ __forceinline__ void store_vector(const Component& component, std::ui
   if (component.storage == Storage::kU8) {
     Packed<kCount> packed;
 #pragma unroll
-    for (std::size_t at = 0; at < kCount; at += 4) packed.words[at / 4] = pack_bytes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
+    for (std::size_t at = 0; at < kCount; at += 4)
+      packed.words[at / 4] = pack_bytes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
     *reinterpret_cast<Packed<kCount>*>(address) = packed;
   } else {
     Packed<2 * kCount> packed;
 #pragma unroll
-    for (std::size_t at = 0; at < kCount; at += 2) packed.words[at / 2] = __byte_perm(codes[at], codes[at + 1], 0x5410) << component.shift_bits;
+    for (std::size_t at = 0; at < kCount; at += 2)
+      packed.words[at / 2] = __byte_perm(codes[at], codes[at + 1], 0x5410) << component.shift_bits;
     *reinterpret_cast<Packed<2 * kCount>*>(address) = packed;
   }
 }
 
-__device__ __forceinline__ int word_bytes(const Component& component) { return component.storage == Storage::kU8 ? 1 : 2; }
+__device__ __forceinline__ int word_bytes(const Component& component) {
+  return component.storage == Storage::kU8 ? 1 : 2;
+}
 
 // Any layout. Values beyond the right edge are dropped.
 template <int kCount>

@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
   gst_element_set_state(playbin, GST_STATE_PLAYING);
 
   g_autoptr(GstBus) bus = gst_element_get_bus(playbin);
-  g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(bus, GST_CLOCK_TIME_NONE, static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
+  g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
+      bus, GST_CLOCK_TIME_NONE, static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
   g_autoptr(GError) error = nullptr;
   if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR) gst_message_parse_error(end, &error, nullptr);
   if (error != nullptr) g_printerr("%s\n", error->message);

@@ -17,7 +17,8 @@ bool print_first_pixel(GstSample* sample, CUcontext context) {
 #endif
   // map.data is a device pointer, fit for your own kernels. gst_buffer_get_video_meta() has the strides.
   guint8 luma = 0;
-  const bool read = cuCtxSetCurrent(context) == CUDA_SUCCESS && cuMemcpyDtoH(&luma, reinterpret_cast<CUdeviceptr>(map.data), 1) == CUDA_SUCCESS;
+  const bool read = cuCtxSetCurrent(context) == CUDA_SUCCESS &&
+                    cuMemcpyDtoH(&luma, reinterpret_cast<CUdeviceptr>(map.data), 1) == CUDA_SUCCESS;
   if (read) g_print("a frame at device address %p starts with luma %d\n", map.data, luma);
   gst_buffer_unmap(buffer, &map);
   return read;

@@ -30,10 +30,13 @@ Nits landscape(float x, float y, float time) {
   for (int ridge = 1; ridge <= 3; ++ridge) {
     const auto depth = static_cast<float>(ridge);
     const float along = x + (0.25F * time / depth);
-    const float top = 0.9F - (0.17F * depth) + (0.42F * x / std::sqrt(depth)) - 0.2F + (0.03F * std::sin((along * 9) + depth)) + (0.008F * std::sin(along * 41));
+    const float top = 0.9F - (0.17F * depth) + (0.42F * x / std::sqrt(depth)) - 0.2F +
+                      (0.03F * std::sin((along * 9) + depth)) + (0.008F * std::sin(along * 41));
     if (y < top || (ridge > 1 && y > kHorizon + (0.3F / depth / depth))) continue;
-    const float foliage = std::sin((along * 130 * depth) + (3 * std::sin(y * 70))) * std::sin((y * 150 * depth) + (2 * std::sin(along * 50)));
-    return scaled({0.6F * depth, 1 + (0.5F * depth), 0.4F * depth * depth}, 2 * depth * std::exp2(0.7F * foliage / depth));
+    const float foliage = std::sin((along * 130 * depth) + (3 * std::sin(y * 70))) *
+                          std::sin((y * 150 * depth) + (2 * std::sin(along * 50)));
+    return scaled({0.6F * depth, 1 + (0.5F * depth), 0.4F * depth * depth},
+                  2 * depth * std::exp2(0.7F * foliage / depth));
   }
   const float sun_y = 0.45F - (0.25F * time);
   if (y < kHorizon) return sky(x, y, sun_y);
@@ -43,7 +46,8 @@ Nits landscape(float x, float y, float time) {
 
 std::uint16_t pq_code(float nits) {
   const float root = std::pow(std::min(nits / 10000, 1.0F), 0.1593018F);
-  return static_cast<std::uint16_t>(65535 * std::pow((0.8359375F + (18.8515625F * root)) / (1 + (18.6875F * root)), 78.84375F));
+  return static_cast<std::uint16_t>(65535 *
+                                    std::pow((0.8359375F + (18.8515625F * root)) / (1 + (18.6875F * root)), 78.84375F));
 }
 
 }  // namespace
@@ -53,7 +57,8 @@ int main() {
   for (int frame = 0; frame < kFrames; ++frame) {
     for (int y = 0; y < kHeight; ++y) {
       for (int x = 0; x < kWidth; ++x) {
-        const Nits light = landscape(static_cast<float>(x) / kHeight, static_cast<float>(y) / kHeight, static_cast<float>(frame) / kFrames);
+        const Nits light = landscape(static_cast<float>(x) / kHeight, static_cast<float>(y) / kHeight,
+                                     static_cast<float>(frame) / kFrames);
         row[x] = {pq_code(light[0]), pq_code(light[1]), pq_code(light[2]), 65535};
       }
       if (std::fwrite(row.data(), sizeof row[0], row.size(), stdout) != row.size()) return 1;

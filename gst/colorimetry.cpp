@@ -94,7 +94,8 @@ Colorimetry to_colorimetry(const GstVideoColorimetry& tags, const GstVideoColori
 
   const GstVideoColorMatrix matrix = known_or(tags.matrix, hdr ? GST_VIDEO_COLOR_MATRIX_BT2020 : usual.matrix);
   if (!gst_video_color_matrix_get_Kr_Kb(matrix, &colorimetry.kr, &colorimetry.kb)) {
-    throw Failure(GST_STREAM_ERROR_FORMAT, std::string(format.name) + " needs a YUV matrix, but its colorimetry is RGB");
+    throw Failure(GST_STREAM_ERROR_FORMAT,
+                  std::string(format.name) + " needs a YUV matrix, but its colorimetry is RGB");
   }
   colorimetry.cosited_x = format.chroma_shift_x > 0 && (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
   colorimetry.cosited_y = format.chroma_shift_y > 0 && (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;

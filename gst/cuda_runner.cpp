@@ -14,7 +14,8 @@ class PlacedFrame {
  public:
   PlacedFrame(PadBuffer pad, const CudaContext& context, GstMapFlags access)
       : placement_(placement_of(pad.buffer, context, access)),
-        mapped_(pad.buffer, pad.caps, placement_.layout != nullptr ? *placement_.layout : pad.caps.info, placement_.flags) {}
+        mapped_(pad.buffer, pad.caps, placement_.layout != nullptr ? *placement_.layout : pad.caps.info,
+                placement_.flags) {}
 
   FrameStream stream() const { return placement_.stream; }
   Frame frame() const { return {mapped_.frame().planes, mapped_.frame().strides_bytes, placement_.stream.on_device}; }
@@ -78,7 +79,8 @@ class CudaRunner final : public Runner {
  private:
   // All that must be made and destroyed with the context current.
   struct DeviceParts {
-    DeviceParts(const CudaContext& context, const StreamConfig& config) : engine(cuda::make_engine(config)), keeper(context) {}
+    DeviceParts(const CudaContext& context, const StreamConfig& config)
+        : engine(cuda::make_engine(config)), keeper(context) {}
 
     cuda::Stream stream = cuda::make_stream();
     cuda::Event input_written = cuda::make_event();

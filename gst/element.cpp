@@ -46,7 +46,8 @@ gchar** preset_property_names(GstPreset* /*preset*/) {
 
 void preset_init(GstPresetInterface* preset) { preset->get_property_names = preset_property_names; }
 
-G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM, G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
+G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM,
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
 
 Parts& parts_of(gpointer element) { return *static_cast<GstCudaTonemap*>(element)->parts; }
 GstBaseTransformClass& base_class() { return *GST_BASE_TRANSFORM_CLASS(element_parent_class); }
@@ -122,7 +123,8 @@ GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps,
   if (pad == GST_PAD_SRC) return gst_caps_fixate(other_caps);
   const Caps allowed(other_caps);
   Caps chosen;
-  with_filter(base, [&](Filter&) { chosen = choose_output_caps(caps, allowed.get(), parts_of(base).store.caps_options()); });
+  with_filter(base,
+              [&](Filter&) { chosen = choose_output_caps(caps, allowed.get(), parts_of(base).store.caps_options()); });
   return chosen ? chosen.release() : gst_caps_new_empty();
 }
 
@@ -211,7 +213,8 @@ gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMe
   if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr) return FALSE;
   constexpr auto kHarmless = std::to_array<const char*>(
       {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr});
-  for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr; ++tag) {
+  for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr;
+       ++tag) {
     if (!g_strv_contains(kHarmless.data(), *tag)) return FALSE;
   }
   return TRUE;
@@ -219,11 +222,14 @@ gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMe
 
 void install_properties(GObjectClass* object) {
   constexpr auto kReadOnly = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
-  g_object_class_install_property(object, kActiveBackend,
+  g_object_class_install_property(
+      object, kActiveBackend,
       g_param_spec_enum("active-backend", "Active backend", "The backend in use; auto until the element has started",
                         backend_type(), static_cast<gint>(Backend::kAuto), kReadOnly));
-  g_object_class_install_property(object, kStats,
-      g_param_spec_boxed("stats", "Statistics", "The structure of the latest cudatonemap-stats message; needs post-messages",
+  g_object_class_install_property(
+      object, kStats,
+      g_param_spec_boxed("stats", "Statistics",
+                         "The structure of the latest cudatonemap-stats message; needs post-messages",
                          GST_TYPE_STRUCTURE, kReadOnly));
   for (guint id = kFirstWritable; const Property& property : properties()) {
     g_object_class_install_property(object, id++, property.spec);
@@ -245,7 +251,8 @@ void element_class_init(GstCudaTonemapClass* klass) {
   for (const GstPadDirection pad : {GST_PAD_SINK, GST_PAD_SRC}) {
     const Caps caps = template_caps(pad);
     GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    gst_element_class_add_pad_template(element, gst_pad_template_new(pad == GST_PAD_SINK ? "sink" : "src", pad, GST_PAD_ALWAYS, caps.get()));
+    gst_element_class_add_pad_template(
+        element, gst_pad_template_new(pad == GST_PAD_SINK ? "sink" : "src", pad, GST_PAD_ALWAYS, caps.get()));
   }
 
   GstBaseTransformClass& base = klass->parent;

@@ -80,7 +80,8 @@ GstFlowReturn handle_frame(GstBaseParse* parse, GstBaseParseFrame* frame, gint* 
   GstMapInfo input;
   if (!gst_buffer_map(frame->buffer, &input, GST_MAP_READ)) return GST_FLOW_ERROR;
   std::size_t used_bytes = 0;
-  const bool fine = guarded(GST_ELEMENT(parse), [&] { used_bytes = decode_if_complete(parse, frame, {input.data, input.size}); });
+  const bool fine =
+      guarded(GST_ELEMENT(parse), [&] { used_bytes = decode_if_complete(parse, frame, {input.data, input.size}); });
   gst_buffer_unmap(frame->buffer, &input);
   if (!fine) return GST_FLOW_ERROR;
   if (used_bytes == 0) return GST_FLOW_OK;
@@ -94,8 +95,10 @@ void decoder_class_init(GstExrFloatDecClass* klass) {
   gst_element_class_set_static_metadata(element, "OpenEXR float decoder", "Codec/Decoder/Image",
                                         "Decodes OpenEXR images to linear Rec.709 floats, values above 1.0 included",
                                         "The gst-cuda-tonemap authors");
-  static GstStaticPadTemplate sink = GST_STATIC_PAD_TEMPLATE("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS("image/x-exr"));
-  static GstStaticPadTemplate source = GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS(kOutputCaps));
+  static GstStaticPadTemplate sink =
+      GST_STATIC_PAD_TEMPLATE("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS("image/x-exr"));
+  static GstStaticPadTemplate source =
+      GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS(kOutputCaps));
   gst_element_class_add_static_pad_template(element, &sink);
   gst_element_class_add_static_pad_template(element, &source);
   klass->parent.start = start;

@@ -58,7 +58,8 @@ RowReader float_reader(Imf::InputFile& file, std::vector<Pixel>& row) {
   Imf::FrameBuffer slices;
   for (int index = 0; const char* name : {gray ? "Y" : "R", "G", "B", "A"}) {
     // With no step between rows, each lands in `row`.
-    char* origin = reinterpret_cast<char*>(&row[0][index]) - (std::ptrdiff_t{header.dataWindow().min.x} * std::ptrdiff_t{sizeof(Pixel)});
+    char* origin = reinterpret_cast<char*>(&row[0][index]) -
+                   (std::ptrdiff_t{header.dataWindow().min.x} * std::ptrdiff_t{sizeof(Pixel)});
     slices.insert(name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
     ++index;
   }
@@ -78,7 +79,8 @@ RowReader luminance_chroma_reader(Imf::IStream& stream, std::vector<Pixel>& row)
   file->setFrameBuffer(halves->data() - file->dataWindow().min.x, 1, 0);
   return [file, halves, &row](int y) {
     file->readPixels(y);
-    std::ranges::transform(*halves, row.begin(), [](const Imf::Rgba& from) { return Pixel{from.r, from.g, from.b, from.a}; });
+    std::ranges::transform(*halves, row.begin(),
+                           [](const Imf::Rgba& from) { return Pixel{from.r, from.g, from.b, from.a}; });
   };
 }
 
@@ -94,7 +96,8 @@ void convert_to_rec709(const Imf::Chromaticities& from, std::span<Pixel> pixels)
     throw Iex::InputExc("Its chromaticities describe no colour space.");
   }
   for (Pixel& pixel : pixels) {
-    std::ranges::transform(matrix * Vector3{pixel[0], pixel[1], pixel[2]}, pixel.begin(), [](double light) { return static_cast<float>(light); });
+    std::ranges::transform(matrix * Vector3{pixel[0], pixel[1], pixel[2]}, pixel.begin(),
+                           [](double light) { return static_cast<float>(light); });
   }
 }
 
@@ -129,7 +132,8 @@ ExrImage read_image(Imf::IStream& stream) {
   if (Imf::hasChromaticities(header) && Imf::chromaticities(header) != Imf::Chromaticities()) {
     convert_to_rec709(Imf::chromaticities(header), pixels);
   }
-  return {width, height, header.pixelAspectRatio(), Buffer(gst_buffer_new_wrapped(memory.release(), pixels.size_bytes()))};
+  return {width, height, header.pixelAspectRatio(),
+          Buffer(gst_buffer_new_wrapped(memory.release(), pixels.size_bytes()))};
 }
 
 }  // namespace

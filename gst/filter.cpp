@@ -18,7 +18,8 @@ constexpr double kUntimedFrameSeconds = 1.0 / 30;
 
 bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
   return info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-         (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED && GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+         (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
 [[noreturn]] void refuse_cuda(const char* wish, const NoGpu& cause) {
@@ -136,9 +137,10 @@ void Filter::warn_if_untagged(const VideoCaps& input) {
   const PixelFormat& pixels = *input.format.pixels;
   if (input.has_transfer || pixels.family != Family::kYuv || pixels.depth_bits <= 8) return;
   if (std::exchange(warned_untagged_, true)) return;
-  post_warning(element(), Failure(GST_STREAM_ERROR_FORMAT,
-                                  std::string(pixels.name) + " input names no transfer function and is treated as SDR. "
-                                  "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
+  post_warning(element(),
+               Failure(GST_STREAM_ERROR_FORMAT, std::string(pixels.name) +
+                                                    " input names no transfer function and is treated as SDR. "
+                                                    "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
 }
 
 void Filter::warn_of_stray_probes(const ProbePoints& probes, const StreamConfig& config) {
@@ -151,7 +153,8 @@ void Filter::warn_of_stray_probes(const ProbePoints& probes, const StreamConfig&
     strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
   }
   if (strays.empty()) return;
-  post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " + std::to_string(config.width) + "x" +
+  post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " +
+                                                                   std::to_string(config.width) + "x" +
                                                                    std::to_string(config.height) + ":" + strays));
 }
 

@@ -43,13 +43,15 @@ MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVide
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     Mapping& mapping = mappings_.at(plane);
     gint stride_bytes = layout.stride[plane];
-    std::uint8_t* first_row =
-        meta != nullptr ? mapping.map(meta, plane, stride_bytes, flags) : mapping.map(buffer, layout.offset[plane], flags);
-    if (!mapping.holds(first_row, stride_bytes, format.rows(plane, caps.info.height), format.row_bytes(plane, caps.info.width))) {
-      throw Failure(GST_STREAM_ERROR_FORMAT,
-                    "A buffer of " + std::to_string(gst_buffer_get_size(buffer)) + " bytes is too short for " +
-                        std::to_string(caps.info.width) + "x" + std::to_string(caps.info.height) + " " + format.name +
-                        ", or cannot be mapped (plane " + std::to_string(plane) + ", stride " + std::to_string(stride_bytes) + ")");
+    std::uint8_t* first_row = meta != nullptr ? mapping.map(meta, plane, stride_bytes, flags)
+                                              : mapping.map(buffer, layout.offset[plane], flags);
+    if (!mapping.holds(first_row, stride_bytes, format.rows(plane, caps.info.height),
+                       format.row_bytes(plane, caps.info.width))) {
+      throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer of " + std::to_string(gst_buffer_get_size(buffer)) +
+                                                 " bytes is too short for " + std::to_string(caps.info.width) + "x" +
+                                                 std::to_string(caps.info.height) + " " + format.name +
+                                                 ", or cannot be mapped (plane " + std::to_string(plane) + ", stride " +
+                                                 std::to_string(stride_bytes) + ")");
     }
     frame_.planes.at(plane) = first_row;
     frame_.strides_bytes.at(plane) = stride_bytes;

@@ -13,11 +13,11 @@ namespace {
 
 // GStreamer's CUDA allocator aborts on a format that it does not know.
 constexpr auto kCudaFormats = std::to_array<std::string_view>({
-    "P010_10LE", "I420_10LE", "NV12", "I420", "P016_LE", "NV21", "YV12", "YUY2", "UYVY", "Y42B", "I422_10LE",
-    "I422_12LE", "Y444", "Y444_16LE", "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "RGB", "BGR", "RGB10A2_LE",
-    "BGR10A2_LE",
+    "P010_10LE", "I420_10LE", "NV12",      "I420",      "P016_LE", "NV21",      "YV12",       "YUY2",
+    "UYVY",      "Y42B",      "I422_10LE", "I422_12LE", "Y444",    "Y444_16LE", "RGBA",       "BGRA",
+    "ARGB",      "ABGR",      "RGBx",      "BGRx",      "RGB",     "BGR",       "RGB10A2_LE", "BGR10A2_LE",
 #if GST_CHECK_VERSION(1, 24, 0)
-    "P012_LE", "I420_12LE", "Y444_10LE", "Y444_12LE",
+    "P012_LE",   "I420_12LE", "Y444_10LE", "Y444_12LE",
 #endif
 });
 
@@ -29,7 +29,8 @@ std::string raw_video(GstPadDirection pad, bool on_device) {
     formats += (formats.empty() ? "" : ",") + std::string(format.name);
   }
   // The size is left open so that too large a frame gets a message, not a failure to link.
-  return std::string("video/x-raw(") + (on_device ? kCudaMemoryFeature : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) + "),format={" + formats +
+  return std::string("video/x-raw(") + (on_device ? kCudaMemoryFeature : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) +
+         "),format={" + formats +
          "},width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
 }
 
@@ -57,7 +58,8 @@ bool prefer(Caps& caps, const char* field, const char* value) {
 Caps with_memory_if_possible(const GstCaps* allowed, bool on_device) {
   Caps matching(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
-    if (has_cuda_memory(allowed, index) == on_device) gst_caps_append(matching.get(), gst_caps_copy_nth(allowed, index));
+    if (has_cuda_memory(allowed, index) == on_device)
+      gst_caps_append(matching.get(), gst_caps_copy_nth(allowed, index));
   }
   return gst_caps_is_empty(matching.get()) ? Caps(gst_caps_copy(allowed)) : std::move(matching);
 }
@@ -95,7 +97,8 @@ Caps template_caps(GstPadDirection pad) {
 Caps without_hdr_metadata(const GstCaps* caps) {
   Caps plain(gst_caps_copy(caps));
   for (guint index = 0; index < gst_caps_get_size(plain.get()); ++index) {
-    gst_structure_remove_fields(gst_caps_get_structure(plain.get(), index), "mastering-display-info", "content-light-level", nullptr);
+    gst_structure_remove_fields(gst_caps_get_structure(plain.get(), index), "mastering-display-info",
+                                "content-light-level", nullptr);
   }
   return plain;
 }
@@ -103,7 +106,8 @@ Caps without_hdr_metadata(const GstCaps* caps) {
 Caps opposite_caps(GstPadDirection pad, const GstCaps* caps) {
   const Caps freed = without_hdr_metadata(caps);
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
-    gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site", nullptr);
+    gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
+                                nullptr);
   }
   gst_caps_set_features_simple(freed.get(), gst_caps_features_new_any());
   const Caps possible = template_caps(pad == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK);
@@ -118,7 +122,8 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   const PixelFormat& pixels = *input.format.pixels;
   const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
   Caps output = with_memory_if_possible(allowed, input.on_device);
-  const PixelFormat& format = narrow_to_one_format(output, *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output));
+  const PixelFormat& format =
+      narrow_to_one_format(output, *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output));
   prefer(output, "colorimetry", free_colorimetry(format.family));
   if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
   return Caps(gst_caps_fixate(output.release()));

@@ -69,8 +69,9 @@ Property flag(Label label, bool Options::* member) {
 
 template <class Enum, class Owner>
 Property choice(Label label, Enum Owner::* member, GType type, GParamFlags flags = kControllable) {
-  return plain(g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(Options{}.*member), flags),
-               member, g_value_get_enum, g_value_set_enum);
+  return plain(
+      g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(Options{}.*member), flags), member,
+      g_value_get_enum, g_value_set_enum);
 }
 
 // A string and what it stands for. An empty one is none.
@@ -102,7 +103,8 @@ std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
 
 GParamSpec* coordinate_spec() {
   constexpr int kFarPixels = 1 << 20;  // no sum of these overflows
-  return g_param_spec_int("pixels", "Pixels", "Pixels", -kFarPixels, kFarPixels, 0, static_cast<GParamFlags>(kReadWrite));
+  return g_param_spec_int("pixels", "Pixels", "Pixels", -kFarPixels, kFarPixels, 0,
+                          static_cast<GParamFlags>(kReadWrite));
 }
 
 int int_at(const GValue* array, guint index) { return g_value_get_int(gst_value_array_get_value(array, index)); }
@@ -114,7 +116,8 @@ Property region(Label label) {
             if (size != 0 && (size != 4 || int_at(value, 2) < 0 || int_at(value, 3) < 0)) {
               throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
             }
-            const Rect wanted = size == 0 ? Rect{} : Rect{int_at(value, 0), int_at(value, 1), int_at(value, 2), int_at(value, 3)};
+            const Rect wanted =
+                size == 0 ? Rect{} : Rect{int_at(value, 0), int_at(value, 1), int_at(value, 2), int_at(value, 3)};
             return [wanted](Options& options) { options.metering_region = wanted; };
           },
           [](const Options& options, GValue* value) {
@@ -124,12 +127,14 @@ Property region(Label label) {
 }
 
 Property points(Label label) {
-  GParamSpec* point = gst_param_spec_array("point", "Point", "<x,y>", coordinate_spec(), static_cast<GParamFlags>(kReadWrite));
+  GParamSpec* point =
+      gst_param_spec_array("point", "Point", "<x,y>", coordinate_spec(), static_cast<GParamFlags>(kReadWrite));
   return {gst_param_spec_array(label.name, label.nick, label.blurb, point, kLive),
           [](const GValue* value) {
             ProbePoints wanted;
             wanted.count = static_cast<int>(gst_value_array_get_size(value));
-            if (wanted.count > kMaxProbes) throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
+            if (wanted.count > kMaxProbes)
+              throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
             for (int index = 0; index < wanted.count; ++index) {
               const GValue* pair = gst_value_array_get_value(value, index);
               if (gst_value_array_get_size(pair) != 2) throw std::runtime_error("it must be <<x,y>,<x,y>,...>");
@@ -147,46 +152,78 @@ Property points(Label label) {
 std::vector<Property> make_properties() {
   constexpr int kMostCounts = std::numeric_limits<std::uint16_t>::max();
   return {
-      choice({"backend", "Backend", "Where frames are computed; cuda without a GPU is an error"}, &Options::backend, backend_type(), kAtStart),
-      integer({"cuda-device-id", "CUDA device ID", "Index of the GPU; -1 takes the pipeline's, or the first"}, &Options::device_id, -1, G_MAXINT, kAtStart),
+      choice({"backend", "Backend", "Where frames are computed; cuda without a GPU is an error"}, &Options::backend,
+             backend_type(), kAtStart),
+      integer({"cuda-device-id", "CUDA device ID", "Index of the GPU; -1 takes the pipeline's, or the first"},
+              &Options::device_id, -1, G_MAXINT, kAtStart),
       integer({"n-threads", "Threads", "Number of CPU threads; 0 chooses"}, &Options::threads, 0, 256, kAtStart),
 
-      choice({"method", "Method", "How luminance is mapped"}, &Options::method, enum_type<kMethods>("GstCudaTonemapMethod")),
+      choice({"method", "Method", "How luminance is mapped"}, &Options::method,
+             enum_type<kMethods>("GstCudaTonemapMethod")),
       integer({"bins", "Bins", "Number of histogram bins of method=equalize"}, &Options::bins, 2, kMaxBins),
-      real({"reference-white", "Reference white", "Nits of SDR white, in and out, and of 1.0 in linear input"}, &Options::reference_white_nits, 1, 10000),
-      real({"source-peak", "Source peak", "Nits of input that become white; 0 measures it from the histogram"}, &Options::source_peak_nits, 0, 100000),
-      text({"input-colorimetry", "Input colorimetry", "Overrides the colorimetry of the input caps, in their notation, such as bt2100-pq"}, &Options::input_colorimetry, &Options::input_tags, read_tags),
+      real({"reference-white", "Reference white", "Nits of SDR white, in and out, and of 1.0 in linear input"},
+           &Options::reference_white_nits, 1, 10000),
+      real({"source-peak", "Source peak", "Nits of input that become white; 0 measures it from the histogram"},
+           &Options::source_peak_nits, 0, 100000),
+      text({"input-colorimetry", "Input colorimetry",
+            "Overrides the colorimetry of the input caps, in their notation, such as bt2100-pq"},
+           &Options::input_colorimetry, &Options::input_tags, read_tags),
       flag({"hdr-only", "HDR only", "Pass SDR input through untouched"}, &Options::hdr_only),
 
-      real({"adaptation-time", "Adaptation time", "Seconds, by timestamps, to follow a change of scene; 0 judges each frame alone"}, &Options::adaptation_seconds, 0, 3600),
+      real({"adaptation-time", "Adaptation time",
+            "Seconds, by timestamps, to follow a change of scene; 0 judges each frame alone"},
+           &Options::adaptation_seconds, 0, 3600),
       flag({"freeze", "Freeze", "Hold the present curve"}, &Options::freeze),
-      real({"strength", "Strength", "Share of the effect of method=adaptive; 0 is the plain rendition"}, &Options::strength, 0, 1),
-      real({"max-gain", "Maximum gain", "Most that method=adaptive brightens: a factor in linear light, or 8-bit codes per sensor count"}, &Options::max_gain, 1, 64),
-      real({"local-contrast", "Local contrast", "Factor on the detail that method=adaptive restores; 0 is a global curve"}, &Options::local_contrast, 0, 4),
-      region({"metering-region", "Metering region", "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"}),
-      integer({"range-min", "Range minimum", "Sensor counts shown as black; automatic if range-max is also 0"}, &Options::range_min_counts, 0, kMostCounts),
-      integer({"range-max", "Range maximum", "Sensor counts shown as white; automatic if range-min is also 0"}, &Options::range_max_counts, 0, kMostCounts),
-      choice({"palette", "Palette", "False colour for grey input"}, &Options::palette, enum_type<kPalettes>("GstCudaTonemapPalette")),
+      real({"strength", "Strength", "Share of the effect of method=adaptive; 0 is the plain rendition"},
+           &Options::strength, 0, 1),
+      real({"max-gain", "Maximum gain",
+            "Most that method=adaptive brightens: a factor in linear light, or 8-bit codes per sensor count"},
+           &Options::max_gain, 1, 64),
+      real({"local-contrast", "Local contrast",
+            "Factor on the detail that method=adaptive restores; 0 is a global curve"},
+           &Options::local_contrast, 0, 4),
+      region({"metering-region", "Metering region",
+              "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"}),
+      integer({"range-min", "Range minimum", "Sensor counts shown as black; automatic if range-max is also 0"},
+              &Options::range_min_counts, 0, kMostCounts),
+      integer({"range-max", "Range maximum", "Sensor counts shown as white; automatic if range-min is also 0"},
+              &Options::range_max_counts, 0, kMostCounts),
+      choice({"palette", "Palette", "False colour for grey input"}, &Options::palette,
+             enum_type<kPalettes>("GstCudaTonemapPalette")),
 
-      real({"blur", "Blur", "Sigma of a Gaussian blur of the output, in pixels"}, &Options::blur_sigma_pixels, 0, kMaxSigmaPixels),
-      real({"sharpen", "Sharpen", "Amount of unsharp mask on output luma, as a factor on the detail"}, &Options::sharpen_amount, 0, 10),
-      real({"sharpen-radius", "Sharpen radius", "Sigma of the unsharp mask, in pixels"}, &Options::sharpen_sigma_pixels, 0, kMaxSigmaPixels),
-      real({"sharpen-threshold", "Sharpen threshold", "Gradient, in 8-bit codes per pixel, below which sharpening fades out"}, &Options::sharpen_threshold_codes, 0, 255),
-      choice({"border", "Border", "What blur and sharpen read outside the frame"}, &Options::border, enum_type<kBorders>("GstCudaTonemapBorder")),
-      real({"border-value", "Border value", "Grey of border=constant, as an output code from 0 (black) to 1 (white)"}, &Options::border_value, 0, 1),
+      real({"blur", "Blur", "Sigma of a Gaussian blur of the output, in pixels"}, &Options::blur_sigma_pixels, 0,
+           kMaxSigmaPixels),
+      real({"sharpen", "Sharpen", "Amount of unsharp mask on output luma, as a factor on the detail"},
+           &Options::sharpen_amount, 0, 10),
+      real({"sharpen-radius", "Sharpen radius", "Sigma of the unsharp mask, in pixels"}, &Options::sharpen_sigma_pixels,
+           0, kMaxSigmaPixels),
+      real({"sharpen-threshold", "Sharpen threshold",
+            "Gradient, in 8-bit codes per pixel, below which sharpening fades out"},
+           &Options::sharpen_threshold_codes, 0, 255),
+      choice({"border", "Border", "What blur and sharpen read outside the frame"}, &Options::border,
+             enum_type<kBorders>("GstCudaTonemapBorder")),
+      real({"border-value", "Border value", "Grey of border=constant, as an output code from 0 (black) to 1 (white)"},
+           &Options::border_value, 0, 1),
 
-      real({"exposure", "Exposure", "Exposure correction in stops; adaptation does not undo it"}, &Options::exposure_stops, -10, 10),
+      real({"exposure", "Exposure", "Exposure correction in stops; adaptation does not undo it"},
+           &Options::exposure_stops, -10, 10),
       real({"saturation", "Saturation", "Factor on saturation in linear light; 0 is grey"}, &Options::saturation, 0, 4),
-      real({"temperature", "Temperature", "White balance, in stops of red over blue; positive is warmer"}, &Options::temperature, -2, 2),
-      real({"tint", "Tint", "White balance, in half stops of magenta over green; negative is greener"}, &Options::tint, -2, 2),
-      text({"lut-file", "LUT file", "Path of a 1D or 3D .cube table, applied to the output RGB"}, &Options::lut_file, &Options::lut, read_cube_file),
+      real({"temperature", "Temperature", "White balance, in stops of red over blue; positive is warmer"},
+           &Options::temperature, -2, 2),
+      real({"tint", "Tint", "White balance, in half stops of magenta over green; negative is greener"}, &Options::tint,
+           -2, 2),
+      text({"lut-file", "LUT file", "Path of a 1D or 3D .cube table, applied to the output RGB"}, &Options::lut_file,
+           &Options::lut, read_cube_file),
       flag({"dither", "Dither", "Ordered dither where bit depth is reduced"}, &Options::dither),
 
       choice({"view", "View", "What the output shows"}, &Options::view, enum_type<kViews>("GstCudaTonemapView")),
       flag({"show-scope", "Show scope", "Draw the histogram and the curve in a corner"}, &Options::show_scope),
-      points({"probe-points", "Probe points", "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels"}),
-      integer({"probe-size", "Probe size", "Side of a probe's square, in pixels"}, &Options::probe_size_pixels, 1, 1024),
-      flag({"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame"}, &Options::report),
+      points({"probe-points", "Probe points",
+              "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels"}),
+      integer({"probe-size", "Probe size", "Side of a probe's square, in pixels"}, &Options::probe_size_pixels, 1,
+              1024),
+      flag({"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame"},
+           &Options::report),
   };
 }
 

@@ -47,7 +47,8 @@ Settings PropertyStore::settings() const {
 
 CapsOptions PropertyStore::wanted_caps_options() const {
   const bool colored_palette = options_.palette != Palette::kGray && options_.palette != Palette::kBlackHot;
-  return {options_.input_tags, options_.hdr_only, colored_palette || options_.view == View::kFalseColor || options_.lut};
+  return {options_.input_tags, options_.hdr_only,
+          colored_palette || options_.view == View::kFalseColor || options_.lut};
 }
 
 CapsOptions PropertyStore::caps_options() const {

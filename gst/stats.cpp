@@ -41,7 +41,8 @@ Structure stats_structure(const Report& report) {
   // clang-format on
   const auto probes = std::span(report.probes).first(report.probe_count);
   set_array(stats.get(), "probe-colors", probes, [](const ProbeReading& probe) { return probe.output_rgb; });
-  set_array(stats.get(), "probe-luminance", probes, [&](const ProbeReading& probe) { return probe.input_level * unit; });
+  set_array(stats.get(), "probe-luminance", probes,
+            [&](const ProbeReading& probe) { return probe.input_level * unit; });
   set_array(stats.get(), "histogram", std::span(report.scene.histogram).first(figures.bins), std::identity{});
   set_array(stats.get(), "curve", std::span(report.scene.curve).first(figures.bins), std::identity{});
   return stats;

@@ -71,8 +71,9 @@ bool is_pq_or_hlg(const Colorimetry& colorimetry) {
 }  // namespace
 
 bool CapsOptions::operator==(const CapsOptions& other) const {
-  const bool same_tags = input_tags && other.input_tags ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
-                                                        : !input_tags && !other.input_tags;
+  const bool same_tags = input_tags && other.input_tags
+                             ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
+                             : !input_tags && !other.input_tags;
   return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color;
 }
 
@@ -96,8 +97,10 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
 
 VideoCaps parse_output_caps(const GstCaps* caps) {
   const VideoCaps output = parse(caps, std::nullopt);
-  if (is_pq_or_hlg(output.format.colorimetry)) refuse("The output is SDR, but downstream asks for PQ or HLG: " + to_string(caps));
-  if (!output.format.pixels->is_writable()) refuse(std::string(output.format.pixels->name) + " is an input format only");
+  if (is_pq_or_hlg(output.format.colorimetry))
+    refuse("The output is SDR, but downstream asks for PQ or HLG: " + to_string(caps));
+  if (!output.format.pixels->is_writable())
+    refuse(std::string(output.format.pixels->name) + " is an input format only");
   return output;
 }
 

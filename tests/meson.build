@@ -20,6 +20,7 @@ test_sources = files(
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'engine/color_table_test.cpp', 'engine/picture_test.cpp',
   'engine/random_test.cpp', 'engine/stats_test.cpp', 'engine/video_test.cpp',
+  'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )
 # Calls that support/faults.cpp and support/cuda_faults.cpp can make fail.

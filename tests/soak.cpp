@@ -27,13 +27,16 @@ class Soak {
     const Video usual{.width = gpu ? 1920 : 64, .height = gpu ? 1080 : 36, .on_device = gpu};
     inputs_ = {usual.as("P010_10LE", kPq), usual.as("I420_10LE", kHlg), usual.as("NV12"), usual.as("YUY2", "bt601")};
     GstContext* context = nullptr;
-    for (const Video& input : inputs_) codes_.push_back(input.encode(landscape(input.width, input.height, codes_.size())));
+    for (const Video& input : inputs_)
+      codes_.push_back(input.encode(landscape(input.width, input.height, codes_.size())));
 #if TONEMAP_HAS_CUDA
     if (gpu) device_ = std::make_unique<Device>();
     if (gpu) context = device_->shared();
-    for (std::size_t index = 0; gpu && index < inputs_.size(); ++index) frames_.push_back(device_frame(device_->pool(inputs_[index], true), codes_[index], inputs_[index]));
+    for (std::size_t index = 0; gpu && index < inputs_.size(); ++index)
+      frames_.push_back(device_frame(device_->pool(inputs_[index], true), codes_[index], inputs_[index]));
 #endif
-    for (std::size_t index = frames_.size(); index < inputs_.size(); ++index) frames_.push_back(to_buffer(codes_[index], inputs_[index]));
+    for (std::size_t index = frames_.size(); index < inputs_.size(); ++index)
+      frames_.push_back(to_buffer(codes_[index], inputs_[index]));
     rig_ = std::make_unique<Rig>(gpu ? "backend=cuda" : "backend=cpu", inputs_[0], Video{}, context);
   }
 
@@ -106,7 +109,10 @@ int main(int argc, char** argv) try {
   const test::Usage growth{last.host_bytes - warm.host_bytes, last.device_bytes - warm.device_bytes};
   std::cout << frames << " frames in, " << received << " out, " << soak.errors() << " errors; host memory grew by "
             << growth.host_bytes << " bytes and device memory by " << growth.device_bytes << "\n";
-  return received == frames && soak.errors() == 0 && std::max(growth.host_bytes, growth.device_bytes) <= test::kAllowedGrowthBytes ? 0 : 1;
+  return received == frames && soak.errors() == 0 &&
+                 std::max(growth.host_bytes, growth.device_bytes) <= test::kAllowedGrowthBytes
+             ? 0
+             : 1;
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << "\n";
   return 1;

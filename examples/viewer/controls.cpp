@@ -1,17 +1,22 @@
 #include "examples/viewer/controls.h"
 
+#include <initializer_list>
+
 namespace viewer {
 namespace {
 
 constexpr auto kBothWays = static_cast<GBindingFlags>(G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 
-GParamSpec* spec_of(GstElement* filter, const char* name) { return g_object_class_find_property(G_OBJECT_GET_CLASS(filter), name); }
+GParamSpec* spec_of(GstElement* filter, const char* name) {
+  return g_object_class_find_property(G_OBJECT_GET_CLASS(filter), name);
+}
 
 // The values of each enumeration count up from 0.
 GtkWidget* make_menu(GstElement* filter, const char* name) {
   GtkWidget* menu = gtk_combo_box_text_new();
   const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec_of(filter, name))->enum_class;
-  for (guint index = 0; index < choices->n_values; ++index) gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(menu), choices->values[index].value_nick);
+  for (guint index = 0; index < choices->n_values; ++index)
+    gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(menu), choices->values[index].value_nick);
   const GBindingTransformFunc to_property = [](GBinding*, const GValue* from, GValue* to, gpointer) -> gboolean {
     g_value_set_enum(to, g_value_get_int(from));
     return TRUE;
@@ -27,12 +32,15 @@ GtkWidget* make_slider(GstElement* filter, const char* name, double low, double 
   return slider;
 }
 
-void load_preset(GtkComboBox* menu, GstPreset* filter) { gst_preset_load_preset(filter, gtk_combo_box_get_active_id(menu)); }
+void load_preset(GtkComboBox* menu, GstPreset* filter) {
+  gst_preset_load_preset(filter, gtk_combo_box_get_active_id(menu));
+}
 
 GtkWidget* make_presets(GstElement* filter) {
   GtkWidget* menu = gtk_combo_box_text_new();
   g_auto(GStrv) names = gst_preset_get_preset_names(GST_PRESET(filter));
-  for (gchar** name = names; name != nullptr && *name != nullptr; ++name) gtk_combo_box_text_append(GTK_COMBO_BOX_TEXT(menu), *name, *name);
+  for (gchar** name = names; name != nullptr && *name != nullptr; ++name)
+    gtk_combo_box_text_append(GTK_COMBO_BOX_TEXT(menu), *name, *name);
   g_signal_connect(menu, "changed", G_CALLBACK(load_preset), filter);
   return menu;
 }
@@ -42,7 +50,7 @@ GtkWidget* make_presets(GstElement* filter) {
 GtkWidget* make_controls(GstElement* filter) {
   GtkWidget* grid = gtk_grid_new();
   g_object_set(grid, "row-spacing", 4, "column-spacing", 8, nullptr);
-  const auto add_row = [&, row = 0](const char* text, GtkWidget* widget) mutable {
+  auto add_row = [&, row = 0](const char* text, GtkWidget* widget) mutable {
     GtkWidget* label = gtk_label_new(text);
     gtk_widget_set_halign(label, GTK_ALIGN_START);
     gtk_widget_set_hexpand(widget, TRUE);
@@ -58,8 +66,14 @@ GtkWidget* make_controls(GstElement* filter) {
     double low;
     double high;
   };
-  for (const auto& [name, low, high] : {Slider{"exposure", -4, 4}, {"strength", 0, 1}, {"local-contrast", 0, 3}, {"saturation", 0, 2},
-                                        {"temperature", -1, 1}, {"tint", -1, 1}, {"sharpen", 0, 3}, {"blur", 0, 8}}) {
+  for (const auto& [name, low, high] : {Slider{"exposure", -4, 4},
+                                        {"strength", 0, 1},
+                                        {"local-contrast", 0, 3},
+                                        {"saturation", 0, 2},
+                                        {"temperature", -1, 1},
+                                        {"tint", -1, 1},
+                                        {"sharpen", 0, 3},
+                                        {"blur", 0, 8}}) {
     add_row(name, make_slider(filter, name, low, high));
   }
   return grid;

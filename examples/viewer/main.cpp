@@ -33,7 +33,8 @@ struct Placement {
     if (caps == nullptr || !gst_video_info_from_caps(&info, caps)) return;
     frame_width = info.width;
     frame_height = info.height;
-    const GstVideoRectangle shape{0, 0, static_cast<int>(gst_util_uint64_scale_int(info.width, info.par_n, info.par_d)), info.height};
+    const GstVideoRectangle shape{0, 0, static_cast<int>(gst_util_uint64_scale_int(info.width, info.par_n, info.par_d)),
+                                  info.height};
     const GstVideoRectangle widget{0, 0, gtk_widget_get_allocated_width(video), gtk_widget_get_allocated_height(video)};
     gst_video_center_rect(&shape, &widget, &area, TRUE);
   }
@@ -47,8 +48,10 @@ GstStructure* latest_stats(const Viewer& viewer) {
 
 gboolean on_click(GtkWidget* video, const GdkEventButton* click, Viewer* viewer) {
   const auto [area, width, height] = Placement(*viewer, video);
-  if (click->x < area.x || click->y < area.y || click->x >= area.x + area.w || click->y >= area.y + area.h) return FALSE;
-  viewer->probe = {static_cast<int>((click->x - area.x) * width / area.w), static_cast<int>((click->y - area.y) * height / area.h)};
+  if (click->x < area.x || click->y < area.y || click->x >= area.x + area.w || click->y >= area.y + area.h)
+    return FALSE;
+  viewer->probe = {static_cast<int>((click->x - area.x) * width / area.w),
+                   static_cast<int>((click->y - area.y) * height / area.h)};
   g_autofree gchar* points = g_strdup_printf("<<%d,%d>>", viewer->probe.x, viewer->probe.y);
   gst_util_set_object_arg(G_OBJECT(viewer->filter), "probe-points", points);
   return TRUE;
@@ -60,20 +63,24 @@ gboolean on_video_drawn(GtkWidget* video, cairo_t* canvas, const Viewer* viewer)
   if (stats == nullptr || viewer->probe.x < 0 || width == 0) return FALSE;
   const double across = static_cast<double>(area.w) / width;
   const double down = static_cast<double>(area.h) / height;
-  draw_probe(canvas, stats, {area.x + (across * (viewer->probe.x - (kProbePixels / 2.0))), area.y + (down * (viewer->probe.y - (kProbePixels / 2.0))),
-                             across * kProbePixels, down * kProbePixels}, gtk_widget_get_allocated_width(video));
+  draw_probe(canvas, stats,
+             {area.x + (across * (viewer->probe.x - (kProbePixels / 2.0))),
+              area.y + (down * (viewer->probe.y - (kProbePixels / 2.0))), across * kProbePixels, down * kProbePixels},
+             gtk_widget_get_allocated_width(video));
   return FALSE;
 }
 
 gboolean on_histogram_drawn(GtkWidget* area, cairo_t* canvas, const Viewer* viewer) {
   g_autoptr(GstStructure) stats = latest_stats(*viewer);
-  if (stats != nullptr) draw_histogram(canvas, stats, gtk_widget_get_allocated_width(area), gtk_widget_get_allocated_height(area));
+  if (stats != nullptr)
+    draw_histogram(canvas, stats, gtk_widget_get_allocated_width(area), gtk_widget_get_allocated_height(area));
   return FALSE;
 }
 
 gboolean on_message(GstBus* /*bus*/, GstMessage* message, gpointer data) {
   Viewer& viewer = *static_cast<Viewer*>(data);
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS) gst_element_seek_simple(viewer.pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0);
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
+    gst_element_seek_simple(viewer.pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0);
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
     g_autoptr(GError) error = nullptr;
     gst_message_parse_error(message, &error, nullptr);
@@ -89,13 +96,17 @@ GstElement* make_pipeline(const std::string& input, GError** error) {
   std::string source = "urisourcebin name=source ! decodebin";
   // A still is repeated, so that the controls have frames to act on.
   if (g_str_has_prefix(type, "image/")) source += " ! imagefreeze ! video/x-raw,framerate=15/1";
-  if (g_str_has_suffix(type, "exr")) source = "urisourcebin name=source ! exrfloatdec ! imagefreeze ! video/x-raw,framerate=15/1";
-  const std::string description = source + " ! cudatonemap name=filter post-messages=true ! video/x-raw,format=BGRx ! queue max-size-buffers=1 ! gtksink name=sink";
+  if (g_str_has_suffix(type, "exr"))
+    source = "urisourcebin name=source ! exrfloatdec ! imagefreeze ! video/x-raw,framerate=15/1";
+  const std::string description = source +
+                                  " ! cudatonemap name=filter post-messages=true ! video/x-raw,format=BGRx ! queue "
+                                  "max-size-buffers=1 ! gtksink name=sink";
   GstElement* pipeline = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, error);
   if (pipeline == nullptr) return nullptr;
 
   g_autoptr(GFile) file = g_file_new_for_commandline_arg(input.c_str());
-  g_autofree gchar* uri = input.starts_with("/dev/video") ? g_strconcat("v4l2://", input.c_str(), nullptr) : g_file_get_uri(file);
+  g_autofree gchar* uri =
+      input.starts_with("/dev/video") ? g_strconcat("v4l2://", input.c_str(), nullptr) : g_file_get_uri(file);
   gst_child_proxy_set(GST_CHILD_PROXY(pipeline), "source::uri", uri, "filter::probe-size", kProbePixels, nullptr);
   return pipeline;
 }
@@ -121,10 +132,13 @@ void build_window(Viewer& viewer, const char* title) {
   g_object_set(viewer.window, "title", title, "default-width", 1280, "default-height", 600, "child", columns, nullptr);
   g_signal_connect(viewer.window, "destroy", G_CALLBACK(gtk_main_quit), nullptr);
   gtk_widget_show_all(viewer.window);
-  gtk_widget_add_tick_callback(histogram, [](GtkWidget* widget, GdkFrameClock*, gpointer) -> gboolean {
-    gtk_widget_queue_draw(widget);
-    return G_SOURCE_CONTINUE;
-  }, nullptr, nullptr);
+  gtk_widget_add_tick_callback(
+      histogram,
+      [](GtkWidget* widget, GdkFrameClock*, gpointer) -> gboolean {
+        gtk_widget_queue_draw(widget);
+        return G_SOURCE_CONTINUE;
+      },
+      nullptr, nullptr);
 }
 
 }  // namespace

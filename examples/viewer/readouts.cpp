@@ -19,7 +19,8 @@ std::vector<double> numbers(const GValue* array) {
 void trace(cairo_t* canvas, const std::vector<double>& heights, double top, int width, int height) {
   cairo_move_to(canvas, 0, height);
   for (double place = 0; const double value : heights) {
-    cairo_line_to(canvas, width * place++ / static_cast<double>(heights.size() - 1), height * (1 - (0.97 * value / top)));
+    cairo_line_to(canvas, width * place++ / static_cast<double>(heights.size() - 1),
+                  height * (1 - (0.97 * value / top)));
   }
 }
 
@@ -57,7 +58,8 @@ void draw_probe(cairo_t* canvas, const GstStructure* stats, const cairo_rectangl
   cairo_rectangle(canvas, 3, 3, 18, 18);
   cairo_fill(canvas);
   g_autofree gchar* text = g_strdup_printf("%.0f %.0f %.0f   %.1f %s", 255 * rgb[0], 255 * rgb[1], 255 * rgb[2],
-                                           numbers(gst_structure_get_value(stats, "probe-luminance")).at(0), gst_structure_get_string(stats, "unit"));
+                                           numbers(gst_structure_get_value(stats, "probe-luminance")).at(0),
+                                           gst_structure_get_string(stats, "unit"));
   cairo_set_source_rgb(canvas, 1, 1, 1);
   cairo_set_font_size(canvas, 13);
   cairo_move_to(canvas, 28, 17);

@@ -31,7 +31,8 @@ double microseconds_of(const std::function<void()>& work);
 double time_frames(int frames, const std::function<void(int)>& run);
 
 // Prints one row of a Markdown table. A goal of 0 is none.
-void report(const std::string& name, double microseconds, const std::string& yardstick = "", double yardstick_microseconds = 0, double goal = 0);
+void report(const std::string& name, double microseconds, const std::string& yardstick = "",
+            double yardstick_microseconds = 0, double goal = 0);
 
 void run_cpu_engine();
 void run_gpu_engine();

@@ -14,7 +14,10 @@ double time_engine(const Video& input, const Video& output, int threads, const t
   const auto engine = tonemap::cpu::make_engine(config_of(input, output, threads));
   return time_frames(kRotatedFrames, [&](int frames) {
     for (int frame = 0; frame < frames; ++frame) {
-      engine->process({.input = frame_at(inputs[frame % kRotatedFrames].data(), input), .output = frame_at(written.data(), output), .elapsed_seconds = 1.0 / 30}, settings);
+      engine->process({.input = frame_at(inputs[frame % kRotatedFrames].data(), input),
+                       .output = frame_at(written.data(), output),
+                       .elapsed_seconds = 1.0 / 30},
+                      settings);
     }
   });
 }
@@ -27,13 +30,34 @@ double time_ffmpeg(const Video& input) {
   bool works = true;
   const auto time_filter = [&](const std::string& filter) {
     return time_frames(30, [&](int frames) {
-      works = works && test::run_program({"ffmpeg", "-filter_threads", "1", "-threads", "1", "-stream_loop", std::to_string(frames - 1), "-f", "rawvideo",
-                                          "-pix_fmt", "yuv420p10le", "-s", "1920x1080", "-i", path, "-vf", filter, "-f", "null", "-"}).status == 0;
+      works = works && test::run_program({"ffmpeg",
+                                          "-filter_threads",
+                                          "1",
+                                          "-threads",
+                                          "1",
+                                          "-stream_loop",
+                                          std::to_string(frames - 1),
+                                          "-f",
+                                          "rawvideo",
+                                          "-pix_fmt",
+                                          "yuv420p10le",
+                                          "-s",
+                                          "1920x1080",
+                                          "-i",
+                                          path,
+                                          "-vf",
+                                          filter,
+                                          "-f",
+                                          "null",
+                                          "-"})
+                               .status == 0;
     });
   };
-  const double microseconds = time_filter("setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc:range=tv,"
-                                          "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
-                                          "zscale=t=bt709:m=bt709:r=tv,format=yuv420p") - time_filter("null");
+  const double microseconds = time_filter(
+                                  "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc:range=tv,"
+                                  "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
+                                  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p") -
+                              time_filter("null");
   return works ? microseconds : 0;
 }
 
@@ -46,9 +70,11 @@ void run_cpu_engine() {
   if (ffmpeg > 0) report("FFmpeg `zscale` and `tonemap`, 1080p", ffmpeg);
   report("CPU, one thread, 1080p I420_10LE PQ", usual, ffmpeg > 0 ? "FFmpeg" : "", ffmpeg, 0.2);
   for (const std::string format : {"YUY2", "NV12"}) {
-    report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual, 2);
+    report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual,
+           2);
   }
-  report("CPU, one thread, `equalize`, 1080p PQ", time_engine(hd, hd.as("I420"), 1, {.method = tonemap::Method::kEqualize}), "PQ", usual);
+  report("CPU, one thread, `equalize`, 1080p PQ",
+         time_engine(hd, hd.as("I420"), 1, {.method = tonemap::Method::kEqualize}), "PQ", usual);
   if (std::thread::hardware_concurrency() < 8) return;
   const double alone = time_engine(kUhd, kUhd.as("NV12"), 1);
   report("CPU, one thread, 4K", alone);

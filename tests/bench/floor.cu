@@ -19,7 +19,8 @@ __global__ void keep_high_bytes(const uint4* input, uint4* output, std::size_t c
 
 void launch_floor(const void* input, void* output, std::size_t samples, cudaStream_t stream) {
   const std::size_t count = samples / 16;
-  keep_high_bytes<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(static_cast<const uint4*>(input), static_cast<uint4*>(output), count);
+  keep_high_bytes<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(static_cast<const uint4*>(input),
+                                                                              static_cast<uint4*>(output), count);
   tonemap::cuda::check(cudaGetLastError(), "launch the floor");
 }
 

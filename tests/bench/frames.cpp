@@ -13,7 +13,8 @@ namespace {
 const test::Picture& small_photo(const Video& video) {
   static std::map<std::string, test::Picture> photos;
   test::Picture& photo = photos[video.format + video.colorimetry];
-  if (photo[0].cells.empty()) photo = Video{video.format, 1280, 720, video.colorimetry}.encode(test::landscape(1280, 720));
+  if (photo[0].cells.empty())
+    photo = Video{video.format, 1280, 720, video.colorimetry}.encode(test::landscape(1280, 720));
   return photo;
 }
 
@@ -32,13 +33,16 @@ Bytes make_frame(const Video& video, Content content, int index) {
     const int width = GST_VIDEO_INFO_COMP_WIDTH(&info, component);
     const int height = GST_VIDEO_INFO_COMP_HEIGHT(&info, component);
     for (int y = 0; y < height; ++y) {
-      std::uint8_t* sample = &bytes[info.offset[layout.plane] + (static_cast<std::size_t>(y) * info.stride[layout.plane]) + layout.offset];
+      std::uint8_t* sample =
+          &bytes[info.offset[layout.plane] + (static_cast<std::size_t>(y) * info.stride[layout.plane]) + layout.offset];
       for (int x = 0; x < width; ++x, sample += layout.step) {
         unsigned code = 120 * scale;
         if (content == Content::kNoise) code = (16 * scale) + (random() % (220UL * scale));
         if (content == Content::kPhoto) {
           // With the grain of a camera.
-          code = static_cast<unsigned>(photo.at(std::min((x + index) * photo.width / width, photo.width - 1), y * photo.height / height)) + (random() % (scale + 2));
+          code = static_cast<unsigned>(photo.at(std::min((x + index) * photo.width / width, photo.width - 1),
+                                                y * photo.height / height)) +
+                 (random() % (scale + 2));
         }
         sample[0] = code << layout.shift_bits;
         if (scale > 1) sample[1] = (code << layout.shift_bits) >> 8U;
@@ -50,7 +54,8 @@ Bytes make_frame(const Video& video, Content content, int index) {
 
 tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {
   const auto caps = [](const Video& video) { return test::Caps(gst_caps_from_string(video.caps().c_str())); };
-  return tonemap::gst::stream_config(tonemap::gst::parse_input_caps(caps(input).get(), {}), tonemap::gst::parse_output_caps(caps(output).get()), threads);
+  return tonemap::gst::stream_config(tonemap::gst::parse_input_caps(caps(input).get(), {}),
+                                     tonemap::gst::parse_output_caps(caps(output).get()), threads);
 }
 
 tonemap::Frame frame_at(std::uint8_t* bytes, const Video& video) {

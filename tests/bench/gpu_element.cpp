@@ -24,12 +24,17 @@ void push_frames(Rig& rig, const Buffer& frame, int frames) {
 double time_launch(const std::string& frame_path, const std::string& filter) {
   constexpr int kFrames = 40000;
   const test::Outcome outcome = test::run_program(
-      {"sh", "-c", "gst-launch-1.0 filesrc blocksize=24883200 location=\"$0\" ! rawvideoparse format=p010-10le width=3840 height=2160 "
-       "colorimetry=bt2100-pq ! cudaupload ! 'video/x-raw(memory:CUDAMemory)' ! imagefreeze num-buffers=" + std::to_string(kFrames) + " ! " + filter +
-       " ! 'video/x-raw(memory:CUDAMemory),format=NV12' ! fakesink", frame_path});
+      {"sh", "-c",
+       "gst-launch-1.0 filesrc blocksize=24883200 location=\"$0\" ! rawvideoparse format=p010-10le width=3840 "
+       "height=2160 "
+       "colorimetry=bt2100-pq ! cudaupload ! 'video/x-raw(memory:CUDAMemory)' ! imagefreeze num-buffers=" +
+           std::to_string(kFrames) + " ! " + filter + " ! 'video/x-raw(memory:CUDAMemory),format=NV12' ! fakesink",
+       frame_path});
   const std::string mark = "Execution ended after 0:00:";
   const std::size_t place = outcome.output.find(mark);
-  return outcome.status == 0 && place != std::string::npos ? std::stod(outcome.output.substr(place + mark.size())) * 1e6 / kFrames : 0;
+  return outcome.status == 0 && place != std::string::npos
+             ? std::stod(outcome.output.substr(place + mark.size())) * 1e6 / kFrames
+             : 0;
 }
 
 void bench_launch(const Bytes& frame) {
@@ -82,10 +87,12 @@ void bench_system_memory(const test::Device& device, Bytes frame) {
     pinned_copies = time_copies(device, memory.get(), memory.get());
   }
   report("Pinned copies in and out", pinned_copies);
-  report("Element, system memory from its pool", time_frames(20, [&](int frames) { push_frames(*rig, pinned, frames); }), "pinned copies", pinned_copies, 1.2);
+  report("Element, system memory from its pool",
+         time_frames(20, [&](int frames) { push_frames(*rig, pinned, frames); }), "pinned copies", pinned_copies, 1.2);
   const double pageable_copies = time_copies(device, frame.data(), Bytes(frame.size()).data());
   report("Pageable copies in and out", pageable_copies);
-  report("Element, pageable memory", time_frames(20, [&](int frames) { push_frames(*rig, pageable, frames); }), "pageable copies", pageable_copies, 0.5);
+  report("Element, pageable memory", time_frames(20, [&](int frames) { push_frames(*rig, pageable, frames); }),
+         "pageable copies", pageable_copies, 0.5);
   report("From a new element to its first frame", first, "100 ms", 1e5, 1);
 }
 
@@ -100,7 +107,8 @@ double time_elements(const test::Device& device, int count) {
   }
   return time_frames(4800, [&](int frames) {
     std::vector<std::jthread> threads(count);
-    for (int index = 0; index < count; ++index) threads[index] = std::jthread([&, index] { push_frames(*rigs[index], inputs[index], frames / count); });
+    for (int index = 0; index < count; ++index)
+      threads[index] = std::jthread([&, index] { push_frames(*rigs[index], inputs[index], frames / count); });
   });
 }
 

@@ -24,10 +24,12 @@ Video on_device(Video video) {
 // Frames on the device, and room for the results.
 class Reel {
  public:
-  Reel(const Video& input, const Video& output, Content content) : input_(on_device(input)), output_(on_device(output)) {
+  Reel(const Video& input, const Video& output, Content content)
+      : input_(on_device(input)), output_(on_device(output)) {
     make_frame({input.format, 16, 16, input.colorimetry}, content);  // draws the scene before the threads need it
     std::array<std::future<Bytes>, kRotatedFrames> frames;
-    for (int index = 0; index < kRotatedFrames; ++index) frames.at(index) = std::async(make_frame, input, content, index);
+    for (int index = 0; index < kRotatedFrames; ++index)
+      frames.at(index) = std::async(make_frame, input, content, index);
     for (int index = 0; index < kRotatedFrames; ++index) {
       const Bytes bytes = frames.at(index).get();
       inputs_.at(index) = cuda::allocate_device<std::uint8_t>(bytes.size());
@@ -38,14 +40,18 @@ class Reel {
 
   double floor() const {
     const std::size_t samples = test::Layout(output_).size_bytes;
-    return time([&](int index) { launch_floor(inputs_.at(index).get(), outputs_.at(index).get(), samples, stream_.get()); });
+    return time(
+        [&](int index) { launch_floor(inputs_.at(index).get(), outputs_.at(index).get(), samples, stream_.get()); });
   }
 
   double engine(const Settings& settings) const {
     const auto engine = cuda::make_engine(config_of(input_, output_));
     std::array<tonemap::FrameJob, kRotatedFrames> jobs;
     for (int index = 0; index < kRotatedFrames; ++index) {
-      jobs.at(index) = {.input = frame_at(inputs_.at(index).get(), input_), .output = frame_at(outputs_.at(index).get(), output_), .elapsed_seconds = 1.0 / 30, .stream = stream_.get()};
+      jobs.at(index) = {.input = frame_at(inputs_.at(index).get(), input_),
+                        .output = frame_at(outputs_.at(index).get(), output_),
+                        .elapsed_seconds = 1.0 / 30,
+                        .stream = stream_.get()};
     }
     return time([&](int index) {
       engine->process(jobs.at(index), settings);
@@ -59,15 +65,23 @@ class Reel {
   double npp_gaussian() const {
     cudaDeviceProp device{};
     cuda::check(cudaGetDeviceProperties(&device, 0), "describe the device");
-    const NppStreamContext context{stream_.get(), 0, device.multiProcessorCount, device.maxThreadsPerMultiProcessor, device.maxThreadsPerBlock,
-                                   device.sharedMemPerBlock, device.major, device.minor, cudaStreamNonBlocking};
+    const NppStreamContext context{stream_.get(),
+                                   0,
+                                   device.multiProcessorCount,
+                                   device.maxThreadsPerMultiProcessor,
+                                   device.maxThreadsPerBlock,
+                                   device.sharedMemPerBlock,
+                                   device.major,
+                                   device.minor,
+                                   cudaStreamNonBlocking};
     const test::Layout planes(output_.as("I420"));
     return time([&](int index) {
       for (int plane = 0; plane < 3; ++plane) {
         const NppiSize size{planes.strides.at(plane), output_.height >> (plane > 0 ? 1 : 0)};
-        if (nppiFilterGaussBorder_8u_C1R_Ctx(outputs_.at(index).get() + planes.offsets.at(plane), size.width, size, {0, 0},
-                                             outputs_.at((index + 4) % kRotatedFrames).get() + planes.offsets.at(plane), size.width, size,
-                                             NPP_MASK_SIZE_13_X_13, NPP_BORDER_REPLICATE, context) != NPP_SUCCESS) {
+        if (nppiFilterGaussBorder_8u_C1R_Ctx(
+                outputs_.at(index).get() + planes.offsets.at(plane), size.width, size, {0, 0},
+                outputs_.at((index + 4) % kRotatedFrames).get() + planes.offsets.at(plane), size.width, size,
+                NPP_MASK_SIZE_13_X_13, NPP_BORDER_REPLICATE, context) != NPP_SUCCESS) {
           throw std::runtime_error("NPP failed");
         }
       }
@@ -92,7 +106,8 @@ class Reel {
 
 Settings with_probes() {
   Settings settings{.report = true};
-  for (int& index = settings.probes.count; index < 16; ++index) settings.probes.centres.at(index) = {100 + (200 * index), 100 + (100 * index)};
+  for (int& index = settings.probes.count; index < 16; ++index)
+    settings.probes.centres.at(index) = {100 + (200 * index), 100 + (100 * index)};
   return settings;
 }
 
@@ -110,7 +125,8 @@ void run_gpu_engine() {
   report("`none`", photo.engine({.method = Method::kNone}), "floor", floor);
   report("`equalize`", photo.engine({.method = Method::kEqualize}), "floor", floor, 4.5);
   report("`adaptive`", photo.engine({.method = Method::kAdaptive}), "floor", floor);
-  report("`adaptive sharpen=0.5`", photo.engine({.method = Method::kAdaptive, .sharpen_amount = 0.5}), "floor", floor, 6);
+  report("`adaptive sharpen=0.5`", photo.engine({.method = Method::kAdaptive, .sharpen_amount = 0.5}), "floor", floor,
+         6);
   report("Messages and 16 probes", photo.engine(with_probes()), "default", usual, 1.15);
   const double blur = photo.engine({.blur_sigma_pixels = 2}) - usual;
 #if TONEMAP_HAS_NPP

@@ -23,7 +23,8 @@ double time_frames(int frames, const std::function<void(int)>& run) {
   return times[times.size() / 2];
 }
 
-void report(const std::string& name, double microseconds, const std::string& yardstick, double yardstick_microseconds, double goal) {
+void report(const std::string& name, double microseconds, const std::string& yardstick, double yardstick_microseconds,
+            double goal) {
   std::printf("| %s | %.1f | %s |", name.c_str(), microseconds, yardstick.c_str());
   const double ratio = microseconds / yardstick_microseconds;
   if (yardstick.empty()) {

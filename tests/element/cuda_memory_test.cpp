@@ -69,10 +69,12 @@ TEST_F(CudaMemory, EitherEngineTakesEitherMemoryOnEitherPad) {
     for (const Video& input : {kHdr, on_host(kHdr)}) {
       for (const Video& output : {kSdr, on_host(kSdr), Video{}}) {
         Rig rig(backend, input, output, device.shared());
-        const Buffer result = rig.push(input.on_device ? device_frame(device.pool(input, true), codes, input) : to_buffer(codes, input));
+        const Buffer result =
+            rig.push(input.on_device ? device_frame(device.pool(input, true), codes, input) : to_buffer(codes, input));
         ASSERT_TRUE(result);
         EXPECT_EQ(context_of(result.get()) != nullptr, output.format.empty() ? input.on_device : output.on_device);
-        EXPECT_TRUE(to_picture(result.get(), kSdr) == through_host(codes, kHdr, kSdr, backend)) << backend << input.caps();
+        EXPECT_TRUE(to_picture(result.get(), kSdr) == through_host(codes, kHdr, kSdr, backend))
+            << backend << input.caps();
       }
     }
   }
@@ -115,8 +117,10 @@ TEST_F(CudaMemory, ItFollowsInputToAnotherContext) {
 }
 
 TEST_F(CudaMemory, NeighboursShareOneContextAndATeeFeedsTwo) {
-  const std::string source = "videotestsrc num-buffers=20 pattern=ball ! " + on_host(kHdr).caps() + " ! cudatonemap ! video/x-raw(memory:CUDAMemory)";
-  Pipeline teed(source + " ! tee name=t ! queue ! cudatonemap blur=1" + kKeep + " t. ! queue ! cudatonemap exposure=1 ! appsink name=other sync=false wait-on-eos=false");
+  const std::string source = "videotestsrc num-buffers=20 pattern=ball ! " + on_host(kHdr).caps() +
+                             " ! cudatonemap ! video/x-raw(memory:CUDAMemory)";
+  Pipeline teed(source + " ! tee name=t ! queue ! cudatonemap blur=1" + kKeep +
+                " t. ! queue ! cudatonemap exposure=1 ! appsink name=other sync=false wait-on-eos=false");
   Pipeline alone(source + " ! cudatonemap blur=1" + kKeep);
   ASSERT_TRUE(teed.run() && alone.run());
   const auto samples = teed.samples();
@@ -139,7 +143,8 @@ TEST_F(CudaMemory, SixteenElementsEachEqualTheirSoloResult) {
     const std::array frames{device_frame(pool, kHdr.encode(landscape(320, 180, index)), kHdr),
                             device_frame(pool, kHdr.encode(dimmed(landscape(320, 180, index), 0.7)), kHdr)};
     Buffer output;
-    for (int frame = 0; frame < 200; ++frame) output = rig.push(Buffer(gst_buffer_copy(frames.at(frame / 50 % 2).get())));
+    for (int frame = 0; frame < 200; ++frame)
+      output = rig.push(Buffer(gst_buffer_copy(frames.at(frame / 50 % 2).get())));
     return to_picture(output.get(), kSdr);
   };
   std::vector<std::future<Picture>> together(16);
@@ -151,7 +156,8 @@ TEST_F(CudaMemory, SixteenElementsEachEqualTheirSoloResult) {
 TEST_F(CudaMemory, RestartsOnTheApplicationsContextGiveEverythingBack) {
   const Device device;
   const int handles = live_cuda_handles();
-  Pipeline pipeline("videotestsrc num-buffers=2 ! " + on_host(kHdr).caps() + " ! cudatonemap ! video/x-raw(memory:CUDAMemory) ! cudatonemap ! video/x-raw ! fakesink");
+  Pipeline pipeline("videotestsrc num-buffers=2 ! " + on_host(kHdr).caps() +
+                    " ! cudatonemap ! video/x-raw(memory:CUDAMemory) ! cudatonemap ! video/x-raw ! fakesink");
   const MiniRef<GstContext> lasting = device.lasting_context();
   gst_element_set_context(pipeline.get(), lasting.get());
   const int references = GST_OBJECT_REFCOUNT_VALUE(device.context().get());
@@ -169,7 +175,9 @@ TEST_F(CudaMemory, RestartsOnTheApplicationsContextGiveEverythingBack) {
 
 TEST_F(CudaMemory, ExhaustedDeviceMemoryIsAnErrorThatSaysSo) {
   const Device device;
-  Pipeline pipeline("videotestsrc num-buffers=1 pattern=black ! video/x-raw,format=NV12,width=8192,height=8192 ! cudatonemap ! fakesink");
+  Pipeline pipeline(
+      "videotestsrc num-buffers=1 pattern=black ! video/x-raw,format=NV12,width=8192,height=8192 ! cudatonemap ! "
+      "fakesink");
   gst_element_set_context(pipeline.get(), device.lasting_context().get());
   {
     const CurrentContext current(device.context());

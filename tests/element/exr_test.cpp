@@ -24,17 +24,23 @@ constexpr int kHeight = 70;
 const Imath::Box2i kWhole({0, 0}, {kWidth - 1, kHeight - 1});
 
 // Smooth, so that subsampled chroma can carry it, and mostly above 1.
-Rgb light_at(int x, int y) { return reference::scaled({1 + (x / 400.0), 0.8, 0.5 + (y / 400.0)}, std::exp2((x + y) / 30.0)); }
+Rgb light_at(int x, int y) {
+  return reference::scaled({1 + (x / 400.0), 0.8, 0.5 + (y / 400.0)}, std::exp2((x + y) / 30.0));
+}
 
 // Files are written in `window`, and the library is given the address of pixel (0, 0).
 template <class Pixel>
 class Pixels {
  public:
-  explicit Pixels(const Imath::Box2i& window, const reference::Matrix& conversion = {Rgb{1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
-      : grid_(reference::Grid<Pixel>::of(window.size().x + 1, window.size().y + 1, [&](int x, int y) {
-          const Rgb light = reference::times(conversion, light_at(x + window.min.x, y + window.min.y));
-          return Pixel{static_cast<float>(light[0]), static_cast<float>(light[1]), static_cast<float>(light[2]), 0.5F};
-        })),
+  explicit Pixels(const Imath::Box2i& window,
+                  const reference::Matrix& conversion = {Rgb{1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
+      : grid_(reference::Grid<Pixel>::of(window.size().x + 1, window.size().y + 1,
+                                         [&](int x, int y) {
+                                           const Rgb light = reference::times(
+                                               conversion, light_at(x + window.min.x, y + window.min.y));
+                                           return Pixel{static_cast<float>(light[0]), static_cast<float>(light[1]),
+                                                        static_cast<float>(light[2]), 0.5F};
+                                         })),
         origin_(-window.min.x - (window.min.y * grid_.width)) {}
 
   Pixel* base() { return grid_.cells.data() + origin_; }
@@ -45,14 +51,17 @@ class Pixels {
   std::ptrdiff_t origin_;
 };
 
-std::string write_halves(const std::string& path, const Imf::Header& header, Imf::RgbaChannels channels, Pixels<Imf::Rgba> pixels) {
+std::string write_halves(const std::string& path, const Imf::Header& header, Imf::RgbaChannels channels,
+                         Pixels<Imf::Rgba> pixels) {
   Imf::RgbaOutputFile file(path.c_str(), header, channels);
   file.setFrameBuffer(pixels.base(), 1, pixels.row());
   file.writePixels(header.dataWindow().size().y + 1);
   return path;
 }
 
-std::string write_plain(const std::string& path) { return write_halves(path, {kWidth, kHeight}, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole)); }
+std::string write_plain(const std::string& path) {
+  return write_halves(path, {kWidth, kHeight}, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole));
+}
 
 std::string write_floats(const std::string& path, int parts) {
   Pixels<std::array<float, 4>> pixels(kWhole);
@@ -60,7 +69,8 @@ std::string write_floats(const std::string& path, int parts) {
   Imf::FrameBuffer slices;
   for (int channel = 0; const char* name : {"R", "G", "B"}) {
     for (Imf::Header& header : headers) header.channels().insert(name, Imf::Channel(Imf::FLOAT));
-    slices.insert(name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&pixels.base()->at(channel++)), 16, 16 * pixels.row()));
+    slices.insert(
+        name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&pixels.base()->at(channel++)), 16, 16 * pixels.row()));
   }
   for (int part = 0; part < parts; ++part) {
     headers[part].setName(std::to_string(part));
@@ -109,7 +119,8 @@ TEST(Exr, TiledWithMipmapsAndAlpha) {
     Pixels<Imf::Rgba> pixels(kWhole);
     Imf::TiledRgbaOutputFile file(scratch.path("a.exr").c_str(), kWidth, kHeight, 32, 16, Imf::MIPMAP_LEVELS);
     file.setFrameBuffer(pixels.base(), 1, pixels.row());
-    for (int level = 0; level < file.numLevels(); ++level) file.writeTiles(0, file.numXTiles(level) - 1, 0, file.numYTiles(level) - 1, level);
+    for (int level = 0; level < file.numLevels(); ++level)
+      file.writeTiles(0, file.numXTiles(level) - 1, 0, file.numYTiles(level) - 1, level);
   }
   EXPECT_LT(largest_relative_error(decode(scratch.path("a.exr"))), 1e-3);
   EXPECT_EQ(mean(decode(scratch.path("a.exr"))[3]), 0.5);
@@ -117,8 +128,11 @@ TEST(Exr, TiledWithMipmapsAndAlpha) {
 
 TEST(Exr, LuminanceChromaAndLuminanceAlone) {
   const Scratch scratch;
-  EXPECT_LT(largest_relative_error(decode(write_halves(scratch.path("yc.exr"), {kWidth, kHeight}, Imf::WRITE_YC, Pixels<Imf::Rgba>(kWhole)))), 0.03);
-  const Picture grey = decode(write_halves(scratch.path("y.exr"), {kWidth, kHeight}, Imf::WRITE_Y, Pixels<Imf::Rgba>(kWhole)));
+  EXPECT_LT(largest_relative_error(decode(
+                write_halves(scratch.path("yc.exr"), {kWidth, kHeight}, Imf::WRITE_YC, Pixels<Imf::Rgba>(kWhole)))),
+            0.03);
+  const Picture grey =
+      decode(write_halves(scratch.path("y.exr"), {kWidth, kHeight}, Imf::WRITE_Y, Pixels<Imf::Rgba>(kWhole)));
   EXPECT_TRUE(grey[0] == grey[1] && grey[0] == grey[2]);
   EXPECT_NEAR(grey[0].at(60, 30), reference::dot(light_at(60, 30), {0.2126, 0.7152, 0.0722}), 0.01);
 }
@@ -129,29 +143,39 @@ TEST(Exr, OwnChromaticitiesBecomeRec709) {
   const reference::Matrix to_xyz{Rgb{0.4124, 0.3576, 0.1805}, {0.2126, 0.7152, 0.0722}, {0.0193, 0.1192, 0.9505}};
   for (const auto& [gamut, conversion] : {std::pair{rec2020, reference::gamut_conversion(reference::kRec709, rec2020)},
                                           {reference::Gamut{1, 0, 0, 1, 0, 0, 1.0 / 3, 1.0 / 3}, to_xyz}}) {
-    const auto point = [&gamut = gamut](std::size_t index) { return Imath::V2f(Imath::V2d(gamut.at(2 * index), gamut.at((2 * index) + 1))); };
+    const auto point = [&gamut = gamut](std::size_t index) {
+      return Imath::V2f(Imath::V2d(gamut.at(2 * index), gamut.at((2 * index) + 1)));
+    };
     Imf::Header header(kWidth, kHeight);
     Imf::addChromaticities(header, {point(0), point(1), point(2), point(3)});
-    EXPECT_LT(largest_relative_error(decode(write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole, conversion)))), 4e-3);
+    EXPECT_LT(largest_relative_error(decode(
+                  write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole, conversion)))),
+              4e-3);
   }
 }
 
 TEST(Exr, TheDisplayWindowIsWhatComesOut) {
   const Scratch scratch;
-  for (const auto& [data, shown] : {std::pair{Imath::Box2i({-20, -9}, {130, 99}), reference::Region{0, 0, kWidth, kHeight}},
-                                    {Imath::Box2i({10, 20}, {149, 39}), {10, 20, 90, 20}}, {Imath::Box2i({500, 0}, {509, 9}), {}}}) {
+  for (const auto& [data, shown] :
+       {std::pair{Imath::Box2i({-20, -9}, {130, 99}), reference::Region{0, 0, kWidth, kHeight}},
+        {Imath::Box2i({10, 20}, {149, 39}), {10, 20, 90, 20}},
+        {Imath::Box2i({500, 0}, {509, 9}), {}}}) {
     Imf::Header header(kWhole, data);
     header.lineOrder() = Imf::DECREASING_Y;
-    EXPECT_LT(largest_relative_error(decode(write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(data))), shown), 1e-3);
+    EXPECT_LT(largest_relative_error(
+                  decode(write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(data))), shown),
+              1e-3);
   }
 }
 
 TEST_P(ExrToSdr, FiveFilesGiveFiveFrames) {
   const Scratch scratch;
   std::string joined;
-  for (int index = 0; index < 5; ++index) joined += read_file(write_plain(scratch.path(std::to_string(index) + ".exr")));
+  for (int index = 0; index < 5; ++index)
+    joined += read_file(write_plain(scratch.path(std::to_string(index) + ".exr")));
   const std::string rate = "image/x-exr,framerate=25/1";
-  for (const std::string& source : {"multifilesrc caps=" + rate + " location=" + scratch.path("%d.exr"), "multifilesrc location=" + scratch.path("%d.exr"),
+  for (const std::string& source : {"multifilesrc caps=" + rate + " location=" + scratch.path("%d.exr"),
+                                    "multifilesrc location=" + scratch.path("%d.exr"),
                                     "filesrc location=" + scratch.write("joined", joined) + " ! " + rate}) {
     Pipeline pipeline(source + " ! exrfloatdec ! cudatonemap " + with() + kKeep);
     ASSERT_TRUE(pipeline.run()) << source;
@@ -167,7 +191,9 @@ TEST_P(ExrToSdr, FiveFilesGiveFiveFrames) {
 }
 
 TEST(Exr, DecodebinNeverPicksIt) {
-  EXPECT_EQ(gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(ObjectRef<GstElementFactory>(gst_element_factory_find("exrfloatdec")).get())), GST_RANK_NONE);
+  EXPECT_EQ(gst_plugin_feature_get_rank(
+                GST_PLUGIN_FEATURE(ObjectRef<GstElementFactory>(gst_element_factory_find("exrfloatdec")).get())),
+            GST_RANK_NONE);
 }
 
 // The file with the far corner of a window moved.
@@ -194,20 +220,23 @@ TEST(Exr, BrokenFilesEndInAnErrorThatSaysWhy) {
   const Scratch scratch;
   for (const auto& [content, cause] : broken_files(read_file(write_plain(scratch.path("a.exr"))))) {
     for (const std::string before : {"", "queue ! "}) {
-      Pipeline pipeline("filesrc location=" + scratch.write("b.exr", content) + " ! " + before + "exrfloatdec ! fakesink");
+      Pipeline pipeline("filesrc location=" + scratch.write("b.exr", content) + " ! " + before +
+                        "exrfloatdec ! fakesink");
       EXPECT_FALSE(pipeline.run(5));
       EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, cause)) << content.size() << " bytes " << before;
     }
   }
 }
 
-TEST(Program, BrokenExrFilesAreRefusedUnderAGigabyte) {
+TEST(ExampleExr, BrokenExrFilesAreRefusedUnderAGigabyte) {
   const Scratch scratch;
   const std::string whole = read_file(write_plain(scratch.path("a.exr")));
   auto files = broken_files(whole);
   files.emplace_back(with_window(whole, "displayWindow", 16383), "Out of memory for an EXR image of 16384x16384");
   for (const auto& [content, cause] : files) {
-    const Outcome outcome = run_program({"prlimit", "--as=1000000000", "timeout", "10", "gst-launch-1.0", "filesrc", "location=" + scratch.write("b.exr", content), "!", "exrfloatdec", "!", "fakesink"});
+    const Outcome outcome =
+        run_program({"prlimit", "--as=1000000000", "timeout", "10", "gst-launch-1.0", "filesrc",
+                     "location=" + scratch.write("b.exr", content), "!", "exrfloatdec", "!", "fakesink"});
     EXPECT_NE(outcome.status, 0);
     EXPECT_TRUE(says_once({outcome.output}, cause));
   }

@@ -17,8 +17,11 @@ const std::string kBusy = " method=adaptive n-threads=2 blur=1 post-messages=tru
 // Starts the element, plays two frames and stops it, without allocating anything itself.
 class Life {
  public:
-  Life(const std::string& properties, const Video& input, const Video& output, Buffer frame, GstContext* context = nullptr)
-      : rig_(properties, input, output, context), caps_(gst_caps_from_string(input.caps().c_str())), frame_(std::move(frame)) {
+  Life(const std::string& properties, const Video& input, const Video& output, Buffer frame,
+       GstContext* context = nullptr)
+      : rig_(properties, input, output, context),
+        caps_(gst_caps_from_string(input.caps().c_str())),
+        frame_(std::move(frame)) {
     gst_element_set_state(rig_.element(), GST_STATE_NULL);
     gst_element_set_bus(rig_.element(), bus_.get());
   }
@@ -32,7 +35,8 @@ class Life {
     if (gst_element_set_state(rig_.element(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE) {
       GstSegment segment;
       gst_segment_init(&segment, GST_FORMAT_TIME);
-      for (GstEvent* event : {gst_event_new_stream_start("life"), gst_event_new_caps(caps_.get()), gst_event_new_segment(&segment)}) {
+      for (GstEvent* event :
+           {gst_event_new_stream_start("life"), gst_event_new_caps(caps_.get()), gst_event_new_segment(&segment)}) {
         gst_harness_push_event(rig_.harness(), event);
       }
       if (rig_.push(Buffer(gst_buffer_copy(frame_.get())))) output = rig_.push(Buffer(gst_buffer_copy(frame_.get())));
@@ -44,7 +48,8 @@ class Life {
 
   std::vector<std::string> take_errors() {
     std::vector<std::string> errors;
-    while (const tonemap::gst::Message message{gst_bus_pop_filtered(bus_.get(), GST_MESSAGE_ERROR)}) errors.push_back(text_of(message.get()));
+    while (const tonemap::gst::Message message{gst_bus_pop_filtered(bus_.get(), GST_MESSAGE_ERROR)})
+      errors.push_back(text_of(message.get()));
     return errors;
   }
 
@@ -86,7 +91,8 @@ TEST(Fault, EachHostAllocationEndsInOneErrorAndARestartWorks) {
 }
 
 TEST_P(Allocation, ASteadyFrameAndNewMetadataAllocateNothing) {
-  for (const char* stage : {"", "method=equalize", "method=adaptive blur=2 sharpen=1 show-scope=true view=false-color"}) {
+  for (const char* stage :
+       {"", "method=equalize", "method=adaptive blur=2 sharpen=1 show-scope=true view=false-color"}) {
     Video input = kHdr;
     Rig rig(with(stage), input, kSdr);
     const Buffer frame = to_buffer(input.encode(landscape(64, 36)), input);
@@ -115,7 +121,9 @@ TEST_F(CudaFault, EachCallEndsInOneErrorAndLeaksNothing) {
     input.on_device = on_device;
     const int handles = live_cuda_handles();
     {
-      Life life("backend=auto" + kBusy, input, input.as("NV12"), on_device ? device_frame(device.pool(input, true), codes, input) : to_buffer(codes, input), device.shared());
+      Life life("backend=auto" + kBusy, input, input.as("NV12"),
+                on_device ? device_frame(device.pool(input, true), codes, input) : to_buffer(codes, input),
+                device.shared());
       // A pool's pinned buffer is replaced by a pageable one.
       EXPECT_LE(fail_each(Calls::kCuda, life, kSdr, "CUDA could not"), on_device ? 0 : 2);
       EXPECT_LE(fail_each(Calls::kDeviceAllocations, life, kSdr, "out of memory"), on_device ? 0 : 2);

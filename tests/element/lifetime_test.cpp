@@ -17,7 +17,8 @@ const Video kHdr{"P010_10LE", 64, 36, kPq};
 const Video kSdr = kHdr.as("NV12");
 
 TEST_P(Lifetime, AHundredChangesOfCapsLoseNoFrameAndNoMemory) {
-  const std::vector<Video> inputs{kHdr, {"P010_10LE", 64, 36, kHlg}, {"YUY2", 320, 180}, {"GRAY8", 33, 17, ""}, {"RGBA_F32LE", 50, 50, kLinearRgb}};
+  const std::vector<Video> inputs{
+      kHdr, {"P010_10LE", 64, 36, kHlg}, {"YUY2", 320, 180}, {"GRAY8", 33, 17, ""}, {"RGBA_F32LE", 50, 50, kLinearRgb}};
   Rig rig(with("post-messages=true"), kHdr, {});
   std::int64_t warm_bytes = 0;
   std::size_t reports = 0;
@@ -64,7 +65,8 @@ TEST_P(Threads, EachFrameUsesOneSetOfValues) {
   const Picture darker = render(codes, input, input.as("NV12"), "exposure=-1");
   Rig rig(with("n-threads=3"), input, input.as("NV12"));
   const std::jthread setter([&](const std::stop_token& stop) {
-    for (double stops = 0; !stop.stop_requested(); stops = -1 - stops) g_object_set(rig.element(), "exposure", stops, nullptr);
+    for (double stops = 0; !stop.stop_requested(); stops = -1 - stops)
+      g_object_set(rig.element(), "exposure", stops, nullptr);
   });
   for (int frame = 0; frame < 30; ++frame) {
     const Picture output = rig.process(codes);

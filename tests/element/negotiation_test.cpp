@@ -26,7 +26,8 @@ std::string chosen(const Video& input, const std::string& properties = "", const
   rig.push(to_buffer(input.encode(flat(input, 10)), input));
   const Caps caps(gst_pad_get_current_caps(rig.harness()->sinkpad));
   const GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
-  return std::string(gst_structure_get_string(fields, "format")) + " " + gst_structure_get_string(fields, "colorimetry");
+  return std::string(gst_structure_get_string(fields, "format")) + " " +
+         gst_structure_get_string(fields, "colorimetry");
 }
 
 TEST(FreeOutput, KeepsTheChromaLayoutAtEightBits) {
@@ -56,9 +57,12 @@ TEST(FreeOutput, LosesAsLittleAsDownstreamAllows) {
 TEST_P(Negotiation, AnEncodedFileIsTaggedSdrAndHasNoHdrMetadata) {
   if (!ObjectRef<GstElementFactory>(gst_element_factory_find("x264enc"))) GTEST_SKIP() << "No H.264 encoder";
   const Scratch scratch;
-  Pipeline encode("videotestsrc num-buffers=3 ! video/x-raw,format=P010_10LE,colorimetry=bt2100-pq,content-light-level=(string)1000:400,"
-                  "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:10000000:1 ! cudatonemap " + with() +
-                  " ! tee name=t ! queue ! x264enc tune=zerolatency ! matroskamux ! filesink location=" + scratch.path("a.mkv") + " t. ! queue" + kKeep);
+  Pipeline encode(
+      "videotestsrc num-buffers=3 ! "
+      "video/x-raw,format=P010_10LE,colorimetry=bt2100-pq,content-light-level=(string)1000:400,"
+      "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:10000000:1 ! cudatonemap " +
+      with() + " ! tee name=t ! queue ! x264enc tune=zerolatency ! matroskamux ! filesink location=" +
+      scratch.path("a.mkv") + " t. ! queue" + kKeep);
   ASSERT_TRUE(encode.run());
   Pipeline read("filesrc location=" + scratch.path("a.mkv") + " ! matroskademux ! h264parse" + kKeep);
   ASSERT_TRUE(read.run());
@@ -110,12 +114,13 @@ TEST_P(Negotiation, InputColorimetryAndPaletteChangeWhilePlaying) {
 }
 
 TEST_P(Negotiation, CapsThatCannotWorkGetAnErrorThatSaysWhy) {
-  for (const auto& [input, output, cause] : std::vector<std::array<std::string, 3>>{
-           {"format=NV12,width=16386,height=2", "", "16384"},
-           {"format=NV12,width=2,height=16386", "", "16384"},
-           {"format=NV12,colorimetry=(string)2:3:9:1", "", "log100"},
-           {"format=NV12", ",colorimetry=bt2100-pq", "The output is SDR"}}) {
-    Pipeline pipeline("videotestsrc num-buffers=3 ! video/x-raw," + input + " ! cudatonemap " + with() + " ! video/x-raw" + output + " ! fakesink");
+  for (const auto& [input, output, cause] :
+       std::vector<std::array<std::string, 3>>{{"format=NV12,width=16386,height=2", "", "16384"},
+                                               {"format=NV12,width=2,height=16386", "", "16384"},
+                                               {"format=NV12,colorimetry=(string)2:3:9:1", "", "log100"},
+                                               {"format=NV12", ",colorimetry=bt2100-pq", "The output is SDR"}}) {
+    Pipeline pipeline("videotestsrc num-buffers=3 ! video/x-raw," + input + " ! cudatonemap " + with() +
+                      " ! video/x-raw" + output + " ! fakesink");
     EXPECT_FALSE(pipeline.run());
     EXPECT_TRUE(says_once(pipeline.log().errors(), cause));
   }
@@ -131,7 +136,8 @@ TEST_P(Negotiation, AShortBufferIsAnErrorAndAWholeOneStillWorks) {
       const Picture codes = input.encode(flat(input, 50));
       Rig rig(with(), input, input.as("NV12"));
       Buffer buffer = to_buffer(codes, input, Layout(input, padding_bytes));
-      gst_buffer_set_size(buffer.get(), static_cast<gssize>(gst_buffer_get_size(buffer.get())) - (padding_bytes == 0 ? 1 : 80));
+      gst_buffer_set_size(buffer.get(),
+                          static_cast<gssize>(gst_buffer_get_size(buffer.get())) - (padding_bytes == 0 ? 1 : 80));
       EXPECT_FALSE(rig.push(std::move(buffer)));
       EXPECT_TRUE(says_once(rig.log().errors(), "is too short for"));
       EXPECT_GT(mean(rig.process(codes)[0]), 100);
@@ -164,7 +170,8 @@ TEST_P(Negotiation, TimestampsFlagsAndMetasComeThrough) {
   EXPECT_EQ(GST_BUFFER_OFFSET(output.get()), 77U);
   EXPECT_TRUE(GST_BUFFER_FLAG_IS_SET(output.get(), GST_BUFFER_FLAG_MARKER));
   EXPECT_TRUE(GST_BUFFER_FLAG_IS_SET(output.get(), GST_VIDEO_BUFFER_FLAG_TFF));
-  for (const GType api : {GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE, GST_VIDEO_CAPTION_META_API_TYPE, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE}) {
+  for (const GType api : {GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE, GST_VIDEO_CAPTION_META_API_TYPE,
+                          GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE}) {
     EXPECT_EQ(gst_buffer_get_n_meta(output.get(), api), 1U) << g_type_name(api);
   }
   const GstVideoMeta* layout = gst_buffer_get_video_meta(output.get());

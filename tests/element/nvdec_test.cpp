@@ -12,7 +12,8 @@ class Nvdec : public OnGpu {
  protected:
   void SetUp() override {
     OnGpu::SetUp();
-    if (!IsSkipped() && !ObjectRef<GstElementFactory>(gst_element_factory_find("nvh265dec"))) GTEST_SKIP() << "No nvh265dec";
+    if (!IsSkipped() && !ObjectRef<GstElementFactory>(gst_element_factory_find("nvh265dec")))
+      GTEST_SKIP() << "No nvh265dec";
   }
 
   static std::vector<std::string> clips() {
@@ -40,7 +41,8 @@ bool has_cuda_caps(GstElement* element, const char* pad) {
 
 TEST_F(Nvdec, FramesStayOnTheDeviceAndMatchTheCpuEngine) {
   // From 1.24 the decoder can lend its own surfaces.
-  const bool lends = g_object_class_find_property(G_OBJECT_GET_CLASS(make_element("nvh265dec").get()), "num-output-surfaces") != nullptr;
+  const bool lends = g_object_class_find_property(G_OBJECT_GET_CLASS(make_element("nvh265dec").get()),
+                                                  "num-output-surfaces") != nullptr;
   for (const std::string& clip : clips()) {
     Pipeline cpu(decoded(clip) + "video/x-raw ! cudatonemap backend=cpu dither=false" + kKeep);
     ASSERT_TRUE(cpu.run());
@@ -49,12 +51,14 @@ TEST_F(Nvdec, FramesStayOnTheDeviceAndMatchTheCpuEngine) {
       if (!lends && !surfaces.empty()) continue;
       Pipeline gpu(decoded(clip, surfaces) + "cudatonemap name=mapper dither=false" + kKeep);
       ASSERT_TRUE(gpu.run()) << clip;
-      EXPECT_TRUE(has_cuda_caps(gpu.element("mapper").get(), "sink") && has_cuda_caps(gpu.element("mapper").get(), "src"));
+      EXPECT_TRUE(has_cuda_caps(gpu.element("mapper").get(), "sink") &&
+                  has_cuda_caps(gpu.element("mapper").get(), "src"));
       const auto samples = gpu.samples();
       ASSERT_EQ(samples.size(), wanted.size());
       ASSERT_GT(samples.size(), 5U);
       for (std::size_t frame = 0; frame < samples.size(); frame += 4) {
-        EXPECT_LE(largest_difference(picture_of(samples[frame].get()), picture_of(wanted[frame].get())), 1) << clip << " " << frame;
+        EXPECT_LE(largest_difference(picture_of(samples[frame].get()), picture_of(wanted[frame].get())), 1)
+            << clip << " " << frame;
       }
     }
   }
@@ -62,7 +66,8 @@ TEST_F(Nvdec, FramesStayOnTheDeviceAndMatchTheCpuEngine) {
 
 // An encoder copies through the host unless it is the same object.
 TEST_F(Nvdec, TheOutputIsInTheDecodersContext) {
-  Pipeline pipeline(decoded(clips()[0]) + "video/x-raw(memory:CUDAMemory) ! tee name=t ! queue ! cudatonemap" + kKeep + " t. ! queue ! appsink name=decoded sync=false wait-on-eos=false");
+  Pipeline pipeline(decoded(clips()[0]) + "video/x-raw(memory:CUDAMemory) ! tee name=t ! queue ! cudatonemap" + kKeep +
+                    " t. ! queue ! appsink name=decoded sync=false wait-on-eos=false");
   ASSERT_TRUE(pipeline.run());
   GstObject* context = context_of(gst_sample_get_buffer(pipeline.samples().at(0).get()));
   EXPECT_NE(context, nullptr);

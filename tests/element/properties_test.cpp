@@ -27,15 +27,20 @@ TEST_P(Properties, ActiveBackendNamesTheEngineWhileItRuns) {
 TEST(Backend, AutoTakesTheGpuIfThereIsOneAndCudaInsists) {
   EXPECT_EQ(value_of(Rig("", kHdr, kSdr).element(), "active-backend"), has_gpu() ? "cuda" : "cpu");
   const std::string failure = failure_to_start("backend=cuda cuda-device-id=99");
-  EXPECT_TRUE(says_once({failure}, has_gpu() ? "no CUDA device with cuda-device-id=99" : "backend=cuda needs a CUDA GPU, but"));
+  EXPECT_TRUE(
+      says_once({failure}, has_gpu() ? "no CUDA device with cuda-device-id=99" : "backend=cuda needs a CUDA GPU, but"));
 }
 
 TEST(BadValue, StopsTheStartAndNamesTheProperty) {
   std::string many = "<<0,0>";
   for (int index = 0; index < 256; ++index) many += ",<1,1>";
-  for (const auto& [name, value] : std::vector<std::pair<std::string, std::string>>{
-           {"input-colorimetry", "pq"}, {"input-colorimetry", "1:2:3:400"}, {"metering-region", "<1,2,3>"},
-           {"metering-region", "<0,0,-5,5>"}, {"probe-points", "<<1,2>,<3>>"}, {"probe-points", many + ">"}, {"lut-file", "/"}}) {
+  for (const auto& [name, value] : std::vector<std::pair<std::string, std::string>>{{"input-colorimetry", "pq"},
+                                                                                    {"input-colorimetry", "1:2:3:400"},
+                                                                                    {"metering-region", "<1,2,3>"},
+                                                                                    {"metering-region", "<0,0,-5,5>"},
+                                                                                    {"probe-points", "<<1,2>,<3>>"},
+                                                                                    {"probe-points", many + ">"},
+                                                                                    {"lut-file", "/"}}) {
     EXPECT_TRUE(says_once({failure_to_start("backend=cpu " + name + "=" + value)}, "Cannot set " + name + ": "));
   }
 }
@@ -46,9 +51,12 @@ TEST_P(Properties, NumbersFollowAController) {
   g_object_set(source.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 0, -1);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), GST_SECOND, 29);
-  gst_object_add_control_binding(GST_OBJECT(rig.element()), gst_direct_control_binding_new_absolute(GST_OBJECT(rig.element()), "exposure", source.get()));
+  gst_object_add_control_binding(GST_OBJECT(rig.element()), gst_direct_control_binding_new_absolute(
+                                                                GST_OBJECT(rig.element()), "exposure", source.get()));
   for (const std::string stops : {"-1", "0", "1"}) {
-    EXPECT_LE(largest_difference(rig.process(flat(kHdr, 30)), render(flat(kHdr, 30), kHdr, kSdr, "method=none exposure=" + stops)), 0);
+    EXPECT_LE(largest_difference(rig.process(flat(kHdr, 30)),
+                                 render(flat(kHdr, 30), kHdr, kSdr, "method=none exposure=" + stops)),
+              0);
   }
 }
 
@@ -56,9 +64,10 @@ TEST_P(Properties, AChangeWhilePlayingGivesThePictureOfAFreshStart) {
   const Picture codes = kHdr.encode(landscape(64, 36));
   Rig rig(with(), kHdr, kSdr);
   std::string so_far;
-  for (const char* change : {"source-peak=900", "method=equalize", "bins=64", "method=adaptive", "strength=0.6", "max-gain=2", "local-contrast=0",
-                             "local-contrast=2", "blur=3", "sharpen=1", "border=wrap", "blur=0", "saturation=1.3", "view=split",
-                             "show-scope=true", "post-messages=true", "method=none", "method=mobius"}) {
+  for (const char* change :
+       {"source-peak=900", "method=equalize", "bins=64", "method=adaptive", "strength=0.6", "max-gain=2",
+        "local-contrast=0", "local-contrast=2", "blur=3", "sharpen=1", "border=wrap", "blur=0", "saturation=1.3",
+        "view=split", "show-scope=true", "post-messages=true", "method=none", "method=mobius"}) {
     rig.process(codes);
     rig.set(change);
     so_far += std::string(" ") + change;
@@ -68,8 +77,11 @@ TEST_P(Properties, AChangeWhilePlayingGivesThePictureOfAFreshStart) {
 
 TEST(Presets, EachLoadsAndUndoesTheOthers) {
   const ObjectRef<GstElement> element = make_element("cudatonemap");
-  for (const auto& [name, method, palette, gain] : std::vector<std::array<const char*, 4>>{
-           {"thermal", "adaptive", "iron", "4"}, {"low-light", "adaptive", "gray", "12"}, {"webcam", "adaptive", "gray", "4"}, {"film", "bt2390", "gray", "4"}}) {
+  for (const auto& [name, method, palette, gain] :
+       std::vector<std::array<const char*, 4>>{{"thermal", "adaptive", "iron", "4"},
+                                               {"low-light", "adaptive", "gray", "12"},
+                                               {"webcam", "adaptive", "gray", "4"},
+                                               {"film", "bt2390", "gray", "4"}}) {
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name)) << name;
     EXPECT_EQ(value_of(element.get(), "method"), method);
     EXPECT_EQ(value_of(element.get(), "palette"), palette);
@@ -80,14 +92,19 @@ TEST(Presets, EachLoadsAndUndoesTheOthers) {
 // The file was saved by release 1.0.0 and is never edited.
 TEST(Presets, OnesStoredWithRelease1OpenWhole) {
   const std::unique_ptr<GKeyFile, tonemap::gst::Free<g_key_file_free>> stored(g_key_file_new());
-  ASSERT_TRUE(g_key_file_load_from_file(stored.get(), source_path("tests/released/1.0.0/GstCudaTonemap.prs").c_str(), G_KEY_FILE_NONE, nullptr));
+  ASSERT_TRUE(g_key_file_load_from_file(stored.get(), source_path("tests/released/1.0.0/GstCudaTonemap.prs").c_str(),
+                                        G_KEY_FILE_NONE, nullptr));
   for (const char* preset : {"stored-defaults", "stored-everything"}) {
-    const ObjectRef<GstElement> element = make_element("cudatonemap", "metering-region=<9,9,9,9> blur=9 input-colorimetry=bt601");
+    const ObjectRef<GstElement> element =
+        make_element("cudatonemap", "metering-region=<9,9,9,9> blur=9 input-colorimetry=bt601");
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), preset));
-    const std::unique_ptr<gchar*, tonemap::gst::Free<g_strfreev>> names(g_key_file_get_keys(stored.get(), preset, nullptr, nullptr));
+    const std::unique_ptr<gchar*, tonemap::gst::Free<g_strfreev>> names(
+        g_key_file_get_keys(stored.get(), preset, nullptr, nullptr));
     ASSERT_GT(g_strv_length(names.get()), 25U);
     for (gchar** name = names.get(); *name != nullptr; ++name) {
-      EXPECT_EQ(value_of(element.get(), *name), tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get()) << *name;
+      EXPECT_EQ(value_of(element.get(), *name),
+                tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get())
+          << *name;
     }
     EXPECT_NE(gst_element_set_state(element.get(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
     gst_element_set_state(element.get(), GST_STATE_NULL);

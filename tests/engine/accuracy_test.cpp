@@ -13,8 +13,11 @@ namespace {
 TEST_BOTH_BACKENDS(Accuracy);
 
 void expect_reference(const Picture& codes, const Video& input, const Video& output, const std::string& properties) {
-  EXPECT_TRUE(matches(Rig(properties, input, output).process(codes), expected(codes, input, output, properties), output))
-      << properties << "\n" << input.caps() << "\n" << output.caps();
+  EXPECT_TRUE(
+      matches(Rig(properties, input, output).process(codes), expected(codes, input, output, properties), output))
+      << properties << "\n"
+      << input.caps() << "\n"
+      << output.caps();
 }
 
 void expect_reference(const Video& input, const Video& output, const std::string& properties) {
@@ -22,7 +25,8 @@ void expect_reference(const Video& input, const Video& output, const std::string
 }
 
 Video usual_video(const tonemap::PixelFormat& format, int width, int height) {
-  if (format.family == tonemap::Family::kGray) return {format.name, width, height, format.depth_bits == 8 ? kFullRange709 : ""};
+  if (format.family == tonemap::Family::kGray)
+    return {format.name, width, height, format.depth_bits == 8 ? kFullRange709 : ""};
   if (format.is_float()) return {format.name, width, height, kLinearRgb};
   const bool deep = format.depth_bits > 8;
   if (format.family == tonemap::Family::kRgb) return {format.name, width, height, deep ? kPqRgb : "sRGB"};
@@ -37,7 +41,8 @@ TEST_P(Accuracy, EveryMethodOnEveryKindOfInput) {
       expect_reference(input, input.as("RGBA", "sRGB"), with("method=" + method));
     }
     const Video sensor{"GRAY16_LE", 160, 120, ""};
-    expect_reference(thermal_scene(160, 120, 7000, 7900), sensor, sensor.as("GRAY8", kFullRange709), with("method=" + method));
+    expect_reference(thermal_scene(160, 120, 7000, 7900), sensor, sensor.as("GRAY8", kFullRange709),
+                     with("method=" + method));
   }
 }
 
@@ -60,7 +65,8 @@ TEST_P(Accuracy, EveryWritableFormatOfTheTableIsWritten) {
 }
 
 TEST_P(Accuracy, TransfersPrimariesMatricesRangesAndSitings) {
-  for (const char* colorimetry : {kPq, kHlg, "1:6:14:7", "2:6:14:11", "bt709", "bt601", "bt2020-10", "1:4:7:1", "2:3:1:1", "2:4:4:3"}) {
+  for (const char* colorimetry :
+       {kPq, kHlg, "1:6:14:7", "2:6:14:11", "bt709", "bt601", "bt2020-10", "1:4:7:1", "2:3:1:1", "2:4:4:3"}) {
     for (const char* site : {"jpeg", "mpeg2", "dv"}) {
       const Video input{"I420_10LE", 48, 32, colorimetry, site};
       expect_reference(input, input.as("I420", kFullRange709), with());
@@ -91,7 +97,10 @@ TEST_P(Accuracy, EachBorderAlsoOnAFrameSmallerThanTheRadius) {
       for (const Video& output : {input.as("I420"), input.as("RGBA", "sRGB")}) {
         const std::string properties = with("blur=2 border-value=0.7 border=" + border);
         const Picture codes = input.encode(landscape(input.width, input.height));
-        EXPECT_LE(largest_difference(render(codes, input, output, properties), expected(codes, input, output, properties)[0]), 1) << properties;
+        EXPECT_LE(
+            largest_difference(render(codes, input, output, properties), expected(codes, input, output, properties)[0]),
+            1)
+            << properties;
         expect_reference(input, output, with("sharpen=1.5 sharpen-radius=2 border-value=0.2 border=" + border));
       }
     }
@@ -100,12 +109,27 @@ TEST_P(Accuracy, EachBorderAlsoOnAFrameSmallerThanTheRadius) {
 
 TEST_P(Accuracy, EachStage) {
   const Video input{"P010_10LE", 136, 72, kPq};
-  for (const char* stage : {"blur=0.3", "blur=3.5", "blur=7", "blur=16", "sharpen=1 sharpen-threshold=6", "view=gradient",
-                            "view=gradient blur=1 sharpen=1", "view=split", "exposure=1.5", "exposure=-2 method=adaptive",
-                            "saturation=0", "saturation=1.6", "temperature=0.8 tint=-0.5", "source-peak=600",
-                            "reference-white=100", "method=adaptive strength=0.4", "method=adaptive local-contrast=0",
-                            "method=adaptive local-contrast=2 max-gain=1.5", "method=equalize bins=7",
-                            "method=equalize metering-region=<11,9,60,41>", "method=adaptive metering-region=<11,9,60,41>"}) {
+  for (const char* stage : {"blur=0.3",
+                            "blur=3.5",
+                            "blur=7",
+                            "blur=16",
+                            "sharpen=1 sharpen-threshold=6",
+                            "view=gradient",
+                            "view=gradient blur=1 sharpen=1",
+                            "view=split",
+                            "exposure=1.5",
+                            "exposure=-2 method=adaptive",
+                            "saturation=0",
+                            "saturation=1.6",
+                            "temperature=0.8 tint=-0.5",
+                            "source-peak=600",
+                            "reference-white=100",
+                            "method=adaptive strength=0.4",
+                            "method=adaptive local-contrast=0",
+                            "method=adaptive local-contrast=2 max-gain=1.5",
+                            "method=equalize bins=7",
+                            "method=equalize metering-region=<11,9,60,41>",
+                            "method=adaptive metering-region=<11,9,60,41>"}) {
     expect_reference(input, input.as("NV12"), with(stage));
     expect_reference(input, input.as("BGRx", "sRGB"), with(stage));
   }
@@ -114,21 +138,25 @@ TEST_P(Accuracy, EachStage) {
 TEST_P(Accuracy, InterlacedFrames) {
   for (const char* format : {"NV12", "I420", "UYVY"}) {
     const Video input{.format = format, .width = 64, .height = 40, .chroma_site = "mpeg2", .interlaced = true};
-    for (const char* stage : {"", "method=equalize", "blur=2 sharpen=1"}) expect_reference(input, input.as("NV12"), with(stage));
+    for (const char* stage : {"", "method=equalize", "blur=2 sharpen=1"})
+      expect_reference(input, input.as("NV12"), with(stage));
   }
 }
 
 TEST_P(Accuracy, AdaptationFrameByFrame) {
   const Video hdr{"P010_10LE", 96, 54, kPq};
   const Video sensor{"GRAY16_LE", 96, 54, ""};
-  for (const auto& [input, method] : {std::pair{hdr, "bt2390"}, {hdr, "adaptive"}, {hdr.as("NV12"), "adaptive"}, {sensor, "adaptive"}}) {
+  for (const auto& [input, method] :
+       {std::pair{hdr, "bt2390"}, {hdr, "adaptive"}, {hdr.as("NV12"), "adaptive"}, {sensor, "adaptive"}}) {
     const std::string properties = with(std::string("adaptation-time=0.3 method=") + method);
     Rig rig(properties, input, input.as("NV12"));
     reference::Tonemapper mapper(input.encoding(), input.as("NV12").encoding(), reference::Options(properties));
     for (int frame = 0; frame < 20; ++frame) {
-      const Picture codes = input.format == sensor.format ? thermal_scene(96, 54, 7000 + (3 * frame), 7900 + (9 * frame))
-                                                          : input.encode(dimmed(landscape(96, 54), std::pow(0.93, frame)));
-      ASSERT_TRUE(matches(rig.process(codes), {mapper.process(codes, 1.0 / 30)}, input.as("NV12"))) << input.format << " " << method << " " << frame;
+      const Picture codes = input.format == sensor.format
+                                ? thermal_scene(96, 54, 7000 + (3 * frame), 7900 + (9 * frame))
+                                : input.encode(dimmed(landscape(96, 54), std::pow(0.93, frame)));
+      ASSERT_TRUE(matches(rig.process(codes), {mapper.process(codes, 1.0 / 30)}, input.as("NV12")))
+          << input.format << " " << method << " " << frame;
     }
   }
 }

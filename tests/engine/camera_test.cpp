@@ -29,7 +29,9 @@ double mean_where(const Plane& plane, const auto& included) {
   return mean(chosen);
 }
 
-double clipped_share(const Plane& luma) { return mean(Plane::of(luma.width, luma.height, [&](int x, int y) { return luma.at(x, y) >= 235; })); }
+double clipped_share(const Plane& luma) {
+  return mean(Plane::of(luma.width, luma.height, [&](int x, int y) { return luma.at(x, y) >= 235; }));
+}
 
 TEST_P(Camera, ABacklitSubjectIsLiftedAndTheEndsStay) {
   const Picture input = kWebcam.encode(with_patch(dimmed(landscape(160, 90), 0.6), {0, 80, 10, 10}, 0));
@@ -97,7 +99,8 @@ TEST_P(Camera, BitDepthAlignmentAndByteOrderDoNotMatter) {
       Picture frame = thermal_scene(160, 120, std::ldexp(2000, bits - 14), std::ldexp(14000, bits - 14));
       for (double& count : frame[0].cells) count *= alignment;
       for (const char* format : {"GRAY16_LE", "GRAY16_BE"}) {
-        EXPECT_LE(mean(difference(render(frame, kSensor.as(format, ""), kGray)[0], usual)), 2) << bits << " " << alignment << " " << format;
+        EXPECT_LE(mean(difference(render(frame, kSensor.as(format, ""), kGray)[0], usual)), 2)
+            << bits << " " << alignment << " " << format;
       }
     }
   }
@@ -105,7 +108,9 @@ TEST_P(Camera, BitDepthAlignmentAndByteOrderDoNotMatter) {
 
 TEST_P(Camera, DeadAndHotPixelsChangeNoOther) {
   const Picture clean = thermal_scene(160, 120, 7000, 7500);
-  Plane change = difference(render(with_counts(with_counts(clean, {30, 30, 1, 1}, 0), {90, 90, 1, 1}, 65535), kSensor, kGray)[0], render(clean, kSensor, kGray)[0]);
+  Plane change =
+      difference(render(with_counts(with_counts(clean, {30, 30, 1, 1}, 0), {90, 90, 1, 1}, 65535), kSensor, kGray)[0],
+                 render(clean, kSensor, kGray)[0]);
   change.at(30, 30) = change.at(90, 90) = 0;
   EXPECT_LE(percentile(change, 100), 1);
 }
@@ -132,8 +137,11 @@ TEST_P(Camera, TelemetryOutsideTheMeteringRegionChangesNothing) {
   const Picture clean = thermal_scene(160, 120, 7000, 7500);
   const Video taller{"GRAY16_LE", 160, 122, ""};
   for (const int top : {0, 2}) {
-    const Picture framed{Plane::of(160, 122, [&](int x, int y) { return y >= top && y < top + 120 ? clean[0].at(x, y - top) : (x * 7919) % 65536; })};
-    const Plane output = render(framed, taller, taller.as("GRAY8", kFullRange709), "metering-region=<0," + std::to_string(top) + ",160,120>")[0];
+    const Picture framed{Plane::of(160, 122, [&](int x, int y) {
+      return y >= top && y < top + 120 ? clean[0].at(x, y - top) : (x * 7919) % 65536;
+    })};
+    const Plane output = render(framed, taller, taller.as("GRAY8", kFullRange709),
+                                "metering-region=<0," + std::to_string(top) + ",160,120>")[0];
     EXPECT_TRUE(crop(output, {0, top, 160, 120}) == render(clean, kSensor, kGray)[0]) << top;
   }
 }
@@ -141,7 +149,8 @@ TEST_P(Camera, TelemetryOutsideTheMeteringRegionChangesNothing) {
 TEST_P(Camera, PalettesRunFromColdToHot) {
   const Picture ramp{Plane::of(160, 120, [](int x, int) { return 1000 + x; })};
   const auto color_at = [&](const std::string& palette, int x) {
-    const Picture output = render(ramp, kSensor, kSensor.as("RGB", "sRGB"), "range-min=1000 range-max=1158 palette=" + palette);
+    const Picture output =
+        render(ramp, kSensor, kSensor.as("RGB", "sRGB"), "range-min=1000 range-max=1158 palette=" + palette);
     return Rgb{output[0].at(x, 0), output[1].at(x, 0), output[2].at(x, 0)};
   };
   EXPECT_EQ(color_at("black-hot", 0), (Rgb{255, 255, 255}));
@@ -170,7 +179,8 @@ TEST_P(Camera, OnePictureInEveryFormatRangeAndMatrix) {
       const double opaque = codes[3].cells.empty() ? 0 : codes[3].at(0, 0);
       codes[3].each([&](int x, int y) { codes[3].at(x, y) = opaque * (x % 4) / 3; });
       const Picture result = render(codes, input, output, "method=none");
-      for (int index = 0; index < 3; ++index) EXPECT_LE(percentile(difference(result[index], wanted[index]), 100), 2) << input.caps();
+      for (int index = 0; index < 3; ++index)
+        EXPECT_LE(percentile(difference(result[index], wanted[index]), 100), 2) << input.caps();
       for (int x = 0; x < 4; ++x) EXPECT_EQ(result[3].at(x, 5), opaque > 0 ? 85 * x : 255) << input.caps();
     }
   }
@@ -214,30 +224,35 @@ TEST_P(Camera, FieldsDoNotMix) {
     Buffer input = to_buffer(codes, video);
     GST_BUFFER_FLAG_SET(input.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED);
     EXPECT_TRUE(to_picture(rig.push(std::move(input)).get(), video) == codes) << mode;
-    EXPECT_EQ(rig.process(codes) == codes, mode == "interleaved") << "an unflagged frame of a mixed stream is progressive";
+    EXPECT_EQ(rig.process(codes) == codes, mode == "interleaved")
+        << "an unflagged frame of a mixed stream is progressive";
   }
 }
 
 TEST_P(Camera, FieldsKeepTheirOwnChroma) {
   const Video video{.format = "NV12", .chroma_site = "dv", .interlaced = true};
-  const Picture codes = video.encode(Image::of(64, 64, [](int, int y) { return y % 2 == 0 ? Rgb{120, 20, 20} : Rgb{20, 20, 120}; }));
+  const Picture codes =
+      video.encode(Image::of(64, 64, [](int, int y) { return y % 2 == 0 ? Rgb{120, 20, 20} : Rgb{20, 20, 120}; }));
   EXPECT_LE(largest_difference(render(codes, video, video, "method=linear blur=2"), codes), 1);
 }
 
 TEST_P(Camera, BrokenFloatsHarmNothingElse) {
   for (const char* format : {"RGBA_F32LE", "RGBA_F16LE"}) {
     const Video input{format, 128, 72, kLinearRgb};
-    const Picture clean = input.encode(Image::of(128, 72, [](int x, int y) { return reference::scaled({1, 0.8, 0.6}, std::exp2((x + y) / 20.0)); }));
+    const Picture clean = input.encode(
+        Image::of(128, 72, [](int x, int y) { return reference::scaled({1, 0.8, 0.6}, std::exp2((x + y) / 20.0)); }));
     Picture broken = clean;
     const std::array<double, 5> faults{NAN, HUGE_VAL, -HUGE_VAL, -1000, NAN};
     for (int index = 0; index < 5; ++index) {
-      for (int channel = index == 4 ? 2 : 0; channel < 3; ++channel) broken[channel].at(11 + (20 * index), 30) = faults.at(index);
+      for (int channel = index == 4 ? 2 : 0; channel < 3; ++channel)
+        broken[channel].at(11 + (20 * index), 30) = faults.at(index);
     }
     for (const std::string stage : {"", "blur=2", "method=equalize", "method=bt2390 sharpen=1"}) {
       Rig rig(with(stage), input, input.as("RGBA", "sRGB"));
       const Picture wanted = render(clean, input, input.as("RGBA", "sRGB"), stage);
       Picture result = rig.process(broken);
-      for (int index = 0; index < 15; ++index) result[index / 5].at(11 + (index % 5 * 20), 30) = wanted[index / 5].at(11 + (index % 5 * 20), 30);
+      for (int index = 0; index < 15; ++index)
+        result[index / 5].at(11 + (index % 5 * 20), 30) = wanted[index / 5].at(11 + (index % 5 * 20), 30);
       EXPECT_LE(largest_difference(result, wanted), 1) << format << " " << stage;
       EXPECT_LE(largest_difference(rig.process(clean), wanted), 1) << format << " " << stage;
     }

@@ -19,8 +19,11 @@ const std::string kInverts = "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n";
 reference::Cube twisted_cube(int size, bool cubic) {
   reference::Cube cube{size};
   for (int index = 0; index < (cubic ? size * size * size : size); ++index) {
-    const Rgb at = reference::scaled({1.0 * (index % size), 1.0 * (cubic ? index / size % size : index), 1.0 * (cubic ? index / size / size : index)}, 1.0 / (size - 1));
-    cube.entries.push_back({at[0] * (1 - (0.5 * at[1] * at[2])), 0.5 + (0.5 * std::sin((3 * at[1]) - (2 * at[0]))), at[2] * at[0]});
+    const Rgb at = reference::scaled({1.0 * (index % size), 1.0 * (cubic ? index / size % size : index),
+                                      1.0 * (cubic ? index / size / size : index)},
+                                     1.0 / (size - 1));
+    cube.entries.push_back(
+        {at[0] * (1 - (0.5 * at[1] * at[2])), 0.5 + (0.5 * std::sin((3 * at[1]) - (2 * at[0]))), at[2] * at[0]});
   }
   return cube;
 }
@@ -55,7 +58,8 @@ TEST_P(Lut, TablesMatchTheReference) {
     options.lut = cube;
     for (const Video& output : {input.as("NV12"), kRgb}) {
       EXPECT_TRUE(matches(render(codes, input, output, "lut-file=" + scratch.write("a.cube", text_of(cube))),
-                          {reference::Tonemapper(input.encoding(), output.encoding(), options).process(codes)}, output));
+                          {reference::Tonemapper(input.encoding(), output.encoding(), options).process(codes)},
+                          output));
     }
   }
 }
@@ -67,15 +71,23 @@ TEST_P(Lut, ACubeMatchesFfmpeg) {
   const Bytes bytes = pack(codes, kRgb, Layout(kRgb));
   scratch.write("in.rgb", {bytes.begin(), bytes.end()});
   const std::string table = scratch.write("a.cube", text_of(twisted_cube(5, true)));
-  ASSERT_EQ(run_program({"ffmpeg", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "96x54", "-i", "in.rgb", "-vf", "lut3d=a.cube:interp=tetrahedral", "out.rgb"}, scratch.path()).status, 0);
+  ASSERT_EQ(run_program({"ffmpeg", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "96x54", "-i", "in.rgb", "-vf",
+                         "lut3d=a.cube:interp=tetrahedral", "out.rgb"},
+                        scratch.path())
+                .status,
+            0);
   const std::string theirs = read_file(scratch.path("out.rgb"));
-  EXPECT_LE(largest_difference(render(codes, kRgb, kRgb, "method=none lut-file=" + table), unpack({theirs.begin(), theirs.end()}, kRgb, Layout(kRgb))), 1);
+  EXPECT_LE(largest_difference(render(codes, kRgb, kRgb, "method=none lut-file=" + table),
+                               unpack({theirs.begin(), theirs.end()}, kRgb, Layout(kRgb))),
+            1);
 }
 
 TEST_P(Lut, TheDomainScalesTheInput) {
   const Scratch scratch;
   const Picture codes{Plane(96, 54, 204), Plane(96, 54, 204), Plane(96, 54, 204)};
-  const Picture output = render(codes, kRgb, kRgb, "method=none lut-file=" + scratch.write("a.cube", "DOMAIN_MIN 0 0 0.6\nDOMAIN_MAX 2 1 1.6\n" + kInverts));
+  const Picture output =
+      render(codes, kRgb, kRgb,
+             "method=none lut-file=" + scratch.write("a.cube", "DOMAIN_MIN 0 0 0.6\nDOMAIN_MAX 2 1 1.6\n" + kInverts));
   EXPECT_EQ((Rgb{output[0].at(0, 0), output[1].at(0, 0), output[2].at(0, 0)}), (Rgb{153, 51, 204}));
 }
 
@@ -100,14 +112,16 @@ TEST(CubeText, HabitsOfOtherProgramsChangeNothing) {
   EXPECT_EQ(clean, (std::vector<float>{0.25, 0, 0.5, 0.125, 1, 1}));
   for (const char* text : {"LUT_1D_SIZE 2\r\n0.25 0.5 1\r\n0 0.125 1\r\n", "LUT_1D_SIZE 2\r0.25 0.5 1\r0 0.125 1",
                            "\xEF\xBB\xBFLUT_1D_SIZE 2\n0.25 0.5 1\n0 0.125 1\n\n\n",
-                           "# \xE9t\xE9\nTITLE \"A # B 1 2 3\"\n\nLUT_1D_SIZE\t2 # rows\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1.0 1.0 1.0\n\t.25\t+0.5  1.\n# last\n0 1.25E-1 1 \n"}) {
+                           "# \xE9t\xE9\nTITLE \"A # B 1 2 3\"\n\nLUT_1D_SIZE\t2 # rows\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX "
+                           "1.0 1.0 1.0\n\t.25\t+0.5  1.\n# last\n0 1.25E-1 1 \n"}) {
     EXPECT_EQ(parse(text).entries, clean) << text;
   }
 }
 
 TEST(CubeText, ADecimalCommaLocaleChangesNothing) {
   const Scratch scratch;
-  if (run_program({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch.path("de_DE")}).status != 0) GTEST_SKIP() << "No locale sources";
+  if (run_program({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch.path("de_DE")}).status != 0)
+    GTEST_SKIP() << "No locale sources";
   g_setenv("LOCPATH", scratch.path().c_str(), TRUE);
   const std::locale before = std::locale::global(std::locale("de_DE"));
   const std::string half = std::to_string(0.5);

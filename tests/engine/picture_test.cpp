@@ -24,18 +24,20 @@ Image ramp_to(const Video& video, double top_nits) {
 
 // In the u'v' diagram, around white.
 double hue_degrees(const Rgb& light) {
-  const auto [x, y, z] = reference::times({Rgb{0.4124, 0.3576, 0.1805}, {0.2126, 0.7152, 0.0722}, {0.0193, 0.1192, 0.9505}}, light);
+  const auto [x, y, z] =
+      reference::times({Rgb{0.4124, 0.3576, 0.1805}, {0.2126, 0.7152, 0.0722}, {0.0193, 0.1192, 0.9505}}, light);
   const double sum = x + (15 * y) + (3 * z);
   return std::atan2((9 * y / sum) - 0.4683, (4 * x / sum) - 0.1978) * 180 / std::numbers::pi;
 }
 
 TEST_P(Still, NoneWithTheSameSdrCapsKeepsEveryByte) {
-  for (const Video& video : {kSdr, kSdr.as("I420", "bt601"), kSdr.as("YUY2"), kSdr.as("RGBA", "sRGB"), kSdr.as("BGRx", "sRGB"),
-                             kSdr.as("I420_10LE"), kSdr.as("GRAY8", kFullRange709)}) {
+  for (const Video& video : {kSdr, kSdr.as("I420", "bt601"), kSdr.as("YUY2"), kSdr.as("RGBA", "sRGB"),
+                             kSdr.as("BGRx", "sRGB"), kSdr.as("I420_10LE"), kSdr.as("GRAY8", kFullRange709)}) {
     Picture codes = video.encode(flat(video, 0));
     unsigned state = 1;
     for (Plane& plane : codes) {
-      for (double& code : plane.cells) code = (state = (state * 1664525U) + 1013904223U) >> (32 - video.encoding().bits);
+      for (double& code : plane.cells)
+        code = (state = (state * 1664525U) + 1013904223U) >> (32 - video.encoding().bits);
     }
     const Buffer output = Rig(with("method=none dither=true"), video, video).push(to_buffer(codes, video));
     EXPECT_TRUE(bytes_of(output.get()) == pack(codes, video, Layout(video))) << video.format;
@@ -57,7 +59,8 @@ TEST_P(Still, BlackStaysBlackAndAConstantStaysUniform) {
 }
 
 TEST_P(Still, EqualizeGivesAConstantFrameThePlainRendition) {
-  EXPECT_TRUE(render(flat(kHdr, 50), kHdr, kSdr, "method=equalize") == render(flat(kHdr, 50), kHdr, kSdr, "method=none"));
+  EXPECT_TRUE(render(flat(kHdr, 50), kHdr, kSdr, "method=equalize") ==
+              render(flat(kHdr, 50), kHdr, kSdr, "method=none"));
 }
 
 TEST_P(Still, GreyStaysNeutralExactly) {
@@ -87,13 +90,17 @@ TEST_P(Still, FlatFramesOfAnySizeEqualThe64x64Result) {
     for (const auto& [width, height] : {std::pair{1, 1}, {3, 3}, {33, 17}, {6, 6}, {1920, 802}}) {
       for (const bool interlaced : {false, true}) {
         if (interlaced && width > 100) continue;
-        const Video input{.format = "P010_10LE", .width = width, .height = height, .colorimetry = kPq, .interlaced = interlaced};
+        const Video input{
+            .format = "P010_10LE", .width = width, .height = height, .colorimetry = kPq, .interlaced = interlaced};
         const Video output = input.as("NV12");
-        const Buffer poisoned(gst_buffer_new_memdup(Bytes(Layout(output).size_bytes).data(), Layout(output).size_bytes));
+        const Buffer poisoned(
+            gst_buffer_new_memdup(Bytes(Layout(output).size_bytes).data(), Layout(output).size_bytes));
         Rig rig(with(stage), input, output);
-        ASSERT_EQ(rig.transform_into(to_buffer(input.encode(flat(input, {90, 50, 20})), input).get(), poisoned.get()), GST_FLOW_OK);
+        ASSERT_EQ(rig.transform_into(to_buffer(input.encode(flat(input, {90, 50, 20})), input).get(), poisoned.get()),
+                  GST_FLOW_OK);
         const Picture result = to_picture(poisoned.get(), output);
-        for (int index = 0; index < 3; ++index) EXPECT_EQ(distinct(result[index]), distinct(usual[index])) << input.caps();
+        for (int index = 0; index < 3; ++index)
+          EXPECT_EQ(distinct(result[index]), distinct(usual[index])) << input.caps();
       }
     }
   }
@@ -106,7 +113,8 @@ TEST_P(Still, PaddingChangesNeitherPictureNorStatistics) {
     const auto run = [&](const Layout& layout) {
       Rig rig(with("post-messages=true method=" + method), video, video);
       const Picture output = to_picture(rig.push(to_buffer(codes, video, layout)).get(), video);
-      return std::pair{output, std::string(tonemap::gst::Text(gst_structure_to_string(rig.finish().at(0).get())).get())};
+      return std::pair{output,
+                       std::string(tonemap::gst::Text(gst_structure_to_string(rig.finish().at(0).get())).get())};
     };
     ASSERT_EQ(Layout(video, 28).strides[0], 64);
     EXPECT_TRUE(run(Layout(video, 28)) == run(Layout(video)));
@@ -116,7 +124,8 @@ TEST_P(Still, PaddingChangesNeitherPictureNorStatistics) {
 
 TEST_P(Still, Bt2390GivesTheCodesOfTheReport) {
   const Video input{"P010_10LE", 56, 8, kPq};
-  const Plane luma = render(greys(input, {0, 1, 26, 100, 203, 500, 1000}), input, input.as("NV12"), "method=bt2390 source-peak=1000")[0];
+  const Plane luma = render(greys(input, {0, 1, 26, 100, 203, 500, 1000}), input, input.as("NV12"),
+                            "method=bt2390 source-peak=1000")[0];
   for (int x = 0; const double code : {16, 40, 109, 179, 214, 233, 235}) EXPECT_NEAR(luma.at(8 * x++, 0), code, 1);
 }
 
@@ -124,16 +133,19 @@ TEST_P(Still, HlgReferenceWhiteMatchesPq) {
   const Video hlg = kHdr.as("P010_10LE", kHlg);
   Picture three_quarters = hlg.encode(flat(hlg, 0));
   three_quarters[0] = Plane(64, 64, 64 + (0.75 * 876));
-  EXPECT_NEAR(render(three_quarters, hlg, kSdr, "source-peak=1000")[0].at(0, 0), render(flat(kHdr, 203), kHdr, kSdr, "source-peak=1000")[0].at(0, 0), 2);
+  EXPECT_NEAR(render(three_quarters, hlg, kSdr, "source-peak=1000")[0].at(0, 0),
+              render(flat(kHdr, 203), kHdr, kSdr, "source-peak=1000")[0].at(0, 0), 2);
 }
 
 TEST_P(Still, WrongOrAbsentMetadataChangesNothing) {
   Video input{"P010_10LE", 1024, 8, kPq};
-  const Image ramp = Image::of(1024, 8, [](int x, int) { return reference::scaled({1, 1, 1}, 4000.0 * (x + 1) / 1024); });
+  const Image ramp =
+      Image::of(1024, 8, [](int x, int) { return reference::scaled({1, 1, 1}, 4000.0 * (x + 1) / 1024); });
   const Picture untagged = render(ramp, input, input.as("NV12"));
   EXPECT_LT(untagged[0].at(127, 0), untagged[0].at(255, 0));
   EXPECT_LT(untagged[0].at(255, 0), untagged[0].at(511, 0));
-  for (const char* metadata : {",content-light-level=(string)600:200", ",mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:1000:1"}) {
+  for (const char* metadata : {",content-light-level=(string)600:200",
+                               ",mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:1000:1"}) {
     input.more_fields = metadata;
     EXPECT_TRUE(render(ramp, input, input.as("NV12")) == untagged);
   }
@@ -147,7 +159,9 @@ TEST_P(Still, BrightColoursKeepTheirHue) {
     for (const Rgb& primaries : {Rgb{1000, 1000, 0}, Rgb{1000, 0, 0}, Rgb{0, 0, 1000}}) {
       for (const Rgb& nits : {primaries, reference::times(from_rec2020, primaries)}) {
         const Picture codes = render(flat(input, nits), input, output, "method=" + method);
-        const Rgb shown = reference::light_of(reference::scaled({codes[0].at(0, 0), codes[1].at(0, 0), codes[2].at(0, 0)}, 1.0 / 255), output.encoding(), 0);
+        const Rgb shown =
+            reference::light_of(reference::scaled({codes[0].at(0, 0), codes[1].at(0, 0), codes[2].at(0, 0)}, 1.0 / 255),
+                                output.encoding(), 0);
         EXPECT_NEAR(hue_degrees(shown), hue_degrees(nits), 3) << method;
       }
     }
@@ -167,15 +181,19 @@ TEST_P(Still, DitherKeepsTheMeanOfASlowRamp) {
   codes[0] = Plane::of(1024, 16, [](int x, int) { return (100 * 256) + (4 * x); });
   for (const char* method : {"method=none", "method=linear"}) {
     const Plane means = reduced(render(codes, input, input.as("NV12"), std::string("dither=true ") + method)[0], 16);
-    means.each([&](int x, int) { EXPECT_NEAR(means.at(x, 0), reduced(crop(codes[0], {16 * x, 0, 16, 16}), 16).at(0, 0) / 256, 0.25); });
+    means.each([&](int x, int) {
+      EXPECT_NEAR(means.at(x, 0), reduced(crop(codes[0], {16 * x, 0, 16, 16}), 16).at(0, 0) / 256, 0.25);
+    });
   }
 }
 
 TEST_P(Still, OutputNeverFallsAsInputRises) {
   for (const std::string& method : method_names()) {
-    for (const Video& input : {Video{"P010_10LE", 876, 16, kPq}, Video{"P010_10LE", 876, 16, kHlg}, Video{"NV12", 256, 16}, Video{"RGBA_F32LE", 512, 16, kLinearRgb}}) {
+    for (const Video& input : {Video{"P010_10LE", 876, 16, kPq}, Video{"P010_10LE", 876, 16, kHlg},
+                               Video{"NV12", 256, 16}, Video{"RGBA_F32LE", 512, 16, kLinearRgb}}) {
       for (const double top_nits : {30, 1000, 10000}) {
-        const Plane luma = crop(render(ramp_to(input, top_nits), input, input.as("NV12"), "method=" + method)[0], {0, 8, input.width, 1});
+        const Plane luma = crop(render(ramp_to(input, top_nits), input, input.as("NV12"), "method=" + method)[0],
+                                {0, 8, input.width, 1});
         EXPECT_TRUE(std::ranges::is_sorted(luma.cells)) << method << " " << input.caps() << " to " << top_nits;
         EXPECT_GT(luma.cells.back(), luma.cells.front() + 30);
       }
@@ -198,7 +216,10 @@ TEST_P(Still, BarsNeitherSteerThePictureNorLeaveBlack) {
   }
   for (const std::string method : {"bt2390", "adaptive", "hable"}) {
     const Plane luma = render(with_bars, boxed, boxed.as("NV12"), "method=" + method)[0];
-    EXPECT_LE(mean(difference(crop(luma, {0, 24, 320, 136}), render(picture, input, input.as("NV12"), "method=" + method)[0])), 0.5) << method;
+    EXPECT_LE(mean(difference(crop(luma, {0, 24, 320, 136}),
+                              render(picture, input, input.as("NV12"), "method=" + method)[0])),
+              0.5)
+        << method;
     EXPECT_LE(percentile(crop(luma, {0, 0, 320, 24}), 100), 17) << method;
   }
 }
@@ -206,14 +227,16 @@ TEST_P(Still, BarsNeitherSteerThePictureNorLeaveBlack) {
 TEST_P(Still, AdaptiveDoesNotMultiplyTheNoiseOfAFlatScene) {
   const Video input{"P010_10LE", 256, 144, kPq};
   const Image scene = with_noise(flat(input, 20), 0.02, 1);
-  EXPECT_LE(deviation(render(scene, input, input.as("NV12"), "method=adaptive")[0]), 1.5 * deviation(render(scene, input, input.as("NV12"), "method=none")[0]));
+  EXPECT_LE(deviation(render(scene, input, input.as("NV12"), "method=adaptive")[0]),
+            1.5 * deviation(render(scene, input, input.as("NV12"), "method=none")[0]));
 }
 
 TEST_P(Still, AdaptiveShowsBrighterFlatFramesBrighter) {
   double previous = 0;
   Rig rig(with("method=adaptive adaptation-time=0"), kHdr, kSdr);
   for (int step = 0; step <= 200; ++step) {
-    const double luma = rig.process(flat(kHdr, reference::pq_nits(reference::pq_signal(1000) * step / 200)))[0].at(32, 32);
+    const double luma =
+        rig.process(flat(kHdr, reference::pq_nits(reference::pq_signal(1000) * step / 200)))[0].at(32, 32);
     EXPECT_GE(luma, previous) << step;
     previous = luma;
   }
@@ -223,7 +246,8 @@ TEST_P(Still, AdaptiveShowsBrighterFlatFramesBrighter) {
 TEST_P(Still, AdaptiveLeavesNoHaloAtAStep) {
   for (const int width : {256, 258, 260, 262, 1000, 1004, 1012, 1920, 1928}) {
     const Video input{"P010_10LE", width, 64, kPq};
-    const Plane row = crop(render(greys(input, {5, 80}), input, input.as("NV12"), "method=adaptive")[0], {0, 32, width, 1});
+    const Plane row =
+        crop(render(greys(input, {5, 80}), input, input.as("NV12"), "method=adaptive")[0], {0, 32, width, 1});
     EXPECT_LE(row.cells.front() - percentile(row, 0), 3);
     EXPECT_LE(percentile(row, 100) - row.cells.back(), 3);
   }
@@ -239,7 +263,8 @@ TEST_P(Still, AdaptiveKeepsTheSunApartFromItsSky) {
 TEST_P(Still, AdaptiveLooksTheSameAtAnySize) {
   const auto at_width = [](int width) {
     const Video input{"P010_10LE", width, width / 10, kPq};
-    return reduced(render(landscape(input.width, input.height), input, input.as("NV12"), "method=adaptive")[0], width / 960);
+    return reduced(render(landscape(input.width, input.height), input, input.as("NV12"), "method=adaptive")[0],
+                   width / 960);
   };
   EXPECT_LE(mean(difference(at_width(960), at_width(3840))), 2);
 }
@@ -260,7 +285,8 @@ TEST_P(Still, FalseColourDependsOnInputLuminanceAlone) {
   EXPECT_GT(colors[2].at(0, 0), colors[0].at(0, 0) + 100);
   EXPECT_GT(colors[1].at(16, 0), 240);
   EXPECT_GT(colors[0].at(32, 0), colors[2].at(32, 0) + 100);
-  EXPECT_TRUE(colors == render(greys(kHdr, {2, 50, 4000, 50}), kHdr, output, "view=false-color method=hable exposure=2"));
+  EXPECT_TRUE(colors ==
+              render(greys(kHdr, {2, 50, 4000, 50}), kHdr, output, "view=false-color method=hable exposure=2"));
 }
 
 TEST_P(Still, TheScopeKeepsToItsCorner) {

@@ -17,7 +17,9 @@ using tonemap::PixelFormat;
 
 TEST_BOTH_BACKENDS(Random);
 
-int from_environment(const char* name, int otherwise) { return g_getenv(name) != nullptr ? std::stoi(g_getenv(name)) : otherwise; }
+int from_environment(const char* name, int otherwise) {
+  return g_getenv(name) != nullptr ? std::stoi(g_getenv(name)) : otherwise;
+}
 
 class Case {
  public:
@@ -34,14 +36,18 @@ class Case {
   }
 
   Picture frame() const {
-    if (input.encoding().curve == reference::Curve::kCounts) return thermal_scene(input.width, input.height, 3000, 3100 + (seed_ % 9 * 500));
-    Picture codes = input.encode(with_noise(dimmed(landscape(input.width, input.height, seed_), 0.05 * (1 + (seed_ % 40))), 0.03, seed_));
+    if (input.encoding().curve == reference::Curve::kCounts)
+      return thermal_scene(input.width, input.height, 3000, 3100 + (seed_ % 9 * 500));
+    Picture codes = input.encode(
+        with_noise(dimmed(landscape(input.width, input.height, seed_), 0.05 * (1 + (seed_ % 40))), 0.03, seed_));
     codes[3].each([&](int x, int y) { codes[3].at(x, y) *= (x + y) % 3 == 0 ? 0 : 1; });
     return codes;
   }
 
   // Device frames have aligned samples, and never run backwards.
-  Layout layout(const Video& video, bool on_device) { return Layout(video, on_device ? 4 * between(1, 16) : between(1, 40), !on_device && one_in(5)); }
+  Layout layout(const Video& video, bool on_device) {
+    return Layout(video, on_device ? 4 * between(1, 16) : between(1, 40), !on_device && one_in(5));
+  }
 
   bool one_in(int count) { return between(1, count) == 1; }
 
@@ -66,7 +72,8 @@ class Case {
     } else if (format->family == Family::kRgb) {
       video.colorimetry = may_be_hdr && one_in(2) ? pick({kPqRgb, "1:1:15:7"}) : pick({"sRGB", kVideoRgb, "2:1:5:1"});
     } else {
-      video.colorimetry = may_be_hdr && !one_in(4) ? pick({kPq, kHlg, "1:6:14:7", "2:6:14:11"}) : pick({"bt709", "bt601", "1:4:7:1", "bt2020-10"});
+      video.colorimetry = may_be_hdr && !one_in(4) ? pick({kPq, kHlg, "1:6:14:7", "2:6:14:11"})
+                                                   : pick({"bt709", "bt601", "1:4:7:1", "bt2020-10"});
     }
     if (format->is_float()) video.colorimetry = pick({kLinearRgb, "1:1:1:7"});
   }
@@ -96,7 +103,8 @@ class Case {
     maybe("temperature", {"-0.6", "0.4"});
     maybe("tint", {"0.5"});
     maybe("view", {"split", "gradient"});
-    maybe("metering-region", {"<" + std::to_string(input.width / 3) + "," + std::to_string(input.height / 5) + ",77,33>"});
+    maybe("metering-region",
+          {"<" + std::to_string(input.width / 3) + "," + std::to_string(input.height / 5) + ",77,33>"});
   }
 
   unsigned seed_;
@@ -135,20 +143,24 @@ TEST_P(Random, CasesMatchTheReferenceAndKeepToTheirPlanes) {
   const int first_seed = from_environment("TONEMAP_RANDOM_SEED", 1);
   for (int seed = first_seed; seed < first_seed + from_environment("TONEMAP_RANDOM_CASES", 300); ++seed) {
     Case drawn(seed);
-    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + drawn.properties + "\n" + drawn.input.caps() + "\n" + drawn.output.caps());
+    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + drawn.properties + "\n" + drawn.input.caps() + "\n" +
+                 drawn.output.caps());
     const bool input_on_device = !drawn.one_in(3) && gpu;
     const bool output_on_device = !drawn.one_in(3) && gpu;
     const Layout input_layout = drawn.layout(drawn.input, input_on_device);
     const Layout output_layout = drawn.layout(drawn.output, output_on_device);
     const Picture codes = drawn.frame();
-    const Buffer input = memory.hold(pack(codes, drawn.input, input_layout), drawn.input, input_layout, input_on_device);
-    const Buffer output = memory.hold(Bytes(output_layout.size_bytes, Layout::kGuardByte), drawn.output, output_layout, output_on_device);
+    const Buffer input =
+        memory.hold(pack(codes, drawn.input, input_layout), drawn.input, input_layout, input_on_device);
+    const Buffer output =
+        memory.hold(Bytes(output_layout.size_bytes, Layout::kGuardByte), drawn.output, output_layout, output_on_device);
 
     Rig rig(with(drawn.properties), drawn.input, drawn.output, memory.context());
     ASSERT_EQ(rig.transform_into(input.get(), output.get()), GST_FLOW_OK) << testing::PrintToString(rig.log().errors());
     const Bytes written = bytes_of(output.get());
     EXPECT_EQ(damaged_guard_bytes(written, drawn.output, output_layout), 0);
-    EXPECT_TRUE(matches(unpack(written, drawn.output, output_layout), expected(codes, drawn.input, drawn.output, drawn.properties), drawn.output));
+    EXPECT_TRUE(matches(unpack(written, drawn.output, output_layout),
+                        expected(codes, drawn.input, drawn.output, drawn.properties), drawn.output));
   }
 }
 

@@ -44,7 +44,9 @@ TEST_P(Stats, RangeAndHistogramMatchTheReference) {
     EXPECT_EQ(std::reduce(histogram.begin(), histogram.end()), 160 * 90);
     for (int bin = 10; bin < std::ssize(histogram); bin += 37) {
       const double edge = bin_start(stats, bin);
-      EXPECT_NEAR(std::reduce(histogram.begin(), histogram.begin() + bin), std::ranges::count_if(nits.cells, [&](double value) { return value < edge; }), 12) << method;
+      EXPECT_NEAR(std::reduce(histogram.begin(), histogram.begin() + bin),
+                  std::ranges::count_if(nits.cells, [&](double value) { return value < edge; }), 12)
+          << method;
     }
   }
 }
@@ -55,7 +57,8 @@ TEST_P(Stats, TheCurveIsWhatGreysBecome) {
   rig.process(flat(input, 10));
   const Structure stats = std::move(rig.finish().at(0));
   for (const int bin : {200, 400, 566, 650}) {
-    const Picture grey = render(flat(input, bin_start(stats, bin)), input, input.as("RGBA", "sRGB"), "method=hable source-peak=2000");
+    const Picture grey =
+        render(flat(input, bin_start(stats, bin)), input, input.as("RGBA", "sRGB"), "method=hable source-peak=2000");
     EXPECT_NEAR(255 * numbers(stats, "curve").at(bin), grey[0].at(0, 0), 0.6);
   }
 }
@@ -79,10 +82,13 @@ TEST_P(Stats, ProbesAndSharpnessMatchTheReference) {
     const Picture values = reference::values_of(rig.process(codes), output.encoding());
     const Structure stats = std::move(rig.finish().at(0));
     const double codes_per_value = output.encoding().full_range ? 255 : 219;
-    EXPECT_NEAR(number(stats, "sharpness"), codes_per_value * mean(reference::gradient_magnitude(reference::luma_of(values, output.encoding()))), 0.01);
+    EXPECT_NEAR(number(stats, "sharpness"),
+                codes_per_value * mean(reference::gradient_magnitude(reference::luma_of(values, output.encoding()))),
+                0.01);
 
     const Image rgb = reference::signals_of(values, output.encoding(), false);
-    for (std::size_t probe = 0; const reference::Region& square : {reference::Region{70, 35, 20, 20}, {0, 75, 13, 15}, {149, 0, 11, 10}}) {
+    for (std::size_t probe = 0;
+         const reference::Region& square : {reference::Region{70, 35, 20, 20}, {0, 75, 13, 15}, {149, 0, 11, 10}}) {
       for (std::size_t channel = 0; channel < 3; ++channel) {
         const Plane plane = Plane::of(160, 90, [&](int x, int y) { return reference::clipped(rgb.at(x, y))[channel]; });
         EXPECT_NEAR(numbers(stats, "probe-colors").at((3 * probe) + channel), mean(crop(plane, square)), 1e-4);
@@ -95,7 +101,9 @@ TEST_P(Stats, ProbesAndSharpnessMatchTheReference) {
 
 TEST_P(Stats, SampledSharpnessOfALargeFrameIsCloseToTheWhole) {
   const Video video{"GRAY8", 1280, 720, kFullRange709};
-  const Picture codes{Plane::of(1280, 720, [](int x, int y) { return std::round(128 + (60 * std::sin(x * x / 9000.0)) + (x / 8 % 2 * 9) + (y / 16 % 2 * 5)); })};
+  const Picture codes{Plane::of(1280, 720, [](int x, int y) {
+    return std::round(128 + (60 * std::sin(x * x / 9000.0)) + (x / 8 % 2 * 9) + (y / 16 % 2 * 5));
+  })};
   Rig rig(with("post-messages=true method=none"), video, video);
   rig.process(codes);
   EXPECT_NEAR(number(rig.finish().at(0), "sharpness") / mean(reference::gradient_magnitude(codes[0])), 1, 0.02);
@@ -103,7 +111,8 @@ TEST_P(Stats, SampledSharpnessOfALargeFrameIsCloseToTheWhole) {
 
 TEST_P(Stats, AllProbesAreReadAndOneOutsideWarnsOnce) {
   std::string points = "<<160,3>";
-  for (int index = 1; index < 256; ++index) points += ",<" + std::to_string(index % 160) + "," + std::to_string(index % 90) + ">";
+  for (int index = 1; index < 256; ++index)
+    points += ",<" + std::to_string(index % 160) + "," + std::to_string(index % 90) + ">";
   Rig rig(with("post-messages=true probe-points=" + points + ">"), kHdr, kSdr);
   for (int frame = 0; frame < 3; ++frame) rig.process(flat(kHdr, 100));
   const std::vector<double> nits = numbers(rig.finish().at(2), "probe-luminance");

@@ -37,9 +37,12 @@ TEST_P(OverTime, NoiseAndABlinkingPixelLeaveTheMeanStill) {
   const std::array blinking{kHdr.encode(room), kHdr.encode(with_patch(room, {80, 80, 1, 1}, 10000))};
   for (const std::string& method : kMeasuringMethods) {
     Rig noisy(with(method), kHdr, kSdr);
-    EXPECT_LE(largest_step(noisy, 12, {0, 0, 160, 90}, [&](int frame) { return with_noise(room, 0.02, frame + 1); }), 0.1) << method;
+    EXPECT_LE(largest_step(noisy, 12, {0, 0, 160, 90}, [&](int frame) { return with_noise(room, 0.02, frame + 1); }),
+              0.1)
+        << method;
     Rig blinked(with(method), kHdr, kSdr);
-    EXPECT_LE(largest_step(blinked, 12, {0, 0, 160, 90}, [&](int frame) { return blinking.at(frame % 2); }), 0.1) << method;
+    EXPECT_LE(largest_step(blinked, 12, {0, 0, 160, 90}, [&](int frame) { return blinking.at(frame % 2); }), 0.1)
+        << method;
   }
 }
 
@@ -49,7 +52,8 @@ TEST_P(OverTime, ABrightObjectMovesTheRestSlowly) {
     const Picture after = kHdr.encode(with_patch(dim_room(), object, 4000));
     for (const std::string& method : kMeasuringMethods) {
       Rig rig(with("dither=true " + method), kHdr, kSdr);
-      EXPECT_LE(largest_step(rig, 40, {48, 0, 112, 90}, [&](int frame) { return frame < 3 ? before : after; }), limit) << method << " " << object.width;
+      EXPECT_LE(largest_step(rig, 40, {48, 0, 112, 90}, [&](int frame) { return frame < 3 ? before : after; }), limit)
+          << method << " " << object.width;
     }
   }
 }
@@ -82,7 +86,8 @@ TEST_P(OverTime, ACutAndASeekSettleAtOnce) {
 TEST_P(OverTime, AFadeToBlackNeverBrightens) {
   for (const double exponent : {1.0, 2.4}) {
     std::vector<Picture> fade;
-    for (int frame = 0; frame <= 45; ++frame) fade.push_back(kHdr.encode(dimmed(scene(), std::pow(std::max(1 - (frame / 40.0), 0.0), exponent))));
+    for (int frame = 0; frame <= 45; ++frame)
+      fade.push_back(kHdr.encode(dimmed(scene(), std::pow(std::max(1 - (frame / 40.0), 0.0), exponent))));
     for (const std::string& method : kMeasuringMethods) {
       Rig rig(with(method), kHdr, kSdr);
       double previous = 255;
@@ -111,7 +116,8 @@ TEST_P(OverTime, TheFrameRateDoesNotChangeThePace) {
     };
     const std::vector<Picture> slow = play(15);
     const std::vector<Picture> fast = play(60);
-    for (std::size_t index = 0; index < slow.size(); ++index) EXPECT_LE(largest_difference(slow[index], fast[index]), 1) << method;
+    for (std::size_t index = 0; index < slow.size(); ++index)
+      EXPECT_LE(largest_difference(slow[index], fast[index]), 1) << method;
   }
 }
 
@@ -122,7 +128,8 @@ TEST_P(OverTime, FreezeHoldsTheCurveEvenThroughACut) {
     rig.set("freeze=true");
     for (int frame = 0; frame < 3; ++frame) rig.process(dimmed(scene(2), 0.05));
     const reference::Region kept{0, 0, 80, 90};
-    EXPECT_TRUE(crop(rig.process(with_patch(scene(), {80, 0, 80, 90}, 9000))[0], kept) == crop(first[0], kept)) << method;
+    EXPECT_TRUE(crop(rig.process(with_patch(scene(), {80, 0, 80, 90}, 9000))[0], kept) == crop(first[0], kept))
+        << method;
   }
 }
 

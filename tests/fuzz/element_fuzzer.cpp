@@ -16,11 +16,13 @@ void apply(GstElement* element, const std::string& line) {
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
     for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-      if (name != property.spec->name || name == word || name == "lut-file" || name == "n-threads" || name == "backend") continue;
+      if (name != property.spec->name || name == word || name == "lut-file" || name == "n-threads" || name == "backend")
+        continue;
       GValue value = G_VALUE_INIT;
       g_value_init(&value, property.spec->value_type);
       // GLib itself refuses what is not valid.
-      if (gst_value_deserialize_with_pspec(&value, word.substr(name.size() + 1).c_str(), property.spec) && !g_param_value_validate(property.spec, &value)) {
+      if (gst_value_deserialize_with_pspec(&value, word.substr(name.size() + 1).c_str(), property.spec) &&
+          !g_param_value_validate(property.spec, &value)) {
         g_object_set_property(G_OBJECT(element), name.c_str(), &value);
       }
       g_value_unset(&value);
@@ -54,9 +56,11 @@ struct Quiet {
 // NOLINTBEGIN(*-identifier-naming): libFuzzer's names
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   test::start_gstreamer();
-  g_log_set_default_handler([](const gchar*, GLogLevelFlags level, const gchar* text, gpointer) {
-    if ((level & G_LOG_FLAG_FATAL) != 0) g_printerr("%s\n", text);
-  }, nullptr);
+  g_log_set_default_handler(
+      [](const gchar*, GLogLevelFlags level, const gchar* text, gpointer) {
+        if ((level & G_LOG_FLAG_FATAL) != 0) g_printerr("%s\n", text);
+      },
+      nullptr);
   return 0;
 }
 

@@ -28,7 +28,8 @@ Rgb xyz(const Gamut& gamut, std::size_t index) {
 
 // How much of each primary's xyz makes up a colour, by Cramer's rule.
 Rgb amounts(const Gamut& gamut, const Rgb& color) {
-  const Matrix adjugate{cross(xyz(gamut, 1), xyz(gamut, 2)), cross(xyz(gamut, 2), xyz(gamut, 0)), cross(xyz(gamut, 0), xyz(gamut, 1))};
+  const Matrix adjugate{cross(xyz(gamut, 1), xyz(gamut, 2)), cross(xyz(gamut, 2), xyz(gamut, 0)),
+                        cross(xyz(gamut, 0), xyz(gamut, 1))};
   return scaled(times(adjugate, color), 1 / dot(adjugate[0], xyz(gamut, 0)));
 }
 
@@ -77,9 +78,15 @@ Plane subsampled(const Plane& full, const Encoding& encoding) {
 }  // namespace
 
 double dot(const Rgb& a, const Rgb& b) { return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]); }
-Rgb times(const Matrix& matrix, const Rgb& rgb) { return {dot(matrix[0], rgb), dot(matrix[1], rgb), dot(matrix[2], rgb)}; }
-Rgb scaled(const Rgb& rgb, double factor) { return each_of(rgb, [=](double part) { return part * factor; }); }
-Rgb clipped(const Rgb& rgb) { return each_of(rgb, [](double part) { return std::clamp(part, 0.0, 1.0); }); }
+Rgb times(const Matrix& matrix, const Rgb& rgb) {
+  return {dot(matrix[0], rgb), dot(matrix[1], rgb), dot(matrix[2], rgb)};
+}
+Rgb scaled(const Rgb& rgb, double factor) {
+  return each_of(rgb, [=](double part) { return part * factor; });
+}
+Rgb clipped(const Rgb& rgb) {
+  return each_of(rgb, [](double part) { return std::clamp(part, 0.0, 1.0); });
+}
 Rgb luma_weights(const Encoding& encoding) { return {encoding.kr, 1 - encoding.kr - encoding.kb, encoding.kb}; }
 
 Rgb luminance_weights(const Gamut& gamut) {
@@ -116,7 +123,8 @@ Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
     case Curve::kPq:
       return each_of(valid, [&](double e) { return pq_nits(e) / white_nits; });
     case Curve::kHlg: {
-      const Rgb scene = each_of(valid, [](double e) { return e <= 0.5 ? e * e / 3 : (std::exp((e - kHlgC) / kHlgA) + kHlgB) / 12; });
+      const Rgb scene =
+          each_of(valid, [](double e) { return e <= 0.5 ? e * e / 3 : (std::exp((e - kHlgC) / kHlgA) + kHlgB) / 12; });
       return scaled(scene, 1000 / white_nits * std::pow(dot(luminance_weights(encoding.gamut), scene), 0.2));
     }
     default:
@@ -129,7 +137,8 @@ Rgb signal_of(const Rgb& light, const Encoding& encoding, double white_nits) {
     case Curve::kPower:
       return each_of(clipped(light), [&](double l) { return std::pow(l, 1 / encoding.gamma); });
     case Curve::kSrgb:
-      return each_of(clipped(light), [](double l) { return l <= 0.0031308 ? 12.92 * l : (1.055 * std::pow(l, 1 / 2.4)) - 0.055; });
+      return each_of(clipped(light),
+                     [](double l) { return l <= 0.0031308 ? 12.92 * l : (1.055 * std::pow(l, 1 / 2.4)) - 0.055; });
     case Curve::kPq:
       return each_of(clipped(scaled(light, white_nits / 10000)), [](double l) { return pq_signal(l * 10000); });
     case Curve::kHlg: {

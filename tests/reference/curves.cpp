@@ -29,7 +29,9 @@ double bt2446a(double share_of_peak, double peak_nits, double white_nits) {
 }
 
 double hable(double x) {
-  return std::max((((x * ((0.15 * x) + (0.10 * 0.50))) + (0.20 * 0.02)) / ((x * ((0.15 * x) + 0.50)) + (0.20 * 0.30))) - (0.02 / 0.30), 0.0);
+  return std::max((((x * ((0.15 * x) + (0.10 * 0.50))) + (0.20 * 0.02)) / ((x * ((0.15 * x) + 0.50)) + (0.20 * 0.30))) -
+                      (0.02 / 0.30),
+                  0.0);
 }
 
 // Through (0.3, 0.3) with slope 1, and through (peak, 1).

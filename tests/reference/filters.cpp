@@ -30,7 +30,8 @@ int radius_of(double sigma) { return static_cast<int>(std::ceil(3 * sigma)); }
 Plane blur_rows(const Plane& plane, double sigma, const std::string& border, double constant) {
   const int radius = radius_of(sigma);
   std::vector<double> bell;
-  for (int distance = 0; distance <= radius; ++distance) bell.push_back(distance == 0 ? 1 : std::exp(-distance * distance / (2 * sigma * sigma)));
+  for (int distance = 0; distance <= radius; ++distance)
+    bell.push_back(distance == 0 ? 1 : std::exp(-distance * distance / (2 * sigma * sigma)));
   return Plane::of(plane.height, plane.width, [&](int y, int x) {
     double total = 0;
     double weights = 0;
@@ -46,8 +47,10 @@ Plane blur_rows(const Plane& plane, double sigma, const std::string& border, dou
 Plane blurred(const Plane& plane, double sigma_x, double sigma_y, const std::string& border, double constant) {
   Plane result = blur_rows(blur_rows(plane, sigma_x, border, constant), sigma_y, border, constant);
   if (border != "none") return result;
-  const Region inner{radius_of(sigma_x), radius_of(sigma_y), plane.width - (2 * radius_of(sigma_x)), plane.height - (2 * radius_of(sigma_y))};
-  return Plane::of(plane.width, plane.height, [&](int x, int y) { return inner.holds(x, y) ? result.at(x, y) : plane.at(x, y); });
+  const Region inner{radius_of(sigma_x), radius_of(sigma_y), plane.width - (2 * radius_of(sigma_x)),
+                     plane.height - (2 * radius_of(sigma_y))};
+  return Plane::of(plane.width, plane.height,
+                   [&](int x, int y) { return inner.holds(x, y) ? result.at(x, y) : plane.at(x, y); });
 }
 
 void sharpen(Picture& values, const Encoding& encoding, const Options& options, int row_step) {
@@ -61,7 +64,8 @@ void sharpen(Picture& values, const Encoding& encoding, const Options& options, 
     const double share = threshold > 0 ? std::clamp((2 * gradient.at(x, y) / threshold) - 1, 0.0, 1.0) : 1;
     for (int index = 0; index < (encoding.model == Model::kRgb ? 3 : 1); ++index) {
       double& value = values[index].at(x, y);
-      value = std::clamp(value + (amount * share * (luma.at(x, y) - soft.at(x, y))), std::min(value, 0.0), std::max(value, 1.0));
+      value = std::clamp(value + (amount * share * (luma.at(x, y) - soft.at(x, y))), std::min(value, 0.0),
+                         std::max(value, 1.0));
     }
   });
 }

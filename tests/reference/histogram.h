@@ -27,7 +27,8 @@ struct Histogram {
 
   // `bin` may be one beyond either end.
   double level(int bin) const {
-    return exclusive_scan[std::clamp(bin, 0, static_cast<int>(counts.size()) - 1)] / std::max<double>(exclusive_scan.back(), 1);
+    return exclusive_scan[std::clamp(bin, 0, static_cast<int>(counts.size()) - 1)] /
+           std::max<double>(exclusive_scan.back(), 1);
   }
 };
 

@@ -24,7 +24,9 @@ double value_at(const std::vector<double>& nodes, double position) {
   return std::lerp(nodes[node], nodes[node + 1], (position * kLastNode) - node);
 }
 
-std::size_t strays(std::size_t samples, std::size_t one_in) { return samples < 32 ? 0 : std::max<std::size_t>(2, samples / one_in); }
+std::size_t strays(std::size_t samples, std::size_t one_in) {
+  return samples < 32 ? 0 : std::max<std::size_t>(2, samples / one_in);
+}
 
 // `nodes` are the sorted places of the lit samples.
 void fill_distribution(const std::vector<double>& nodes, Look& look) {
@@ -60,7 +62,9 @@ void share_out(double cap, double mean_code, double floor, int blur_nodes, Look&
   }
   double dark = 1;
   double bright = 1;
-  const auto rise = [&](int node) { return std::min(cap, weights[node] * std::lerp(dark, bright, ranks[node])) * node_stops; };
+  const auto rise = [&](int node) {
+    return std::min(cap, weights[node] * std::lerp(dark, bright, ranks[node])) * node_stops;
+  };
   for (int round = 0; round < 8; ++round) {
     double mean = 0;
     double headroom = 0;
@@ -106,8 +110,9 @@ void shape_sdr(Look& look) {
 }  // namespace
 
 Look mix(const Look& from, const Look& to, double share) {
-  Look look{to.axis, std::lerp(from.peak_position, to.peak_position, share), std::lerp(from.detail_slope, to.detail_slope, share),
-            std::lerp(from.shadow_lift, to.shadow_lift, share), std::lerp(from.highlights, to.highlights, share)};
+  Look look{to.axis, std::lerp(from.peak_position, to.peak_position, share),
+            std::lerp(from.detail_slope, to.detail_slope, share), std::lerp(from.shadow_lift, to.shadow_lift, share),
+            std::lerp(from.highlights, to.highlights, share)};
   for (int node = 0; node < kNodes; ++node) {
     const double before = from.axis.position(to.axis.level(position_of(node)));
     look.share_below[node] = std::lerp(value_at(from.share_below, before), to.share_below[node], share);
@@ -125,7 +130,8 @@ Toner::Toner(Options options, std::string method, Source source, double ceiling_
       source_peak_(options_.number("source-peak") / white_nits_),
       strength_(options_.number("strength")),
       max_gain_(options_.number("max-gain")),
-      fixed_range_(source == Source::kCounts && (method_ == "none" || options_.number("range-min") + options_.number("range-max") > 0)) {}
+      fixed_range_(source == Source::kCounts &&
+                   (method_ == "none" || options_.number("range-min") + options_.number("range-max") > 0)) {}
 
 bool Toner::has_fixed_range() const { return fixed_range_; }
 
@@ -140,7 +146,8 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
   const double low = count_at(rare);
   const double high = count_at(last - rare);
   int step = high > low ? 64 : 1;
-  for (std::size_t index = rare; index <= last - rare; ++index) step = std::gcd(step, static_cast<int>(count_at(index) - low));
+  for (std::size_t index = rare; index <= last - rare; ++index)
+    step = std::gcd(step, static_cast<int>(count_at(index) - low));
   const double shortest = 255 * step / max_gain_;
   const double bulk = std::max(high - low, shortest);
   const double start = std::max(count_at(strays(levels.size(), 1000)), low - bulk);
@@ -182,7 +189,9 @@ double Toner::step_share(const Look& from, const Look& to, double seconds) const
   double changed = 0;
   for (int node = 0; node < kNodes; ++node) {
     const double mass = node % 4 != 2 ? 0 : now.share_below[node + 1] - (node == 2 ? 0 : now.share_below[node - 3]);
-    drift_codes += 255 * mass * std::abs(code_of(luminance(next, position_of(node), 1)) - code_of(luminance(now, position_of(node), 1)));
+    drift_codes +=
+        255 * mass *
+        std::abs(code_of(luminance(next, position_of(node), 1)) - code_of(luminance(now, position_of(node), 1)));
     changed = std::max(changed, std::abs(to.share_below[node] - now.share_below[node]));
   }
   return share * std::min((2.2 + (110 * changed)) * times / std::max(drift_codes, 1e-12), 1.0);
@@ -191,7 +200,8 @@ double Toner::step_share(const Look& from, const Look& to, double seconds) const
 double Toner::adaptive_code(const Look& look, double level, double peak) const {
   if (source_ == Source::kHdr) {
     const double full = std::min(value_at(look.codes, look.axis.position(level)), code_of(max_gain_ * level));
-    return strength_ == 1 ? full : std::lerp(code_of(published_curve("bt2390", level, peak, white_nits_)), full, strength_);
+    return strength_ == 1 ? full
+                          : std::lerp(code_of(published_curve("bt2390", level, peak, white_nits_)), full, strength_);
   }
   const double code = code_of(level);
   if (code >= 1) return std::lerp(code, std::min(code, 1.01), strength_);
@@ -203,12 +213,15 @@ double Toner::adaptive_code(const Look& look, double level, double peak) const {
 double Toner::luminance(const Look& look, double position, double exposure_gain) const {
   const bool adaptive = method_ == "adaptive";
   if (source_ == Source::kCounts) {
-    const double code = fixed_range_ ? position : std::lerp(position, value_at(look.codes, position), adaptive ? strength_ : 1);
+    const double code =
+        fixed_range_ ? position : std::lerp(position, value_at(look.codes, position), adaptive ? strength_ : 1);
     return exposure_gain * std::pow(code, 2.4);
   }
   const double level = look.axis.level(position) * exposure_gain;
-  const double peak = std::max(source_peak_ > 0 ? source_peak_ : std::min(look.axis.level(look.peak_position), ceiling_level_), 1.0);
-  return adaptive ? std::pow(adaptive_code(look, level, peak), 2.4) : published_curve(method_, level, peak, white_nits_);
+  const double peak =
+      std::max(source_peak_ > 0 ? source_peak_ : std::min(look.axis.level(look.peak_position), ceiling_level_), 1.0);
+  return adaptive ? std::pow(adaptive_code(look, level, peak), 2.4)
+                  : published_curve(method_, level, peak, white_nits_);
 }
 
 std::vector<double> Toner::detail_gains(const Look& look, double exposure_gain) const {
@@ -222,7 +235,8 @@ std::vector<double> Toner::detail_gains(const Look& look, double exposure_gain) 
     const double slope = (code_at(high) - code_at(low)) / (position_of(high - low) * look.axis.stops());
     const double wanted = source_ == Source::kSdr ? 1.1 * kPlainSlope * code_at(node) : look.detail_slope;
     const double code = std::min(code_at(node), 0.999);
-    gains.push_back(amount * std::clamp(4 * (wanted - slope) / kPlainSlope * (1 - code) / (1 - std::pow(code, 2.4)), 0.0, 2.0));
+    gains.push_back(amount *
+                    std::clamp(4 * (wanted - slope) / kPlainSlope * (1 - code) / (1 - std::pow(code, 2.4)), 0.0, 2.0));
   }
   return gains;
 }

@@ -20,7 +20,8 @@ double Options::number(const std::string& name) const { return std::stod(text(na
 Region Options::metering_region(int width, int height) const {
   Region region;
   char mark = 0;
-  std::istringstream(text("metering-region")) >> mark >> region.x >> mark >> region.y >> mark >> region.width >> mark >> region.height;
+  std::istringstream(text("metering-region")) >> mark >> region.x >> mark >> region.y >> mark >> region.width >> mark >>
+      region.height;
   return {region.x, region.y, std::min(region.width, width - region.x), std::min(region.height, height - region.y)};
 }
 

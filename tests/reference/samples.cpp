@@ -11,7 +11,9 @@ namespace {
 int floor_mod(int value, int divisor) { return ((value % divisor) + divisor) % divisor; }
 int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
-double variance(const Rgb& moments) { return std::max((moments[2] / moments[0]) - std::pow(moments[1] / moments[0], 2), 0.0); }
+double variance(const Rgb& moments) {
+  return std::max((moments[2] / moments[0]) - std::pow(moments[1] / moments[0], 2), 0.0);
+}
 
 Rgb window_sum(const Image& grid, int x, int y, int reach) {
   Rgb total{};
@@ -32,9 +34,13 @@ double Axis::position(double level) const {
   return std::clamp(span != 0 ? (level - low) / span : std::log2(1 + (level * 1e4)) / stops(), 0.0, 1.0);
 }
 
-double Axis::level(double position) const { return span != 0 ? low + (position * span) : (std::exp2(position * stops()) - 1) / 1e4; }
+double Axis::level(double position) const {
+  return span != 0 ? low + (position * span) : (std::exp2(position * stops()) - 1) / 1e4;
+}
 
-bool Axis::is_lit(double position) const { return span != 0 ? position > 0 && position < 1 : position * kLastNode >= 25; }
+bool Axis::is_lit(double position) const {
+  return span != 0 ? position > 0 && position < 1 : position * kLastNode >= 25;
+}
 
 Samples::Samples(const Plane& levels, const Region& region)
     : cell_pixels_(4 * divide_up(std::max(levels.width, levels.height), 480)),

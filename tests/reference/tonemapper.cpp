@@ -41,7 +41,8 @@ Rgb look_up(const Cube& cube, const Rgb& signal) {
   }
   Rgb result{};
   if (std::ssize(cube.entries) == cube.size) {
-    for (int axis = 0; axis < 3; ++axis) result[axis] = std::lerp(cube.entries[corner[axis]][axis], cube.entries[corner[axis] + 1][axis], fraction[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      result[axis] = std::lerp(cube.entries[corner[axis]][axis], cube.entries[corner[axis] + 1][axis], fraction[axis]);
     return clipped(result);
   }
   // The barycentric weights of a tetrahedron are the gaps between the sorted fractions.
@@ -69,7 +70,8 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
       exposure_gain_(std::exp2(options.number("exposure"))),
       conversion_(gamut_conversion(input.gamut, output.gamut)),
       output_weights_(luminance_weights(output.gamut)),
-      balance_{std::exp2(options.number("temperature") / 2), std::exp2(-options.number("tint") / 2), std::exp2(-options.number("temperature") / 2)},
+      balance_{std::exp2(options.number("temperature") / 2), std::exp2(-options.number("tint") / 2),
+               std::exp2(-options.number("temperature") / 2)},
       saturation_(options.number("saturation")),
       toner_(options, method_, source_, ceiling_level(input, options)) {
   balance_ = scaled(balance_, 1 / dot(balance_, output_weights_));
@@ -84,7 +86,8 @@ Image Tonemapper::lights(const Picture& values, bool interpolates) const {
 
 Plane Tonemapper::levels(const Image& light) const {
   const Rgb weights = luminance_weights(input_.gamut);
-  return Plane::of(light.width, light.height, [&](int x, int y) { return std::max(dot(weights, light.at(x, y)), 0.0); });
+  return Plane::of(light.width, light.height,
+                   [&](int x, int y) { return std::max(dot(weights, light.at(x, y)), 0.0); });
 }
 
 Plane Tonemapper::block_levels(const Picture& codes) const { return levels(lights(values_of(codes, input_), false)); }
@@ -97,7 +100,9 @@ Rgb Tonemapper::corrected(const Rgb& light) const {
   return rgb;
 }
 
-Rgb Tonemapper::encoded(const Rgb& light) const { return signal_of(light, source_ == Source::kCounts ? Encoding{} : output_, 0); }
+Rgb Tonemapper::encoded(const Rgb& light) const {
+  return signal_of(light, source_ == Source::kCounts ? Encoding{} : output_, 0);
+}
 
 Rgb Tonemapper::plain(const Rgb& light, double gain) const {
   const Rgb rgb = clipped(scaled(light, gain));
@@ -113,7 +118,9 @@ Rgb Tonemapper::fit_gamut(const Rgb& rgb, double level, double luminance) const 
   const double spent = excess / (excess + room + 1e-12);
   double shown_top = wanted_top - (excess * spent);
   if (source_ == Source::kSdr) shown_top = std::max(shown_top, std::min({wanted_top, top * exposure_gain_, 1.0}));
-  const double white = source_ == Source::kHdr ? std::max((1.25 * luminance) - 0.5, 0.0) * spent * std::min((level + lift) / top, 1.0) : 0;
+  const double white = source_ == Source::kHdr
+                           ? std::max((1.25 * luminance) - 0.5, 0.0) * spent * std::min((level + lift) / top, 1.0)
+                           : 0;
   const auto fitted = [&](double part) { return std::lerp(white, shown_top, (part + lift) / top); };
   return {fitted(rgb[0]), fitted(rgb[1]), fitted(rgb[2])};
 }
@@ -144,7 +151,8 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   look_ = mix(before, target, share);
 
   const Plane level = levels(light);
-  const Plane positions = Plane::of(light.width, light.height, [&](int x, int y) { return shown.axis.position(level.at(x, y)); });
+  const Plane positions =
+      Plane::of(light.width, light.height, [&](int x, int y) { return shown.axis.position(level.at(x, y)); });
   const bool local = method_ == "adaptive" && !toner_.has_fixed_range();
   const Plane detail = local ? samples.detail_stops(shown.axis, positions) : Plane();
   const std::vector<double> gains = toner_.detail_gains(shown, exposure_gain_);
@@ -153,7 +161,8 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
     double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
     if (local) {
       const double gain = gains[static_cast<std::size_t>(positions.at(x, y) * kLastNode)];
-      luminance = std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
+      luminance =
+          std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
     }
     return encoded(fit_gamut(corrected(light.at(x, y)), level.at(x, y), luminance));
   });
@@ -177,8 +186,10 @@ bool Tonemapper::only_copies() const {
   requantised.bits = output_.bits;
   requantised.alpha_bits = output_.alpha_bits;
   requantised.full_range = output_.full_range;
-  const bool neutral = exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
-  const bool ungraded = options_.lut.size == 0 && options_.text("view") == "picture" && (input_.model != Model::kGray || options_.text("palette") == "gray");
+  const bool neutral =
+      exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
+  const bool ungraded = options_.lut.size == 0 && options_.text("view") == "picture" &&
+                        (input_.model != Model::kGray || options_.text("palette") == "gray");
   return method_ == "none" && input_.bits != 0 && requantised == output_ && neutral && ungraded;
 }
 

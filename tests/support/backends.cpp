@@ -13,7 +13,8 @@ void OnGpu::SetUp() {
   if (!has_gpu()) GTEST_SKIP() << "No GPU";
 }
 
-std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output, const std::string& properties) {
+std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output,
+                              const std::string& properties) {
   const reference::Options options(properties);
   reference::Tonemapper mapper(input.encoding(), output.encoding(), options);
   if (options.text("method") != "equalize") return {mapper.process(codes)};
@@ -29,7 +30,8 @@ std::vector<std::string> method_names() {
 
 testing::AssertionResult says_once(const std::vector<std::string>& messages, const std::string& part) {
   if (messages.size() == 1 && messages[0].find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "wanted one message with \"" << part << "\", got " << testing::PrintToString(messages);
+  return testing::AssertionFailure() << "wanted one message with \"" << part << "\", got "
+                                     << testing::PrintToString(messages);
 }
 
 }  // namespace test

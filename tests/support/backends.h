@@ -17,10 +17,13 @@ class OnBackend : public testing::TestWithParam<std::string> {
   void SetUp() override;
 
   // Dither is off unless `properties` turn it on.
-  static std::string with(const std::string& properties = "") { return "backend=" + GetParam() + " dither=false " + properties; }
+  static std::string with(const std::string& properties = "") {
+    return "backend=" + GetParam() + " dither=false " + properties;
+  }
 
   // One frame through a new element.
-  static Picture render(const auto& frame, const Video& input, const Video& output, const std::string& properties = "") {
+  static Picture render(const auto& frame, const Video& input, const Video& output,
+                        const std::string& properties = "") {
     return Rig(with(properties), input, output).process(frame);
   }
 };
@@ -31,7 +34,8 @@ class OnGpu : public testing::Test {
 };
 
 // What the reference makes of a first frame. For `equalize`, also with the steps moved a little each way.
-std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output, const std::string& properties);
+std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output,
+                              const std::string& properties);
 
 std::vector<std::string> method_names();
 

@@ -9,7 +9,8 @@ namespace {
 void flatten(const GValue* value, std::vector<double>& result) {  // NOLINT(misc-no-recursion): as deep as the array
   if (value == nullptr) throw std::runtime_error("The message lacks a field");
   if (GST_VALUE_HOLDS_ARRAY(value)) {
-    for (guint index = 0; index < gst_value_array_get_size(value); ++index) flatten(gst_value_array_get_value(value, index), result);
+    for (guint index = 0; index < gst_value_array_get_size(value); ++index)
+      flatten(gst_value_array_get_value(value, index), result);
   } else if (G_VALUE_HOLDS_BOOLEAN(value)) {
     result.push_back(g_value_get_boolean(value));
   } else {
@@ -27,7 +28,9 @@ bool is_ours(GstObject* source) {
 }  // namespace
 
 BusLog::BusLog(ObjectRef<GstBus> bus) : bus_(std::move(bus)) {
-  gst_bus_set_sync_handler(bus_.get(), [](GstBus*, GstMessage* message, gpointer self) { return static_cast<BusLog*>(self)->note(message); }, this, nullptr);
+  gst_bus_set_sync_handler(
+      bus_.get(), [](GstBus*, GstMessage* message, gpointer self) { return static_cast<BusLog*>(self)->note(message); },
+      this, nullptr);
 }
 
 BusLog::~BusLog() {
@@ -42,7 +45,8 @@ GstBusSyncReply BusLog::note(GstMessage* message) {
   if ((type == GST_MESSAGE_ERROR || type == GST_MESSAGE_WARNING) && is_ours(GST_MESSAGE_SRC(message))) {
     (type == GST_MESSAGE_ERROR ? errors_ : warnings_).push_back(text_of(message));
   }
-  if (gst_message_has_name(message, "cudatonemap-stats")) stats_.emplace_back(gst_structure_copy(gst_message_get_structure(message)));
+  if (gst_message_has_name(message, "cudatonemap-stats"))
+    stats_.emplace_back(gst_structure_copy(gst_message_get_structure(message)));
   if (type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS) return GST_BUS_PASS;
   gst_message_unref(message);
   return GST_BUS_DROP;

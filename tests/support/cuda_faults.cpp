@@ -31,9 +31,11 @@ int live_cuda_handles() { return handles; }
 std::int64_t device_bytes_requested() { return requested_bytes; }
 
 // NOLINTBEGIN(*-reserved-identifier,*-identifier-naming,*-macro-parentheses)
-#define WRAP(kind, name, parameters, arguments)    \
-  extern "C" cudaError_t __real_##name parameters; \
-  extern "C" cudaError_t __wrap_##name parameters { return kind([&] { return __real_##name arguments; }); }
+#define WRAP(kind, name, parameters, arguments)           \
+  extern "C" cudaError_t __real_##name parameters;        \
+  extern "C" cudaError_t __wrap_##name parameters {       \
+    return kind([&] { return __real_##name arguments; }); \
+  }
 
 // clang-format off
 WRAP(create, cudaMalloc, (void** out, size_t bytes), (out, (requested_bytes += static_cast<std::int64_t>(bytes), bytes)))

@@ -24,7 +24,8 @@ GstObject* new_context() {
 void fill_and_upload(GstBuffer* buffer, const Bytes& bytes) {
   gst_buffer_fill(buffer, 0, bytes.data(), bytes.size());
   GstMapInfo map;
-  if (!gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA))) throw std::runtime_error("Could not upload");
+  if (!gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA)))
+    throw std::runtime_error("Could not upload");
   gst_buffer_unmap(buffer, &map);
 }
 
@@ -34,7 +35,8 @@ Device::Device() : context_(new_context()), shared_(gst_context_new_cuda_context
 
 tonemap::gst::MiniRef<GstContext> Device::lasting_context() const {
   tonemap::gst::MiniRef<GstContext> context(gst_context_new(GST_CUDA_CONTEXT_TYPE, TRUE));
-  gst_structure_set(gst_context_writable_structure(context.get()), GST_CUDA_CONTEXT_TYPE, GST_TYPE_CUDA_CONTEXT, context_.get(), "cuda-device-id", G_TYPE_UINT, 0U, nullptr);
+  gst_structure_set(gst_context_writable_structure(context.get()), GST_CUDA_CONTEXT_TYPE, GST_TYPE_CUDA_CONTEXT,
+                    context_.get(), "cuda-device-id", G_TYPE_UINT, 0U, nullptr);
   return context;
 }
 
@@ -79,7 +81,8 @@ std::int64_t Device::used_bytes() const {
 
 Buffer acquire(const Pool& pool) {
   GstBuffer* buffer = nullptr;
-  if (gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr) != GST_FLOW_OK) throw std::runtime_error("The pool has no buffer");
+  if (gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr) != GST_FLOW_OK)
+    throw std::runtime_error("The pool has no buffer");
   return Buffer(buffer);
 }
 

@@ -34,7 +34,8 @@ GstContext* shared_gpu_context() {
     gst_element_set_bus(element.get(), bus.get());
     GstContext* context = nullptr;
     if (gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE) {
-      gst_message_parse_have_context(tonemap::gst::Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_HAVE_CONTEXT)).get(), &context);
+      gst_message_parse_have_context(
+          tonemap::gst::Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_HAVE_CONTEXT)).get(), &context);
     }
     gst_element_set_state(element.get(), GST_STATE_NULL);
     gst_bus_set_flushing(bus.get(), TRUE);
@@ -76,7 +77,8 @@ Outcome run_program(const std::vector<std::string>& arguments, const std::string
   gchar* output = nullptr;
   gchar* errors = nullptr;
   int status = 0;
-  if (!g_spawn_sync(directory.c_str(), words.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &output, &errors, &status, nullptr)) {
+  if (!g_spawn_sync(directory.c_str(), words.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &output, &errors,
+                    &status, nullptr)) {
     return {-1, "Could not start " + arguments.at(0)};
   }
   return {status, std::string(tonemap::gst::Text(output).get()) + tonemap::gst::Text(errors).get()};

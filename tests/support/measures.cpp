@@ -6,11 +6,14 @@
 
 namespace test {
 
-double mean(const Plane& plane) { return std::reduce(plane.cells.begin(), plane.cells.end()) / static_cast<double>(plane.cells.size()); }
+double mean(const Plane& plane) {
+  return std::reduce(plane.cells.begin(), plane.cells.end()) / static_cast<double>(plane.cells.size());
+}
 
 double deviation(const Plane& plane) {
   const double centre = mean(plane);
-  return std::sqrt(mean(Plane::of(plane.width, plane.height, [&](int x, int y) { return std::pow(plane.at(x, y) - centre, 2); })));
+  return std::sqrt(
+      mean(Plane::of(plane.width, plane.height, [&](int x, int y) { return std::pow(plane.at(x, y) - centre, 2); })));
 }
 
 double percentile(const Plane& plane, double percent) {
@@ -25,7 +28,8 @@ Plane crop(const Plane& plane, const reference::Region& region) {
 }
 
 Plane reduced(const Plane& plane, int factor) {
-  return Plane::of(plane.width / factor, plane.height / factor, [&](int x, int y) { return mean(crop(plane, {x * factor, y * factor, factor, factor})); });
+  return Plane::of(plane.width / factor, plane.height / factor,
+                   [&](int x, int y) { return mean(crop(plane, {x * factor, y * factor, factor, factor})); });
 }
 
 Plane difference(const Plane& a, const Plane& b) {
@@ -61,12 +65,14 @@ testing::AssertionResult matches(const Picture& actual, const std::vector<Pictur
       beyond_one += error > 1 ? 1 : 0;
       if (error <= std::max(worst, 1.0)) return;
       worst = error;
-      where = (testing::Message() << " plane " << index << " at " << x << "," << y << " is " << code << ", not " << low).GetString();
+      where = (testing::Message() << " plane " << index << " at " << x << "," << y << " is " << code << ", not " << low)
+                  .GetString();
     });
   }
   // A small frame may have its share of one.
   if (worst <= 2 && beyond_one <= (samples + 999) / 1000) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << beyond_one << " of " << samples << " samples are off by more than 1, the worst by " << worst << ":" << where;
+  return testing::AssertionFailure() << beyond_one << " of " << samples
+                                     << " samples are off by more than 1, the worst by " << worst << ":" << where;
 }
 
 }  // namespace test

@@ -17,9 +17,12 @@ ObjectRef<GstElement> parse(const std::string& description) {
 
 }  // namespace
 
-Pipeline::Pipeline(const std::string& description) : pipeline_(parse(description)), log_(ObjectRef<GstBus>(gst_element_get_bus(get()))) {}
+Pipeline::Pipeline(const std::string& description)
+    : pipeline_(parse(description)), log_(ObjectRef<GstBus>(gst_element_get_bus(get()))) {}
 
-ObjectRef<GstElement> Pipeline::element(const char* name) const { return ObjectRef<GstElement>(gst_bin_get_by_name(GST_BIN(get()), name)); }
+ObjectRef<GstElement> Pipeline::element(const char* name) const {
+  return ObjectRef<GstElement>(gst_bin_get_by_name(GST_BIN(get()), name));
+}
 
 bool Pipeline::run(int timeout_seconds) {
   if (gst_element_set_state(get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) return false;
@@ -31,7 +34,8 @@ bool Pipeline::run(int timeout_seconds) {
 std::vector<tonemap::gst::MiniRef<GstSample>> Pipeline::samples(const char* sink) const {
   std::vector<tonemap::gst::MiniRef<GstSample>> result;
   // The sink writes to its own sample at a flush.
-  while (const tonemap::gst::MiniRef<GstSample> sample{gst_app_sink_try_pull_sample(GST_APP_SINK(element(sink).get()), 0)}) {
+  while (const tonemap::gst::MiniRef<GstSample> sample{
+      gst_app_sink_try_pull_sample(GST_APP_SINK(element(sink).get()), 0)}) {
     result.emplace_back(gst_sample_copy(sample.get()));
   }
   return result;

@@ -12,7 +12,8 @@ using reference::scaled;
 // Smooth, from -1 to 1, with features of size 1.
 double lumps(double x, double y, unsigned seed) {
   const auto corner = [&](double column, double row) {
-    std::uint32_t hash = (static_cast<std::uint32_t>(column) * 374761393U) + (static_cast<std::uint32_t>(row) * 668265263U) + (seed * 2246822519U);
+    std::uint32_t hash = (static_cast<std::uint32_t>(column) * 374761393U) +
+                         (static_cast<std::uint32_t>(row) * 668265263U) + (seed * 2246822519U);
     hash = (hash ^ (hash >> 13U)) * 1274126177U;
     return (static_cast<double>(hash >> 8U) / (1U << 23U)) - 1;
   };
@@ -25,7 +26,8 @@ double lumps(double x, double y, unsigned seed) {
 }
 
 Rgb landscape_at(double u, double v, unsigned seed) {
-  const double texture = lumps(u * 9, v * 6, seed) + (0.6 * lumps(u * 37, v * 23, seed + 1)) + (0.4 * lumps(u * 170, v * 110, seed + 2));
+  const double texture =
+      lumps(u * 9, v * 6, seed) + (0.6 * lumps(u * 37, v * 23, seed + 1)) + (0.4 * lumps(u * 170, v * 110, seed + 2));
   const double horizon = (seed % 2 == 0 ? 0.65 : 0.4) + (0.15 * lumps(u * 4, 0, seed + 3));
   if (v < horizon) {
     const double from_sun = std::hypot((u - 0.5 - (0.35 * lumps(0, 0, seed + 4))) * 1.8, v - 0.14);
@@ -41,14 +43,16 @@ Rgb landscape_at(double u, double v, unsigned seed) {
 }  // namespace
 
 Image landscape(int width, int height, unsigned seed) {
-  return Image::of(width, height, [&](int x, int y) { return landscape_at((x + 0.5) / width, (y + 0.5) / height, seed); });
+  return Image::of(width, height,
+                   [&](int x, int y) { return landscape_at((x + 0.5) / width, (y + 0.5) / height, seed); });
 }
 
 Image flat(const Video& video, const Rgb& nits) { return {video.width, video.height, nits}; }
 Image flat(const Video& video, double nits) { return flat(video, Rgb{nits, nits, nits}); }
 
 Image greys(const Video& video, const std::vector<double>& nits) {
-  return Image::of(video.width, video.height, [&](int x, int) { return scaled({1, 1, 1}, nits[x * nits.size() / video.width]); });
+  return Image::of(video.width, video.height,
+                   [&](int x, int) { return scaled({1, 1, 1}, nits[x * nits.size() / video.width]); });
 }
 
 Image dimmed(Image image, double factor) {

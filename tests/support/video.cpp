@@ -19,9 +19,11 @@ int float_bytes(const Video& video) {
 
 GstVideoInfo info_of(const Video& video) {
   GstVideoInfo info;
-  const GstVideoFormat format = float_bytes(video) > 0 ? GST_VIDEO_FORMAT_RGBA64_LE : gst_video_format_from_string(video.format.c_str());
-  gst_video_info_set_interlaced_format(&info, format, video.interlaced ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
-                                       video.width, video.height);
+  const GstVideoFormat format =
+      float_bytes(video) > 0 ? GST_VIDEO_FORMAT_RGBA64_LE : gst_video_format_from_string(video.format.c_str());
+  gst_video_info_set_interlaced_format(
+      &info, format, video.interlaced ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
+      video.width, video.height);
   if (float_bytes(video) == 4) {
     info.stride[0] *= 2;
     info.size *= 2;
@@ -93,10 +95,12 @@ void for_each_sample(const Video& video, const Layout& layout, const auto& visit
     const bool ten_in_32 = format.format == GST_VIDEO_FORMAT_RGB10A2_LE || format.format == GST_VIDEO_FORMAT_BGR10A2_LE;
     const guint shift = format.format == GST_VIDEO_FORMAT_BGR10A2_LE && index < 3 ? 20 - (10 * index) : 10 * index;
     for (int y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT(&info, index); ++y) {
-      const auto row = static_cast<std::ptrdiff_t>(layout.offsets[format.plane[index]]) + (std::ptrdiff_t{y} * layout.strides[format.plane[index]]);
+      const auto row = static_cast<std::ptrdiff_t>(layout.offsets[format.plane[index]]) +
+                       (std::ptrdiff_t{y} * layout.strides[format.plane[index]]);
       for (int x = 0; x < GST_VIDEO_INFO_COMP_WIDTH(&info, index); ++x) {
-        Field field{row + (scale * (format.poffset[index] + (std::ptrdiff_t{x} * format.pixel_stride[index]))), static_cast<int>((depth + 7) / 8),
-                    format.shift[index], static_cast<std::uint32_t>((1ULL << depth) - 1), format.format == GST_VIDEO_FORMAT_GRAY16_BE};
+        Field field{row + (scale * (format.poffset[index] + (std::ptrdiff_t{x} * format.pixel_stride[index]))),
+                    static_cast<int>((depth + 7) / 8), format.shift[index],
+                    static_cast<std::uint32_t>((1ULL << depth) - 1), format.format == GST_VIDEO_FORMAT_GRAY16_BE};
         // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
         if (video.format.starts_with("P0") && index == 2) field.offset = row + (std::ptrdiff_t{4} * x) + 2;
         if (ten_in_32) field = {row + (std::ptrdiff_t{4} * x), 4, shift, field.mask, false};
@@ -154,7 +158,8 @@ Encoding Video::encoding() const {
     encoding.model = Model::kRgb;
     return encoding;
   }
-  if (tags.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN) gst_video_color_matrix_get_Kr_Kb(tags.matrix, &encoding.kr, &encoding.kb);
+  if (tags.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN)
+    gst_video_color_matrix_get_Kr_Kb(tags.matrix, &encoding.kr, &encoding.kb);
   encoding.chroma_step_x = 1 << pixels->w_sub[1];
   encoding.chroma_step_y = 1 << pixels->h_sub[1];
   encoding.cosited_x = encoding.chroma_step_x == 2 && chroma_site != "jpeg";
@@ -166,7 +171,9 @@ Picture Video::encode(const Image& nits) const {
   const Encoding to = encoding();
   const reference::Matrix conversion = reference::gamut_conversion(reference::kRec709, to.gamut);
   Image signals = nits;
-  for (Rgb& pixel : signals.cells) pixel = reference::signal_of(reference::scaled(reference::times(conversion, pixel), 1 / kWhiteNits), to, kWhiteNits);
+  for (Rgb& pixel : signals.cells)
+    pixel =
+        reference::signal_of(reference::scaled(reference::times(conversion, pixel), 1 / kWhiteNits), to, kWhiteNits);
   Picture codes = reference::codes_of(reference::values_of(signals, to), to);
   const int bytes = float_bytes(*this);
   for (Plane& plane : codes) {
@@ -233,8 +240,8 @@ int damaged_guard_bytes(const Bytes& bytes, const Video& video, const Layout& la
 
 void add_video_meta(GstBuffer* buffer, const Video& video, const Layout& layout) {
   Layout copy = layout;  // GStreamer 1.22 takes the arrays as writable
-  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE, info_of(video).finfo->format, video.width, video.height,
-                                 copy.planes, copy.offsets.data(), copy.strides.data());
+  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE, info_of(video).finfo->format, video.width,
+                                 video.height, copy.planes, copy.offsets.data(), copy.strides.data());
 }
 
 Bytes bytes_of(GstBuffer* buffer) {

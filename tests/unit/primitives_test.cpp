@@ -51,18 +51,21 @@ TEST_P(Histogram, TheTextbookExample) {
 }
 
 TEST_P(Histogram, AnyCountOfValuesInAnyCountOfBins) {
-  for (const auto& [count, bins] : {std::pair{1, 2}, {2, 4096}, {31, 3}, {1025, 1023}, {70001, 4096}, {70001, 2}, {33177600, 1000}}) {
+  for (const auto& [count, bins] :
+       {std::pair{1, 2}, {2, 4096}, {31, 3}, {1025, 1023}, {70001, 4096}, {70001, 2}, {33177600, 1000}}) {
     // Inside their bins, where single precision cannot tip them over an edge; and the two ends.
     std::vector<float> values(count);
     unsigned state = count;
-    for (float& value : values) value = (static_cast<float>(((state = (state * 1664525U) + 1013904223U) >> 12U) % bins) + 0.5F) / 8 - 300;
+    for (float& value : values)
+      value = (static_cast<float>(((state = (state * 1664525U) + 1013904223U) >> 12U) % bins) + 0.5F) / 8 - 300;
     values.front() = (static_cast<float>(bins) / 8) - 300;
     values.back() = -300;
     const reference::Histogram wanted(values, bins);
     const auto [extremes, summary] = run(GetParam(), values, bins);
     EXPECT_EQ(extremes.low(), wanted.low);
     EXPECT_EQ(extremes.high(), wanted.high);
-    EXPECT_EQ(std::vector(summary.histogram.begin(), summary.histogram.begin() + bins), wanted.counts) << count << " in " << bins;
+    EXPECT_EQ(std::vector(summary.histogram.begin(), summary.histogram.begin() + bins), wanted.counts)
+        << count << " in " << bins;
     EXPECT_EQ(std::reduce(summary.histogram.begin(), summary.histogram.begin() + bins), count);
     EXPECT_GT(summary.histogram[count == 1 ? 0 : bins - 1], 0U);
     for (int bin = 0; bin < bins; ++bin) ASSERT_NEAR(summary.curve[bin], wanted.level(bin), 1e-6);

@@ -1,0 +1,133 @@
+// The examples and the manual's pipelines, on the built plugin, with stand-ins for cameras, screens and NVIDIA's
+// codecs.
+#include <filesystem>
+#include <regex>
+#include <sstream>
+
+#include "tests/support/backends.h"
+
+namespace test {
+namespace {
+
+const std::string kAwkwardName = "it's a ! \"clip\" $HOME.mp4";
+
+class Example : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (const std::string& name : {std::string("hdr.mp4"), kAwkwardName})
+      scratch_.write(name, read_file(source_path("tests/data/ball-pq.mp4")));
+    scratch_.write("grade.cube", "LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 0.9\n");
+    ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "testsrc=size=101x75", "-frames:v", "1", "photo.exr"}));
+    scratch_.write("frame0000.exr", read_file(scratch_.path("photo.exr")));
+  }
+
+  // `command` may start with NAME=VALUE words.
+  testing::AssertionResult runs(std::vector<std::string> command, const std::string& output_pattern = "") const {
+    command.insert(command.begin(), {"timeout", "120", "env", "G_DEBUG=fatal-criticals"});
+    const Outcome outcome = run_program(command, scratch_.path());
+    if (outcome.status == 0 && std::regex_search(outcome.output, std::regex(output_pattern)))
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << testing::PrintToString(command) << " ended with " << outcome.status << ":\n"
+                                       << outcome.output;
+  }
+
+  testing::AssertionResult holds_video(const std::string& file, const std::string& description) const {
+    return runs({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
+                 "stream=width,height,color_transfer,nb_read_frames", "-of", "csv=p=0", file},
+                description);
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
+const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n[^]*){3}";
+
+TEST_F(Example, FloatFrames) {
+  EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 2[0-4].\nlight 16 is code 2[2-5]"));
+}
+
+TEST_F(Example, Player) {
+  EXPECT_TRUE(runs(
+      {build_path("examples/player"), kAwkwardName, "capsfilter caps=video/x-raw,colorimetry=bt709 ! checksumsink"},
+      kThreeFrames));
+}
+
+TEST_F(Example, StatisticsFromPython) {
+  EXPECT_TRUE(runs({source_path("examples/frame_stats.py"), kAwkwardName}, "(mean .* nits  1024 bins.*\n[^]*){3}"));
+}
+
+TEST_F(Example, CameraPipelines) {
+  for (const auto& [script, source] : std::vector<std::array<std::string, 2>>{{"webcam", "video/x-raw,format=YUY2"},
+                                                                              {"webcam-mjpeg", "jpegenc"},
+                                                                              {"thermal", "identity"},
+                                                                              {"bayer", "identity"}}) {
+    EXPECT_TRUE(runs({"SOURCE=videotestsrc is-live=true ! " + source, kCountingSink,
+                      source_path("examples/pipelines/" + script + ".sh")},
+                     kThreeFrames));
+  }
+}
+
+TEST_F(Example, Rtsp) {
+  EXPECT_TRUE(
+      runs({kCountingSink, source_path("tests/support/rtsp_camera.py"), source_path("examples/pipelines/rtsp.sh")},
+           kThreeFrames));
+}
+
+TEST_F(Example, Transcode) {
+  EXPECT_TRUE(runs({"DECODER=avdec_h265", "ENCODER=x264enc", source_path("examples/pipelines/transcode.sh"),
+                    kAwkwardName, "sdr.mp4"}));
+  EXPECT_TRUE(holds_video("sdr.mp4", "320,182,bt709,24"));
+}
+
+TEST_F(Example, Demo) {
+  for (const auto& [file, video] : std::vector<std::array<std::string, 2>>{
+           {kAwkwardName, "320,182,bt709,24"}, {"photo.exr", ",bt709,1"}, {"", "960,540,bt709,120"}}) {
+    if (file.ends_with(".exr") && !TONEMAP_HAS_OPENEXR) continue;
+    std::vector<std::string> command{"BUILD_DIR=" + build_path(""), "OUTPUT_DIR=out", source_path("examples/demo.sh"),
+                                     file};
+    if (file.empty()) command.pop_back();
+    EXPECT_TRUE(runs(command));
+    EXPECT_TRUE(holds_video("out/tonemapped.mp4", video));
+    EXPECT_TRUE(holds_video("out/before-after.png", ",1\n"));
+  }
+}
+
+TEST_F(Example, TheViewerKeepsRunning) {
+  if (!std::filesystem::exists(build_path("examples/tonemap-viewer"))) GTEST_SKIP() << "Built without GTK";
+  EXPECT_TRUE(runs({"NO_AT_BRIDGE=1", "xvfb-run", "-a", "sh", "-c", "timeout 3 \"$0\" hdr.mp4; echo status $?",
+                    build_path("examples/tonemap-viewer")},
+                   "status 124"));
+}
+
+TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
+  std::string manual = read_file(source_path("README.md"));
+  for (const auto& page : std::filesystem::directory_iterator(source_path("docs"))) {
+    if (page.path().extension() == ".md") manual += read_file(page.path());
+  }
+  for (const auto& [real, stand_in] :
+       {std::pair{"\\\\\n", ""}, {"autovideosink", "fakesink"}, {"v4l2src", "videotestsrc num-buffers=3"}}) {
+    manual = std::regex_replace(manual, std::regex(real), stand_in);
+  }
+  int count = 0;
+  std::istringstream lines(manual);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("gst-launch-1.0 ") || line.find("nvh26") != std::string::npos) continue;
+    if (line.find("exrfloatdec") != std::string::npos && !TONEMAP_HAS_OPENEXR) continue;
+    EXPECT_TRUE(runs({"sh", "-c", line}));
+    ++count;
+  }
+  EXPECT_GE(count, 8);
+}
+
+using GpuExample = OnGpu;
+
+TEST_F(GpuExample, SharedContext) {
+  const Outcome outcome = run_program({build_path("examples/shared-context")});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(says_once({outcome.output}, "starts with luma 235"));
+}
+
+}  // namespace
+}  // namespace test
