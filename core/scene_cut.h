@@ -7,6 +7,19 @@
 
 namespace tonemap {
 
+// Of the `count` smallest of a thumbnail's values.
+template <class Team>
+TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
+  team.each(kThumbnailCells, [&](int cell) {
+    int rank = 0;
+    for (int other = 0; other < kThumbnailCells; ++other) {
+      rank += changes[other] < changes[cell] || (changes[other] == changes[cell] && other < cell) ? 1 : 0;
+    }
+    if (rank == count / 2) scratch.found = changes[cell];
+  });
+  return scratch.found;
+}
+
 template <class Team>
 TONEMAP_SHARED bool detect_cut(Team& team, const Totals& totals, const Axis& axis, bool restart, SceneMemory& memory,
                                SceneScratch& scratch) {
@@ -39,14 +52,7 @@ TONEMAP_SHARED bool detect_cut(Team& team, const Totals& totals, const Axis& axi
   // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
   bool cut = false;
   if (change_stops > greater(kAbruptness * motion_stops, kChangedStops / 6)) {
-    team.each(kThumbnailCells, [&](int cell) {
-      int rank = 0;
-      for (int other = 0; other < kThumbnailCells; ++other) {
-        rank += changes[other] < changes[cell] || (changes[other] == changes[cell] && other < cell) ? 1 : 0;
-      }
-      if (rank == static_cast<int>(cells) / 2) scratch.found = changes[cell];
-    });
-    const float median = scratch.found;
+    const float median = median_of(team, changes, static_cast<int>(cells), scratch);
     const Sums<1> changed = team.sum(kThumbnailCells, [&](int cell) {
       return Sums<1>{changes[cell] < kIgnored && fabsf(changes[cell] - median) > kChangedStops ? 1.0F : 0.0F};
     });

@@ -38,9 +38,9 @@ ColorTableView view_of(const std::shared_ptr<const ColorTable>& table) {
 
 struct alignas(64) Worker {
   Tally tally{};
-  EqualizeTally equalize{};
   GuideScratch guide{};
   std::vector<float> filter;
+  EqualizeTally equalize{};
 };
 
 class CpuEngine final : public Engine {

@@ -69,10 +69,11 @@ class BlockTeam {
   // Not unrolled: this code runs once, so fetching it costs more than running it.
   template <class Body>
   __device__ __forceinline__ static void own_share(int count, Body body) {
-    __builtin_assume(thread_index() < kThreads);
+    const int thread = thread_index();
+    __builtin_assume(thread < kThreads);
 #pragma unroll 1
     for (int first = 0; first < count; first += kThreads) {
-      if (first + thread_index() < count) body(first + thread_index());
+      if (first + thread < count) body(first + thread);
     }
   }
 

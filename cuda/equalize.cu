@@ -22,8 +22,7 @@ __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params,
   BlockWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
     const Reader reader(params.source, x, y);
     const auto take_row = [&](int row) {
-      DecodeParams decode = params.decode;
-      if constexpr (Reader::kIsWide) decode = known_for_wide(decode);
+      const DecodeParams decode = Reader::kIsWide ? known_for_wide(params.decode) : params.decode;
       const auto light = lanes::decode(decode, transfer, reader.row(row));
       // The wide path is only taken for a whole frame of integers, so there every pixel counts.
       const auto stops = Reader::kIsWide ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
@@ -34,7 +33,8 @@ __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params,
           take(stops[lane]);
       }
     };
-#pragma unroll(Reader::kIsWide ? 2 : 1)
+    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kIsWide ? 2 : 1;
+#pragma unroll kUnrolledRows
     for (int row = 0; row < 2; ++row) take_row(row);
   });
 }

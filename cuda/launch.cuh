@@ -45,10 +45,11 @@ using WordOf =
 template <int kThreads, class T, class Visit>
 __device__ __forceinline__ void for_own_words(Visit visit) {
   constexpr int kWords = sizeof(T) / sizeof(WordOf<T>);
-  __builtin_assume(thread_index() < kThreads);
+  const int thread = thread_index();
+  __builtin_assume(thread < kThreads);
 #pragma unroll
   for (int first = 0; first < kWords; first += kThreads) {
-    if (first + thread_index() < kWords) visit(first + thread_index());
+    if (first + thread < kWords) visit(first + thread);
   }
 }
 

@@ -157,7 +157,7 @@ class WideReader {
     Pairs pairs;
     if (!source_.planar) {
       const auto* first = source_.cb.at<const LumaWords>(x * sizeof(Pair), y);
-      const LumaWords own = source_.cb.load<LumaWords, kLast>(x * sizeof(Pair), y);
+      const auto own = source_.cb.load<LumaWords, kLast>(x * sizeof(Pair), y);
 #pragma unroll
       for (int index = 0; index < 4; ++index)
         pairs[index] = sizeof(Word) == 1 ? own.words[index / 2] >> (16 * (index % 2)) : own.words[index];

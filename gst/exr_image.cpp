@@ -90,7 +90,7 @@ void convert_to_rec709(const Imf::Chromaticities& from, std::span<Pixel> pixels)
   // CIE XYZ is absolute: its equal-energy "white" is not the scene's, and must not be adapted.
   if (from.red == Imath::V2f(1, 0) && from.green == Imath::V2f(0, 1)) {
     const Imath::M44f to_rgb = Imf::XYZtoRGB(Imf::Chromaticities(), 1);
-    for (int row = 0; row < 3; ++row) matrix.at(row) = {to_rgb[0][row], to_rgb[1][row], to_rgb[2][row]};
+    for (int row = 0; row < 3; ++row) matrix.at(row) = {to_rgb.x[0][row], to_rgb.x[1][row], to_rgb.x[2][row]};
   }
   if (!std::ranges::all_of(matrix * Vector3{1, 1, 1}, [](double white) { return std::isfinite(white); })) {
     throw Iex::InputExc("Its chromaticities describe no colour space.");

@@ -64,7 +64,8 @@ Caps with_memory_if_possible(const GstCaps* allowed, bool on_device) {
   return gst_caps_is_empty(matching.get()) ? Caps(gst_caps_copy(allowed)) : std::move(matching);
 }
 
-const PixelFormat& narrow_to_one_format(Caps& caps, const PixelFormat& ideal) {
+const PixelFormat& narrow_to_one_format(Caps& caps, std::string_view ideal_name) {
+  const PixelFormat& ideal = *find_pixel_format(ideal_name);
   std::vector<const PixelFormat*> candidates;
   for (const PixelFormat& format : pixel_formats()) candidates.push_back(&format);
   std::ranges::stable_sort(candidates, {}, [&](const PixelFormat* format) { return format_cost(*format, ideal); });
@@ -122,8 +123,7 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   const PixelFormat& pixels = *input.format.pixels;
   const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
   Caps output = with_memory_if_possible(allowed, input.on_device);
-  const PixelFormat& format =
-      narrow_to_one_format(output, *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output));
+  const PixelFormat& format = narrow_to_one_format(output, colors_gray ? "RGBx" : pixels.free_output);
   prefer(output, "colorimetry", free_colorimetry(format.family));
   if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
   return Caps(gst_caps_fixate(output.release()));

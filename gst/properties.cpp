@@ -79,7 +79,7 @@ template <class Meaning, class Owner>
 Property text(Label label, std::string Options::* member, Meaning Owner::* meaning, Meaning (*interpret)(const char*)) {
   return {g_param_spec_string(label.name, label.nick, label.blurb, nullptr, kLive),
           [=](const GValue* value) {
-            std::string wanted = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
+            const std::string wanted = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
             Meaning meant = wanted.empty() ? Meaning{} : interpret(wanted.c_str());
             return [=](Options& options) {
               options.*member = wanted;

@@ -27,8 +27,8 @@ struct StreamChoice {
 };
 
 constexpr StreamChoice choose_stream(const StreamFacts& facts) {
-  const StreamHandle input = facts.input.on_device ? facts.input.stream : nullptr;
-  const StreamHandle output = facts.output.on_device ? facts.output.stream : nullptr;
+  StreamHandle input = facts.input.on_device ? facts.input.stream : nullptr;
+  StreamHandle output = facts.output.on_device ? facts.output.stream : nullptr;
   StreamChoice choice;
   // Downstream orders its work after the output's stream and no other.
   choice.stream = output != nullptr ? output : facts.own;

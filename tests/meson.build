@@ -52,6 +52,10 @@ support_dep = declare_dependency(
 tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
                    cpp_pch: 'pch/tests.h', override_options: ['optimization=0'])
 
+# The same tests of threads alone, which are quicker to build for ThreadSanitizer.
+executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp', 'support/measures.cpp',
+           dependencies: support_dep, build_by_default: false, override_options: ['optimization=0'])
+
 test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
   'GST_PRESET_PATH': meson.project_source_root() / 'gst',

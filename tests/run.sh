@@ -8,4 +8,4 @@ build=${BUILD_DIR:-$root/build}
 "$root/scripts/install-packages.sh" libgtk-3-dev gstreamer1.0-gtk3 xvfb xauth python3-gi gir1.2-gst-rtsp-server-1.0 \
   ffmpeg locales
 "$root/scripts/build.sh" "$build"
-exec meson devenv -C "$build" tests/tonemap-tests --gtest_brief=1 "$@"
+exec meson devenv -C "$build" tests/tonemap-tests "$@"

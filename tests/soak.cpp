@@ -81,7 +81,7 @@ class Soak {
 
   Scratch scratch_;
   Mischief mischief_{scratch_.write("a.cube", "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n")};
-  std::mt19937 random_{1};  // NOLINT(*-msc32-c,*-msc51-cpp,*-random-generator-seed): a run can be repeated
+  std::mt19937 random_{1};
 #if TONEMAP_HAS_CUDA
   std::unique_ptr<Device> device_;
 #endif

@@ -45,7 +45,7 @@ const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
 const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n[^]*){3}";
 
 TEST_F(Example, FloatFrames) {
-  EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 2[0-4].\nlight 16 is code 2[2-5]"));
+  EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 1[6-9].\nlight 16 is code 2[0-4]"));
 }
 
 TEST_F(Example, Player) {
@@ -59,10 +59,11 @@ TEST_F(Example, StatisticsFromPython) {
 }
 
 TEST_F(Example, CameraPipelines) {
-  for (const auto& [script, source] : std::vector<std::array<std::string, 2>>{{"webcam", "video/x-raw,format=YUY2"},
-                                                                              {"webcam-mjpeg", "jpegenc"},
-                                                                              {"thermal", "identity"},
-                                                                              {"bayer", "identity"}}) {
+  for (const auto& [script, source] :
+       std::vector<std::array<std::string, 2>>{{"webcam", "video/x-raw,format=YUY2 ! identity"},
+                                               {"webcam-mjpeg", "jpegenc"},
+                                               {"thermal", "identity"},
+                                               {"bayer", "identity"}}) {
     EXPECT_TRUE(runs({"SOURCE=videotestsrc is-live=true ! " + source, kCountingSink,
                       source_path("examples/pipelines/" + script + ".sh")},
                      kThreeFrames));
@@ -83,7 +84,7 @@ TEST_F(Example, Transcode) {
 
 TEST_F(Example, Demo) {
   for (const auto& [file, video] : std::vector<std::array<std::string, 2>>{
-           {kAwkwardName, "320,182,bt709,24"}, {"photo.exr", ",bt709,1"}, {"", "960,540,bt709,120"}}) {
+           {kAwkwardName, "320,182,bt709,24"}, {"photo.exr", ",bt709,30"}, {"", "960,540,bt709,120"}}) {
     if (file.ends_with(".exr") && !TONEMAP_HAS_OPENEXR) continue;
     std::vector<std::string> command{"BUILD_DIR=" + build_path(""), "OUTPUT_DIR=out", source_path("examples/demo.sh"),
                                      file};

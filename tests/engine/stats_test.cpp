@@ -1,4 +1,5 @@
 // Statistics and probes.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

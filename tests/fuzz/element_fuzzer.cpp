@@ -11,7 +11,7 @@ namespace {
 using test::Caps;
 
 // Without reading files or starting threads, which are not what is tested here.
-void apply(GstElement* element, const std::string& line) {
+void apply_properties(GstElement* element, const std::string& line) {
   std::istringstream words(line);
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
@@ -73,7 +73,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Caps output;
   {
     const Quiet quiet;
-    apply(rig.element(), lines[0]);
+    apply_properties(rig.element(), lines[0]);
     input = caps_of(lines[1], true);
     output = caps_of(lines[2], false);
   }

@@ -15,7 +15,7 @@ struct Grid {
   std::vector<T> cells;
 
   Grid() = default;
-  Grid(int columns, int rows, T fill = {})
+  Grid(int columns, int rows, const T& fill = {})
       : width(columns), height(rows), cells(static_cast<std::size_t>(columns) * rows, fill) {}
 
   // `make(x, y)` gives each cell.

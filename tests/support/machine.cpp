@@ -22,7 +22,7 @@ std::string path_under(const char* variable, const std::string& relative) {
 }  // namespace
 
 void start_gstreamer() {
-  g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_ERROR));
+  g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_ERROR));
   gst_init(nullptr, nullptr);
   tonemap::gst::register_elements(nullptr);
 }

@@ -19,7 +19,7 @@ class Mischief {
   std::string draw_value(const GParamSpec* spec);
 
   std::string cube_path_;
-  std::mt19937 random_{1};  // NOLINT(*-msc32-c,*-msc51-cpp,*-random-generator-seed): a run can be repeated
+  std::mt19937 random_{1};
 };
 
 }  // namespace test

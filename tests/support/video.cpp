@@ -85,31 +85,34 @@ struct Field {
   }
 };
 
+// `row` is where the sample's row starts.
+Field field_of(const GstVideoFormatInfo& format, int scale, guint component, std::ptrdiff_t row, std::ptrdiff_t x) {
+  const guint depth = format.depth[component] * scale;
+  const auto mask = static_cast<std::uint32_t>((1ULL << depth) - 1);
+  if (format.format == GST_VIDEO_FORMAT_v210) {
+    const std::ptrdiff_t sample = component == 0 ? (2 * x) + 1 : (4 * x) + (2 * (component - 1));
+    return {row + (sample / 3 * 4), 4, static_cast<unsigned>(sample % 3 * 10), mask, false};
+  }
+  if (format.format == GST_VIDEO_FORMAT_RGB10A2_LE || format.format == GST_VIDEO_FORMAT_BGR10A2_LE) {
+    const bool reversed = format.format == GST_VIDEO_FORMAT_BGR10A2_LE && component < 3;
+    return {row + (4 * x), 4, 10 * (reversed ? 2 - component : component), mask, false};
+  }
+  // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
+  const guint offset = g_str_has_prefix(format.name, "P0") && component == 2 ? 2 : format.poffset[component];
+  return {row + (scale * (offset + (x * format.pixel_stride[component]))), static_cast<int>((depth + 7) / 8),
+          format.shift[component], mask, format.format == GST_VIDEO_FORMAT_GRAY16_BE};
+}
+
 // Calls `visit(component, x, y, field)` for every sample.
 void for_each_sample(const Video& video, const Layout& layout, const auto& visit) {
   const GstVideoInfo info = info_of(video);
-  const GstVideoFormatInfo& format = *info.finfo;
   const int scale = float_bytes(video) == 4 ? 2 : 1;
-  for (guint index = 0; index < format.n_components; ++index) {
-    const guint depth = format.depth[index] * scale;
-    const bool ten_in_32 = format.format == GST_VIDEO_FORMAT_RGB10A2_LE || format.format == GST_VIDEO_FORMAT_BGR10A2_LE;
-    const guint shift = format.format == GST_VIDEO_FORMAT_BGR10A2_LE && index < 3 ? 20 - (10 * index) : 10 * index;
-    for (int y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT(&info, index); ++y) {
-      const auto row = static_cast<std::ptrdiff_t>(layout.offsets[format.plane[index]]) +
-                       (std::ptrdiff_t{y} * layout.strides[format.plane[index]]);
-      for (int x = 0; x < GST_VIDEO_INFO_COMP_WIDTH(&info, index); ++x) {
-        Field field{row + (scale * (format.poffset[index] + (std::ptrdiff_t{x} * format.pixel_stride[index]))),
-                    static_cast<int>((depth + 7) / 8), format.shift[index],
-                    static_cast<std::uint32_t>((1ULL << depth) - 1), format.format == GST_VIDEO_FORMAT_GRAY16_BE};
-        // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
-        if (video.format.starts_with("P0") && index == 2) field.offset = row + (std::ptrdiff_t{4} * x) + 2;
-        if (ten_in_32) field = {row + (std::ptrdiff_t{4} * x), 4, shift, field.mask, false};
-        if (format.format == GST_VIDEO_FORMAT_v210) {
-          const std::ptrdiff_t sample = index == 0 ? (2 * x) + 1 : (4 * x) + (2 * (index - 1));
-          field = {row + (sample / 3 * 4), 4, static_cast<unsigned>(sample % 3 * 10), field.mask, false};
-        }
-        visit(index, x, y, field);
-      }
+  for (guint component = 0; component < info.finfo->n_components; ++component) {
+    const guint plane = info.finfo->plane[component];
+    for (int y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT(&info, component); ++y) {
+      const auto row = static_cast<std::ptrdiff_t>(layout.offsets[plane]) + (std::ptrdiff_t{y} * layout.strides[plane]);
+      for (int x = 0; x < GST_VIDEO_INFO_COMP_WIDTH(&info, component); ++x)
+        visit(component, x, y, field_of(*info.finfo, scale, component, row, x));
     }
   }
 }
