@@ -40,7 +40,7 @@ struct WidePlane {
 
   template <class T>
   __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
-    __stcs(at<WordOf<T>>(x_bytes, y), same_bits<WordOf<T>>(packed));
+    *at<T>(x_bytes, y) = packed;
   }
 
   std::uint8_t* first;

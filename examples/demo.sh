@@ -37,7 +37,7 @@ play() { gst-launch-1.0 -q filesrc location=/dev/fd/3 ! "${decode[@]}" ! "$@" 3<
 play cudatonemap ! video/x-raw,format=I420 ! videoscale ! 'video/x-raw,width=[2,16384,2],height=[2,16384,2]' \
   ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux ! filesink location=/dev/fd/4 4>"$out/tonemapped.mp4"
 # Some decoders call it an error when no more frames are wanted.
-play cudatonemap view=split ! video/x-raw,format=RGB ! pngenc snapshot=true \
+play cudatonemap view=split ! video/x-raw,format=RGB ! imagefreeze num-buffers=1 ! pngenc \
   ! filesink location=/dev/fd/4 4>"$out/before-after.png" 2>/dev/null || [[ -s $out/before-after.png ]]
 echo "Wrote $out/tonemapped.mp4"
 echo "Wrote $out/before-after.png, with the plain conversion on the left"

@@ -106,8 +106,8 @@ ExrImage read_image(Imf::IStream& stream) {
   const Imf::Header& header = file.header();
   const Imath::Box2i& data = header.dataWindow();
   const Imath::Box2i& display = header.displayWindow();
-  const int width = display.size().x + 1;
-  const int height = display.size().y + 1;
+  const int width = display.max.x - display.min.x + 1;
+  const int height = display.max.y - display.min.y + 1;
   const std::size_t count = static_cast<std::size_t>(width) * height;
   std::unique_ptr<Pixel, Free<g_free>> memory(g_try_new0(Pixel, count));
   if (!memory) {
@@ -116,7 +116,7 @@ ExrImage read_image(Imf::IStream& stream) {
   }
   const std::span<Pixel> pixels(memory.get(), count);
 
-  std::vector<Pixel> row(data.size().x + 1);
+  std::vector<Pixel> row(data.max.x - data.min.x + 1);
   const RowReader read_row = has_channel(header, "RY") ? luminance_chroma_reader(stream, row) : float_reader(file, row);
   const int left = std::max(data.min.x, display.min.x);
   const int columns = std::min(data.max.x, display.max.x) - left + 1;

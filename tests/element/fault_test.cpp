@@ -27,7 +27,10 @@ class Life {
   }
   Life(const Life&) = delete;
   Life& operator=(const Life&) = delete;
-  ~Life() { gst_element_set_state(rig_.element(), GST_STATE_PLAYING); }  // as the harness expects
+  ~Life() {
+    gst_bus_set_flushing(bus_.get(), TRUE);
+    gst_element_set_state(rig_.element(), GST_STATE_PLAYING);  // as the harness expects
+  }
 
   // The last frame, if both came out.
   Buffer live() {
