@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/pixel_format.h"
+#include "core/portable.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {
@@ -46,15 +47,8 @@ class Cursor {
     return bytes_.data() + position_ - count;
   }
 
-  std::uint32_t u32() {
-    const std::uint8_t* word = take(4);
-    return GST_READ_UINT32_LE(word);
-  }
-
-  std::uint64_t u64() {
-    const std::uint8_t* word = take(8);
-    return GST_READ_UINT64_LE(word);
-  }
+  std::uint32_t u32() { return GUINT32_FROM_LE(load_word<std::uint32_t>(take(4))); }
+  std::uint64_t u64() { return GUINT64_FROM_LE(load_word<std::uint64_t>(take(8))); }
 
   std::string name() {
     std::string text;

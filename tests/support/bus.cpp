@@ -6,7 +6,7 @@
 namespace test {
 namespace {
 
-void flatten(const GValue* value, std::vector<double>& result) {  // NOLINT(misc-no-recursion): as deep as the array
+void flatten(const GValue* value, std::vector<double>& result) {
   if (value == nullptr) throw std::runtime_error("The message lacks a field");
   if (GST_VALUE_HOLDS_ARRAY(value)) {
     for (guint index = 0; index < gst_value_array_get_size(value); ++index)
