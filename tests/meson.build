@@ -6,8 +6,9 @@ foreach name : ['gtest', 'gstreamer-check-1.0', 'gstreamer-app-1.0', 'gstreamer-
   endif
 endforeach
 
-# Tests spend more time being compiled than being run.
+# Tests spend more time being compiled than being run, and it is the product that AddressSanitizer is for.
 quick_build = ['optimization=1']
+unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all'] : []
 
 support_sources = files(
   'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/look.cpp',
@@ -45,12 +46,12 @@ foreach symbol : wrapped
 endforeach
 
 support_dep = declare_dependency(
-  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h',
+  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h', cpp_args: unchecked,
                             override_options: quick_build),
   dependencies: test_deps,
 )
 tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
-                   cpp_pch: 'pch/tests.h', override_options: ['optimization=0'])
+                   cpp_pch: 'pch/tests.h', cpp_args: unchecked, override_options: ['optimization=0'])
 
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
 executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp', 'support/measures.cpp',

@@ -1,6 +1,5 @@
 // The element's interface, against the manual and against what has been released.
 #include <filesystem>
-#include <regex>
 #include <sstream>
 
 #include "core/pixel_format.h"
@@ -43,8 +42,8 @@ Structure some_stats() {
 TEST(Manual, ListsEveryPropertyAndFormatAsTheElementHasIt) {
   std::string properties = "| Property | Default | Values | Meaning |\n|---|---|---|---|\n";
   for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-    const std::string blurb =
-        std::regex_replace(g_param_spec_get_blurb(property.spec), std::regex("<[<>,a-z]+>"), "`$&`");
+    std::string blurb = g_param_spec_get_blurb(property.spec);
+    if (blurb.find('<') != std::string::npos) blurb.insert(blurb.rfind('>') + 1, "`").insert(blurb.find('<'), "`");
     properties += "| `" + std::string(property.spec->name) + "` | " + default_of(property.spec) + " | " +
                   range_of(property.spec) + " | " + blurb + " |\n";
   }

@@ -1,13 +1,18 @@
 // The examples and the manual's pipelines, on the built plugin, with stand-ins for cameras, screens and NVIDIA's
 // codecs.
 #include <filesystem>
-#include <regex>
 #include <sstream>
 
 #include "tests/support/backends.h"
 
 namespace test {
 namespace {
+
+std::string replaced(const std::string& text, const char* from, const char* to) {
+  GString* result = g_string_new(text.c_str());
+  g_string_replace(result, from, to, 0);
+  return tonemap::gst::Text(g_string_free(result, FALSE)).get();
+}
 
 const std::string kAwkwardName = "it's a ! \"clip\" $HOME.mp4";
 
@@ -25,7 +30,7 @@ class Example : public testing::Test {
   testing::AssertionResult runs(std::vector<std::string> command, const std::string& output_pattern = "") const {
     command.insert(command.begin(), {"timeout", "120", "env", "G_DEBUG=fatal-criticals"});
     const Outcome outcome = run_program(command, scratch_.path());
-    if (outcome.status == 0 && std::regex_search(outcome.output, std::regex(output_pattern)))
+    if (outcome.status == 0 && g_regex_match_simple(output_pattern.c_str(), outcome.output.c_str(), G_REGEX_DOTALL, {}))
       return testing::AssertionSuccess();
     return testing::AssertionFailure() << testing::PrintToString(command) << " ended with " << outcome.status << ":\n"
                                        << outcome.output;
@@ -42,7 +47,7 @@ class Example : public testing::Test {
 };
 
 const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
-const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n[^]*){3}";
+const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n.*){3}";
 
 TEST_F(Example, FloatFrames) {
   EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 1[6-9].\nlight 16 is code 2[0-4]"));
@@ -55,7 +60,7 @@ TEST_F(Example, Player) {
 }
 
 TEST_F(Example, StatisticsFromPython) {
-  EXPECT_TRUE(runs({source_path("examples/frame_stats.py"), kAwkwardName}, "(mean .* nits  1024 bins.*\n[^]*){3}"));
+  EXPECT_TRUE(runs({source_path("examples/frame_stats.py"), kAwkwardName}, "(mean .* nits  1024 bins.*\n.*){3}"));
 }
 
 TEST_F(Example, CameraPipelines) {
@@ -108,8 +113,8 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
     if (page.path().extension() == ".md") manual += read_file(page.path());
   }
   for (const auto& [real, stand_in] :
-       {std::pair{"\\\\\n", ""}, {"autovideosink", "fakesink"}, {"v4l2src", "videotestsrc num-buffers=3"}}) {
-    manual = std::regex_replace(manual, std::regex(real), stand_in);
+       {std::pair{"\\\n", ""}, {"autovideosink", "fakesink"}, {"v4l2src", "videotestsrc num-buffers=3"}}) {
+    manual = replaced(manual, real, stand_in);
   }
   int count = 0;
   std::istringstream lines(manual);
