@@ -42,7 +42,7 @@ struct Traits {
 };
 
 // How a scene wants to be shown, whatever the settings. Adaptation mixes looks.
-struct Look {
+struct alignas(16) Look {
   Traits traits;
   NodeValues share_below;  // the cumulative histogram of lit samples
   NodeValues curve;        // of `adaptive`, in output code values

@@ -77,7 +77,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     input = caps_of(lines[1], true);
     output = caps_of(lines[2], false);
   }
-  if (!input || !output) return 0;
+  if (!input || !output || size == 0) return 0;
   gst_harness_set_sink_caps(rig.harness(), output.release());
   gst_harness_push_event(rig.harness(), gst_event_new_caps(input.get()));
   test::Bytes bytes(std::size_t{100} * 100 * 16);

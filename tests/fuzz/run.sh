@@ -6,7 +6,7 @@ build=$root/build-fuzz
 
 [[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} meson setup "$build" "$root" -Dfuzzers=true -Dcuda=disabled \
   -Dopenexr=disabled -Dexamples=false -Doptimization=1 -Db_lundef=false -Db_sanitize=address,undefined \
-  -Dcpp_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+  -Dcpp_args='-march=native -DHWY_COMPILE_ONLY_STATIC -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 meson compile -C "$build" cube-fuzzer element-fuzzer
 
 jobs=()
