@@ -42,6 +42,7 @@ void draw_histogram(cairo_t* canvas, const GstStructure* stats, int width, int h
 
 void draw_probe(cairo_t* canvas, const GstStructure* stats, const cairo_rectangle_t& square, int canvas_width) {
   constexpr double kLabelWidth = 230;
+  cairo_new_path(canvas);  // the sink leaves its own
   cairo_set_source_rgb(canvas, 1, 0.2, 0.8);
   cairo_rectangle(canvas, square.x, square.y, square.width, square.height);
   cairo_stroke(canvas);
