@@ -35,12 +35,14 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
   return true;
 }
 
-// Each frame of counts has an axis of its own. The look in use moves onto it unchanged.
+// Each frame of counts has an axis of its own. The look in use moves onto it, and with the sensor's offset, which
+// jitters from frame to frame and jumps when the sensor calibrates itself.
 template <class Team>
-TONEMAP_SHARED void move_to_axis(Team& team, const Axis& axis, SceneMemory& memory, SceneScratch& scratch) {
+TONEMAP_SHARED void move_to_axis(Team& team, const Axis& axis, float offset_level, SceneMemory& memory,
+                                 SceneScratch& scratch) {
   const Axis old_axis = memory.axis;
   team.each(kNodes, [&](int node) {
-    const float position = lanes::axis_position(old_axis, axis.level(node_position(node)));
+    const float position = lanes::axis_position(old_axis, axis.level(node_position(node)) - offset_level);
     scratch.first[node] = value_at(memory.ahead.curve, position);
     scratch.second[node] = value_at(memory.ahead.share_below, position);
   });
@@ -100,13 +102,13 @@ template <class Team>
 TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
                           SceneMemory& memory, ToneTables& tables, SceneScratch& scratch) {
   const bool had_look = memory.has_look && !params.restart;
-  const bool cut = detect_cut(team, totals, frame.axis, params.restart, memory, scratch);
+  const auto [cut, common_level] = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
   if (!(had_look && params.freeze)) {
     const bool lit = find_target(team, params, totals, frame, scratch);
     // The look outlasts a black frame, so that a fade through black comes back as it went.
     if (lit || !had_look) {
       const bool jump = !had_look || cut || params.elapsed > 100;
-      if (!jump && frame.axis.linear) move_to_axis(team, frame.axis, memory, scratch);
+      if (!jump && frame.axis.linear) move_to_axis(team, frame.axis, common_level, memory, scratch);
       const float share = jump ? 1 : step_share(team, params, frame.axis, memory.ahead, scratch.target);
       advance(team, scratch.target, share, jump, memory);
       team.once([&] {

@@ -139,7 +139,7 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
     return Sums<2>{rise * greater(1 - (4 * below), 0.0F), rise * lesser(10 * (1 - below), 1.0F)};
   });
   team.once([&] {
-    scratch.target.traits.shadow_lift = bounded(power(kGoodShadowCode / codes[0], 0.7F), 1.0F, 3.2F);
+    scratch.target.traits.shadow_lift = bounded(power(kGoodShadowCode / codes[0], 0.85F), 1.0F, 3.2F);
     scratch.target.traits.highlights = bounded((codes[1] - 0.3F) / 0.4F, 0.0F, 1.0F);
   });
 }

@@ -7,6 +7,11 @@
 
 namespace tonemap {
 
+struct SceneChange {
+  bool cut;
+  float common_level;  // on a linear axis, by how much most of the frame has risen
+};
+
 // Of the `count` smallest of a thumbnail's values.
 template <class Team>
 TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
@@ -21,8 +26,8 @@ TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count,
 }
 
 template <class Team>
-TONEMAP_SHARED bool detect_cut(Team& team, const Totals& totals, const Axis& axis, bool restart, SceneMemory& memory,
-                               SceneScratch& scratch) {
+TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& totals, const Axis& axis, bool restart,
+                                                 SceneMemory& memory, SceneScratch& scratch) {
   constexpr float kIgnored = 1e9F;
   constexpr float kChangedStops = 0.5F;
   constexpr float kLightsOnStops = 3.5F;
@@ -51,8 +56,10 @@ TONEMAP_SHARED bool detect_cut(Team& team, const Totals& totals, const Axis& axi
 
   // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
   bool cut = false;
-  if (change_stops > greater(kAbruptness * motion_stops, kChangedStops / 6)) {
-    const float median = median_of(team, changes, static_cast<int>(cells), scratch);
+  const bool abrupt = change_stops > greater(kAbruptness * motion_stops, kChangedStops / 6);
+  const float median =
+      abrupt || (axis.linear && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
+  if (abrupt) {
     const Sums<1> changed = team.sum(kThumbnailCells, [&](int cell) {
       return Sums<1>{changes[cell] < kIgnored && fabsf(changes[cell] - median) > kChangedStops ? 1.0F : 0.0F};
     });
@@ -64,7 +71,7 @@ TONEMAP_SHARED bool detect_cut(Team& team, const Totals& totals, const Axis& axi
     memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;
     memory.has_thumbnail = true;
   });
-  return cut;
+  return {cut, median / stops_per_unit};
 }
 
 }  // namespace tonemap

@@ -82,7 +82,8 @@ TEST_P(Camera, AWarmAnimalStandsOutWithoutPumping) {
   for (int frame = 0; frame < 40; ++frame) {
     const bool present = frame % 20 >= 5;
     Picture counts = with_counts(background, {3 * frame, 60, present ? 12 : 0, 8}, 2900 + (frame % 7 * 40));
-    for (double& count : counts[0].cells) count += static_cast<double>(random() % 5) - 2;
+    for (double& count : counts[0].cells)
+      count += static_cast<double>(random() % 5) + (frame % 3 * 2);  // grain, and a jittering offset
     const Plane output = rig.process(counts)[0];
     EXPECT_NEAR(mean(output), previous, 2) << frame;
     previous = mean(output);

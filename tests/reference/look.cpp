@@ -103,7 +103,7 @@ void shape_sdr(Look& look) {
     darkest_quarter += rise * unit(1 - (4 * look.share_below[node]));
     brightest_tenth += rise * unit(10 * (1 - look.share_below[node]));
   }
-  look.shadow_lift = std::clamp(std::pow(0.32 / darkest_quarter, 0.7), 1.0, 3.2);
+  look.shadow_lift = std::clamp(std::pow(0.32 / darkest_quarter, 0.85), 1.0, 3.2);
   look.highlights = unit((brightest_tenth - 0.3) / 0.4);
 }
 

@@ -95,6 +95,30 @@ double Samples::activity_stops(const Axis& axis) const {
   return total / std::max(count, 1);
 }
 
+std::vector<double> Samples::thumbnail(const Axis& axis) const {
+  Region metered{cells_.width, cells_.height};
+  cells_.each([&](int x, int y) {
+    if (!cells_.at(x, y).metered) return;
+    metered.x = std::min(metered.x, x);
+    metered.y = std::min(metered.y, y);
+    metered.width = x + 1 - metered.x;
+    metered.height = y + 1 - metered.y;
+  });
+  Image parts(16, 9);
+  cells_.each([&](int x, int y) {
+    const Cell& cell = cells_.at(x, y);
+    if (!cell.metered) return;
+    Rgb& part = parts.at((x - metered.x) * 16 / metered.width, (y - metered.y) * 9 / metered.height);
+    part[0] += 1;
+    for (const double level : cell.levels) part[1] += axis.position(level) / static_cast<double>(cell.levels.size());
+  });
+  std::vector<double> levels;
+  for (const Rgb& part : parts.cells) {
+    if (part[0] > 0) levels.push_back(axis.level(part[1] / part[0]));
+  }
+  return levels;
+}
+
 Plane Samples::detail_stops(const Axis& axis, const Plane& positions) const {
   const Image cells = moments(axis);
   const Image textures = Image::of(cells.width, cells.height, [&](int x, int y) {

@@ -29,6 +29,9 @@ class Samples {
   // The mean standard deviation within a cell.
   double activity_stops(const Axis& axis) const;
 
+  // The mean level of each of 16 by 9 parts of the metered region that has any cell.
+  std::vector<double> thumbnail(const Axis& axis) const;
+
   // Of each pixel, given its position on the axis: what an edge-preserving blur takes away.
   Plane detail_stops(const Axis& axis, const Plane& positions) const;
 

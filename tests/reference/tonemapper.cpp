@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "tests/reference/filters.h"
 #include "tests/reference/histogram.h"
@@ -144,6 +146,12 @@ Image Tonemapper::equalized(const Image& light, double bin_nudge) const {
 Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
   const Samples samples(sampled_levels, options_.metering_region(light.width, light.height));
   const Look target = toner_.look_of(samples);
+  std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
+  if (look_ && source_ == Source::kCounts) {
+    std::ranges::transform(thumbnail_, rises, rises.begin(), std::minus{});
+    std::ranges::sort(rises);
+    look_->axis.low += rises[rises.size() / 2];
+  }
   const bool jumps = !look_ || options_.number("adaptation-time") == 0;
   const Look before = jumps ? target : look_.value_or(target);
   const double share = toner_.step_share(before, target, seconds);

@@ -44,6 +44,7 @@ class Tonemapper {
   double saturation_;
   Toner toner_;
   std::optional<Look> look_;
+  std::vector<double> thumbnail_;
 };
 
 }  // namespace reference
