@@ -12,7 +12,7 @@ namespace tonemap::cuda {
 namespace {
 
 constexpr std::size_t kReportSlots = 8;
-constexpr int kMostCopyThreads = 12;  // more cannot outrun the bus
+constexpr int kMostCopyThreads = 6;  // more take longer to wake than they save
 
 // The device's copy of a colour table, renewed when the table is replaced.
 class DeviceTable {

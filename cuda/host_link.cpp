@@ -7,7 +7,7 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kStripBytes = 4 << 20;
+constexpr int kStripBytes = 8 << 20;
 constexpr int kTaskBytes = 256 << 10;
 constexpr int kPitchBytes = 32;
 

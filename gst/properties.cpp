@@ -1,6 +1,7 @@
 #include "gst/properties.h"
 
 #include <cerrno>
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <stdexcept>
@@ -101,16 +102,25 @@ std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
   return std::make_shared<const ColorTable>(parse_cube(file, path));
 }
 
-GParamSpec* coordinate_spec() {
-  constexpr int kFarPixels = 1 << 20;  // no sum of these overflows
-  return g_param_spec_int("pixels", "Pixels", "Pixels", -kFarPixels, kFarPixels, 0,
-                          static_cast<GParamFlags>(kReadWrite));
+// With a specification of the items, GStreamer's parser crashes on an array that is nested too deeply.
+GParamSpec* array_spec(Label label) {
+  return gst_param_spec_array(label.name, label.nick, label.blurb, nullptr, kLive);
 }
 
-int int_at(const GValue* array, guint index) { return g_value_get_int(gst_value_array_get_value(array, index)); }
+int int_at(const GValue* array, guint index) {
+  constexpr double kFarPixels = 1 << 20;  // no sum of these overflows
+  GValue number = G_VALUE_INIT;
+  const bool is_number =
+      g_value_transform(gst_value_array_get_value(array, index), g_value_init(&number, G_TYPE_DOUBLE));
+  const double pixels = g_value_get_double(&number);
+  if (!is_number || !(std::abs(pixels) <= kFarPixels) || pixels != std::floor(pixels)) {
+    throw std::runtime_error("coordinates must be whole numbers of pixels");
+  }
+  return static_cast<int>(pixels);
+}
 
 Property region(Label label) {
-  return {gst_param_spec_array(label.name, label.nick, label.blurb, coordinate_spec(), kLive),
+  return {array_spec(label),
           [](const GValue* value) {
             const guint size = gst_value_array_get_size(value);
             if (size != 0 && (size != 4 || int_at(value, 2) < 0 || int_at(value, 3) < 0)) {
@@ -127,9 +137,7 @@ Property region(Label label) {
 }
 
 Property points(Label label) {
-  GParamSpec* point =
-      gst_param_spec_array("point", "Point", "<x,y>", coordinate_spec(), static_cast<GParamFlags>(kReadWrite));
-  return {gst_param_spec_array(label.name, label.nick, label.blurb, point, kLive),
+  return {array_spec(label),
           [](const GValue* value) {
             ProbePoints wanted;
             wanted.count = static_cast<int>(gst_value_array_get_size(value));
@@ -137,7 +145,8 @@ Property points(Label label) {
               throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
             for (int index = 0; index < wanted.count; ++index) {
               const GValue* pair = gst_value_array_get_value(value, index);
-              if (gst_value_array_get_size(pair) != 2) throw std::runtime_error("it must be <<x,y>,<x,y>,...>");
+              if (!GST_VALUE_HOLDS_ARRAY(pair) || gst_value_array_get_size(pair) != 2)
+                throw std::runtime_error("it must be <<x,y>,<x,y>,...>");
               wanted.centres.at(index) = {int_at(pair, 0), int_at(pair, 1)};
             }
             return [wanted](Options& options) { options.probes = wanted; };

@@ -40,6 +40,11 @@ TEST(BadValue, StopsTheStartAndNamesTheProperty) {
                                                                                     {"metering-region", "<0,0,-5,5>"},
                                                                                     {"probe-points", "<<1,2>,<3>>"},
                                                                                     {"probe-points", many + ">"},
+                                                                                    {"metering-region", "<1,2,30,<0>>"},
+                                                                                    {"metering-region", "<1,2,3.5,4>"},
+                                                                                    {"probe-points", "<1,2>"},
+                                                                                    {"probe-points", "<<1,<2>>>"},
+                                                                                    {"probe-points", "<<1,x>>"},
                                                                                     {"lut-file", "/"}}) {
     EXPECT_TRUE(says_once({failure_to_start("backend=cpu " + name + "=" + value)}, "Cannot set " + name + ": "));
   }
