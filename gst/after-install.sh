@@ -9,5 +9,8 @@ advise() {
   fi
 }
 
-advise GST_PLUGIN_PATH "$1" "$2"
-advise GST_PRESET_PATH "$3" "$4"
+# Meson hides what a script prints when it succeeds, so this goes to Meson's own output. It never fails an install.
+{
+  advise GST_PLUGIN_PATH "$1" "$2"
+  advise GST_PRESET_PATH "$3" "$4"
+} >>"/proc/$PPID/fd/1" || true
