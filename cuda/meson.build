@@ -1,4 +1,6 @@
-toolkit_root = fs.parent(fs.parent(run_command('realpath', nvcc, check: true).stdout().strip()))
+# The nvcc on the path may be a wrapper, so the real one is asked where it lives.
+nvcc_settings = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+toolkit_root = fs.parent(nvcc_settings.split('_HERE_=')[1].split('\n')[0])
 toolkit_dep = declare_dependency(
   # Debian's toolkit lives in /usr, which must not be moved ahead of the C++ library's headers.
   compile_args: ['-idirafter', toolkit_root / 'include'],

@@ -7,5 +7,7 @@ build=${BUILD_DIR:-$root/build}
 # For the viewer, for the examples' stand-ins, and for what results are compared with.
 "$root/scripts/install-packages.sh" libgtk-3-dev gstreamer1.0-gtk3 xvfb xauth python3-gi gir1.2-gst-rtsp-server-1.0 \
   ffmpeg locales
+# A build that the demo set up has not seen those packages.
+[[ ! -f $build/build.ninja ]] || meson setup --reconfigure "$build" "$root" >/dev/null
 "$root/scripts/build.sh" "$build"
 exec meson devenv -C "$build" tests/tonemap-tests "$@"
