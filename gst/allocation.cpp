@@ -13,7 +13,7 @@ struct PoolTerms {
   guint min_buffers = 0;
   guint max_buffers = 0;
   bool video_meta = true;
-  GstAllocator* allocator = nullptr;
+  ObjectRef<GstAllocator> allocator;
   GstAllocationParams params{};
   const Gpu* device = nullptr;  // set for a CUDA pool
 };
@@ -26,7 +26,7 @@ bool configure(GstBufferPool* pool, PoolTerms& terms) {
   if (terms.device != nullptr) {
     terms.device->configure_device_pool(config);
   } else {
-    gst_buffer_pool_config_set_allocator(config, terms.allocator, &terms.params);
+    gst_buffer_pool_config_set_allocator(config, terms.allocator.get(), &terms.params);
   }
   if (!gst_buffer_pool_set_config(pool, config)) return false;
   const Structure accepted(gst_buffer_pool_get_config(pool));
@@ -47,6 +47,11 @@ bool read_terms(GstQuery* query, PoolTerms& terms) {
   return true;
 }
 
+Pool new_host_pool(const Gpu* gpu, bool pins, PoolTerms& terms) {
+  terms.allocator = pins ? gpu->pinned_allocator() : nullptr;
+  return Pool(gst_video_buffer_pool_new());
+}
+
 }  // namespace
 
 void propose_pool(GstQuery* query, const Gpu* gpu, bool pins) {
@@ -54,17 +59,14 @@ void propose_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   PoolTerms terms;
   if (!read_terms(query, terms)) return;
   Pool pool;
-  ObjectRef<GstAllocator> allocator;
   if (has_cuda_memory(terms.caps)) {
     if (gpu == nullptr) return;
     terms.device = gpu;
     pool = gpu->device_pool(nullptr);
   } else {
-    pool.reset(gst_video_buffer_pool_new());
-    if (pins) allocator = gpu->pinned_allocator();
-    terms.allocator = allocator.get();
+    pool = new_host_pool(gpu, pins, terms);
     // Sources set the query's allocator on the pool, in place of the one that it has.
-    if (pins) gst_query_add_allocation_param(query, terms.allocator, &terms.params);
+    if (pins) gst_query_add_allocation_param(query, terms.allocator.get(), &terms.params);
   }
   if (configure(pool.get(), terms)) gst_query_add_allocation_pool(query, pool.get(), terms.size_bytes, 0, 0);
 }
@@ -79,9 +81,10 @@ void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
     gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &terms.min_buffers, &terms.max_buffers);
   Pool pool(offered);
   if (gst_query_get_n_allocation_params(query) > 0) {
-    gst_query_parse_nth_allocation_param(query, 0, &terms.allocator, &terms.params);
+    GstAllocator* wanted = nullptr;
+    gst_query_parse_nth_allocation_param(query, 0, &wanted, &terms.params);
+    terms.allocator.reset(wanted);
   }
-  ObjectRef<GstAllocator> allocator(terms.allocator);
 
   bool configured = false;
   if (has_cuda_memory(terms.caps)) {
@@ -92,9 +95,7 @@ void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   } else {
     configured = !pins && pool && configure(pool.get(), terms);
     if (!configured) {
-      pool.reset(gst_video_buffer_pool_new());
-      allocator = pins ? gpu->pinned_allocator() : nullptr;
-      terms.allocator = allocator.get();
+      pool = new_host_pool(gpu, pins, terms);
       configured = configure(pool.get(), terms);
     }
   }

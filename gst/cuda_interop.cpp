@@ -42,6 +42,7 @@ class CudaGpu final : public Gpu {
     if (const char* obstacle = cuda::obstacle()) throw NoGpu(obstacle);
 #if TONEMAP_SEES_STREAMS
     stream_.reset(gst_cuda_stream_new(context));
+    if (!stream_) throw std::runtime_error("CUDA could not create a stream");
 #endif
   }
 
@@ -59,7 +60,7 @@ class CudaGpu final : public Gpu {
   void configure_device_pool([[maybe_unused]] GstStructure* config) const override {
 #if TONEMAP_SEES_STREAMS
     const MiniRef<GstCudaStream> chosen(gst_buffer_pool_config_get_cuda_stream(config));
-    if (!chosen && stream_) gst_buffer_pool_config_set_cuda_stream(config, stream_.get());
+    if (!chosen) gst_buffer_pool_config_set_cuda_stream(config, stream_.get());
 #endif
   }
 

@@ -1,7 +1,6 @@
 #include "gst/filter.h"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
@@ -58,14 +57,14 @@ void Filter::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
 
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
-  if (!runner_ || !stream_ || config != stream_->config) {
+  if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
     drop_runner();  // first, so that the two engines never need memory at once
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
     runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
     checked_probes_ = {};
     restart_ = true;
   }
-  stream_ = Stream{input, output, config, spared};
+  stream_ = Stream{input, output, spared};
 }
 
 bool Filter::can_ignore(const GstCaps* input_caps) const {
@@ -110,8 +109,9 @@ void Filter::finish_reconfiguring() {
 void Filter::transform(GstBuffer* input, GstBuffer* output) {
   if (!runner_ || !stream_) throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer came before its caps were accepted");
   const Stream& stream = *stream_;
-  const Settings settings = stream.converts_only ? Settings{.method = Method::kNone} : store_.settings();
-  warn_of_stray_probes(settings.probes, stream.config);
+  Settings settings = store_.settings();
+  if (stream.converts_only) settings = {.method = Method::kNone, .dither = settings.dither};
+  warn_of_stray_probes(settings.probes, stream.input.info);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
                      .restart = std::exchange(restart_, false),
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
@@ -143,19 +143,19 @@ void Filter::warn_if_untagged(const VideoCaps& input) {
                                                     "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
 }
 
-void Filter::warn_of_stray_probes(const ProbePoints& probes, const StreamConfig& config) {
+void Filter::warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info) {
   const auto centres = std::span(probes.centres).first(probes.count);
   if (std::ranges::equal(centres, std::span(checked_probes_.centres).first(checked_probes_.count))) return;
   checked_probes_ = probes;
   std::string strays;
   for (const Point& centre : centres) {
-    if (centre.x >= 0 && centre.x < config.width && centre.y >= 0 && centre.y < config.height) continue;
+    if (Rect{0, 0, info.width, info.height}.contains(centre.x, centre.y)) continue;
     strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
   }
   if (strays.empty()) return;
   post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " +
-                                                                   std::to_string(config.width) + "x" +
-                                                                   std::to_string(config.height) + ":" + strays));
+                                                                   std::to_string(info.width) + "x" +
+                                                                   std::to_string(info.height) + ":" + strays));
 }
 
 // By timestamps, so that dropped frames and reverse play do not change the pace of adaptation.

@@ -42,13 +42,12 @@ class Filter {
   struct Stream {
     VideoCaps input;
     VideoCaps output;
-    StreamConfig config;
     bool converts_only;  // hdr-only, but downstream does not take the input as it is
   };
 
   GstElement* element() const { return GST_ELEMENT(base_); }
   void warn_if_untagged(const VideoCaps& input);
-  void warn_of_stray_probes(const ProbePoints& probes, const StreamConfig& config);
+  void warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info);
   double seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info);
   void post_reports(bool wait);
   void drop_runner();

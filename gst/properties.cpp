@@ -96,7 +96,7 @@ std::optional<GstVideoColorimetry> read_tags(const char* colorimetry) { return p
 
 std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
   // A pipe or a device could block for ever.
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) throw std::runtime_error(std::string(path) + ": no such file");
+  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
   std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error(std::string(path) + ": " + g_strerror(errno));
   return std::make_shared<const ColorTable>(parse_cube(file, path));

@@ -99,6 +99,14 @@ TEST_P(Negotiation, HdrOnlyMerelyConvertsSdrThatDownstreamCannotTake) {
   EXPECT_TRUE(render(codes, kSdr, kSdr.as("I420"), "hdr-only=true exposure=2") == codes);
 }
 
+TEST_P(Negotiation, HdrOnlyDithersItsConversionOnlyIfAsked) {
+  const Video deep = kSdr.as("P010_10LE");
+  Picture codes = deep.encode(flat(deep, 0));
+  codes[0] = Plane(64, 36, 401);
+  EXPECT_EQ(mean(render(codes, deep, kSdr, "hdr-only=true dither=false")[0]), 100);
+  EXPECT_EQ(mean(render(codes, deep, kSdr, "hdr-only=true dither=true")[0]), 100.25);
+}
+
 TEST_P(Negotiation, InputColorimetryAndPaletteChangeWhilePlaying) {
   const Picture codes = kHdr.encode(landscape(64, 36));
   Rig rig(with(), kHdr.as("P010_10LE"), kSdr);
