@@ -22,6 +22,11 @@ SceneKind kind_of(const VideoFormat& input) {
   }
 }
 
+Method resolve_method(Method method, Transfer input) {
+  if (method != Method::kAuto) return method;
+  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kBt2390 : Method::kAdaptive;
+}
+
 // The level of decoded light of 1.
 double unit_level(Transfer transfer, double white_nits) {
   if (transfer == Transfer::kPq) return kPqPeakNits / white_nits;
@@ -77,11 +82,6 @@ Axis fixed_range(const Settings& settings) {
 }
 
 }  // namespace
-
-Method resolve_method(Method method, Transfer input) {
-  if (method != Method::kAuto) return method;
-  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kBt2390 : Method::kAdaptive;
-}
 
 Planner::Planner(const StreamConfig& config)
     : config_(config),

@@ -40,9 +40,6 @@ struct FramePlan {
   }
 };
 
-// What `method` means for this input.
-Method resolve_method(Method method, Transfer input);
-
 class Planner {
  public:
   explicit Planner(const StreamConfig& config);

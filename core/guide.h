@@ -57,8 +57,9 @@ TONEMAP_SHARED void box_filter(Team& team, GuideScratch& scratch, int margin, Us
     if (inside(index % kReadSide)) scratch.row_sums[index] = box_sum<kReach>(&scratch.values[index], 1);
   });
   team.each(kReadSide * kReadSide, [&](int index) {
-    if (inside(index % kReadSide) && inside(index / kReadSide))
+    if (inside(index % kReadSide) && inside(index / kReadSide)) {
       use(index, box_sum<kReach>(&scratch.row_sums[index], kReadSide));
+    }
   });
 }
 

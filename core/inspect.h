@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/lanes.h"
-#include "core/picture.h"
 #include "core/report.h"
+#include "core/samples.h"
 #include "core/team.h"
 
 namespace tonemap {

@@ -7,6 +7,7 @@
 #include "core/filter.h"
 #include "core/pixel_params.h"
 #include "core/portable.h"
+#include "core/samples.h"
 
 namespace tonemap::lanes {
 

@@ -1,7 +1,7 @@
 // Where a frame is sampled. The lattice scales with the frame, so that every size gives the same picture.
 #pragma once
 
-#include "core/portable.h"
+#include "core/geometry.h"
 
 namespace tonemap {
 

@@ -145,8 +145,9 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
   const F white = saturated_mul_add(wanted, F(params.whitening), F(-0.5F)) * spent *
                   saturated_mul_add(lifted_level, inverse_top, F(0.0F));
   F gain = wanted_gain - (mul_add(excess, spent, white) * inverse_top);
-  if (params.keeps_source_peak)
+  if (params.keeps_source_peak) {
     gain = maximum(gain, minimum(wanted_gain, minimum(inverse_top, F(params.exposure_gain))));
+  }
   return scale_and_clip(rgb, gain, white - (lowest * gain));
 }
 

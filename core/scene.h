@@ -26,7 +26,7 @@ struct SceneParams {
   float strength;
   float max_gain;
   float local_contrast;
-  float elapsed;  // in adaptation times; infinite judges the frame alone
+  float elapsed;  // in adaptation times; very many judge the frame alone
   bool restart;
   bool freeze;
   bool fixed_range;  // of counts: the ends of the axis are black and white

@@ -1,8 +1,8 @@
 // Draws the histogram and the curve in the bottom left corner of the output.
 #pragma once
 
-#include "core/picture.h"
 #include "core/report.h"
+#include "core/samples.h"
 #include "core/team.h"
 
 namespace tonemap {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/portable.h"
+#include "core/geometry.h"
 
 namespace tonemap {
 

@@ -6,7 +6,7 @@
 
 #include "core/axis.h"
 #include "core/lattice.h"
-#include "core/picture.h"
+#include "core/portable.h"
 
 namespace tonemap {
 

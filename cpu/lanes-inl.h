@@ -15,6 +15,7 @@
 
 #include "core/filter.h"
 #include "core/pixel_params.h"
+#include "core/samples.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {

@@ -65,8 +65,9 @@ class Remapper {
     for (int index = 0; index < count; index += kLanes) {
       const Triple<Floats> light = runs.get(index);
       Triple<Floats> rgb = render(params, tables_, light, GuideAt{kept_.at(index), offset_stops_.at(index)});
-      if (plan_.grades)
+      if (plan_.grades) {
         rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
+      }
       runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
     }
   }
@@ -81,8 +82,9 @@ class Remapper {
       store(level_of(params.decode, light), levels_.at(index));
       runs.set(index, transform(params.render.to_output, light));
     }
-    for (int index = 0; index < count; index += kLanes)
+    for (int index = 0; index < count; index += kLanes) {
       store(axis_position(tables.axis, load(levels_.at(index))), positions_.at(index));
+    }
     interpolate_run(tables.curve, positions_, count, luminances_);
     for (int index = 0; params.render.local_contrast && index < count; index += kLanes) {
       store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)),

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "core/picture.h"
+#include "core/samples.h"
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -188,8 +188,9 @@ inline void interpolate_run(const Line* table, const Run& positions, int count, 
   alignas(64) std::array<std::int32_t, kRunPixels> nodes;
   alignas(64) std::array<Line, kRunPixels> lines;
   // NOLINTEND(*-member-init)
-  for (int index = 0; index < count; index += kLanes)
+  for (int index = 0; index < count; index += kLanes) {
     hn::Store(truncated(load(positions.at(index)) * Floats(kLastNode)), IntTag(), &nodes[index]);
+  }
   for (int index = 0; index < count; index += kLanes) {
     for (int lane = 0; lane < kLanes; ++lane) lines[index + lane] = table[nodes[index + lane]];
   }
@@ -207,8 +208,9 @@ inline void decode_runs(const DecodeParams params, const Line* transfer, int cou
   for (int index = 0; index < count; index += kLanes) runs.set(index, signal_of(params, runs.get(index)));
   if (params.transfer == Transfer::kCounts) return;
   for (Run& run : runs.components) interpolate_run(transfer, run, count, run);
-  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes)
+  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes) {
     runs.set(index, hlg_display_light(params, runs.get(index)));
+  }
 }
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE

@@ -4,6 +4,7 @@
 #include <cub/warp/warp_scan.cuh>
 
 #include "core/team.h"
+#include "cuda/block.cuh"
 #include "cuda/launch.cuh"
 
 namespace tonemap::cuda {

@@ -1,5 +1,6 @@
 // Moves codes from one layout or range to another, with no tone mapping.
-#include "cuda/engine.h"
+#include "core/samples.h"
+#include "cuda/block.cuh"
 #include "cuda/launch.cuh"
 
 namespace tonemap::cuda {
@@ -25,32 +26,6 @@ __global__ void copy(const __grid_constant__ Picture source, const __grid_consta
 void launch_copy(const Queue& queue, const FieldPlan& field) {
   launch(queue, "copy a frame", copy, dim3(ceil_div(field.target.width(), kThreads), field.target.height()), kThreads,
          field.source, field.target);
-}
-
-const char* obstacle() {
-  cudaFuncAttributes kernel{};
-  const cudaError_t result = cudaFuncGetAttributes(&kernel, copy);
-  const bool old_driver = result == cudaErrorInsufficientDriver || result == cudaErrorUnsupportedPtxVersion;
-  const bool no_code = result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction;
-  if (!old_driver && !no_code) {
-    check(result, "load kernels for this GPU");
-    return nullptr;
-  }
-  static_cast<void>(cudaGetLastError());
-  return old_driver ? "the NVIDIA driver is older than this build's CUDA toolkit"
-                    : "this build has no code for the GPU";
-}
-
-Queue describe_device() {
-  int device = 0;
-  check(cudaGetDevice(&device), "find the current device");
-  Queue queue{};
-  check(cudaDeviceGetAttribute(&queue.multiprocessors, cudaDevAttrMultiProcessorCount, device), "describe the device");
-  cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, copy), "load kernels for this GPU");
-  // Only code compiled for Hopper or later has await_earlier_work(), whatever device it runs on.
-  queue.overlaps_launches = kernel.ptxVersion >= 90;
-  return queue;
 }
 
 }  // namespace tonemap::cuda

@@ -1,4 +1,5 @@
 // Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
+#include "cuda/frame_walk.cuh"
 #include "cuda/readers.cuh"
 #include "cuda/value_tally.cuh"
 #include "cuda/wide_reader.cuh"
@@ -19,7 +20,7 @@ struct TallyParams {
 
 template <class Reader, class Take>
 __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params, const Line* transfer, Take take) {
-  BlockWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
+  FrameWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
     const Reader reader(params.source, x, y);
     const auto take_row = [&](int row) {
       const DecodeParams decode = Reader::kIsWide ? known_for_wide(params.decode) : params.decode;
@@ -29,8 +30,9 @@ __device__ __forceinline__ void produce_stops(const TallyParams<Reader>& params,
                                          : lanes::measurable_stops(decode, light);
 #pragma unroll
       for (int lane = 0; lane < Reader::kWidth; ++lane) {
-        if (Reader::kIsWide || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row)))
+        if (Reader::kIsWide || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) {
           take(stops[lane]);
+        }
       }
     };
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kIsWide ? 2 : 1;

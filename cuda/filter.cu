@@ -1,4 +1,5 @@
 // Blur, sharpen and gradient. A block stages a tile with its apron, filters down the columns, then along the rows.
+#include "cuda/block.cuh"
 #include "cuda/launch.cuh"
 #include "cuda/writers.cuh"
 
@@ -165,8 +166,9 @@ __device__ __forceinline__ void finish_run(const FilterPass& pass, const Tile<kR
   }
 #pragma unroll 1
   for (int plane = 0; plane < pass.target_count; ++plane) {
-    if (pass.kind == FilterKind::kSharpen)
+    if (pass.kind == FilterKind::kSharpen) {
       result = lanes::sharpened(values_of(source, pass.sources[plane].address(x, y)), change);
+    }
     write_run(pass.targets[plane], x, y, result);
   }
 }
@@ -185,8 +187,9 @@ __global__ __launch_bounds__(kThreads) void filter(const __grid_constant__ Filte
   const int x = thread_index() % kRunsAcross * kRowRun;
   if (origin.x + x >= pass.sources[0].width) return;
   const int rows = lesser(Shape::kHeight, pass.sources[0].height - origin.y);
-  for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross)
+  for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross) {
     finish_run(pass, tile, origin, {x, y});
+  }
 }
 
 template <int kRadius>

@@ -27,8 +27,9 @@ HostLink::HostLink(const PixelFormat& format, int width, int height, ThreadPool&
     for (int row = 0; row < rows; row += strip_rows) strips_.push_back({plane, row, std::min(strip_rows, rows - row)});
   }
   memory_ = allocate_device<std::uint8_t>(offsets.at(format.plane_count()));
-  for (int plane = 0; plane < format.plane_count(); ++plane)
+  for (int plane = 0; plane < format.plane_count(); ++plane) {
     device_.planes.at(plane) = memory_.get() + offsets.at(plane);
+  }
   device_.on_device = true;
   for (Slot& slot : slots_) slot = {allocate_pinned<std::uint8_t>(slot_bytes), make_event()};
 }

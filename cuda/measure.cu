@@ -1,4 +1,5 @@
 // Samples a frame on its lattice: a thread for each column of a cell.
+#include "cuda/block.cuh"
 #include "cuda/lanes.cuh"
 #include "cuda/launch.cuh"
 
@@ -129,8 +130,9 @@ __global__ __launch_bounds__(kThreads,
     tally_cell(totals, thumbnail_index, cell, counted.sum / counted.samples,
                [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
   }
-  if (params.needs_levels)
+  if (params.needs_levels) {
     add_levels(sum_cell(minimum(levels, Samples(kMaxSummedLevel)), is_counted), leads_cell, state->tally);
+  }
   __syncthreads();
   add_totals(totals, state->tally.totals);
 }
@@ -146,8 +148,9 @@ __global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant_
     const bool counted = column.exists(row) && column.metered;
     const std::uint32_t count = counted ? count_of(values[row]) : kCountBins;
     const unsigned peers = __match_any_sync(kWholeWarp, count);
-    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize)
+    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) {
       atomicAdd(&state->counts[count], __popc(peers));
+    }
   }
 }
 

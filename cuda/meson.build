@@ -31,7 +31,7 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'host_link.cpp', 'resources.cpp',
-  nvcc_objects.process('copy.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu',
+  nvcc_objects.process('copy.cu', 'device.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu',
                        'remap_wide.cu', 'scene.cu', 'sharpen.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',

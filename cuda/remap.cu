@@ -1,4 +1,5 @@
 // Reads a field of any layout once, renders it and writes it once.
+#include "cuda/frame_walk.cuh"
 #include "cuda/readers.cuh"
 #include "cuda/remap_tables.cuh"
 #include "cuda/writers.cuh"
@@ -118,7 +119,7 @@ class BlockRemapper {
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void remap(const __grid_constant__ RemapParams params,
                                                                             const DeviceState* state) {
   const lanes::Tables tables = await_tables<kThreads>(params.pixel.render, *state);
-  BlockWalk<AnyReader::kWidth>(params.target.width(), params.target.height()).each([&](int x, int y) {
+  FrameWalk<AnyReader::kWidth>(params.target.width(), params.target.height()).each([&](int x, int y) {
     BlockRemapper(params, tables, state->guide, x, y).remap();
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/frame_plan.h"
+#include "cuda/block.cuh"
 #include "cuda/lanes.cuh"
 #include "cuda/launch.cuh"
 

@@ -1,5 +1,6 @@
 // The remap from aligned 4:2:0 to aligned 4:2:0, which is what decoders give and encoders take. It is bound by
 // instructions, so all that can be known when it is compiled is.
+#include "cuda/frame_walk.cuh"
 #include "cuda/remap_tables.cuh"
 #include "cuda/wide_writer.cuh"
 
@@ -37,7 +38,7 @@ __global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid
   using Reader = WideReader<Word, true>;
   __shared__ WideOffsets offsets;
   offsets.fill(params.target.luma, params.target.cb);
-  const BlockWalk<kWidth> walk(params.source.width(), params.source.height());
+  const FrameWalk<kWidth> walk(params.source.width(), params.source.height());
   const auto prefetch = [&](Point at) {
     if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
   };

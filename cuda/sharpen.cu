@@ -2,6 +2,7 @@
 // spares the staging and the barriers of the general filter.
 #include <algorithm>
 
+#include "cuda/launch.cuh"
 #include "cuda/wide_writer.cuh"
 
 namespace tonemap::cuda {
@@ -56,8 +57,9 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const __grid_constant__ S
     const Row blurred = Row::of([&](int lane) {
       float total = codes[lane + kRadius] * params.across[0];
 #pragma unroll
-      for (int reach = 1; reach <= kRadius; ++reach)
+      for (int reach = 1; reach <= kRadius; ++reach) {
         total = fmaf(codes[lane + kRadius - reach] + codes[lane + kRadius + reach], params.across[reach], total);
+      }
       return total;
     });
 #pragma unroll

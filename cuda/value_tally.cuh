@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/lanes.h"
+#include "cuda/block.cuh"
 #include "cuda/launch.cuh"
 
 namespace tonemap::cuda {

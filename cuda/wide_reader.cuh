@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cuda/block.cuh"
 #include "cuda/readers.cuh"
 
 namespace tonemap::cuda {
@@ -17,8 +18,9 @@ inline bool has_aligned_rows(const Component& component, int samples) {
 // Whether a picture's layout suits whole-vector reads and writes: Cb before Cr, and rows that start on a vector.
 inline bool is_wide(const Picture& picture) {
   const auto& [luma, cb, cr, fourth] = picture.components;
-  if (picture.chroma_shift_y == 0 || luma.width % 8 != 0 || luma.height != 2 * cb.height || cb.offset != 0)
+  if (picture.chroma_shift_y == 0 || luma.width % 8 != 0 || luma.height != 2 * cb.height || cb.offset != 0) {
     return false;
+  }
   return has_aligned_rows(luma, 8) && has_aligned_rows(cb, 4) && has_aligned_rows(cr, 4);
 }
 
@@ -131,8 +133,9 @@ class WideReader {
     std::array<Run<kPairs>, 2> chroma{samples(chroma_[0], 0), samples(chroma_[0], 1)};
     if (row == 1) {
 #pragma unroll
-      for (int channel = 0; channel < 2; ++channel)
+      for (int channel = 0; channel < 2; ++channel) {
         chroma[channel] = (chroma[channel] + samples(chroma_[1], channel)) * Run<kPairs>(0.5F);
+      }
     }
     const auto luma = Run<kWidth>::of([&](int lane) {
       const unsigned word = masked(luma_[row].words[lane * sizeof(Word) / 4]);
@@ -159,8 +162,9 @@ class WideReader {
       const auto* first = source_.cb.at<const LumaWords>(x * sizeof(Pair), y);
       const auto own = source_.cb.load<LumaWords, kLast>(x * sizeof(Pair), y);
 #pragma unroll
-      for (int index = 0; index < 4; ++index)
+      for (int index = 0; index < 4; ++index) {
         pairs[index] = sizeof(Word) == 1 ? own.words[index / 2] >> (16 * (index % 2)) : own.words[index];
+      }
       pairs[4] = reinterpret_cast<const Pair*>(first)[after];
       return pairs;
     }

@@ -1,4 +1,5 @@
-// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread.
+// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread. Unlike cuda/writers.cuh, it folds scale,
+// offset and dither into the matrix, so quantising takes no instruction of its own.
 #pragma once
 
 #include "cuda/wide_reader.cuh"
@@ -97,8 +98,9 @@ __device__ __forceinline__ void store_codes(const WideSamples& samples, const Wi
     const auto whole = [&](int at) { return __float_as_uint(__fadd_rd(fminf(codes[at], samples.top), kIntegerBias)); };
     Packed<2 * kCount> packed;
 #pragma unroll
-    for (int at = 0; at < kCount; at += 2)
+    for (int at = 0; at < kCount; at += 2) {
       packed.words[at / 2] = __byte_perm(whole(at), whole(at + 1), 0x5410) << samples.shift_bits;
+    }
     plane.store(2 * x, y, packed);
   }
 }

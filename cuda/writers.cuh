@@ -1,9 +1,9 @@
-// A thread quantises a run of values and stores it.
+// A thread quantises a run of values and stores it, in any layout: write_value() without the slow conversion unit.
 #pragma once
 
 #include <cstdint>
 
-#include "core/picture.h"
+#include "core/samples.h"
 #include "cuda/lanes.cuh"
 
 namespace tonemap::cuda {
@@ -41,14 +41,16 @@ __device__ __forceinline__ void store_vector(const Component& component, std::ui
   if (component.storage == Storage::kU8) {
     Packed<kCount> packed;
 #pragma unroll
-    for (std::size_t at = 0; at < kCount; at += 4)
+    for (std::size_t at = 0; at < kCount; at += 4) {
       packed.words[at / 4] = pack_bytes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
+    }
     *reinterpret_cast<Packed<kCount>*>(address) = packed;
   } else {
     Packed<2 * kCount> packed;
 #pragma unroll
-    for (std::size_t at = 0; at < kCount; at += 2)
+    for (std::size_t at = 0; at < kCount; at += 2) {
       packed.words[at / 2] = __byte_perm(codes[at], codes[at + 1], 0x5410) << component.shift_bits;
+    }
     *reinterpret_cast<Packed<2 * kCount>*>(address) = packed;
   }
 }

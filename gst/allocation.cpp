@@ -77,8 +77,9 @@ void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   terms.video_meta = gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   const bool has_offer = gst_query_get_n_allocation_pools(query) > 0;
   GstBufferPool* offered = nullptr;
-  if (has_offer)
+  if (has_offer) {
     gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &terms.min_buffers, &terms.max_buffers);
+  }
   Pool pool(offered);
   if (gst_query_get_n_allocation_params(query) > 0) {
     GstAllocator* wanted = nullptr;

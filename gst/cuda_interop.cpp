@@ -86,8 +86,9 @@ class CudaSharing final : public GpuSharing {
     const std::scoped_lock lock(mutex_);
     device_id_ = device_id;
     is_open_ = true;
-    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)})
+    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
       set_context(given.get());
+    }
     if (gst_cuda_ensure_element_context(element_, device_id, &context_)) return std::make_unique<CudaGpu>(context_);
     if (device_id < 0) throw NoGpu("no CUDA device could be opened");
     throw Failure(GST_RESOURCE_ERROR_NOT_FOUND, "There is no CUDA device with cuda-device-id=" +

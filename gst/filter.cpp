@@ -153,9 +153,9 @@ void Filter::warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo&
     strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
   }
   if (strays.empty()) return;
-  post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " +
-                                                                   std::to_string(info.width) + "x" +
-                                                                   std::to_string(info.height) + ":" + strays));
+  post_warning(element(),
+               Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " + std::to_string(info.width) +
+                                                        "x" + std::to_string(info.height) + ":" + strays));
 }
 
 // By timestamps, so that dropped frames and reverse play do not change the pace of adaptation.

@@ -1,7 +1,7 @@
 element_sources = files(
   'allocation.cpp', 'colorimetry.cpp', 'element.cpp', 'filter.cpp', 'host_runner.cpp', 'mapped_frame.cpp',
-  'messages.cpp', 'negotiation.cpp', 'properties.cpp', 'property_store.cpp', 'register.cpp', 'stats.cpp',
-  'video_caps.cpp',
+  'messages.cpp', 'negotiation.cpp', 'properties.cpp', 'property_kinds.cpp', 'property_store.cpp', 'register.cpp',
+  'stats.cpp', 'video_caps.cpp',
 )
 element_deps = gstreamer_deps + [cpu_dep]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),

@@ -58,8 +58,9 @@ bool prefer(Caps& caps, const char* field, const char* value) {
 Caps with_memory_if_possible(const GstCaps* allowed, bool on_device) {
   Caps matching(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
-    if (has_cuda_memory(allowed, index) == on_device)
+    if (has_cuda_memory(allowed, index) == on_device) {
       gst_caps_append(matching.get(), gst_caps_copy_nth(allowed, index));
+    }
   }
   return gst_caps_is_empty(matching.get()) ? Caps(gst_caps_copy(allowed)) : std::move(matching);
 }

@@ -1,7 +1,6 @@
 #include "gst/properties.h"
 
 #include <cerrno>
-#include <cmath>
 #include <fstream>
 #include <limits>
 #include <stdexcept>
@@ -10,15 +9,10 @@
 #include "core/color_table.h"
 #include "core/pixel_format.h"
 #include "gst/colorimetry.h"
-#include "gst/value_array.h"
+#include "gst/property_kinds.h"
 
 namespace tonemap::gst {
 namespace {
-
-constexpr int kReadWrite = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
-constexpr auto kAtStart = static_cast<GParamFlags>(kReadWrite | GST_PARAM_MUTABLE_READY);
-constexpr auto kLive = static_cast<GParamFlags>(kReadWrite | GST_PARAM_MUTABLE_PLAYING);
-constexpr auto kControllable = static_cast<GParamFlags>(kLive | GST_PARAM_CONTROLLABLE);
 
 constexpr auto kBackends = std::to_array<Choice<Backend>>({
     {Backend::kAuto, "auto", "CUDA if there is a usable GPU, else the CPU"},
@@ -26,136 +20,16 @@ constexpr auto kBackends = std::to_array<Choice<Backend>>({
     {Backend::kCpu, "cpu", "The CPU"},
 });
 
-struct Label {
-  const char* name;
-  const char* nick;
-  const char* blurb;
-};
-
-template <const auto& kChoices>
-GType enum_type(const char* name) {
-  static std::array<GEnumValue, kChoices.size() + 1> values{};
-  static const GType kType = [&] {
-    for (std::size_t index = 0; const auto& choice : kChoices) {
-      values.at(index++) = {static_cast<gint>(choice.value), choice.description, choice.nick};
-    }
-    return g_enum_register_static(name, values.data());
-  }();
-  return kType;
-}
-
-template <class T, class Owner, class Stored>
-Property plain(GParamSpec* spec, T Owner::* member, Stored (*get)(const GValue*), void (*set)(GValue*, Stored)) {
-  return {spec,
-          [=](const GValue* value) {
-            return [member, wanted = static_cast<T>(get(value))](Options& options) { options.*member = wanted; };
-          },
-          [=](const Options& options, GValue* value) { set(value, static_cast<Stored>(options.*member)); }};
-}
-
-Property real(Label label, double Options::* member, double low, double high) {
-  return plain(g_param_spec_double(label.name, label.nick, label.blurb, low, high, Options{}.*member, kControllable),
-               member, g_value_get_double, g_value_set_double);
-}
-
-Property integer(Label label, int Options::* member, int low, int high, GParamFlags flags = kControllable) {
-  return plain(g_param_spec_int(label.name, label.nick, label.blurb, low, high, Options{}.*member, flags), member,
-               g_value_get_int, g_value_set_int);
-}
-
-Property flag(Label label, bool Options::* member) {
-  return plain(g_param_spec_boolean(label.name, label.nick, label.blurb, Options{}.*member, kControllable), member,
-               g_value_get_boolean, g_value_set_boolean);
-}
-
-template <class Enum, class Owner>
-Property choice(Label label, Enum Owner::* member, GType type, GParamFlags flags = kControllable) {
-  return plain(
-      g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(Options{}.*member), flags), member,
-      g_value_get_enum, g_value_set_enum);
-}
-
-// A string and what it stands for. An empty one is none.
-template <class Meaning, class Owner>
-Property text(Label label, std::string Options::* member, Meaning Owner::* meaning, Meaning (*interpret)(const char*)) {
-  return {g_param_spec_string(label.name, label.nick, label.blurb, nullptr, kLive),
-          [=](const GValue* value) {
-            const std::string wanted = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
-            Meaning meant = wanted.empty() ? Meaning{} : interpret(wanted.c_str());
-            return [=](Options& options) {
-              options.*member = wanted;
-              options.*meaning = meant;
-            };
-          },
-          [=](const Options& options, GValue* value) {
-            g_value_set_string(value, (options.*member).empty() ? nullptr : (options.*member).c_str());
-          }};
-}
-
 std::optional<GstVideoColorimetry> read_tags(const char* colorimetry) { return parse_color_tags(colorimetry); }
 
 std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
   // A pipe or a device could block for ever.
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
+  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
+  }
   std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error(std::string(path) + ": " + g_strerror(errno));
   return std::make_shared<const ColorTable>(parse_cube(file, path));
-}
-
-// With a specification of the items, GStreamer's parser crashes on an array that is nested too deeply.
-GParamSpec* array_spec(Label label) {
-  return gst_param_spec_array(label.name, label.nick, label.blurb, nullptr, kLive);
-}
-
-int int_at(const GValue* array, guint index) {
-  constexpr double kFarPixels = 1 << 20;  // no sum of these overflows
-  GValue number = G_VALUE_INIT;
-  const bool is_number =
-      g_value_transform(gst_value_array_get_value(array, index), g_value_init(&number, G_TYPE_DOUBLE));
-  const double pixels = g_value_get_double(&number);
-  if (!is_number || !(std::abs(pixels) <= kFarPixels) || pixels != std::floor(pixels)) {
-    throw std::runtime_error("coordinates must be whole numbers of pixels");
-  }
-  return static_cast<int>(pixels);
-}
-
-Property region(Label label) {
-  return {array_spec(label),
-          [](const GValue* value) {
-            const guint size = gst_value_array_get_size(value);
-            if (size != 0 && (size != 4 || int_at(value, 2) < 0 || int_at(value, 3) < 0)) {
-              throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
-            }
-            const Rect wanted =
-                size == 0 ? Rect{} : Rect{int_at(value, 0), int_at(value, 1), int_at(value, 2), int_at(value, 3)};
-            return [wanted](Options& options) { options.metering_region = wanted; };
-          },
-          [](const Options& options, GValue* value) {
-            const Rect& region = options.metering_region;
-            if (!region.empty()) append_all(value, std::array{region.x, region.y, region.width, region.height});
-          }};
-}
-
-Property points(Label label) {
-  return {array_spec(label),
-          [](const GValue* value) {
-            ProbePoints wanted;
-            wanted.count = static_cast<int>(gst_value_array_get_size(value));
-            if (wanted.count > kMaxProbes)
-              throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
-            for (int index = 0; index < wanted.count; ++index) {
-              const GValue* pair = gst_value_array_get_value(value, index);
-              if (!GST_VALUE_HOLDS_ARRAY(pair) || gst_value_array_get_size(pair) != 2)
-                throw std::runtime_error("it must be <<x,y>,<x,y>,...>");
-              wanted.centres.at(index) = {int_at(pair, 0), int_at(pair, 1)};
-            }
-            return [wanted](Options& options) { options.probes = wanted; };
-          },
-          [](const Options& options, GValue* value) {
-            for (const Point& centre : std::span(options.probes.centres).first(options.probes.count)) {
-              append(value, std::array{centre.x, centre.y});
-            }
-          }};
 }
 
 std::vector<Property> make_properties() {
@@ -192,7 +66,8 @@ std::vector<Property> make_properties() {
             "Factor on the detail that method=adaptive restores; 0 is a global curve"},
            &Options::local_contrast, 0, 4),
       region({"metering-region", "Metering region",
-              "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"}),
+              "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"},
+             &Options::metering_region),
       integer({"range-min", "Range minimum", "Sensor counts shown as black; automatic if range-max is also 0"},
               &Options::range_min_counts, 0, kMostCounts),
       integer({"range-max", "Range maximum", "Sensor counts shown as white; automatic if range-min is also 0"},
@@ -228,7 +103,8 @@ std::vector<Property> make_properties() {
       choice({"view", "View", "What the output shows"}, &Options::view, enum_type<kViews>("GstCudaTonemapView")),
       flag({"show-scope", "Show scope", "Draw the histogram and the curve in a corner"}, &Options::show_scope),
       points({"probe-points", "Probe points",
-              "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels"}),
+              "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels"},
+             &Options::probes),
       integer({"probe-size", "Probe size", "Side of a probe's square, in pixels"}, &Options::probe_size_pixels, 1,
               1024),
       flag({"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame"},

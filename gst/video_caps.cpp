@@ -97,10 +97,12 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
 
 VideoCaps parse_output_caps(const GstCaps* caps) {
   const VideoCaps output = parse(caps, std::nullopt);
-  if (is_pq_or_hlg(output.format.colorimetry))
+  if (is_pq_or_hlg(output.format.colorimetry)) {
     refuse("The output is SDR, but downstream asks for PQ or HLG: " + to_string(caps));
-  if (!output.format.pixels->is_writable())
+  }
+  if (!output.format.pixels->is_writable()) {
     refuse(std::string(output.format.pixels->name) + " is an input format only");
+  }
   return output;
 }
 

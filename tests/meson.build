@@ -13,8 +13,8 @@ unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=al
 support_sources = files(
   'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/look.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/tonemapper.cpp',
-  'support/bus.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp', 'support/rig.cpp', 'support/scenes.cpp',
-  'support/video.cpp',
+  'support/buffers.cpp', 'support/bus.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
+  'support/rig.cpp', 'support/scenes.cpp', 'support/video.cpp',
 )
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp',
@@ -46,16 +46,17 @@ foreach symbol : wrapped
 endforeach
 
 support_dep = declare_dependency(
-  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h', cpp_args: unchecked,
-                            override_options: quick_build),
+  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h',
+                            cpp_args: unchecked, override_options: quick_build),
   dependencies: test_deps,
 )
 tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
                    cpp_pch: 'pch/tests.h', cpp_args: unchecked, override_options: ['optimization=0'])
 
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
-executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp', 'support/measures.cpp',
-           dependencies: support_dep, build_by_default: false, override_options: ['optimization=0'])
+executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp',
+           'support/measures.cpp', dependencies: support_dep, build_by_default: false,
+           override_options: ['optimization=0'])
 
 test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',

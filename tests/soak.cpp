@@ -27,16 +27,19 @@ class Soak {
     const Video usual{.width = gpu ? 1920 : 64, .height = gpu ? 1080 : 36, .on_device = gpu};
     inputs_ = {usual.as("P010_10LE", kPq), usual.as("I420_10LE", kHlg), usual.as("NV12"), usual.as("YUY2", "bt601")};
     GstContext* context = nullptr;
-    for (const Video& input : inputs_)
+    for (const Video& input : inputs_) {
       codes_.push_back(input.encode(landscape(input.width, input.height, codes_.size())));
+    }
 #if TONEMAP_HAS_CUDA
     if (gpu) device_ = std::make_unique<Device>();
     if (gpu) context = device_->shared();
-    for (std::size_t index = 0; gpu && index < inputs_.size(); ++index)
+    for (std::size_t index = 0; gpu && index < inputs_.size(); ++index) {
       frames_.push_back(device_frame(device_->pool(inputs_[index], true), codes_[index], inputs_[index]));
+    }
 #endif
-    for (std::size_t index = frames_.size(); index < inputs_.size(); ++index)
+    for (std::size_t index = frames_.size(); index < inputs_.size(); ++index) {
       frames_.push_back(to_buffer(codes_[index], inputs_[index]));
+    }
     rig_ = std::make_unique<Rig>(gpu ? "backend=cuda" : "backend=cpu", inputs_[0], Video{}, context);
   }
 

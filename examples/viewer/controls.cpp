@@ -15,8 +15,9 @@ GParamSpec* spec_of(GstElement* filter, const char* name) {
 GtkWidget* make_menu(GstElement* filter, const char* name) {
   GtkWidget* menu = gtk_combo_box_text_new();
   const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec_of(filter, name))->enum_class;
-  for (guint index = 0; index < choices->n_values; ++index)
+  for (guint index = 0; index < choices->n_values; ++index) {
     gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(menu), choices->values[index].value_nick);
+  }
   const GBindingTransformFunc to_property = [](GBinding*, const GValue* from, GValue* to, gpointer) -> gboolean {
     g_value_set_enum(to, g_value_get_int(from));
     return TRUE;
@@ -39,8 +40,9 @@ void load_preset(GtkComboBox* menu, GstPreset* filter) {
 GtkWidget* make_presets(GstElement* filter) {
   GtkWidget* menu = gtk_combo_box_text_new();
   g_auto(GStrv) names = gst_preset_get_preset_names(GST_PRESET(filter));
-  for (gchar** name = names; name != nullptr && *name != nullptr; ++name)
+  for (gchar** name = names; name != nullptr && *name != nullptr; ++name) {
     gtk_combo_box_text_append(GTK_COMBO_BOX_TEXT(menu), *name, *name);
+  }
   g_signal_connect(menu, "changed", G_CALLBACK(load_preset), filter);
   return menu;
 }

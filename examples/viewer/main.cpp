@@ -48,8 +48,9 @@ GstStructure* latest_stats(const Viewer& viewer) {
 
 gboolean on_click(GtkWidget* video, const GdkEventButton* click, Viewer* viewer) {
   const auto [area, width, height] = Placement(*viewer, video);
-  if (click->x < area.x || click->y < area.y || click->x >= area.x + area.w || click->y >= area.y + area.h)
+  if (click->x < area.x || click->y < area.y || click->x >= area.x + area.w || click->y >= area.y + area.h) {
     return FALSE;
+  }
   viewer->probe = {static_cast<int>((click->x - area.x) * width / area.w),
                    static_cast<int>((click->y - area.y) * height / area.h)};
   g_autofree gchar* points = g_strdup_printf("<<%d,%d>>", viewer->probe.x, viewer->probe.y);
@@ -72,15 +73,17 @@ gboolean on_video_drawn(GtkWidget* video, cairo_t* canvas, const Viewer* viewer)
 
 gboolean on_histogram_drawn(GtkWidget* area, cairo_t* canvas, const Viewer* viewer) {
   g_autoptr(GstStructure) stats = latest_stats(*viewer);
-  if (stats != nullptr)
+  if (stats != nullptr) {
     draw_histogram(canvas, stats, gtk_widget_get_allocated_width(area), gtk_widget_get_allocated_height(area));
+  }
   return FALSE;
 }
 
 gboolean on_message(GstBus* /*bus*/, GstMessage* message, gpointer data) {
   Viewer& viewer = *static_cast<Viewer*>(data);
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS) {
     gst_element_seek_simple(viewer.pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0);
+  }
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
     g_autoptr(GError) error = nullptr;
     gst_message_parse_error(message, &error, nullptr);
@@ -96,8 +99,9 @@ GstElement* make_pipeline(const std::string& input, GError** error) {
   std::string source = "urisourcebin name=source ! decodebin";
   // A still is repeated, so that the controls have frames to act on.
   if (g_str_has_prefix(type, "image/")) source += " ! imagefreeze ! video/x-raw,framerate=15/1";
-  if (g_str_has_suffix(type, "exr"))
+  if (g_str_has_suffix(type, "exr")) {
     source = "urisourcebin name=source ! exrfloatdec ! imagefreeze ! video/x-raw,framerate=15/1";
+  }
   const std::string description = source +
                                   " ! cudatonemap name=filter post-messages=true ! video/x-raw,format=BGRx ! queue "
                                   "max-size-buffers=1 ! gtksink name=sink";

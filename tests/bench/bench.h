@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/engine.h"
-#include "tests/support/video.h"
+#include "tests/support/buffers.h"
 
 namespace bench {
 

@@ -27,37 +27,20 @@ double time_ffmpeg(const Video& input) {
   const test::Scratch scratch;
   const Bytes frame = make_frame(input, Content::kPhoto);
   const std::string path = scratch.write("frame.yuv", {frame.begin(), frame.end()});
+  const std::string command =
+      "ffmpeg -filter_threads 1 -threads 1 -stream_loop $2 -f rawvideo -pix_fmt yuv420p10le -s 1920x1080 -i \"$0\" "
+      "-vf \"$1\" -f null -";
+  const std::string tone_mapping =
+      "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc:range=tv,"
+      "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
+      "zscale=t=bt709:m=bt709:r=tv,format=yuv420p";
   bool works = true;
   const auto time_filter = [&](const std::string& filter) {
     return time_frames(30, [&](int frames) {
-      works = works && test::run_program({"ffmpeg",
-                                          "-filter_threads",
-                                          "1",
-                                          "-threads",
-                                          "1",
-                                          "-stream_loop",
-                                          std::to_string(frames - 1),
-                                          "-f",
-                                          "rawvideo",
-                                          "-pix_fmt",
-                                          "yuv420p10le",
-                                          "-s",
-                                          "1920x1080",
-                                          "-i",
-                                          path,
-                                          "-vf",
-                                          filter,
-                                          "-f",
-                                          "null",
-                                          "-"})
-                               .status == 0;
+      works = works && test::run_program({"sh", "-c", command, path, filter, std::to_string(frames - 1)}).status == 0;
     });
   };
-  const double microseconds = time_filter(
-                                  "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc:range=tv,"
-                                  "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
-                                  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p") -
-                              time_filter("null");
+  const double microseconds = time_filter(tone_mapping) - time_filter("null");
   return works ? microseconds : 0;
 }
 

@@ -13,8 +13,9 @@ namespace {
 const test::Picture& small_photo(const Video& video) {
   static std::map<std::string, test::Picture> photos;
   test::Picture& photo = photos[video.format + video.colorimetry];
-  if (photo[0].cells.empty())
+  if (photo[0].cells.empty()) {
     photo = Video{video.format, 1280, 720, video.colorimetry}.encode(test::landscape(1280, 720));
+  }
   return photo;
 }
 

@@ -107,8 +107,9 @@ double time_elements(const test::Device& device, int count) {
   }
   return time_frames(4800, [&](int frames) {
     std::vector<std::jthread> threads(count);
-    for (int index = 0; index < count; ++index)
+    for (int index = 0; index < count; ++index) {
       threads[index] = std::jthread([&, index] { push_frames(*rigs[index], inputs[index], frames / count); });
+    }
   });
 }
 

@@ -28,8 +28,9 @@ class Reel {
       : input_(on_device(input)), output_(on_device(output)) {
     make_frame({input.format, 16, 16, input.colorimetry}, content);  // draws the scene before the threads need it
     std::array<std::future<Bytes>, kRotatedFrames> frames;
-    for (int index = 0; index < kRotatedFrames; ++index)
+    for (int index = 0; index < kRotatedFrames; ++index) {
       frames.at(index) = std::async(make_frame, input, content, index);
+    }
     for (int index = 0; index < kRotatedFrames; ++index) {
       const Bytes bytes = frames.at(index).get();
       inputs_.at(index) = cuda::allocate_device<std::uint8_t>(bytes.size());
@@ -106,8 +107,9 @@ class Reel {
 
 Settings with_probes() {
   Settings settings{.report = true};
-  for (int& index = settings.probes.count; index < 16; ++index)
+  for (int& index = settings.probes.count; index < 16; ++index) {
     settings.probes.centres.at(index) = {100 + (200 * index), 100 + (100 * index)};
+  }
   return settings;
 }
 

@@ -143,8 +143,9 @@ TEST_F(CudaMemory, SixteenElementsEachEqualTheirSoloResult) {
     const std::array frames{device_frame(pool, kHdr.encode(landscape(320, 180, index)), kHdr),
                             device_frame(pool, kHdr.encode(dimmed(landscape(320, 180, index), 0.7)), kHdr)};
     Buffer output;
-    for (int frame = 0; frame < 200; ++frame)
+    for (int frame = 0; frame < 200; ++frame) {
       output = rig.push(Buffer(gst_buffer_copy(frames.at(frame / 50 % 2).get())));
+    }
     return to_picture(output.get(), kSdr);
   };
   std::vector<std::future<Picture>> together(16);

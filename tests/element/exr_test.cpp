@@ -119,8 +119,9 @@ TEST(Exr, TiledWithMipmapsAndAlpha) {
     Pixels<Imf::Rgba> pixels(kWhole);
     Imf::TiledRgbaOutputFile file(scratch.path("a.exr").c_str(), kWidth, kHeight, 32, 16, Imf::MIPMAP_LEVELS);
     file.setFrameBuffer(pixels.base(), 1, pixels.row());
-    for (int level = 0; level < file.numLevels(); ++level)
+    for (int level = 0; level < file.numLevels(); ++level) {
       file.writeTiles(0, file.numXTiles(level) - 1, 0, file.numYTiles(level) - 1, level);
+    }
   }
   EXPECT_LT(largest_relative_error(decode(scratch.path("a.exr"))), 1e-3);
   EXPECT_EQ(mean(decode(scratch.path("a.exr"))[3]), 0.5);
@@ -171,8 +172,9 @@ TEST(Exr, TheDisplayWindowIsWhatComesOut) {
 TEST_P(ExrToSdr, FiveFilesGiveFiveFrames) {
   const Scratch scratch;
   std::string joined;
-  for (int index = 0; index < 5; ++index)
+  for (int index = 0; index < 5; ++index) {
     joined += read_file(write_plain(scratch.path(std::to_string(index) + ".exr")));
+  }
   const std::string rate = "image/x-exr,framerate=25/1";
   for (const std::string& source : {"multifilesrc caps=" + rate + " location=" + scratch.path("%d.exr"),
                                     "multifilesrc location=" + scratch.path("%d.exr"),

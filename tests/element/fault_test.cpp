@@ -51,8 +51,9 @@ class Life {
 
   std::vector<std::string> take_errors() {
     std::vector<std::string> errors;
-    while (const tonemap::gst::Message message{gst_bus_pop_filtered(bus_.get(), GST_MESSAGE_ERROR)})
+    while (const tonemap::gst::Message message{gst_bus_pop_filtered(bus_.get(), GST_MESSAGE_ERROR)}) {
       errors.push_back(text_of(message.get()));
+    }
     return errors;
   }
 

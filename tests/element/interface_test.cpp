@@ -19,8 +19,9 @@ std::string default_of(GParamSpec* spec) {
 
 std::string range_of(const GParamSpec* spec) {
   std::ostringstream text;
-  if (G_IS_PARAM_SPEC_DOUBLE(spec))
+  if (G_IS_PARAM_SPEC_DOUBLE(spec)) {
     text << G_PARAM_SPEC_DOUBLE(spec)->minimum << " to " << G_PARAM_SPEC_DOUBLE(spec)->maximum;
+  }
   if (G_IS_PARAM_SPEC_INT(spec)) text << G_PARAM_SPEC_INT(spec)->minimum << " to " << G_PARAM_SPEC_INT(spec)->maximum;
   for (guint index = 0; G_IS_PARAM_SPEC_ENUM(spec) && index < G_PARAM_SPEC_ENUM(spec)->enum_class->n_values; ++index) {
     text << (index > 0 ? ", `" : "`") << G_PARAM_SPEC_ENUM(spec)->enum_class->values[index].value_nick << "`";
@@ -69,15 +70,17 @@ bool keeps_property(GstElement* element, std::istream& words) {
   std::string usual;
   words >> name >> type >> usual;
   GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), name.c_str());
-  if (spec == nullptr || type != g_type_name(spec->value_type) || (name != "stats" && usual != default_of(spec)))
+  if (spec == nullptr || type != g_type_name(spec->value_type) || (name != "stats" && usual != default_of(spec))) {
     return false;
+  }
   // Then come the ends of its range, or the names of its values in order.
   int index = 0;
   for (std::string word; words >> word; ++index) {
     GValue value = G_VALUE_INIT;
     if (!gst_value_deserialize(g_value_init(&value, spec->value_type), word.c_str()) ||
-        g_param_value_validate(spec, &value))
+        g_param_value_validate(spec, &value)) {
       return false;
+    }
     if (G_VALUE_HOLDS_ENUM(&value) && g_value_get_enum(&value) != index) return false;
   }
   return true;
@@ -93,13 +96,15 @@ bool keeps(const std::string& promise) {
     const std::string format = ",format=" + name;
     bool kept = false;
     if (kind == "sink" || kind == "src") kept = offers(element.get(), kind.c_str(), "video/x-raw" + format);
-    if (kind == "cuda-sink" || kind == "cuda-src")
+    if (kind == "cuda-sink" || kind == "cuda-src") {
       kept =
           !TONEMAP_HAS_CUDA || offers(element.get(), kind.substr(5).c_str(), "video/x-raw(memory:CUDAMemory)" + format);
+    }
     if (kind == "preset") kept = gst_preset_load_preset(GST_PRESET(element.get()), name.c_str());
     if (kind == "field") kept = gst_structure_has_field(some_stats().get(), name.c_str());
-    if (kind == "option")
+    if (kind == "option") {
       kept = read_file(source_path("meson_options.txt")).find("option('" + name + "'") != std::string::npos;
+    }
     if (!kept) return false;
   }
   return true;

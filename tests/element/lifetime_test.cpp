@@ -65,8 +65,9 @@ TEST_P(Threads, EachFrameUsesOneSetOfValues) {
   const Picture darker = render(codes, input, input.as("NV12"), "exposure=-1");
   Rig rig(with("n-threads=3"), input, input.as("NV12"));
   const std::jthread setter([&](const std::stop_token& stop) {
-    for (double stops = 0; !stop.stop_requested(); stops = -1 - stops)
+    for (double stops = 0; !stop.stop_requested(); stops = -1 - stops) {
       g_object_set(rig.element(), "exposure", stops, nullptr);
+    }
   });
   for (int frame = 0; frame < 30; ++frame) {
     const Picture output = rig.process(codes);

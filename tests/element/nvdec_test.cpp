@@ -12,8 +12,9 @@ class Nvdec : public OnGpu {
  protected:
   void SetUp() override {
     OnGpu::SetUp();
-    if (!IsSkipped() && !ObjectRef<GstElementFactory>(gst_element_factory_find("nvh265dec")))
+    if (!IsSkipped() && !ObjectRef<GstElementFactory>(gst_element_factory_find("nvh265dec"))) {
       GTEST_SKIP() << "No nvh265dec";
+    }
   }
 
   static std::vector<std::string> clips() {

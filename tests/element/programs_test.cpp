@@ -19,8 +19,9 @@ const std::string kAwkwardName = "it's a ! \"clip\" $HOME.mp4";
 class Example : public testing::Test {
  protected:
   void SetUp() override {
-    for (const std::string& name : {std::string("hdr.mp4"), kAwkwardName})
+    for (const std::string& name : {std::string("hdr.mp4"), kAwkwardName}) {
       scratch_.write(name, read_file(source_path("tests/data/ball-pq.mp4")));
+    }
     scratch_.write("grade.cube", "LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 0.9\n");
     ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "testsrc=size=101x75", "-frames:v", "1", "photo.exr"}));
     scratch_.write("frame0000.exr", read_file(scratch_.path("photo.exr")));
@@ -30,8 +31,10 @@ class Example : public testing::Test {
   testing::AssertionResult runs(std::vector<std::string> command, const std::string& output_pattern = "") const {
     command.insert(command.begin(), {"timeout", "120", "env", "G_DEBUG=fatal-criticals"});
     const Outcome outcome = run_program(command, scratch_.path());
-    if (outcome.status == 0 && g_regex_match_simple(output_pattern.c_str(), outcome.output.c_str(), G_REGEX_DOTALL, {}))
+    if (outcome.status == 0 &&
+        g_regex_match_simple(output_pattern.c_str(), outcome.output.c_str(), G_REGEX_DOTALL, {})) {
       return testing::AssertionSuccess();
+    }
     return testing::AssertionFailure() << testing::PrintToString(command) << " ended with " << outcome.status << ":\n"
                                        << outcome.output;
   }

@@ -25,8 +25,9 @@ void expect_reference(const Video& input, const Video& output, const std::string
 }
 
 Video usual_video(const tonemap::PixelFormat& format, int width, int height) {
-  if (format.family == tonemap::Family::kGray)
+  if (format.family == tonemap::Family::kGray) {
     return {format.name, width, height, format.depth_bits == 8 ? kFullRange709 : ""};
+  }
   if (format.is_float()) return {format.name, width, height, kLinearRgb};
   const bool deep = format.depth_bits > 8;
   if (format.family == tonemap::Family::kRgb) return {format.name, width, height, deep ? kPqRgb : "sRGB"};
@@ -138,8 +139,9 @@ TEST_P(Accuracy, EachStage) {
 TEST_P(Accuracy, InterlacedFrames) {
   for (const char* format : {"NV12", "I420", "UYVY"}) {
     const Video input{.format = format, .width = 64, .height = 40, .chroma_site = "mpeg2", .interlaced = true};
-    for (const char* stage : {"", "method=equalize", "blur=2 sharpen=1"})
+    for (const char* stage : {"", "method=equalize", "blur=2 sharpen=1"}) {
       expect_reference(input, input.as("NV12"), with(stage));
+    }
   }
 }
 

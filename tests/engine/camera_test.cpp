@@ -82,8 +82,9 @@ TEST_P(Camera, AWarmAnimalStandsOutWithoutPumping) {
   for (int frame = 0; frame < 40; ++frame) {
     const bool present = frame % 20 >= 5;
     Picture counts = with_counts(background, {3 * frame, 60, present ? 12 : 0, 8}, 2900 + (frame % 7 * 40));
-    for (double& count : counts[0].cells)
-      count += static_cast<double>(random() % 5) + (frame % 3 * 2);  // grain, and a jittering offset
+    for (double& count : counts[0].cells) {
+      count += static_cast<double>(random() % 5) + (frame % 3 * 2);
+    }  // grain, and a jittering offset
     const Plane output = rig.process(counts)[0];
     EXPECT_NEAR(mean(output), previous, 2) << frame;
     previous = mean(output);
@@ -180,8 +181,9 @@ TEST_P(Camera, OnePictureInEveryFormatRangeAndMatrix) {
       const double opaque = codes[3].cells.empty() ? 0 : codes[3].at(0, 0);
       codes[3].each([&](int x, int y) { codes[3].at(x, y) = opaque * (x % 4) / 3; });
       const Picture result = render(codes, input, output, "method=none");
-      for (int index = 0; index < 3; ++index)
+      for (int index = 0; index < 3; ++index) {
         EXPECT_LE(percentile(difference(result[index], wanted[index]), 100), 2) << input.caps();
+      }
       for (int x = 0; x < 4; ++x) EXPECT_EQ(result[3].at(x, 5), opaque > 0 ? 85 * x : 255) << input.caps();
     }
   }
@@ -245,15 +247,17 @@ TEST_P(Camera, BrokenFloatsHarmNothingElse) {
     Picture broken = clean;
     const std::array<double, 5> faults{NAN, HUGE_VAL, -HUGE_VAL, -1000, NAN};
     for (int index = 0; index < 5; ++index) {
-      for (int channel = index == 4 ? 2 : 0; channel < 3; ++channel)
+      for (int channel = index == 4 ? 2 : 0; channel < 3; ++channel) {
         broken[channel].at(11 + (20 * index), 30) = faults.at(index);
+      }
     }
     for (const std::string stage : {"", "blur=2", "method=equalize", "method=bt2390 sharpen=1"}) {
       Rig rig(with(stage), input, input.as("RGBA", "sRGB"));
       const Picture wanted = render(clean, input, input.as("RGBA", "sRGB"), stage);
       Picture result = rig.process(broken);
-      for (int index = 0; index < 15; ++index)
+      for (int index = 0; index < 15; ++index) {
         result[index / 5].at(11 + (index % 5 * 20), 30) = wanted[index / 5].at(11 + (index % 5 * 20), 30);
+      }
       EXPECT_LE(largest_difference(result, wanted), 1) << format << " " << stage;
       EXPECT_LE(largest_difference(rig.process(clean), wanted), 1) << format << " " << stage;
     }

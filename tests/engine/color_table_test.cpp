@@ -120,8 +120,9 @@ TEST(CubeText, HabitsOfOtherProgramsChangeNothing) {
 
 TEST(CubeText, ADecimalCommaLocaleChangesNothing) {
   const Scratch scratch;
-  if (run_program({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch.path("de_DE")}).status != 0)
+  if (run_program({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch.path("de_DE")}).status != 0) {
     GTEST_SKIP() << "No locale sources";
+  }
   g_setenv("LOCPATH", scratch.path().c_str(), TRUE);
   const std::locale before = std::locale::global(std::locale("de_DE"));
   const std::string half = std::to_string(0.5);

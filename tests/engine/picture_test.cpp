@@ -36,8 +36,9 @@ TEST_P(Still, NoneWithTheSameSdrCapsKeepsEveryByte) {
     Picture codes = video.encode(flat(video, 0));
     unsigned state = 1;
     for (Plane& plane : codes) {
-      for (double& code : plane.cells)
+      for (double& code : plane.cells) {
         code = (state = (state * 1664525U) + 1013904223U) >> (32 - video.encoding().bits);
+      }
     }
     const Buffer output = Rig(with("method=none dither=true"), video, video).push(to_buffer(codes, video));
     EXPECT_TRUE(bytes_of(output.get()) == pack(codes, video, Layout(video))) << video.format;
@@ -99,8 +100,9 @@ TEST_P(Still, FlatFramesOfAnySizeEqualThe64x64Result) {
         ASSERT_EQ(rig.transform_into(to_buffer(input.encode(flat(input, {90, 50, 20})), input).get(), poisoned.get()),
                   GST_FLOW_OK);
         const Picture result = to_picture(poisoned.get(), output);
-        for (int index = 0; index < 3; ++index)
+        for (int index = 0; index < 3; ++index) {
           EXPECT_EQ(distinct(result[index]), distinct(usual[index])) << input.caps();
+        }
       }
     }
   }

@@ -36,8 +36,9 @@ class Case {
   }
 
   Picture frame() const {
-    if (input.encoding().curve == reference::Curve::kCounts)
+    if (input.encoding().curve == reference::Curve::kCounts) {
       return thermal_scene(input.width, input.height, 3000, 3100 + (seed_ % 9 * 500));
+    }
     Picture codes = input.encode(
         with_noise(dimmed(landscape(input.width, input.height, seed_), 0.05 * (1 + (seed_ % 40))), 0.03, seed_));
     codes[3].each([&](int x, int y) { codes[3].at(x, y) *= (x + y) % 3 == 0 ? 0 : 1; });

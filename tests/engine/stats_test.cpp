@@ -112,8 +112,9 @@ TEST_P(Stats, SampledSharpnessOfALargeFrameIsCloseToTheWhole) {
 
 TEST_P(Stats, AllProbesAreReadAndOneOutsideWarnsOnce) {
   std::string points = "<<160,3>";
-  for (int index = 1; index < 256; ++index)
+  for (int index = 1; index < 256; ++index) {
     points += ",<" + std::to_string(index % 160) + "," + std::to_string(index % 90) + ">";
+  }
   Rig rig(with("post-messages=true probe-points=" + points + ">"), kHdr, kSdr);
   for (int frame = 0; frame < 3; ++frame) rig.process(flat(kHdr, 100));
   const std::vector<double> nits = numbers(rig.finish().at(2), "probe-luminance");

@@ -86,8 +86,9 @@ TEST_P(OverTime, ACutAndASeekSettleAtOnce) {
 TEST_P(OverTime, AFadeToBlackNeverBrightens) {
   for (const double exponent : {1.0, 2.4}) {
     std::vector<Picture> fade;
-    for (int frame = 0; frame <= 45; ++frame)
+    for (int frame = 0; frame <= 45; ++frame) {
       fade.push_back(kHdr.encode(dimmed(scene(), std::pow(std::max(1 - (frame / 40.0), 0.0), exponent))));
+    }
     for (const std::string& method : kMeasuringMethods) {
       Rig rig(with(method), kHdr, kSdr);
       double previous = 255;
@@ -116,8 +117,9 @@ TEST_P(OverTime, TheFrameRateDoesNotChangeThePace) {
     };
     const std::vector<Picture> slow = play(15);
     const std::vector<Picture> fast = play(60);
-    for (std::size_t index = 0; index < slow.size(); ++index)
+    for (std::size_t index = 0; index < slow.size(); ++index) {
       EXPECT_LE(largest_difference(slow[index], fast[index]), 1) << method;
+    }
   }
 }
 

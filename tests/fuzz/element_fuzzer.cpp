@@ -16,8 +16,10 @@ void apply_properties(GstElement* element, const std::string& line) {
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
     for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-      if (name != property.spec->name || name == word || name == "lut-file" || name == "n-threads" || name == "backend")
+      if (name != property.spec->name || name == word || name == "lut-file" || name == "n-threads" ||
+          name == "backend") {
         continue;
+      }
       GValue value = G_VALUE_INIT;
       g_value_init(&value, property.spec->value_type);
       // GLib itself refuses what is not valid.

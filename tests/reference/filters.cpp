@@ -30,8 +30,9 @@ int radius_of(double sigma) { return static_cast<int>(std::ceil(3 * sigma)); }
 Plane blur_rows(const Plane& plane, double sigma, const std::string& border, double constant) {
   const int radius = radius_of(sigma);
   std::vector<double> bell;
-  for (int distance = 0; distance <= radius; ++distance)
+  for (int distance = 0; distance <= radius; ++distance) {
     bell.push_back(distance == 0 ? 1 : std::exp(-distance * distance / (2 * sigma * sigma)));
+  }
   return Plane::of(plane.height, plane.width, [&](int y, int x) {
     double total = 0;
     double weights = 0;

@@ -146,8 +146,9 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
   const double low = count_at(rare);
   const double high = count_at(last - rare);
   int step = high > low ? 64 : 1;
-  for (std::size_t index = rare; index <= last - rare; ++index)
+  for (std::size_t index = rare; index <= last - rare; ++index) {
     step = std::gcd(step, static_cast<int>(count_at(index) - low));
+  }
   const double shortest = 255 * step / max_gain_;
   const double bulk = std::max(high - low, shortest);
   const double start = std::max(count_at(strays(levels.size(), 1000)), low - bulk);

@@ -43,8 +43,9 @@ Rgb look_up(const Cube& cube, const Rgb& signal) {
   }
   Rgb result{};
   if (std::ssize(cube.entries) == cube.size) {
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       result[axis] = std::lerp(cube.entries[corner[axis]][axis], cube.entries[corner[axis] + 1][axis], fraction[axis]);
+    }
     return clipped(result);
   }
   // The barycentric weights of a tetrahedron are the gaps between the sorted fractions.

@@ -9,8 +9,9 @@ namespace {
 void flatten(const GValue* value, std::vector<double>& result) {
   if (value == nullptr) throw std::runtime_error("The message lacks a field");
   if (GST_VALUE_HOLDS_ARRAY(value)) {
-    for (guint index = 0; index < gst_value_array_get_size(value); ++index)
+    for (guint index = 0; index < gst_value_array_get_size(value); ++index) {
       flatten(gst_value_array_get_value(value, index), result);
+    }
   } else if (G_VALUE_HOLDS_BOOLEAN(value)) {
     result.push_back(g_value_get_boolean(value));
   } else {
@@ -45,8 +46,9 @@ GstBusSyncReply BusLog::note(GstMessage* message) {
   if ((type == GST_MESSAGE_ERROR || type == GST_MESSAGE_WARNING) && is_ours(GST_MESSAGE_SRC(message))) {
     (type == GST_MESSAGE_ERROR ? errors_ : warnings_).push_back(text_of(message));
   }
-  if (gst_message_has_name(message, "cudatonemap-stats"))
+  if (gst_message_has_name(message, "cudatonemap-stats")) {
     stats_.emplace_back(gst_structure_copy(gst_message_get_structure(message)));
+  }
   if (type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS) return GST_BUS_PASS;
   gst_message_unref(message);
   return GST_BUS_DROP;

@@ -24,8 +24,9 @@ GstObject* new_context() {
 void fill_and_upload(GstBuffer* buffer, const Bytes& bytes) {
   gst_buffer_fill(buffer, 0, bytes.data(), bytes.size());
   GstMapInfo map;
-  if (!gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA)))
+  if (!gst_buffer_map(buffer, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA))) {
     throw std::runtime_error("Could not upload");
+  }
   gst_buffer_unmap(buffer, &map);
 }
 
@@ -81,8 +82,9 @@ std::int64_t Device::used_bytes() const {
 
 Buffer acquire(const Pool& pool) {
   GstBuffer* buffer = nullptr;
-  if (gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr) != GST_FLOW_OK)
+  if (gst_buffer_pool_acquire_buffer(pool.get(), &buffer, nullptr) != GST_FLOW_OK) {
     throw std::runtime_error("The pool has no buffer");
+  }
   return Buffer(buffer);
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "gst/cuda_interop.h"
-#include "tests/support/video.h"
+#include "tests/support/buffers.h"
 
 namespace test {
 

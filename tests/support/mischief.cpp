@@ -14,11 +14,13 @@ Mischief::Mischief(std::string cube_path) : cube_path_(std::move(cube_path)) {}
 std::string Mischief::draw_value(const GParamSpec* spec) {
   // Often an end of the range.
   const double share = std::clamp(std::uniform_real_distribution<double>(-0.2, 1.2)(random_), 0.0, 1.0);
-  if (G_IS_PARAM_SPEC_DOUBLE(spec))
+  if (G_IS_PARAM_SPEC_DOUBLE(spec)) {
     return std::to_string(std::lerp(G_PARAM_SPEC_DOUBLE(spec)->minimum, G_PARAM_SPEC_DOUBLE(spec)->maximum, share));
-  if (G_IS_PARAM_SPEC_INT(spec))
+  }
+  if (G_IS_PARAM_SPEC_INT(spec)) {
     return std::to_string(
         std::lround(std::lerp(G_PARAM_SPEC_INT(spec)->minimum, G_PARAM_SPEC_INT(spec)->maximum, share)));
+  }
   if (G_IS_PARAM_SPEC_ENUM(spec)) return std::to_string(random_() % G_PARAM_SPEC_ENUM(spec)->enum_class->n_values);
   const std::map<std::string, std::string> texts{{"input-colorimetry", share < 0.5 ? "bt709" : "bt2100-hlg"},
                                                  {"metering-region", "<3,1,25,999>"},

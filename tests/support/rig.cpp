@@ -13,8 +13,9 @@ void set_properties(GstElement* element, const std::string& properties) {
   std::istringstream words(properties);
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
-    if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), name.c_str()) == nullptr)
+    if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), name.c_str()) == nullptr) {
       throw std::runtime_error("No property " + name);
+    }
     gst_util_set_object_arg(G_OBJECT(element), name.c_str(), word.substr(name.size() + 1).c_str());
   }
 }

@@ -5,8 +5,8 @@
 
 #include <string>
 
+#include "tests/support/buffers.h"
 #include "tests/support/bus.h"
-#include "tests/support/video.h"
 
 namespace test {
 

@@ -1,12 +1,11 @@
-// Video as the tests describe it, and its frames as buffers. Layouts come from GStreamer's format table, not ours.
+// Video as the tests describe it.
 #pragma once
 
 #include <gst/video/video.h>
 
-#include <array>
+#include <cstdint>
 #include <string>
 
-#include "gst/handles.h"
 #include "tests/reference/color.h"
 
 namespace test {
@@ -15,8 +14,6 @@ using reference::Image;
 using reference::Picture;
 using reference::Plane;
 using reference::Rgb;
-using tonemap::gst::Buffer;
-using tonemap::gst::Caps;
 
 inline constexpr const char* kPq = "bt2100-pq";
 inline constexpr const char* kHlg = "bt2100-hlg";
@@ -40,6 +37,8 @@ struct Video {
   // The same frame in another format.
   Video as(const std::string& other_format, const std::string& other_colorimetry = "bt709") const;
 
+  int float_bytes() const;  // 0 for integer formats
+  GstVideoInfo info() const;
   std::string caps() const;
   reference::Encoding encoding() const;
 
@@ -47,33 +46,7 @@ struct Video {
   Picture encode(const Image& nits) const;
 };
 
-// Where a frame lies in its buffer. All other bytes hold kGuardByte.
-struct Layout {
-  static constexpr std::uint8_t kGuardByte = 0xFF;
-
-  // GStreamer's default. With padding, each row is that much longer and each plane has guard bytes around it.
-  explicit Layout(const Video& video, int padding_bytes = 0, bool bottom_up = false);
-
-  std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
-  std::array<gint, GST_VIDEO_MAX_PLANES> strides{};
-  gsize size_bytes = 0;
-  guint planes = 0;
-  bool is_default = true;
-};
-
-using Bytes = std::vector<std::uint8_t>;
-
-Bytes pack(const Picture& codes, const Video& video, const Layout& layout);
-Picture unpack(const Bytes& bytes, const Video& video, const Layout& layout);
-
-// The bytes outside the rows of the planes that do not hold kGuardByte.
-int damaged_guard_bytes(const Bytes& bytes, const Video& video, const Layout& layout);
-
-void add_video_meta(GstBuffer* buffer, const Video& video, const Layout& layout);
-Bytes bytes_of(GstBuffer* buffer);
-
-Buffer to_buffer(const Picture& codes, const Video& video, const Layout& layout);
-Buffer to_buffer(const Picture& codes, const Video& video);
-Picture to_picture(GstBuffer* buffer, const Video& video);
+// The nearest half-precision float.
+std::uint32_t half_bits(double value);
 
 }  // namespace test

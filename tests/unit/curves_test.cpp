@@ -19,8 +19,9 @@ TEST(Curves, PqHasThePublishedSignals) {
 TEST(Curves, Rec2020ToRec709IsTheMatrixOfBt2407) {
   const Matrix3 published{Vector3{1.6605, -0.5876, -0.0728}, {-0.1246, 1.1329, -0.0083}, {-0.0182, -0.1006, 1.1187}};
   const Matrix3 ours = convert_primaries(kRec2020, kRec709);
-  for (int index = 0; index < 9; ++index)
+  for (int index = 0; index < 9; ++index) {
     EXPECT_NEAR(ours[index / 3][index % 3], published[index / 3][index % 3], 1e-4);
+  }
 }
 
 // For the report's 1000-nit and 100-nit displays, rho is 13.26 and 5.70.
@@ -53,8 +54,9 @@ TEST(Curves, MobiusLeavesTheIdentitySmoothly) {
 TEST(Curves, EachRisesFromBlackToWhiteAsInTheReference) {
   for (const auto& [method, nick, description] : kMethods) {
     if (method == Method::kAuto || method == Method::kAdaptive || method == Method::kEqualize ||
-        method == Method::kNone)
+        method == Method::kNone) {
       continue;
+    }
     for (const float peak : {1.0F, 1.01F, 4.93F, 49.3F}) {
       EXPECT_EQ(peak_curve(method, 0, peak, 203), 0) << nick;
       EXPECT_NEAR(peak_curve(method, peak, peak, 203), 1, 1e-5) << nick;

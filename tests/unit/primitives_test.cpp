@@ -56,8 +56,9 @@ TEST_P(Histogram, AnyCountOfValuesInAnyCountOfBins) {
     // Inside their bins, where single precision cannot tip them over an edge; and the two ends.
     std::vector<float> values(count);
     unsigned state = count;
-    for (float& value : values)
+    for (float& value : values) {
       value = ((static_cast<float>(((state = (state * 1664525U) + 1013904223U) >> 12U) % bins) + 0.5F) / 8) - 300;
+    }
     values.front() = (static_cast<float>(bins) / 8) - 300;
     values.back() = -300;
     const reference::Histogram wanted(values, bins);
