@@ -35,6 +35,8 @@ struct FramePlan {
   int field_count;
   std::array<FieldPlan, 2> fields;
 
+  bool needs_cells() const { return scene.method == Method::kAdaptive; }
+
   int guide_tile_count() const {
     return pixel.render.local_contrast ? guide_tiles(lattice.across) * guide_tiles(lattice.down) : 0;
   }

@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/equalize.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/rows-inl.h"
+#include "cpu/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -16,13 +16,14 @@ void tally_rows(const FramePlan& plan, const FieldPlan& field, const Line* trans
   const Rect region = plan.region;
   PixelReader reader(field.source);
   Runs runs;
+  Runs keys;
   Run stops;
   for (int y = rows.begin; y < rows.end; ++y) {
     if (!region.contains(region.x, field.first_row + (y * field.row_step))) continue;
     for (int x = region.x & ~1; x < region.right(); x += kRunPixels) {
       const int count = std::min(kRunPixels, region.right() - x);
       reader.read(x, y, count, runs);
-      decode_runs(plan.pixel.decode, transfer, count, runs);
+      decode_runs(plan.pixel.decode, transfer, count, runs, keys);
       for (int index = 0; index < count; index += kLanes) {
         store(measurable_stops(plan.pixel.decode, runs.get(index)), stops.at(index));
       }

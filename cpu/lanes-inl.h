@@ -105,16 +105,21 @@ HWY_INLINE Floats exp_2(Floats a) {
   return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(whole))));
 }
 
-// Good to 0.04 of an 8-bit code, and exact at 1.
+// Good to 0.04 of an 8-bit code, and exact at 1. The exponent is at most 2.4.
 HWY_INLINE Floats raise(Floats base, float exponent) {
-  const Ints bits = bits_of(maximum(base, Floats(1e-30F)));
-  const Floats x = from_bits(hn::Or(hn::And(bits, ints(0x7FFFFF)), bits_of(Floats(1.0F)))) - Floats(1.0F);
-  const Floats whole = to_floats(hn::Sub(hn::ShiftRight<23>(bits), ints(127)));
-  const Floats stops = mul_add(polynomial(x, 1.43872578F, -0.677783347F, 0.321187279F, -0.0821297097F), x, whole);
+  // The result must stay a normal float.
+  const Ints bits = bits_of(maximum(base, Floats(exponent > 1 ? 1e-15F : 1e-30F)));
+  // A float's bits, as a number, are nearly its logarithm. The polynomial in the mantissa's bits makes up the rest.
+  constexpr float kBit = 0x1p-23F;
+  const Floats mantissa = to_floats(hn::And(bits, ints(0x7FFFFF)));
+  const Floats stops = mul_add(polynomial(mantissa, 0.43872578F, -0.677783347F * kBit, 0.321187279F * kBit * kBit,
+                                          -0.0821297097F * kBit * kBit * kBit),
+                               mantissa, to_floats(hn::Sub(bits, bits_of(Floats(1.0F)))));
+  const Floats scale(exponent * kBit);
   const Floats rounder(0x1.8p23F);
-  const Floats rounded = mul_add(stops, Floats(exponent), rounder);
+  const Floats rounded = mul_add(stops, scale, rounder);
   const Floats power =
-      polynomial(mul_add(stops, Floats(exponent), rounder - rounded), 1.0F, 0.693282927F, 0.242210959F, 0.0550089314F);
+      polynomial(mul_add(stops, scale, rounder - rounded), 1.0F, 0.693282927F, 0.242210959F, 0.0550089314F);
   return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(rounded))));
 }
 

@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/measure.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/rows-inl.h"
+#include "cpu/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -16,12 +16,16 @@ static_assert(kCellPitch * kCellSamples <= kRunPixels, "a row of samples is one 
 using Columns = std::array<int, kRunPixels>;
 
 template <class Word>
-void gather_words(const Component& component, int y, const Columns& columns, int shift_x, int count, float* values) {
+void gather_words(const Component& component, int y, int ahead_rows, const Columns& columns, int shift_x, int count,
+                  float* values) {
   const std::uint8_t* first = component.address(0, y);
   const std::ptrdiff_t step = component.step;
   std::array<std::int32_t, kRunPixels> words;  // NOLINT(*-member-init): filled as far as it is read
-  for (int index = 0; index < round_up(count, kLanes); ++index) {
-    words[index] = load_word<Word>(first + ((columns[index] >> shift_x) * step));
+  const std::ptrdiff_t ahead_bytes = prefetch_distance_bytes(component, y, ahead_rows);
+  for (int index = 0; index < count; index += kLanes) {
+    hwy::Prefetch(first + ((columns[index] >> shift_x) * step) + ahead_bytes);
+    for (int lane = index; lane < index + kLanes; ++lane)
+      words[lane] = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
   }
   for (int index = 0; index < count; index += kLanes) {
     const Ints codes = hn::And(hn::ShiftRightSame(hn::LoadU(IntTag(), &words[index]), component.shift_bits),
@@ -30,8 +34,8 @@ void gather_words(const Component& component, int y, const Columns& columns, int
   }
 }
 
-// read_pixel() for many columns, with the common layouts hoisted out of the loop.
-void gather_pixels(const Picture& picture, int y, const Columns& columns, int count, Runs& runs) {
+// read_pixel() for many columns, with the common layouts hoisted out of the loop. It prefetches `ahead_rows` down.
+void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count, Runs& runs) {
   const Storage storage = picture.components[0].storage;
   if (picture.family == Family::kGray || (storage != Storage::kU8 && storage != Storage::kU16)) {
     for (int index = 0; index < count; ++index) {
@@ -42,7 +46,8 @@ void gather_pixels(const Picture& picture, int y, const Columns& columns, int co
   }
   const auto gather = storage == Storage::kU8 ? gather_words<std::uint8_t> : gather_words<std::uint16_t>;
   for (int channel = 0; channel < 3; ++channel) {
-    gather(picture.components[channel], channel == 0 ? y : picture.chroma_row(y), columns,
+    gather(picture.components[channel], channel == 0 ? y : picture.chroma_row(y),
+           ahead_rows >> (channel == 0 ? 0 : picture.chroma_shift_y), columns,
            channel == 0 ? 0 : picture.chroma_shift_x, count, runs.components[channel].at(0));
   }
 }
@@ -68,33 +73,59 @@ class CellRow {
     const Lattice& lattice = plan_.lattice;
     for (int cell_x = 0; cell_x < lattice.across.cells; ++cell_x) {
       const bool metered = lattice.is_metered(cell_x, cell_y_);
-      CellSums lit;
-      CellSums levels;
+      Cell cell{};
+      if (plan_.needs_cells()) {
+        cell = close_cell(lit_stops(cell_x), metered);
+        cells[(cell_y_ * kCellPitch) + cell_x] = cell;
+      }
+      if (!metered) continue;
+      int samples = 0;
       float position_sum = 0;
-      for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
-        const int index = (cell_x * kCellSamples) + (sample % kCellSamples);
-        const float level = *levels_[sample / kCellSamples].at(index);
-        const float position = *positions_[sample / kCellSamples].at(index);
-        if (level < 0) continue;
-        if (is_lit(axis_, position)) lit.add(CellSums::of(position * axis_.stops()));
-        if (!metered) continue;
+      for_samples(cell_x, [&](float /*level*/, float position) {
         const std::uint32_t ticks = ticks_of(position);
         tally.totals.samples[ticks >> kTickBits] += 1;
         tally.totals.ticks[ticks >> kTickBits] += ticks % kTicksPerNode;
         position_sum += position;
-        levels.add(CellSums::of(lesser(level, kMaxSummedLevel)));
-      }
-      const Cell cell = close_cell(lit, metered);
-      cells[(cell_y_ * kCellPitch) + cell_x] = cell;
-      if (levels.samples == 0) continue;
-      tally_cell(tally.totals, lattice.thumbnail_index(cell_x, cell_y_), cell, position_sum / levels.samples,
+        ++samples;
+      });
+      if (samples == 0) continue;
+      tally_cell(tally.totals, lattice.thumbnail_index(cell_x, cell_y_), cell,
+                 position_sum / static_cast<float>(samples),
                  [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-      tally.levels.widen(Extremes::of(levels.low, levels.high));
-      tally.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
+      if (plan_.summarises) add_levels(cell_x, tally);
     }
   }
 
  private:
+  // Calls `visit(level, position)` for each sample of a cell that can be measured.
+  template <class Visit>
+  HWY_INLINE void for_samples(int cell_x, const Visit& visit) const {
+    for (int row = 0; row < kCellSamples; ++row) {
+      const float* levels = levels_[row].at(cell_x * kCellSamples);
+      const float* positions = positions_[row].at(cell_x * kCellSamples);
+      for (int column = 0; column < kCellSamples; ++column) {
+        if (levels[column] >= 0) visit(levels[column], positions[column]);
+      }
+    }
+  }
+
+  CellSums lit_stops(int cell_x) const {
+    const Axis axis = axis_;
+    CellSums lit;
+    for_samples(cell_x, [&](float /*level*/, float position) {
+      if (is_lit(axis, position)) lit.add(CellSums::of(position * axis.stops()));
+    });
+    return lit;
+  }
+
+  void add_levels(int cell_x, Tally& tally) const {
+    CellSums levels;
+    for_samples(cell_x,
+                [&](float level, float /*position*/) { levels.add(CellSums::of(lesser(level, kMaxSummedLevel))); });
+    tally.levels.widen(Extremes::of(levels.low, levels.high));
+    tally.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
+  }
+
   // Spans go from left to right, because each may write a little past its end.
   void sample_span(const Line* transfer, int row, int begin_cell, int end_cell, bool metered) {
     const Lattice& lattice = plan_.lattice;
@@ -114,8 +145,8 @@ class CellRow {
       columns_[index] = std::max(x, 0);
       levels[index] = static_cast<float>(x);
     }
-    gather_pixels(plan_.input, y, columns_, count, runs_);
-    decode_runs(plan_.pixel.decode, transfer, count, runs_);
+    gather_pixels(plan_.input, y, 2 * lattice.down.step_pixels, columns_, count, runs_);
+    decode_runs(plan_.pixel.decode, transfer, count, runs_, keys_);
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
       const Floats level = measurable_level(plan_.pixel.decode, runs_.get(index));
@@ -129,6 +160,7 @@ class CellRow {
   int cell_y_;
   Columns columns_{};
   Runs runs_;
+  Runs keys_;
   std::array<Run, kCellSamples> levels_;
   std::array<Run, kCellSamples> positions_;
 };

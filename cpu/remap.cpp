@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/remap.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/rows-inl.h"
+#include "cpu/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -56,7 +56,7 @@ class Remapper {
   void render_run(int x, int y, int count, Runs& runs) {
     const PixelParams params = plan_.pixel;
     reader_.read(x, y, count, runs);
-    decode_runs(params.decode, tables_.transfer, count, runs);
+    decode_runs(params.decode, tables_.transfer, count, runs, keys_);
     if (params.render.local_contrast) expand_guide(x, field_.first_row + (y * field_.row_step), count);
     if (params.render.rendering == Rendering::kCurve && !plan_.grades) {
       render_curve(count, runs);
@@ -82,18 +82,23 @@ class Remapper {
       store(level_of(params.decode, light), levels_.at(index));
       runs.set(index, transform(params.render.to_output, light));
     }
+    Run& keys = keys_.components[0];
     for (int index = 0; index < count; index += kLanes) {
-      store(axis_position(tables.axis, load(levels_.at(index))), positions_.at(index));
+      const Floats position = axis_position(tables.axis, load(levels_.at(index)));
+      store(position, positions_.at(index));
+      store(node_key(position), keys.at(index));
     }
-    interpolate_run(tables.curve, positions_, count, luminances_);
+    for (int index = 0; index < count; index += kLanes) {
+      store(saturate(interpolate_keyed(tables.curve, keys.at(index), load(positions_.at(index)))),
+            luminances_.at(index));
+    }
     for (int index = 0; params.render.local_contrast && index < count; index += kLanes) {
       store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)),
-                       saturate(load(luminances_.at(index))), GuideAt{kept_.at(index), offset_stops_.at(index)}()),
+                       load(luminances_.at(index)), GuideAt{kept_.at(index), offset_stops_.at(index)}()),
             luminances_.at(index));
     }
     for (int index = 0; index < count; index += kLanes) {
-      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)),
-                                saturate(load(luminances_.at(index)))));
+      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)), load(luminances_.at(index))));
     }
     for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
     for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
@@ -171,6 +176,7 @@ class Remapper {
   const GuideGrid& guide_;
   PixelReader reader_;
   std::array<Runs, 2> runs_;
+  Runs keys_;
   Run levels_;
   Run positions_;
   Run luminances_;

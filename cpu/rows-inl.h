@@ -6,6 +6,8 @@
 #define TONEMAP_CPU_ROWS_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "core/samples.h"
@@ -66,16 +68,23 @@ HWY_INLINE void store_groups(Ints groups, std::uint8_t* to) {
   }
 }
 
+// Runs are too short for the processor to see a stream in them, so each asks for the one so many rows below.
+inline std::ptrdiff_t prefetch_distance_bytes(const Component& component, int y, int rows) {
+  return y + rows < component.height ? rows * component.stride_bytes : 0;
+}
+
 // These two return how many samples they did: the whole vectors.
 template <class Group>
 int read_groups(const Component& component, int x, int y, int count, float* values) {
   const std::uint8_t* groups = component.row(y) + (x * sizeof(Group));
   const int shift_bits = (8 * component.offset) + component.shift_bits;
   const Ints mask = ints(static_cast<std::int32_t>(component.max_code));
+  const std::ptrdiff_t ahead_bytes = prefetch_distance_bytes(component, y, 2);
   const Floats zero(component.zero_code);
   const Floats scale(component.value_per_code);
   int done = 0;
   for (; done + kLanes <= count; done += kLanes) {
+    hwy::Prefetch(groups + (done * sizeof(Group)) + ahead_bytes);
     const Ints codes =
         hn::And(hn::ShiftRightSame(load_groups<Group>(groups + (done * sizeof(Group))), shift_bits), mask);
     store((to_floats(codes) - zero) * scale, values + done);
@@ -181,37 +190,6 @@ class PixelReader {
   Run own_;
   Run other_;
 };
-
-// interpolate() for a run, but not limited to 1. Plain loads of whole lines are twice as quick as gathers on AMD.
-inline void interpolate_run(const Line* table, const Run& positions, int count, Run& values) {
-  // NOLINTBEGIN(*-member-init): filled as far as they are read
-  alignas(64) std::array<std::int32_t, kRunPixels> nodes;
-  alignas(64) std::array<Line, kRunPixels> lines;
-  // NOLINTEND(*-member-init)
-  for (int index = 0; index < count; index += kLanes) {
-    hn::Store(truncated(load(positions.at(index)) * Floats(kLastNode)), IntTag(), &nodes[index]);
-  }
-  for (int index = 0; index < count; index += kLanes) {
-    for (int lane = 0; lane < kLanes; ++lane) lines[index + lane] = table[nodes[index + lane]];
-  }
-  for (int index = 0; index < count; index += kLanes) {
-    Floats intercept(0.0F);
-    Floats slope(0.0F);
-    hn::LoadInterleaved2(FloatTag(), &lines[index].intercept, intercept.raw, slope.raw);
-    store(mul_add(slope, load(positions.at(index)), intercept), values.at(index));
-  }
-}
-
-// The steps of decode(), each in a loop of its own.
-inline void decode_runs(const DecodeParams params, const Line* transfer, int count, Runs& runs) {
-  if (params.is_rgb && params.transfer == Transfer::kLinear) return;
-  for (int index = 0; index < count; index += kLanes) runs.set(index, signal_of(params, runs.get(index)));
-  if (params.transfer == Transfer::kCounts) return;
-  for (Run& run : runs.components) interpolate_run(transfer, run, count, run);
-  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes) {
-    runs.set(index, hlg_display_light(params, runs.get(index)));
-  }
-}
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

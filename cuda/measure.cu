@@ -171,7 +171,7 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
                              .lattice = plan.lattice,
                              .axis = plan.frame_axis.axis,
                              .axis_on_device = plan.finds_range,
-                             .needs_cells = plan.scene.method == Method::kAdaptive,
+                             .needs_cells = plan.needs_cells(),
                              .needs_levels = plan.summarises};
   launch(queue, "measure", measure, blocks_for(plan.lattice), kThreads, params, state);
 }
