@@ -181,10 +181,16 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   return base_class().sink_event(base, event);
 }
 
+// appsrc and filesrc count in bytes unless told otherwise. A buffer's own timestamp is then all there is.
+void follow_controllers(GstBaseTransform* base, const GstBuffer* buffer) {
+  GstClockTime time = GST_BUFFER_PTS(buffer);
+  if (base->segment.format == GST_FORMAT_TIME) time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, time);
+  if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(base), time);
+}
+
 GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, GstBuffer* buffer) {
   Buffer input(buffer);
-  const GstClockTime stream_time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
-  if (GST_CLOCK_TIME_IS_VALID(stream_time)) gst_object_sync_values(GST_OBJECT(base), stream_time);
+  follow_controllers(base, buffer);
   if (!with_filter(base, [&](Filter& filter) { filter.prepare_for(buffer); })) return GST_FLOW_ERROR;
   const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, input.release());
   if (flow < GST_FLOW_OK) return flow;

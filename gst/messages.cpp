@@ -21,7 +21,8 @@ void post(GstElement* element, GstMessageType type, const std::exception& cause)
   }
   GST_WARNING_OBJECT(element, "%s", text);
   // The text may quote a user's file, in any encoding.
-  gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text, -1), nullptr, "", "", 0);
+  gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text, -1), nullptr, __FILE__, __func__,
+                           __LINE__);
 }
 
 }  // namespace

@@ -186,6 +186,20 @@ TEST_P(Negotiation, TimestampsFlagsAndMetasComeThrough) {
   EXPECT_TRUE(layout == nullptr || layout->format == GST_VIDEO_FORMAT_NV12);
 }
 
+TEST_P(Negotiation, UntimedFramesStraightFromAFileComeThrough) {
+  const Scratch scratch;
+  const Picture codes = kHdr.encode(landscape(64, 36));
+  const Bytes bytes = pack(codes, kHdr, Layout(kHdr));
+  const std::string frame(bytes.begin(), bytes.end());
+  Pipeline pipeline("filesrc blocksize=" + std::to_string(frame.size()) +
+                    " location=" + scratch.write("a.yuv", frame + frame) + " ! " + kHdr.caps() + " ! cudatonemap " +
+                    with() + " ! " + kSdr.caps() + kKeep);
+  ASSERT_TRUE(pipeline.run());
+  const auto samples = pipeline.samples();
+  ASSERT_EQ(samples.size(), 2U);
+  EXPECT_TRUE(to_picture(gst_sample_get_buffer(samples[1].get()), kSdr) == render(codes, kHdr, kSdr));
+}
+
 TEST_P(Negotiation, ItAddsNoLatencyAndDropsLateFrames) {
   Rig rig(with(), kHdr, kSdr);
   gst_harness_set_upstream_latency(rig.harness(), 33 * GST_MSECOND);

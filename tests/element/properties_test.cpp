@@ -50,18 +50,21 @@ TEST(BadValue, StopsTheStartAndNamesTheProperty) {
   }
 }
 
-TEST_P(Properties, NumbersFollowAController) {
-  Rig rig(with("method=none"), kHdr, kSdr);
-  const ObjectRef<GstControlSource> source(gst_interpolation_control_source_new());
-  g_object_set(source.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
-  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 0, -1);
-  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), GST_SECOND, 29);
-  gst_object_add_control_binding(GST_OBJECT(rig.element()), gst_direct_control_binding_new_absolute(
-                                                                GST_OBJECT(rig.element()), "exposure", source.get()));
-  for (const std::string stops : {"-1", "0", "1"}) {
-    EXPECT_LE(largest_difference(rig.process(flat(kHdr, 30)),
-                                 render(flat(kHdr, 30), kHdr, kSdr, "method=none exposure=" + stops)),
-              0);
+TEST_P(Properties, NumbersFollowAControllerInAnyKindOfSegment) {
+  for (const GstFormat unit : {GST_FORMAT_TIME, GST_FORMAT_BYTES, GST_FORMAT_DEFAULT}) {
+    Rig rig(with("method=none"), kHdr, kSdr);
+    GstSegment segment;
+    gst_segment_init(&segment, unit);
+    gst_harness_push_event(rig.harness(), gst_event_new_segment(&segment));
+    const ObjectRef<GstControlSource> source(gst_interpolation_control_source_new());
+    g_object_set(source.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 0, -1);
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), GST_SECOND, 29);
+    GstObject* element = GST_OBJECT(rig.element());
+    gst_object_add_control_binding(element, gst_direct_control_binding_new_absolute(element, "exposure", source.get()));
+    for (const std::string stops : {"-1", "0", "1"}) {
+      EXPECT_TRUE(rig.process(flat(kHdr, 30)) == render(flat(kHdr, 30), kHdr, kSdr, "method=none exposure=" + stops));
+    }
   }
 }
 
