@@ -90,6 +90,16 @@ GstFlowReturn handle_frame(GstBaseParse* parse, GstBaseParseFrame* frame, gint* 
   return gst_base_parse_finish_frame(parse, frame, static_cast<gint>(used_bytes));
 }
 
+// Renderers leave empty files in place of unfinished frames. In a stream of bytes they would vanish.
+GstPadProbeReturn refuse_empty_file(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer element) {
+  GstBuffer* file = GST_PAD_PROBE_INFO_BUFFER(info);
+  if (gst_buffer_get_size(file) > 0) return GST_PAD_PROBE_OK;
+  gst_buffer_unref(file);
+  guarded(GST_ELEMENT(element), [] { throw Failure(GST_STREAM_ERROR_DECODE, "The EXR file is empty"); });
+  GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_ERROR;
+  return GST_PAD_PROBE_HANDLED;
+}
+
 void decoder_class_init(GstExrFloatDecClass* klass) {
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
   gst_element_class_set_static_metadata(element, "OpenEXR float decoder", "Codec/Decoder/Image",
@@ -106,7 +116,10 @@ void decoder_class_init(GstExrFloatDecClass* klass) {
   klass->parent.handle_frame = handle_frame;
 }
 
-void decoder_init(GstExrFloatDec* /*self*/) {}
+void decoder_init(GstExrFloatDec* self) {
+  constexpr auto kPushedBuffers = static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_PUSH);
+  gst_pad_add_probe(self->parent.sinkpad, kPushedBuffers, refuse_empty_file, self, nullptr);
+}
 
 }  // namespace
 

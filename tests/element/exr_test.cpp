@@ -230,6 +230,19 @@ TEST(Exr, BrokenFilesEndInAnErrorThatSaysWhy) {
   }
 }
 
+TEST(Exr, ABrokenFileInASequenceIsNeverSkipped) {
+  const Scratch scratch;
+  const std::string whole = read_file(write_plain(scratch.path("0.exr")));
+  scratch.write("2.exr", whole);
+  for (const std::size_t bytes :
+       {std::size_t{0}, std::size_t{3}, std::size_t{100}, whole.size() / 2, whole.size() - 1}) {
+    scratch.write("1.exr", whole.substr(0, bytes));
+    Pipeline pipeline("multifilesrc location=" + scratch.path("%d.exr") + " ! exrfloatdec ! fakesink");
+    EXPECT_FALSE(pipeline.run(5)) << bytes;
+    EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, bytes == 0 ? "is empty" : "EXR file")) << bytes;
+  }
+}
+
 TEST(ExampleExr, BrokenExrFilesAreRefusedUnderAGigabyte) {
   const Scratch scratch;
   const std::string whole = read_file(write_plain(scratch.path("a.exr")));
