@@ -24,8 +24,9 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
   const std::ptrdiff_t ahead_bytes = prefetch_distance_bytes(component, y, ahead_rows);
   for (int index = 0; index < count; index += kLanes) {
     hwy::Prefetch(first + ((columns[index] >> shift_x) * step) + ahead_bytes);
-    for (int lane = index; lane < index + kLanes; ++lane)
+    for (int lane = index; lane < index + kLanes; ++lane) {
       words[lane] = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
+    }
   }
   for (int index = 0; index < count; index += kLanes) {
     const Ints codes = hn::And(hn::ShiftRightSame(hn::LoadU(IntTag(), &words[index]), component.shift_bits),
