@@ -94,7 +94,9 @@ class Case {
     maybe("palette", {"black-hot"});
     maybe("range-max", {"5000"});
     maybe("blur", {"0.4", "1.5", "5"});
-    maybe("sharpen", {"0.3", "1"});
+    // Under `equalize` a sample may take the next step while its neighbour does not, so their difference has no bound.
+    const bool has_steps = properties.starts_with("method=equalize");
+    maybe("sharpen", {has_steps ? "0" : "0.3", has_steps ? "0" : "1"});
     maybe("sharpen-radius", {"0.5", "3"});
     maybe("sharpen-threshold", {"5"});
     maybe("border", {"wrap", "mirror", "constant", "none"});
@@ -103,7 +105,7 @@ class Case {
     maybe("saturation", {"0", "1.4"});
     maybe("temperature", {"-0.6", "0.4"});
     maybe("tint", {"0.5"});
-    maybe("view", {"split", "gradient"});
+    maybe("view", {"split", has_steps ? "picture" : "gradient"});
     maybe("metering-region",
           {"<" + std::to_string(input.width / 3) + "," + std::to_string(input.height / 5) + ",77,33>"});
   }
