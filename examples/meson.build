@@ -1,6 +1,6 @@
 app_deps = gstreamer_deps + dependency('gstreamer-app-1.0', include_type: 'system')
 
-executable('sunrise', 'sunrise.cpp')
+executable('sunrise', 'sunrise.cpp', include_directories: root_include)
 executable('float-frames', 'float_frames.cpp', dependencies: app_deps)
 executable('player', 'player.cpp', dependencies: gstreamer_deps)
 

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "core/pq.h"
+
 namespace {
 
 constexpr int kWidth = 960;
@@ -45,9 +47,7 @@ Nits landscape(float x, float y, float time) {
 }
 
 std::uint16_t pq_code(float nits) {
-  const float root = std::pow(std::min(nits / 10000, 1.0F), 0.1593018F);
-  return static_cast<std::uint16_t>(65535 *
-                                    std::pow((0.8359375F + (18.8515625F * root)) / (1 + (18.6875F * root)), 78.84375F));
+  return static_cast<std::uint16_t>(65535 * tonemap::nits_to_pq(std::min(nits, 10000.0F)));
 }
 
 }  // namespace
