@@ -9,8 +9,9 @@
 namespace tonemap {
 
 TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
-  return {mix(from.peak_position, to.peak_position, share), mix(from.detail_slope, to.detail_slope, share),
-          mix(from.shadow_lift, to.shadow_lift, share), mix(from.highlights, to.highlights, share)};
+  return {mix(from.peak_position, to.peak_position, share), mix(from.end_position, to.end_position, share),
+          mix(from.key_stops, to.key_stops, share),         mix(from.detail_slope, to.detail_slope, share),
+          mix(from.shadow_lift, to.shadow_lift, share),     mix(from.highlights, to.highlights, share)};
 }
 
 // Puts the frame's own look in the scratch. False if the frame is black, and so has none.
@@ -21,34 +22,36 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
   team.each(kNodes, [&](int node) {
     scratch.target.curve[node] = node_position(node);
     scratch.target.share_below[node] = 1;
-    if (node == 0) scratch.target.traits = {.peak_position = 0, .detail_slope = 0, .shadow_lift = 1, .highlights = 0};
+    if (node != 0) return;
+    scratch.target.axis = frame.axis;
+    scratch.target.traits = {.shadow_lift = 1};
   });
   if (!scan_histogram(team, totals, frame.axis, scratch)) return false;
-  if (adaptive && params.kind == SceneKind::kHdr) adapt_to_hdr(team, totals, scratch);
-  if (adaptive && params.kind == SceneKind::kSdr) adapt_to_sdr(team, scratch);
-  if (adaptive && params.kind == SceneKind::kCounts) adapt_to_counts(team, frame.axis, frame.slope_limit, scratch);
-  // Every peak below white gives the same curve, so there is nothing to climb back from.
-  team.once([&] {
-    float& peak = scratch.target.traits.peak_position;
-    peak = greater(peak, node_position(kWhiteNode));
-  });
+  if (params.kind == SceneKind::kCounts) {
+    find_count_key(team, frame.axis, scratch);
+    if (adaptive) adapt_to_counts(team, frame.axis, frame.slope_limit, scratch);
+  } else {
+    find_key(team, params, scratch);
+    if (adaptive && params.kind == SceneKind::kHdr) adapt_to_hdr(team, totals, scratch);
+    if (adaptive && params.kind == SceneKind::kSdr) adapt_to_sdr(team, scratch);
+  }
   return true;
 }
 
-// Each frame of counts has an axis of its own. The look in use moves onto it, and with the sensor's offset, which
-// jitters from frame to frame and jumps when the sensor calibrates itself.
+// Each frame of counts has an axis of its own, onto which the look in use is moved.
 template <class Team>
-TONEMAP_SHARED void move_to_axis(Team& team, const Axis& axis, float offset_level, SceneMemory& memory,
-                                 SceneScratch& scratch) {
-  const Axis old_axis = memory.axis;
+TONEMAP_SHARED void move_to_axis(Team& team, const Look& from, const Axis& axis, Look& to) {
   team.each(kNodes, [&](int node) {
-    const float position = lanes::axis_position(old_axis, axis.level(node_position(node)) - offset_level);
-    scratch.first[node] = value_at(memory.ahead.curve, position);
-    scratch.second[node] = value_at(memory.ahead.share_below, position);
-  });
-  team.each(kNodes, [&](int node) {
-    memory.ahead.curve[node] = scratch.first[node];
-    memory.ahead.share_below[node] = scratch.second[node];
+    const float position = lanes::axis_position(from.axis, axis.level(node_position(node)));
+    to.curve[node] = value_at(from.curve, position);
+    to.share_below[node] = value_at(from.share_below, position);
+    if (node != 0) return;
+    const auto moved = [&](float old_position) { return lanes::axis_position(axis, from.axis.level(old_position)); };
+    to.axis = axis;
+    to.traits = from.traits;
+    to.traits.peak_position = moved(from.traits.peak_position);
+    to.traits.end_position = moved(from.traits.end_position);
+    to.reach_position = moved(from.reach_position);
   });
 }
 
@@ -57,13 +60,12 @@ TONEMAP_SHARED void move_to_axis(Team& team, const Axis& axis, float offset_leve
 template <class Team>
 TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axis& axis, const Look& from,
                                 const Look& to) {
-  constexpr float kCalmDrift = 2.2F / 255;  // output code values per adaptation time
-  constexpr float kDriftPerChange = 110.0F / 255;
-  constexpr int kGroupNodes = 4;  // the middle one speaks for them
+  constexpr int kGroupNodes = 4;             // the middle one speaks for them
+  constexpr float kProbeShare = 1.0F / 256;  // short, as the picture's path may bend
   const float share = -expm1f(-params.elapsed);
   const Traits before = from.traits;
-  const Traits after = mix(before, to.traits, share);
-  const Sums<1> drift = team.sum(kNodes / kGroupNodes, [&](int group) {
+  const Traits after = mix(before, to.traits, kProbeShare);
+  const Sums<1> probe = team.sum(kNodes / kGroupNodes, [&](int group) {
     const int first = group * kGroupNodes;
     const int node = first + (kGroupNodes / 2);
     const float mass = from.share_below[first + kGroupNodes - 1] - (group == 0 ? 0 : from.share_below[first - 1]);
@@ -71,54 +73,104 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
     const float position = node_position(node);
     const float level = axis.level(position);
     const float now = tone_of(params, before, level, position, from.curve[node]);
-    const float next = tone_of(params, after, level, position, mix(from.curve[node], to.curve[node], share));
+    const float next = tone_of(params, after, level, position, mix(from.curve[node], to.curve[node], kProbeShare));
     return Sums<1>{mass * fabsf(light_to_code(next) - light_to_code(now))};
   });
-  if (drift[0] <= kCalmDrift * params.elapsed) return share;
-  const float changed =
-      team.largest(kNodes, [&](int node) { return fabsf(to.share_below[node] - from.share_below[node]); });
-  return share * lesser((kCalmDrift + (kDriftPerChange * changed)) * params.elapsed / drift[0], 1.0F);
+  const float drift = probe[0] * share / kProbeShare;
+  if (drift <= tuning::kCalmDriftCodes * params.elapsed) return share;
+  // A look that has been moved to another axis has its histogram blurred by a few nodes.
+  const int slack_nodes = axis.linear ? 3 : 0;
+  const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
+    return greater(to.share_below[node] - from.share_below[node + slack_nodes],
+                   from.share_below[node] - to.share_below[node + slack_nodes]);
+  });
+  return share *
+         lesser((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
 }
 
-// A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the picture
-// at a given time the same at any frame rate.
+// The share of the way that keeps pace with a fade-in, which would overshoot if the curve lagged behind it.
+TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, const Traits& from, const Traits& to) {
+  const float rise_stops = to.key_stops - previous_key_stops;
+  const float lag_stops = to.key_stops - from.key_stops;
+  if (lag_stops <= 0 || rise_stops <= (axis.linear ? tuning::kLeastCountFadeStops : 0)) return 0;
+  return lesser(rise_stops / greater(lag_stops, tuning::kFadeLagStops), 1.0F);
+}
+
+// How far a frame goes from the look in use to its own.
+struct Step {
+  float shown_share;
+  float ahead_share;
+  bool steers;  // else later frames know nothing of it
+};
+
+// `from` may be either look of the memory.
 template <class Team>
-TONEMAP_SHARED void advance(Team& team, const Look& target, float share, bool jump, SceneMemory& memory) {
+TONEMAP_SHARED void advance(Team& team, const Look& from, const Look& target, const Step& step, SceneMemory& memory) {
   team.each(kNodes, [&](int node) {
-    const float curve = jump ? target.curve[node] : memory.ahead.curve[node];
-    const float share_below = jump ? target.share_below[node] : memory.ahead.share_below[node];
-    memory.shown.curve[node] = mix(curve, target.curve[node], share / 2);
-    memory.ahead.curve[node] = mix(curve, target.curve[node], share);
-    memory.ahead.share_below[node] = mix(share_below, target.share_below[node], share);
+    const float curve = from.curve[node];
+    memory.shown.curve[node] = mix(curve, target.curve[node], step.shown_share);
+    if (step.steers) {
+      memory.ahead.curve[node] = mix(curve, target.curve[node], step.ahead_share);
+      memory.ahead.share_below[node] = mix(from.share_below[node], target.share_below[node], step.ahead_share);
+    }
     if (node != 0) return;
-    const Traits traits = jump ? target.traits : memory.ahead.traits;
-    memory.shown.traits = mix(traits, target.traits, share / 2);
-    memory.ahead.traits = mix(traits, target.traits, share);
+    const Traits traits = from.traits;
+    const float reach = greater(from.reach_position, target.traits.peak_position);
+    const auto move = [&](Look& look, float share) {
+      look.axis = target.axis;
+      look.traits = mix(traits, target.traits, share);
+      look.reach_position = mix(reach, target.traits.peak_position, share);
+    };
+    move(memory.shown, step.shown_share);
+    if (!step.steers) return;
+    move(memory.ahead, step.ahead_share);
+    memory.key_stops = target.traits.key_stops;
   });
+}
+
+template <class Team>
+TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const SceneChange& change, SceneMemory& memory,
+                                  const Look& target) {
+  const Axis axis = target.axis;
+  if (axis.linear) {
+    // A sensor's offset jitters from frame to frame, and jumps when the sensor calibrates itself.
+    team.once([&] { memory.ahead.axis.low_level += change.common_level; });
+    move_to_axis(team, memory.ahead, axis, memory.shown);
+  }
+  const Look& from = axis.linear ? memory.shown : memory.ahead;
+  Step step{};
+  if (!change.may_be_flash) {
+    const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
+    const float share = step_share(team, params, axis, from, target);
+    // A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the
+    // picture at a given time the same at any frame rate.
+    step = {mix(fade, 1, share / 2), mix(fade, 1, share), true};
+  }
+  advance(team, from, target, step, memory);
 }
 
 // Returns whether the frame is a cut.
 template <class Team>
 TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
                           SceneMemory& memory, ToneTables& tables, SceneScratch& scratch) {
+  constexpr float kForgottenTimes = 100;
   const bool had_look = memory.has_look && !params.restart;
-  const auto [cut, common_level] = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
+  const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
   if (!(had_look && params.freeze)) {
     const bool lit = find_target(team, params, totals, frame, scratch);
     // The look outlasts a black frame, so that a fade through black comes back as it went.
-    if (lit || !had_look) {
-      const bool jump = !had_look || cut || params.elapsed > 100;
-      if (!jump && frame.axis.linear) move_to_axis(team, frame.axis, common_level, memory, scratch);
-      const float share = jump ? 1 : step_share(team, params, frame.axis, memory.ahead, scratch.target);
-      advance(team, scratch.target, share, jump, memory);
+    if (!had_look || (lit && (change.cut || params.elapsed > kForgottenTimes))) {
       team.once([&] {
+        scratch.target.reach_position = 0;
         memory.has_look = lit;
-        memory.axis = frame.axis;
       });
+      advance(team, scratch.target, scratch.target, {1, 1, true}, memory);
+    } else if (lit) {
+      follow_target(team, params, change, memory, scratch.target);
     }
   }
   write_tone_tables(team, params, frame.axis, memory.shown, tables, scratch);
-  return cut;
+  return change.cut;
 }
 
 // Fills in what a report and the scope say about the scene.

@@ -19,8 +19,10 @@ inline constexpr int kWhiteNode = 566;
 inline constexpr float kWhiteStops = 13.2878566F;
 inline constexpr float kLightAxisStops = kWhiteStops * kLastNode / kWhiteNode;
 
-// Darker samples (under 0.01 nit when white is 203) are taken for bars, and steer nothing.
-inline constexpr int kFirstLitNode = 25;
+// With white at 203 nits, black ends at 0.01 nit and steers nothing. From there to 0.1 nit lie dark scenes, but also
+// bars that are not quite black.
+inline constexpr int kFirstDarkNode = 25;
+inline constexpr int kFirstLitNode = 109;
 
 // A linear axis of counts has no stops; its slopes and thresholds treat it as this many.
 inline constexpr float kCountAxisStops = 8;
@@ -74,6 +76,7 @@ struct ToneTables {
   Table<float, kMaxBins> levels;  // the output code of each bin of `equalize`
   Axis axis;
   BinRange bins;
+  Line whitening;  // of bright colours, by position: it starts at 0 and is complete at 1
 };
 
 }  // namespace tonemap

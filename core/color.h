@@ -37,6 +37,7 @@ enum class Transfer : std::uint8_t {
 inline constexpr double kDisplayGamma = 2.4;
 inline constexpr double kPqPeakNits = 10000;
 inline constexpr double kHlgPeakNits = 1000;
+inline constexpr double kHlgSystemGamma = 1.2;  // of a display with that peak
 
 struct Colorimetry {
   Transfer transfer = Transfer::kGamma;
@@ -62,7 +63,7 @@ Vector3 luminance_weights(const Primaries& primaries);
 // Linear RGB to linear RGB. White stays white, by Bradford adaptation.
 Matrix3 convert_primaries(const Primaries& from, const Primaries& to);
 
-// A signal from 0 to 1 as light from 0 to 1: of 10,000 nits for PQ, of scene light for HLG, else of white.
+// A signal as light, where 1 gives 1: of 10,000 nits for PQ, of scene light for HLG, else of white.
 double signal_to_light(const Colorimetry& colorimetry, double signal);
 
 }  // namespace tonemap

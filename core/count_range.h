@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/look.h"
+#include "core/frame_statistics.h"
 #include "core/report.h"
 
 namespace tonemap {
@@ -73,12 +73,14 @@ TONEMAP_SHARED void find_count_range(Team& team, const SceneParams& params, cons
   const float bulk = greater(high - low, shortest);
   const float start = greater(lowest, low - bulk);
   const float end = lesser(highest, high + (2 * bulk));
-  // `adaptive` has soft shoulders beyond the ends; the other methods stretch the ends to black and white.
-  const float length = greater(end - start, shortest) * (params.method == Method::kAdaptive ? 1.4F : 1);
+  // The fixed curves stretch the ends to black and white.
+  float length = greater(end - start, shortest);
+  if (params.method == Method::kAdaptive) length *= tuning::kCountAxisMargin;
+  if (params.method == Method::kNatural) length *= tuning::kNaturalCountAxisMargin;
 
   Axis axis =
       Axis::between((start + end - length) / 2 / kFullScaleCounts, (start + end + length) / 2 / kFullScaleCounts);
-  if (params.freeze && memory.has_look && !params.restart) axis = memory.axis;
+  if (params.freeze && memory.has_look && !params.restart) axis = memory.shown.axis;
   team.once([&] { result = {axis, length / shortest / kCountAxisStops}; });
   team.each(kCountBins, [&](int count) { histogram[count] = 0; });
 }

@@ -8,6 +8,9 @@
 
 namespace tonemap {
 
+// Running on a little past the peak keeps the corner at white sharp when the table is interpolated.
+inline constexpr float kPastPeak = 1.02F;
+
 // Report ITU-R BT.2390, the EETF, for a display whose black is 0.
 TONEMAP_SHARED float bt2390(float level, float peak, float white_nits) {
   if (level >= peak) return 1;
@@ -49,18 +52,21 @@ TONEMAP_SHARED float hable_response(float x) {
 // Reinhard, Stark, Shirley and Ferwerda, "Photographic Tone Reproduction for Digital Images", 2002, equation 4.
 TONEMAP_SHARED float reinhard(float level, float peak) { return level * (1 + (level / (peak * peak))) / (1 + level); }
 
-// The one Moebius transformation that leaves the identity smoothly at the joint and takes the peak to 1.
+// The one Moebius transformation that leaves the identity smoothly at `knee` and takes `end` to `top`.
+TONEMAP_SHARED float shoulder(float value, float knee, float end, float top) {
+  const float beyond = value - knee;
+  if (beyond <= 0) return value;
+  return knee + (beyond / (1 + (beyond * ((1 / (top - knee)) - (1 / (end - knee))))));
+}
+
 TONEMAP_SHARED float mobius(float level, float peak) {
-  constexpr float kJoint = 0.3F;
-  const float beyond = level - kJoint;
-  if (beyond <= 0) return level;
-  return kJoint + (beyond / (1 + (beyond * ((1 / (1 - kJoint)) - (1 / (peak - kJoint))))));
+  constexpr float kJoint = 0.3F;  // FFmpeg's default
+  return shoulder(level, kJoint, peak, 1);
 }
 
 // The output luminance of a method that depends on nothing but the peak.
 TONEMAP_SHARED float peak_curve(Method method, float level, float peak, float white_nits) {
-  // Running on a little past the peak keeps the corner at white sharp when the table is interpolated.
-  const float x = lesser(level, 1.02F * peak);
+  const float x = lesser(level, kPastPeak * peak);
   switch (method) {
     case Method::kBt2390:
       return bt2390(x, peak, white_nits);
@@ -75,7 +81,7 @@ TONEMAP_SHARED float peak_curve(Method method, float level, float peak, float wh
     case Method::kLinear:
       return x / peak;
     default:
-      return lesser(level, 1.02F);
+      return lesser(level, kPastPeak);
   }
 }
 

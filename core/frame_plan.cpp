@@ -24,13 +24,23 @@ SceneKind kind_of(const VideoFormat& input) {
 
 Method resolve_method(Method method, Transfer input) {
   if (method != Method::kAuto) return method;
-  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kBt2390 : Method::kAdaptive;
+  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kNatural : Method::kAdaptive;
 }
 
-// The level of decoded light of 1.
-double unit_level(Transfer transfer, double white_nits) {
-  if (transfer == Transfer::kPq) return kPqPeakNits / white_nits;
-  return transfer == Transfer::kHlg ? kHlgPeakNits / white_nits : 1;
+// Limited range has codes above white, which cameras use. This puts white on node 930. PQ has no light above 1.
+double top_signal_of(const Colorimetry& input) { return input.full_range || input.transfer == Transfer::kPq ? 1 : 1.1; }
+
+// The level of a grey of this signal.
+double signal_level(const Colorimetry& input, double signal, double white_nits) {
+  const double light = signal_to_light(input, signal);
+  if (input.transfer == Transfer::kPq) return light * kPqPeakNits / white_nits;
+  return input.transfer == Transfer::kHlg ? std::pow(light, kHlgSystemGamma) * kHlgPeakNits / white_nits : light;
+}
+
+// With values that are positions in the transfer table.
+Picture scaled_to_table(Picture picture, double top_signal) {
+  for (int index = 0; index < 3; ++index) picture.components.at(index).value_per_code /= static_cast<float>(top_signal);
+  return picture;
 }
 
 Weights narrowed(const Vector3& vector, double scale = 1) {
@@ -86,12 +96,15 @@ Axis fixed_range(const Settings& settings) {
 Planner::Planner(const StreamConfig& config)
     : config_(config),
       kind_(kind_of(config.input)),
+      top_signal_(top_signal_of(config.input.colorimetry)),
       scratch_layout_(config),
       to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
       input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
       output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
   const auto light = [&](int node) {
-    return signal_to_light(config.input.colorimetry, lesser(node, kNodes - 1) / double{kLastNode});
+    const Colorimetry& input = config.input.colorimetry;
+    return signal_to_light(input, top_signal_ * lesser(node, kNodes - 1) / kLastNode) /
+           signal_to_light(input, top_signal_);
   };
   for (int node = 0; node < kNodes; ++node) transfer_table_[node] = line_from(node, light(node), light(node + 1));
 }
@@ -99,17 +112,26 @@ Planner::Planner(const StreamConfig& config)
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                          const Settings& settings) {
   const bool interlaced = job.interlaced && config_.height > 1;
-  plan_.input = picture_of(input, config_.input, config_.width, config_.height, interlaced);
+  Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
+  plan_.input = scaled_to_table(source, top_signal_);
   plan_.output = picture_of(output, config_.output, config_.width, config_.height, interlaced);
   const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
   for (int index = 0; index < 3; ++index) plan_.output.components.at(index).dithered = dithers;
 
   plan_scene(job, settings);
   plan_pixels(settings);
-  plan_.copies = is_copy(settings);
+  const bool keeps = keeps_signal(settings);
+  plan_.copies = keeps && keeps_layout();
+  if (keeps) {
+    plan_.pixel.render.rendering = Rendering::kSignal;
+  } else {
+    source = plan_.input;
+  }
+  // Co-sited chroma is one pixel's. Where the source has more, the mean of the block loses none of it.
+  if (source.chroma_shift_x == 0) plan_.output.chroma_phase_x = 0.5F;
+  if (source.chroma_shift_y == 0) plan_.output.chroma_phase_y = 0.5F;
 
   // Padding is copied to padding, but never taken for alpha.
-  Picture source = plan_.input;
   if (config_.input.pixels->fourth == Fourth::kPadding && config_.output.pixels->fourth == Fourth::kAlpha) {
     source.components[3] = {};
   }
@@ -132,6 +154,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const bool has_range =
       counts && (settings.range_min_counts != 0 || settings.range_max_counts != 0 || method == Method::kNone);
 
+  const bool measured_before = plan_.measures;
   plan_.summarises = settings.report || settings.show_scope;
   plan_.measures = plan_.summarises || counts || (method != Method::kNone && method != Method::kEqualize);
   plan_.finds_range = counts && !has_range;
@@ -139,26 +162,28 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   plan_.lattice = Lattice::covering(config_.width, config_.height, plan_.region);
   plan_.frame_axis = {has_range ? fixed_range(settings) : Axis{}, 0};
 
-  const SceneIdentity identity{method, plan_.measures, has_range, method == Method::kEqualize ? settings.bins : 0};
+  const SceneIdentity identity{method, has_range, method == Method::kEqualize ? settings.bins : 0};
   const bool restart = identity != identity_ || (job.restart && !settings.freeze);
   identity_ = identity;
   plan_.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
 
   const double white = settings.reference_white_nits;
-  const bool unbounded = kind_ == SceneKind::kHdr && transfer == Transfer::kLinear;
+  // SDR's white stays white, whatever lies above it.
+  double ceiling_level = kind_ == SceneKind::kHdr ? signal_level(config_.input.colorimetry, top_signal_, white) : 1;
+  if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
   constexpr double kForever = 1e6;
   const double elapsed = settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kForever;
   plan_.scene = {.method = method,
                  .kind = kind_,
                  .white_nits = static_cast<float>(white),
-                 .ceiling_level = unbounded ? kInfiniteLight : static_cast<float>(unit_level(transfer, white)),
+                 .ceiling_level = static_cast<float>(ceiling_level),
                  .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
                  .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
                  .strength = static_cast<float>(settings.strength),
                  .max_gain = static_cast<float>(settings.max_gain),
                  .local_contrast = static_cast<float>(settings.local_contrast),
                  .elapsed = static_cast<float>(lesser(elapsed, kForever)),
-                 .restart = restart,
+                 .restart = restart || !measured_before,
                  .freeze = settings.freeze,
                  .fixed_range = has_range};
 }
@@ -168,7 +193,7 @@ void Planner::plan_pixels(const Settings& settings) {
   const Colorimetry& out = config_.output.colorimetry;
   const SceneParams& scene = plan_.scene;
   const bool counts = kind_ == SceneKind::kCounts;
-  const double unit = unit_level(in.transfer, settings.reference_white_nits);
+  const double unit = signal_level(in, top_signal_, settings.reference_white_nits);  // of decoded light
 
   Rendering rendering = Rendering::kCurve;
   if (scene.method == Method::kNone && !counts) rendering = Rendering::kClip;
@@ -186,12 +211,12 @@ void Planner::plan_pixels(const Settings& settings) {
       .rendering = rendering,
       .local_contrast = local,
       .counts = counts,
-      .keeps_source_peak = kind_ == SceneKind::kSdr,
+      .is_hdr = kind_ == SceneKind::kHdr,
       .to_output = narrowed(color_correction(settings, output_luminance_) * to_output_primaries_, unit),
       .to_plain = narrowed(to_output_primaries_, unit),
+      .luminance = narrowed(output_luminance_),
       .exposure_gain = scene.exposure_gain,
       .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
-      .whitening = kind_ == SceneKind::kHdr ? 1.25F : 0,
       .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   // Counts are not light: their curve gives the code itself, whatever the output's transfer.
   plan_.pixel.encode = {.srgb = !counts && out.transfer == Transfer::kSrgb,
@@ -208,22 +233,30 @@ void Planner::plan_pixels(const Settings& settings) {
   plan_.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
 }
 
-bool Planner::is_copy(const Settings& settings) const {
-  const Picture& in = plan_.input;
-  const Picture& out = plan_.output;
-  Colorimetry from = config_.input.colorimetry;
+// Whether the output's R'G'B' is the input's.
+bool Planner::keeps_signal(const Settings& settings) const {
+  const Colorimetry& from = config_.input.colorimetry;
   const Colorimetry& to = config_.output.colorimetry;
-  from.full_range = to.full_range;
-  if (in.chroma_shift_x == 0) from.cosited_x = to.cosited_x;
-  if (in.chroma_shift_y == 0) from.cosited_y = to.cosited_y;
-  const bool same_layout =
-      in.family == out.family && in.chroma_shift_x == out.chroma_shift_x && in.chroma_shift_y == out.chroma_shift_y;
+  const Method method = plan_.scene.method;
+  const bool idle =
+      method == Method::kNone || (method == Method::kAdaptive && kind_ == SceneKind::kSdr && settings.strength == 0);
+  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries;
   const bool full_scale_counts =
       kind_ == SceneKind::kCounts && settings.range_min_counts == 0 && settings.range_max_counts == 0;
   const bool uncorrected =
       settings.exposure_stops == 0 && settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;
-  return plan_.scene.method == Method::kNone && same_layout && uncorrected && !plan_.grades && !in.is_float() &&
-         (from == to || full_scale_counts);
+  return idle && uncorrected && !plan_.grades && !plan_.input.is_float() && (same_signal || full_scale_counts);
+}
+
+// Whether each output sample has its own in the input.
+bool Planner::keeps_layout() const {
+  const Picture& in = plan_.input;
+  const Picture& out = plan_.output;
+  const Colorimetry& from = config_.input.colorimetry;
+  const Colorimetry& to = config_.output.colorimetry;
+  return in.family == out.family && in.chroma_shift_x == out.chroma_shift_x &&
+         in.chroma_shift_y == out.chroma_shift_y && from.kr == to.kr && from.kb == to.kb &&
+         from.cosited_x == to.cosited_x && from.cosited_y == to.cosited_y;
 }
 
 InspectParams Planner::inspect_params(const Settings& settings) const {

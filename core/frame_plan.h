@@ -63,7 +63,6 @@ class Planner {
   // A change of any of these makes the memory of the scene meaningless.
   struct SceneIdentity {
     Method method = Method::kAuto;
-    bool measured = false;
     bool fixed_range = false;
     int bins = 0;
     bool operator==(const SceneIdentity&) const = default;
@@ -71,10 +70,12 @@ class Planner {
 
   void plan_scene(const FrameJob& job, const Settings& settings);
   void plan_pixels(const Settings& settings);
-  bool is_copy(const Settings& settings) const;
+  bool keeps_signal(const Settings& settings) const;
+  bool keeps_layout() const;
 
   StreamConfig config_;
   SceneKind kind_;
+  double top_signal_;  // what the transfer table ends at
   ScratchLayout scratch_layout_;
   LineTable transfer_table_{};
   Matrix3 to_output_primaries_;

@@ -6,6 +6,7 @@
 
 #include "core/lattice.h"
 #include "core/tally.h"
+#include "core/tuning.h"
 
 namespace tonemap {
 
@@ -66,9 +67,6 @@ TONEMAP_SHARED void box_filter(Team& team, GuideScratch& scratch, int margin, Us
 template <class Team>
 TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const CellGrid& cells, int tile,
                                       GuideGrid& guide, GuideScratch& scratch) {
-  // The variance, in stops squared, at which a window is half texture and half edge.
-  constexpr float kEdgeVariance = 0.45F;
-  constexpr float kCalmVariance = 2e-3F;  // so that the steps of a 10-bit sky are no texture either
   const int tiles_across = guide_tiles(lattice.across);
   const auto cell_of = [&](int index) {
     constexpr int kMargin = kGuideMargin + 1;
@@ -89,10 +87,10 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const Lattice& lattice, const 
     if (weight == 0) return;
     const float variance = variance_of({window.weight, window.first, window.second});
     // The paper's filter has the plain ratio here. Its fourth power lets go of an edge sooner, which leaves no halo.
-    const float edginess = variance / kEdgeVariance;
-    // In a smooth gradient, a 25th of the variance lies within the cells. Raising that would only draw contours.
-    const float textured =
-        bounded(((window.texture / window.weight / (variance + kCalmVariance)) - 0.05F) * 10, 0.0F, 1.0F);
+    const float edginess = variance / tuning::kEdgeVariance;
+    // Raising a smooth gradient would only draw contours.
+    const float textured = ramp(window.texture / window.weight / (variance + tuning::kCalmVariance),
+                                tuning::kGradientShare, tuning::kTextureShare);
     const float kept = textured / (1 + (edginess * edginess * edginess * edginess));
     scratch.values[index] = {weight, weight * kept, weight * kept * window.first / window.weight, 0};
   });

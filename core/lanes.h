@@ -72,16 +72,19 @@ TONEMAP_SHARED float interpolate(const Line* table, float position) {
 
 TONEMAP_SHARED float reciprocal(float a) { return 1 / a; }
 TONEMAP_SHARED float square_root(float a) { return sqrtf(a); }
+TONEMAP_SHARED float inverse_root(float a) { return 1 / sqrtf(a); }
 TONEMAP_SHARED float exp_2(float a) { return exp2f(a); }
 
 // For a base from 0 to 1.
 TONEMAP_SHARED float raise(float base, float exponent) { return power(base, exponent); }
 
 #define TONEMAP_LANE_FUNCTION TONEMAP_SHARED
+#define TONEMAP_LANE_LAMBDA
 #include "core/pixel_math-inl.h"
 // The next two build on the first.
 #include "core/filter_math-inl.h"
 #include "core/grading-inl.h"
 #undef TONEMAP_LANE_FUNCTION
+#undef TONEMAP_LANE_LAMBDA
 
 }  // namespace tonemap::lanes

@@ -1,43 +1,9 @@
-// From one frame's tally to the look that the frame would have on its own.
+// The curve of `adaptive` that a frame would have on its own.
 #pragma once
 
-#include "core/scene.h"
-#include "core/tally.h"
-#include "core/team.h"
+#include "core/frame_statistics.h"
 
 namespace tonemap {
-
-// How many samples at an end of the histogram are taken for strays.
-TONEMAP_SHARED std::uint32_t stray_samples(std::uint32_t samples, std::uint32_t one_in) {
-  return samples < 32 ? 0 : greater(2U, samples / one_in);
-}
-
-// Scans the histogram into the target's share_below and finds its peak. False if nothing is lit.
-template <class Team>
-TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis& axis, SceneScratch& scratch) {
-  constexpr std::uint32_t kOneStrayIn = 5000;
-  const int first_lit = axis.linear ? 0 : kFirstLitNode;
-  team.scan(
-      kNodes, scratch.cumulative.data(), [&](int bin) { return bin < first_lit ? 0 : totals.samples[bin]; }, Plus{});
-  const std::uint32_t lit = scratch.cumulative[kNodes - 1];
-  if (lit == 0) return false;
-
-  const std::uint32_t peak_rank = lit - stray_samples(lit, kOneStrayIn);
-  team.each(kNodes, [&](int bin) {
-    const std::uint32_t through = scratch.cumulative[bin];
-    const std::uint32_t own = through - (bin == 0 ? 0 : scratch.cumulative[bin - 1]);
-    // A sample is shared between the nodes on both sides of it.
-    const float moved_up = own == 0 ? 0 : static_cast<float>(totals.ticks[bin]) / kTicksPerNode;
-    scratch.target.share_below[bin] = (static_cast<float>(through) - moved_up) / static_cast<float>(lit);
-    if (through >= peak_rank && through - own < peak_rank) {
-      scratch.target.traits = {.peak_position = node_position(bin) + (moved_up / static_cast<float>(own) / kLastNode),
-                               .detail_slope = 0,
-                               .shadow_lift = 1,
-                               .highlights = 0};
-    }
-  });
-  return true;
-}
 
 // What the slopes of an adaptive curve have to meet. Slopes are in output code values per stop.
 struct SlopeGoals {
@@ -53,9 +19,6 @@ template <class Team>
 TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGoals& goals, SceneScratch& scratch) {
   constexpr int kBlurTaps = 8;
   constexpr int kRounds = 8;
-  constexpr float kCrowdingExponent = 0.75F;
-  constexpr float kFloorOutside = 0.004F;
-  constexpr float kRareShare = 4e-4F;
   const NodeValues& share_below = scratch.target.share_below;
   NodeValues& weight = scratch.first;
   NodeValues& rank = scratch.second;
@@ -75,9 +38,9 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
     rank[node] = lesser(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
-    const float occupied = axis.linear ? 1 : lesser(lesser(rank[node], 1 - rank[node]) / kRareShare, 1.0F);
-    weight[node] =
-        power(greater(inside, 0.0F) / box_stops, kCrowdingExponent) + mix(kFloorOutside, goals.floor, occupied);
+    const float occupied = axis.linear ? 1 : lesser(lesser(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+    weight[node] = power(greater(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
+                   mix(tuning::kOutsideWeight, goals.floor, occupied);
   });
 
   float dark_multiplier = 1;
@@ -97,7 +60,7 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
 
   NodeValues& curve = scratch.target.curve;
   team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, Plus{});
-  const float scale = 1 / greater(curve[kNodes - 1], 0.8F);
+  const float scale = 1 / greater(curve[kNodes - 1], tuning::kLeastSpentCodes);
   team.once([] {});  // all have read the total
   team.each(kNodes, [&](int node) { curve[node] *= scale; });
 }
@@ -108,29 +71,49 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   const NodeValues& share_below = scratch.target.share_below;
   const Sums<2> nodes = team.sum(kNodes, [&](int node) {
     const float below = share_below[node];
-    return Sums<2>{1 - below, lesser(20 * lesser(below, 1 - below), 1.0F)};
+    return Sums<2>{1 - below, lesser(lesser(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
   });
-  const float key_level = axis.level(nodes[0] / kLastNode);
+  const float key_position = nodes[0] / kLastNode;
+  const float key_level = axis.level(key_position);
   const float spread_stops = nodes[1] / kLastNode * kLightAxisStops;
 
   // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
-  const float breadth = bounded((spread_stops - 0.5F) / 3, 0.0F, 1.0F);
+  const float breadth = ramp(spread_stops, tuning::kNarrowStops, tuning::kBroadStops);
   const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
                                static_cast<float>(greater(totals.active_cells, 1U));
-  const float busy_slope = greater(0.08F, 0.1F / greater(activity_stops, 0.01F));
+  const float busy_slope = greater(tuning::kBusiestSlope, tuning::kBusyCodes / greater(activity_stops, 0.01F));
+  const float slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
 
   // The narrower a scene, the more its brightness is all there is to show.
-  const float own_code = light_to_code(key_level / (key_level + 0.55F));
-  const float mean_code = mix(own_code, mix(0.46F, own_code, 0.25F), breadth);
+  const float own_code = light_to_code(key_level / (key_level + tuning::kHalfLightLevel));
+  const float mean_code = mix(own_code, tuning::kMeanCode, tuning::kPullToMean * breadth);
+  share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes}, scratch);
 
-  team.once([&] { scratch.target.traits.detail_slope = lesser(busy_slope, mix(0.13F, 0.42F, breadth)); });
-  share_out_slopes(team, axis, {lesser(busy_slope, mix(0.13F, 0.26F, breadth)), mean_code, 0.05F, 3}, scratch);
+  // Reinhard's operator, with the key on the mean code.
+  const float mean_light = code_to_light(mean_code);
+  const float half_level = key_level * (1 - mean_light) / mean_light;
+  Traits& traits = scratch.target.traits;
+  const float end_position =
+      greater(traits.peak_position, lesser(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+  const float end_level = axis.level(end_position);
+  // What the histogram's curve has left at that end goes to the highlights.
+  const float end_code = value_at(scratch.target.curve, end_position);
+  team.once([] {});  // all have read it
+  team.each(kNodes, [&](int node) {
+    const float level = lesser(axis.level(node_position(node)), end_level);
+    const float photographic = light_to_code(level * (end_level + half_level) / (end_level * (level + half_level)));
+    float& code = scratch.target.curve[node];
+    const float lifted = ramp(node_position(node), key_position, end_position);
+    code = mix(lesser(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
+    if (node != 0) return;
+    traits.end_position = end_position;
+    traits.detail_slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
+  });
 }
 
 // A rendered picture has its black and white in place. What it may lack is light in its darkest quarter.
 template <class Team>
 TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
-  constexpr float kGoodShadowCode = 0.32F;
   const Axis axis{};
   const Sums<2> codes = team.sum(kWhiteNode, [&](int node) {
     const float rise =
@@ -139,16 +122,20 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
     return Sums<2>{rise * greater(1 - (4 * below), 0.0F), rise * lesser(10 * (1 - below), 1.0F)};
   });
   team.once([&] {
-    scratch.target.traits.shadow_lift = bounded(power(kGoodShadowCode / codes[0], 0.85F), 1.0F, 3.2F);
-    scratch.target.traits.highlights = bounded((codes[1] - 0.3F) / 0.4F, 0.0F, 1.0F);
+    scratch.target.traits.shadow_lift =
+        bounded(power(tuning::kGoodShadowCode / codes[0], tuning::kLiftExponent), 1.0F, tuning::kMostLift);
+    scratch.target.traits.highlights = ramp(codes[1], tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
   });
 }
 
 // count_range.h makes the axis long enough for this cap to mean max-gain codes per count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
-  team.once([&] { scratch.target.traits.detail_slope = lesser(slope_limit, 0.45F); });
-  share_out_slopes(team, axis, {lesser(slope_limit, 0.6F), 0.42F, 0.12F, 8}, scratch);
+  team.once([&] { scratch.target.traits.detail_slope = lesser(slope_limit, tuning::kCountDetailSlope); });
+  share_out_slopes(team, axis,
+                   {lesser(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
+                    tuning::kCountBlurStepNodes},
+                   scratch);
 }
 
 }  // namespace tonemap

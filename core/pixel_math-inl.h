@@ -41,6 +41,15 @@ TONEMAP_LANE_FUNCTION Triple<F> yuv_to_rgb(const ChromaToRgb& matrix, const Trip
 }
 
 template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> unclipped_signal(const DecodeParams& params, const Triple<F>& values) {
+  if (params.is_rgb) return values;
+  const ChromaToRgb& matrix = params.matrix;
+  return transform({Weights{1, 0, matrix.red_per_cr}, Weights{1, matrix.green_per_cb, matrix.green_per_cr},
+                    Weights{1, matrix.blue_per_cb, 0}},
+                   values);
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> rgb_to_yuv(const EncodeParams& params, const Triple<F>& rgb) {
   const F luma = weigh(params.luma, rgb);
   return {luma, (rgb.third - luma) * F(params.cb_per_blue), (rgb.first - luma) * F(params.cr_per_red)};
@@ -99,7 +108,7 @@ struct Guide {
 template <class F>
 TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
   // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
-  constexpr float kReachStops = 0.75F;
+  constexpr float kReachStops = tuning::kDetailReachStops;
   const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
   const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
   const F raised = luminance * exp_2(limited * gain);
@@ -114,6 +123,7 @@ struct Tables {
   const float* levels;
   Axis axis;
   BinRange bins;
+  Line whitening;
 };
 
 // `luminance` is the curve's for `level`, which lies at `position`.
@@ -125,11 +135,12 @@ TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tab
   return minimum(raised, maximum(level * F(params.gain_limit), luminance));
 }
 
-// Gives `rgb`, whose luminance is `level`, the luminance `wanted` as nearly as the output gamut allows. Only white
-// is ever added and only a common factor applied, so hue is kept.
+// SDR: gives `rgb`, whose luminance is `level`, the luminance `wanted` as nearly as the output's gamut allows. The
+// highest channel has a Moebius shoulder, but is never dimmed below the source's, which already fitted. Only white is
+// ever added and only a common factor applied, so hue is kept.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
-  constexpr float kShoulder = 0.25F;  // the share of the room above grey in which saturated colours roll off
+TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
+  constexpr float kShoulder = tuning::kSdrShoulder;
   constexpr float kLeastRoom = 1e-7F;
   const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-12F);
   const F top = highest_from_zero(rgb.first, rgb.second, rgb.third) - lowest;
@@ -140,15 +151,50 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_gamut(const RenderParams& params, const Trip
 
   const F room = mul_add(wanted, F(-kShoulder), F(kShoulder + kLeastRoom));
   const F excess = maximum(mul_add(wanted_gain, top, mul_add(wanted, F(-kShoulder), F(kShoulder - 1))), F(0.0F));
-  const F spent = excess * reciprocal(excess + room);
-  // Only highlights turn towards white; a colour of middling luminance that does not fit is dimmed instead.
-  const F white = saturated_mul_add(wanted, F(params.whitening), F(-0.5F)) * spent *
-                  saturated_mul_add(lifted_level, inverse_top, F(0.0F));
-  F gain = wanted_gain - (mul_add(excess, spent, white) * inverse_top);
-  if (params.keeps_source_peak) {
-    gain = maximum(gain, minimum(wanted_gain, minimum(inverse_top, F(params.exposure_gain))));
-  }
-  return scale_and_clip(rgb, gain, white - (lowest * gain));
+  const F rolled_gain = wanted_gain - (excess * excess * reciprocal(excess + room) * inverse_top);
+  const F source_gain = minimum(maximum(inverse_top, F(1.0F)), F(params.exposure_gain));
+  const F gain = maximum(rolled_gain, minimum(wanted_gain, source_gain));
+  return scale_and_clip(rgb, gain, F(0.0F) - (lowest * gain));
+}
+
+// HDR: the colour roll-off, for a pixel at `position` whose grey would get the luminance w. Scaled to w, its highest
+// channel would be m. It is dimmed by 1 / sqrt(1 - w^2 + m^2), which is 1 for a grey and never lets m pass 1. The
+// luminance so lost is given back as white, the more the brighter the input.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> roll_off_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
+                                               F position, F w) {
+  const F zero(0.0F);
+  const F one(1.0F);
+  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-20F);
+  const F red_blue_lift(-tuning::kGamutLiftRedBlue);
+  const Triple<F> color{maximum(mul_add(lowest, red_blue_lift, rgb.first), zero),
+                        maximum(mul_add(lowest, F(-tuning::kGamutLiftGreen), rgb.second), zero),
+                        maximum(mul_add(lowest, red_blue_lift, rgb.third), zero)};
+  const F level = weigh(params.luminance, color);
+  const F top = highest_from_zero(color.first, color.second, color.third);
+  const F level_squared = mul_add(level, level, F(1e-30F));
+  const F gain = w * inverse_root(mul_add(w * w, mul_add(top, top, zero - level_squared), level_squared));
+
+  const F shown = gain * level;
+  const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
+  const F brightness = saturated_mul_add(position, F(tables.whitening.slope), F(tables.whitening.intercept));
+  const F whitening =
+      mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
+  const F white = saturated_mul_add(lost_share, whitening, zero);
+  const auto whitened = [&](F channel, float pace) TONEMAP_LANE_LAMBDA {
+    const F share = pace == 1 ? white : white * mul_add(white, F(1 - pace), F(pace));
+    const F scaled = channel * gain;
+    return saturated_mul_add(one - scaled, share, scaled);
+  };
+  return {whitened(color.first, tuning::kRedWhiteningPace), whitened(color.second, 1),
+          whitened(color.third, tuning::kBlueWhiteningPace)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
+                                          F level, F position, F luminance) {
+  return params.is_hdr ? roll_off_color(params, tables, rgb, position, luminance)
+                       : scale_sdr_color(params, rgb, level, luminance);
 }
 
 // Linear light from 0 to 1 as output code values.
@@ -168,14 +214,17 @@ TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
   const F level = weigh(params.luminance, light);
-  return params.is_rgb ? maximum(level, F(0.0F)) : level;  // only floats can be negative
+  if (!params.is_rgb || params.transfer != Transfer::kLinear) return level;
+  // Floats far outside their gamut have a negative luminance, and yet are light.
+  return maximum(level, highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance));
 }
 
 // The level, or kUnmeasurable.
 template <class F>
 TONEMAP_LANE_FUNCTION F measurable_level(const DecodeParams& params, const Triple<F>& light) {
-  const F level = weigh(params.luminance, light);
-  return if_less(level, F(0.0F), F(kUnmeasurable), if_less(level, F(kMaxMeasurableLevel), level, F(kUnmeasurable)));
+  const F level = level_of(params, light);
+  return if_less(maximum(light.first, maximum(light.second, light.third)), F(0.0F), F(kUnmeasurable),
+                 if_less(level, F(kMaxMeasurableLevel), level, F(kUnmeasurable)));
 }
 
 template <class F>
@@ -204,7 +253,7 @@ TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& 
     const F position = axis_position(tables.axis, level);
     F luminance = interpolate(tables.curve, position);
     if (how.local_contrast) luminance = local_tone(how, tables, level, position, luminance, find_guide());
-    rgb = fit_gamut(how, rgb, level, luminance);
+    rgb = fit_color(how, tables, rgb, level, position, luminance);
   } else if (how.rendering == Rendering::kEqualize && tables.bins.bins_per_stop > 0) {
     const F code = pick(tables.levels, bin_of(tables.bins, stops_above_black(level)));
     return scale_and_clip(rgb, code * F(how.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));

@@ -6,6 +6,7 @@
 
 #include "core/axis.h"
 #include "core/color.h"
+#include "core/tuning.h"
 
 namespace tonemap {
 
@@ -27,18 +28,24 @@ struct DecodeParams {
   Weights scene_luminance;  // for HLG's system gamma
 };
 
-enum class Rendering : std::uint8_t { kClip, kEqualize, kCurve, kFalseColor };
+enum class Rendering : std::uint8_t {
+  kSignal,  // R'G'B' goes through as it is, even beyond black and white
+  kClip,
+  kEqualize,
+  kCurve,
+  kFalseColor,
+};
 
 struct RenderParams {
   Rendering rendering;
   bool local_contrast;
   bool counts;
-  bool keeps_source_peak;            // SDR: saturated colours already fit, so they are never dimmed
+  bool is_hdr;
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // the same without correction
+  Weights luminance;                 // of the output's primaries
   float exposure_gain;               // where no table holds it
   float gain_limit;                  // on local contrast
-  float whitening;                   // how far colours too bright to show turn towards white
   float split_x;                     // columns left of it get the plain rendition
 };
 

@@ -44,6 +44,11 @@ TONEMAP_SHARED constexpr int modulo(int value, int divisor) { return ((value % d
 
 TONEMAP_SHARED float mix(float from, float to, float share) { return from + ((to - from) * share); }
 
+// 0 up to `low`, 1 from `high`, and a straight line between.
+TONEMAP_SHARED float ramp(float value, float low, float high) {
+  return bounded((value - low) / (high - low), 0.0F, 1.0F);
+}
+
 // For a base that is not negative. The device's two-instruction form is good to about 1e-6.
 TONEMAP_SHARED float power(float base, float exponent) {
 #ifdef __CUDA_ARCH__

@@ -7,6 +7,10 @@
 
 #include "core/picture.h"
 
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
 namespace tonemap {
 
 using Pixel = std::array<float, 3>;
@@ -18,11 +22,16 @@ inline constexpr float kInfiniteLight = 1e9F;
 inline constexpr float kMaxMeasurableLevel = 0.1F * kInfiniteLight;
 inline constexpr float kUnmeasurable = -kInfiniteLight;
 
-TONEMAP_SHARED float half_to_float(std::uint32_t half) {
+// Not by way of a subnormal float, which a GPU, or a host that plays sound, takes for zero.
+TONEMAP_SHARED float half_to_float(std::uint16_t half) {
+#ifdef __CUDA_ARCH__
+  return __half2float(__ushort_as_half(half));
+#else
   const std::uint32_t sign = (half & 0x8000U) << 16U;
   const std::uint32_t rest = half & 0x7FFFU;
-  if (rest >= 0x7C00U) return same_bits<float>(sign | 0x7F800000U | (rest << 13U));
-  return same_bits<float>(sign | (rest << 13U)) * 0x1p112F;
+  if (rest < 0x400U) return static_cast<float>(rest) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
+  return same_bits<float>(sign | ((rest << 13U) + (rest >= 0x7C00U ? 0x70000000U : 0x38000000U)));
+#endif
 }
 
 TONEMAP_SHARED float read_float(const Component& component, int x, int y) {

@@ -36,6 +36,8 @@ using NodeValues = std::array<float, kNodes>;
 
 struct Traits {
   float peak_position;
+  float end_position;  // where the curve's shoulder ends; what lies beyond shares the headroom
+  float key_stops;     // the scene's brightness: log2 of nits, or of the spread of counts
   float detail_slope;  // the contrast that texture should have, in output code values per stop
   float shadow_lift;   // SDR: the wanted slope at black
   float highlights;    // SDR: how bright the brightest tenth is
@@ -43,7 +45,9 @@ struct Traits {
 
 // How a scene wants to be shown, whatever the settings. Adaptation mixes looks.
 struct alignas(16) Look {
+  Axis axis;
   Traits traits;
+  float reach_position;    // the peak, but followed upwards at once
   NodeValues share_below;  // the cumulative histogram of lit samples
   NodeValues curve;        // of `adaptive`, in output code values
 };
@@ -53,7 +57,7 @@ struct alignas(16) SceneMemory {
   bool has_look;
   bool has_thumbnail;
   float motion_stops;  // how much the thumbnail has been changing from frame to frame
-  Axis axis;
+  float key_stops;     // of the latest frame that steered
   Look shown;
   Look ahead;                                    // half a frame later than `shown`
   std::array<float, kThumbnailCells> thumbnail;  // in stops, or in levels on a linear axis

@@ -30,10 +30,11 @@ enum class Method : std::uint8_t {
   kMobius,
   kLinear,
   kNone,
+  kNatural,
 };
 
 inline constexpr auto kMethods = std::to_array<Choice<Method>>({
-    {Method::kAuto, "auto", "bt2390 for PQ and HLG, adaptive for all else"},
+    {Method::kAuto, "auto", "natural for PQ and HLG, adaptive for all else"},
     {Method::kAdaptive, "adaptive", "Slope-limited histogram curve with local contrast"},
     {Method::kEqualize, "equalize", "Textbook histogram equalisation of log luminance"},
     {Method::kBt2390, "bt2390", "ITU-R BT.2390 EETF: keeps the grade, rolls off highlights"},
@@ -43,6 +44,7 @@ inline constexpr auto kMethods = std::to_array<Choice<Method>>({
     {Method::kMobius, "mobius", "Unchanged to 30% of white, then a Moebius shoulder"},
     {Method::kLinear, "linear", "Scale the peak to white"},
     {Method::kNone, "none", "Convert and clip"},
+    {Method::kNatural, "natural", "A global curve keyed to the scene's brightness"},
 });
 
 enum class Border : std::uint8_t { kReplicate, kWrap, kMirror, kConstant, kNone };

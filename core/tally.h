@@ -61,9 +61,9 @@ struct alignas(16) Tally {
 
 TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
 
-// Local contrast sees neither bars nor counts beyond the ends of their axis.
+// Local contrast sees neither black bars nor counts beyond the ends of their axis.
 TONEMAP_SHARED bool is_lit(const Axis& axis, float position) {
-  return axis.linear ? position > 0 && position < 1 : position >= kFirstLitNode / kLastNode;
+  return axis.linear ? position > 0 && position < 1 : position >= kFirstDarkNode / kLastNode;
 }
 
 // The lit samples of a cell, in stops.

@@ -3,14 +3,16 @@
 
 #include "core/curves.h"
 #include "core/lanes.h"
+#include "core/natural.h"
 #include "core/scene.h"
 #include "core/team.h"
 
 namespace tonemap {
 
-TONEMAP_SHARED float peak_level(const SceneParams& params, const Traits& traits) {
+// The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
+TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
   if (params.fixed_peak_level > 0) return greater(params.fixed_peak_level, 1.0F);
-  return greater(lesser(Axis{}.level(traits.peak_position), params.ceiling_level), 1.0F);
+  return greater(lesser(Axis{}.level(position), params.ceiling_level), 1.0F);
 }
 
 // Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
@@ -29,7 +31,10 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
     if (params.fixed_range) return code_to_light(position);
     return code_to_light(adaptive ? mix(position, look_code, params.strength) : look_code);
   }
-  const float peak = peak_level(params, traits);
+  if (params.method == Method::kNatural) {
+    return code_to_light(natural_code(level, exp2f(traits.key_stops), top_level(params, traits.end_position)));
+  }
+  const float peak = top_level(params, traits.peak_position);
   if (!adaptive) return peak_curve(params.method, level, peak, params.white_nits);
   if (params.kind == SceneKind::kSdr) {
     const float code = light_to_code(level);
@@ -44,13 +49,54 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
 // Stops of output per stop of detail that give texture the slope it should have, where the curve's is `slope`.
 TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits, float code, float slope) {
   constexpr float kPlainSlope = 0.693147F / 2.4F;  // of the plain rendition, per unit of code
-  constexpr float kMostGain = 2;
   // A rendered picture only gets back the contrast that lifting took, and a little more.
-  const float wanted = params.kind == SceneKind::kSdr ? 1.1F * kPlainSlope * code : traits.detail_slope;
+  float wanted = params.kind == SceneKind::kSdr ? tuning::kSdrDetailFactor * kPlainSlope * code : traits.detail_slope;
+  if (params.kind == SceneKind::kHdr) wanted = lesser(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
   const float below_white = lesser(code, 0.999F);
-  const float gain =
-      4 * greater(wanted - slope, 0.0F) * (1 - below_white) / (1 - code_to_light(below_white)) / kPlainSlope;
-  return lesser(gain, kMostGain) * params.local_contrast * params.strength;
+  const float gain = tuning::kDetailPerMissingSlope * greater(wanted - slope, 0.0F) * (1 - below_white) /
+                     (1 - code_to_light(below_white)) / kPlainSlope;
+  return lesser(gain, tuning::kMostDetailGain) * params.local_contrast * params.strength;
+}
+
+// Where the headroom of a look starts, and how far it reaches.
+struct Headroom {
+  float start_position = 0;
+  float excess_stops = 0;
+
+  TONEMAP_SHARED Headroom(const SceneParams& params, const Axis& axis, const Look& look) {
+    const bool follows_scene =
+        params.method == Method::kNatural || (params.method == Method::kAdaptive && params.strength > 0);
+    if (!follows_scene || params.fixed_range) return;
+    start_position = look.traits.end_position;
+    float reach_position = look.reach_position;
+    if (!axis.linear) {
+      start_position = lanes::axis_position(axis, top_level(params, start_position));
+      reach_position = lanes::axis_position(axis, top_level(params, reach_position));
+    }
+    excess_stops = (reach_position - start_position) * axis.stops();
+  }
+};
+
+// The output luminance at a node, exposure and headroom included.
+TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const Look& look, const Headroom& headroom,
+                             int node) {
+  // Counts have an unknown offset, so their exposure acts on the output.
+  const float level = axis.linear ? 0 : axis.level(node_position(node)) * params.exposure_gain;
+  const float position = axis.linear ? node_position(node) : lanes::axis_position(axis, level);
+  float light = tone_of(params, look.traits, level, position, value_at(look.curve, position));
+  if (headroom.excess_stops > 0) {
+    const float beyond_stops = (position - headroom.start_position) * axis.stops();
+    light = code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops));
+  }
+  return axis.linear ? light * params.exposure_gain : light;
+}
+
+// It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
+TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& params, const Traits& traits) {
+  const float peak_position = lanes::axis_position(Axis{}, top_level(params, traits.peak_position));
+  const float stops = bounded((peak_position - start_position) * kLightAxisStops, tuning::kLeastWhiteningStops,
+                              tuning::kMostWhiteningStops);
+  return {-start_position * kLightAxisStops / stops, kLightAxisStops / stops};
 }
 
 template <class Team>
@@ -59,22 +105,17 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
   const Traits traits = look.traits;
   NodeValues& luminance = scratch.first;
   // The running maximum irons out rounding, so that output never falls as input rises.
-  team.scan(
-      kNodes, luminance.data(),
-      [&](int node) {
-        const float position = node_position(node);
-        // Counts have an unknown offset, so their exposure acts on the output.
-        if (axis.linear) return params.exposure_gain * tone_of(params, traits, 0, position, look.curve[node]);
-        const float level = axis.level(position) * params.exposure_gain;
-        const bool uses_curve = params.method == Method::kAdaptive && params.kind == SceneKind::kHdr;
-        return tone_of(params, traits, level, position,
-                       uses_curve ? value_at(look.curve, lanes::axis_position(axis, level)) : 0);
-      },
-      Greater{});
+  const Headroom headroom(params, axis, look);
+  team.scan(kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, look, headroom, node); }, Greater{});
 
   team.each(kNodes, [&](int node) {
     tables.curve[node] = line_from(node, luminance[node], luminance[lesser(node + 1, kNodes - 1)]);
     if (node == 0) tables.axis = axis;
+    const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
+    if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
+      const float start = node_position(node) + (ramp(tuning::kWhiteningStart, luminance[node], next) / kLastNode);
+      tables.whitening = whitening_from(start, params, traits);
+    }
     if (params.method != Method::kAdaptive) return;
     constexpr int kReachNodes = 16;
     const int low = greater(node - kReachNodes, 0);

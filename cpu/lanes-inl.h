@@ -55,6 +55,8 @@ HWY_INLINE Floats round_down(Floats a) { return Floats(hn::Floor(a.raw)); }
 HWY_INLINE Floats reciprocal(Floats a) { return Floats(hn::Div(Floats(1.0F).raw, a.raw)); }
 HWY_INLINE Floats square_root(Floats a) { return Floats(hn::Sqrt(a.raw)); }
 
+HWY_INLINE Floats inverse_root(Floats a) { return reciprocal(square_root(a)); }
+
 HWY_INLINE Floats if_less(Floats a, Floats b, Floats then, Floats otherwise) {
   return Floats(hn::IfThenElse(hn::Lt(a.raw, b.raw), then.raw, otherwise.raw));
 }
@@ -124,11 +126,13 @@ HWY_INLINE Floats raise(Floats base, float exponent) {
 }
 
 #define TONEMAP_LANE_FUNCTION HWY_INLINE
+#define TONEMAP_LANE_LAMBDA HWY_ATTR
 #include "core/pixel_math-inl.h"
 // The next two build on the first.
 #include "core/filter_math-inl.h"
 #include "core/grading-inl.h"
 #undef TONEMAP_LANE_FUNCTION
+#undef TONEMAP_LANE_LAMBDA
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

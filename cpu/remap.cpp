@@ -56,6 +56,13 @@ class Remapper {
   void render_run(int x, int y, int count, Runs& runs) {
     const PixelParams params = plan_.pixel;
     reader_.read(x, y, count, runs);
+    if (params.render.rendering == Rendering::kSignal) {
+      for (int index = 0; index < count; index += kLanes) {
+        const Triple<Floats> rgb = unclipped_signal(params.decode, runs.get(index));
+        runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
+      }
+      return;
+    }
     decode_runs(params.decode, tables_.transfer, count, runs, keys_);
     if (params.render.local_contrast) expand_guide(x, field_.first_row + (y * field_.row_step), count);
     if (params.render.rendering == Rendering::kCurve && !plan_.grades) {
@@ -98,7 +105,8 @@ class Remapper {
             luminances_.at(index));
     }
     for (int index = 0; index < count; index += kLanes) {
-      runs.set(index, fit_gamut(params.render, runs.get(index), load(levels_.at(index)), load(luminances_.at(index))));
+      runs.set(index, fit_color(params.render, tables, runs.get(index), load(levels_.at(index)),
+                                load(positions_.at(index)), load(luminances_.at(index))));
     }
     for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
     for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
@@ -187,9 +195,10 @@ class Remapper {
 
 void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
                 const GuideGrid& guide, Rows rows) {
-  Remapper remapper(
-      plan, field,
-      {transfer, tables.curve.data(), tables.detail.data(), tables.levels.data(), tables.axis, tables.bins}, guide);
+  Remapper remapper(plan, field,
+                    {transfer, tables.curve.data(), tables.detail.data(), tables.levels.data(), tables.axis,
+                     tables.bins, tables.whitening},
+                    guide);
   const int width = field.target.width();
   for (int y = rows.begin; y < rows.end; y += 2) {
     for (int x = 0; x < width; x += kRunPixels) {

@@ -39,6 +39,7 @@ struct Run {
   friend TONEMAP_SHARED Run round_down(Run a) { return of([&](int i) { return round_down(a[i]); }); }
   friend TONEMAP_SHARED Run reciprocal(Run a) { return of([&](int i) { return reciprocal(a[i]); }); }
   friend TONEMAP_SHARED Run square_root(Run a) { return of([&](int i) { return square_root(a[i]); }); }
+  friend TONEMAP_SHARED Run inverse_root(Run a) { return of([&](int i) { return inverse_root(a[i]); }); }
   friend TONEMAP_SHARED Run log_2(Run a) { return of([&](int i) { return log_2(a[i]); }); }
   friend TONEMAP_SHARED Run exp_2(Run a) { return of([&](int i) { return exp_2(a[i]); }); }
   friend TONEMAP_SHARED Run raise(Run a, float exponent) { return of([&](int i) { return raise(a[i], exponent); }); }

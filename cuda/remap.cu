@@ -70,7 +70,10 @@ class BlockRemapper {
 
  private:
   __device__ __forceinline__ Pixels<kWidth> render_row(int row) const {
-    const Pixels<kWidth> light = lanes::decode(params_.pixel.decode, tables_.transfer, reader_.row(row));
+    const Pixels<kWidth> values = reader_.row(row);
+    if (params_.pixel.render.rendering == Rendering::kSignal)
+      return lanes::unclipped_signal(params_.pixel.decode, values);
+    const Pixels<kWidth> light = lanes::decode(params_.pixel.decode, tables_.transfer, values);
     const Pixels<kWidth> rgb = lanes::render(params_.pixel, tables_, light,
                                              [&] { return guide_of<kWidth>(params_.guide, guide_, x_, y_ + row); });
     if (!params_.grades) return rgb;

@@ -53,7 +53,8 @@ __global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid
     pixel.decode.transfer = Transfer::kPq;
     pixel.render.rendering = Rendering::kCurve;
     pixel.render.local_contrast = kCase == Case::kLocal;
-    pixel.render.keeps_source_peak = pixel.encode.srgb = false;
+    pixel.render.is_hdr = true;
+    pixel.encode.srgb = false;
     target.cb.is_bytes = target.cosited_x = true;
     target.luma.is_bytes = target.luma.is_bytes || kCase == Case::kGlobal;
   }
@@ -75,7 +76,9 @@ __global__ __launch_bounds__(threads_for(kCase), 1) void remap_wide(const __grid
 bool launch_wide_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
   const RenderParams& render = plan.pixel.render;
   const bool cells_fit = !render.local_contrast || plan.lattice.across.cell_pixels() >= kWidth;
-  if (!is_wide(field.source) || !is_wide(field.target) || plan.grades || !cells_fit) return false;
+  if (!is_wide(field.source) || !is_wide(field.target) || plan.grades || !cells_fit ||
+      render.rendering == Rendering::kSignal)
+    return false;
 
   WideParams params{WideSource(field.source), WideTarget(field.target, plan.pixel.encode), plan.pixel,
                     GuidePlaces(plan.lattice, field)};

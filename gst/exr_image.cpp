@@ -101,6 +101,15 @@ void convert_to_rec709(const Imf::Chromaticities& from, std::span<Pixel> pixels)
   }
 }
 
+// EXR's colours are premultiplied, and video's are not. Light with next to no alpha, such as a glow, keeps its colour.
+void make_alpha_straight(std::span<Pixel> pixels) {
+  constexpr float kLeastAlpha = 0.5F / 255;
+  for (Pixel& pixel : pixels) {
+    if (!(pixel[3] >= kLeastAlpha && pixel[3] < 1)) continue;
+    for (int channel = 0; channel < 3; ++channel) pixel[channel] /= pixel[3];
+  }
+}
+
 ExrImage read_image(Imf::IStream& stream) {
   Imf::InputFile file(stream);
   const Imf::Header& header = file.header();
@@ -129,6 +138,7 @@ ExrImage read_image(Imf::IStream& stream) {
   if (!has_channel(header, "A") && data != display) {
     for (Pixel& pixel : pixels) pixel[3] = 1;
   }
+  make_alpha_straight(pixels);
   if (Imf::hasChromaticities(header) && Imf::chromaticities(header) != Imf::Chromaticities()) {
     convert_to_rec709(Imf::chromaticities(header), pixels);
   }

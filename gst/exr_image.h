@@ -12,7 +12,7 @@ struct ExrImage {
   int width;
   int height;
   double pixel_aspect_ratio;
-  Buffer pixels;  // the display window as linear Rec.709 RGBA_F32LE
+  Buffer pixels;  // the display window as linear Rec.709 RGBA_F32LE, with straight alpha
 };
 
 ExrImage decode_exr(std::span<const std::uint8_t> file_bytes);

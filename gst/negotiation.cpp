@@ -76,10 +76,25 @@ const PixelFormat& narrow_to_one_format(Caps& caps, std::string_view ideal_name)
   return ideal;
 }
 
-const char* free_colorimetry(Family family) {
-  constexpr const char* kFullRangeSrgbGray = "1:3:7:1";
-  if (family == Family::kGray) return kFullRangeSrgbGray;
-  return family == Family::kRgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709;
+// Most sinks ignore the transfer tag. So that they all show the same, it follows the input and not the output's format.
+GstVideoTransferFunction free_transfer(const VideoCaps& input, Family family) {
+  const Colorimetry& colorimetry = input.format.colorimetry;
+  // The codes of untagged input are kept under any tag.
+  if (!input.has_transfer) return family == Family::kYuv ? GST_VIDEO_TRANSFER_BT709 : GST_VIDEO_TRANSFER_SRGB;
+  if (colorimetry.transfer == Transfer::kPq || colorimetry.transfer == Transfer::kHlg) return GST_VIDEO_TRANSFER_BT709;
+  if (colorimetry.transfer != Transfer::kGamma) return GST_VIDEO_TRANSFER_SRGB;
+  return colorimetry.gamma == kDisplayGamma ? GST_VIDEO_TRANSFER_BT709 : input.tags.transfer;
+}
+
+// `keeps_primaries` is for video that is only to be converted.
+void prefer_colorimetry(Caps& caps, const VideoCaps& input, Family family, bool keeps_primaries) {
+  const bool has_primaries = keeps_primaries && input.tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
+  const GstVideoColorimetry tags{
+      family == Family::kYuv ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255,
+      family == Family::kRgb ? GST_VIDEO_COLOR_MATRIX_RGB : GST_VIDEO_COLOR_MATRIX_BT709, free_transfer(input, family),
+      has_primaries && family == Family::kRgb ? input.tags.primaries : GST_VIDEO_COLOR_PRIMARIES_BT709};
+  if (prefer(caps, "colorimetry", Text(gst_video_colorimetry_to_string(&tags)).get())) return;
+  prefer(caps, "colorimetry", family == Family::kRgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
 }
 
 // Chroma that stays where it is needs no resampling. But HDR10's top-left siting is one that SDR players ignore.
@@ -125,7 +140,7 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
   Caps output = with_memory_if_possible(allowed, input.on_device);
   const PixelFormat& format = narrow_to_one_format(output, colors_gray ? "RGBx" : pixels.free_output);
-  prefer(output, "colorimetry", free_colorimetry(format.family));
+  prefer_colorimetry(output, input, format.family, options.hdr_only && input.is_sdr());
   if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
   return Caps(gst_caps_fixate(output.release()));
 }

@@ -60,6 +60,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   if (override_tags && format->family == Family::kGray) tags.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
   return {.info = info,
           .format = {format, to_colorimetry(tags, info.colorimetry, info.chroma_site, *format)},
+          .tags = tags,
           .on_device = has_cuda_memory(caps),
           .has_transfer = tags.transfer != GST_VIDEO_TRANSFER_UNKNOWN || format->is_float()};
 }

@@ -23,6 +23,7 @@ struct CapsOptions {
 struct VideoCaps {
   GstVideoInfo info;  // for a float format, only its geometry and timing hold
   VideoFormat format;
+  GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;
   bool has_transfer;  // else it was guessed
   bool is_sdr() const;

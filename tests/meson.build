@@ -17,9 +17,10 @@ support_sources = files(
   'support/rig.cpp', 'support/scenes.cpp', 'support/video.cpp',
 )
 test_sources = files(
-  'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp',
+  'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'engine/color_table_test.cpp', 'engine/picture_test.cpp',
+  'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'engine/stats_test.cpp', 'engine/video_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',

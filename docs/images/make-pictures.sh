@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 tiles=()
-for method in none adaptive bt2390 bt2446a hable reinhard mobius linear equalize; do
+for method in none natural adaptive bt2390 bt2446a hable reinhard mobius linear equalize; do
   for photo in courtyard forest sunset; do
     gst-launch-1.0 -q filesrc location="/usr/share/blender/datafiles/studiolights/world/$photo.exr" ! exrfloatdec \
       ! cudatonemap method="$method" ! video/x-raw,format=RGB ! pngenc ! filesink location=whole.png

@@ -32,6 +32,7 @@ Rgb light_at(int x, int y) {
 template <class Pixel>
 class Pixels {
  public:
+  // Alpha is a half; `conversion` has to premultiply by it.
   explicit Pixels(const Imath::Box2i& window,
                   const reference::Matrix& conversion = {Rgb{1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
       : grid_(reference::Grid<Pixel>::of(window.size().x + 1, window.size().y + 1,
@@ -116,7 +117,7 @@ TEST(Exr, HalfFloatAndMultiPartFilesKeepValuesAboveOne) {
 TEST(Exr, TiledWithMipmapsAndAlpha) {
   const Scratch scratch;
   {
-    Pixels<Imf::Rgba> pixels(kWhole);
+    Pixels<Imf::Rgba> pixels(kWhole, {Rgb{0.5, 0, 0}, {0, 0.5, 0}, {0, 0, 0.5}});
     Imf::TiledRgbaOutputFile file(scratch.path("a.exr").c_str(), kWidth, kHeight, 32, 16, Imf::MIPMAP_LEVELS);
     file.setFrameBuffer(pixels.base(), 1, pixels.row());
     for (int level = 0; level < file.numLevels(); ++level) {
@@ -190,6 +191,23 @@ TEST_P(ExrToSdr, FiveFilesGiveFiveFrames) {
     const Plane green = to_picture(last, {"RGBA", kWidth, kHeight})[1];
     EXPECT_GT(green.at(90, 60), green.at(60, 40)) << "both are far above 1.0";
   }
+}
+
+TEST_P(ExrToSdr, PremultipliedColoursBecomeStraight) {
+  const Scratch scratch;
+  {
+    const std::array<Imf::Rgba, 3> pixels{
+        {{0.25F, 0.25F, 0.25F, 0.5F}, {0.25F, 0.25F, 0.25F, 0}, {0.25F, 0.25F, 0.25F, 1}}};
+    Imf::RgbaOutputFile file(scratch.path("a.exr").c_str(), 3, 1);
+    file.setFrameBuffer(pixels.data(), 1, 3);
+    file.writePixels(1);
+  }
+  Pipeline pipeline("filesrc location=" + scratch.path("a.exr") + " ! exrfloatdec ! cudatonemap " +
+                    with("method=none") + kKeep);
+  ASSERT_TRUE(pipeline.run());
+  const Picture output = to_picture(gst_sample_get_buffer(pipeline.samples().at(0).get()), {"RGBA", 3, 1});
+  EXPECT_EQ(output[0].cells, (std::vector<double>{188, 137, 137}));
+  EXPECT_EQ(output[3].cells, (std::vector<double>{128, 0, 255}));
 }
 
 TEST(Exr, DecodebinNeverPicksIt) {

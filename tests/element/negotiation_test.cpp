@@ -45,13 +45,50 @@ TEST(FreeOutput, KeepsTheChromaLayoutAtEightBits) {
 
 TEST(FreeOutput, LosesAsLittleAsDownstreamAllows) {
   EXPECT_EQ(chosen(kHdr), "NV12 bt709");
-  EXPECT_EQ(chosen(kHdr.as("RGBA64_LE", kPqRgb)), "RGBA sRGB");
+  EXPECT_EQ(chosen(kHdr.as("RGBA64_LE", kPqRgb)), "RGBA 1:1:5:1");
   EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format={GRAY8,Y444,I420_10LE,I420}"), "I420 bt709");
-  EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format={GRAY8,BGRx}"), "BGRx sRGB");
+  EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format={GRAY8,BGRx}"), "BGRx 1:1:5:1");
   EXPECT_EQ(chosen(kHdr, "", "video/x-raw,colorimetry={bt2100-pq,bt709}"), "NV12 bt709");
-  EXPECT_EQ(chosen(kHdr.as("ARGB64", kPqRgb), "", "video/x-raw,format={RGBx,BGRA}"), "BGRA sRGB");
-  EXPECT_EQ(chosen(kHdr.as("GRAY16_LE", ""), "", "video/x-raw,format={Y444,I420}"), "I420 bt709");
+  EXPECT_EQ(chosen(kHdr.as("ARGB64", kPqRgb), "", "video/x-raw,format={RGBx,BGRA}"), "BGRA 1:1:5:1");
+  EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format=RGB,colorimetry={1:1:1:1,sRGB}"), "RGB sRGB");
+  EXPECT_EQ(chosen(kHdr.as("RGB", "sRGB"), "", "video/x-raw,format=NV12"), "NV12 2:3:7:1");
+  EXPECT_EQ(chosen(kHdr.as("RGBA_F32LE", kLinearRgb)), "RGBA sRGB");
+  EXPECT_EQ(chosen(kHdr.as("GRAY16_LE", ""), "", "video/x-raw,format={Y444,I420}"), "I420 2:3:7:1");
   EXPECT_EQ(chosen(kHdr.as("GRAY16_LE", ""), "palette=iron"), "RGBx sRGB");
+}
+
+// The RGB that a sink of `format` shows of a flat frame, with the colorimetry left free.
+Rgb shown_in(const std::string& format, const Picture& codes, const Video& input, const std::string& properties) {
+  Rig rig(properties, input, input.as(format, ""));
+  const Buffer output = rig.push(to_buffer(codes, input));
+  const Video negotiated = input.as(format, field(rig.output_caps(), "colorimetry"));
+  const reference::Encoding encoding = negotiated.encoding();
+  return reference::scaled(
+      reference::signals_of(reference::values_of(to_picture(output.get(), negotiated), encoding), encoding).at(0, 0),
+      255);
+}
+
+TEST_P(Negotiation, HdrOnlyMerelyExpandsTheRangeOfSdrForAnRgbSink) {
+  for (const char* colorimetry : {"bt709", "bt601", "2:3:7:1"}) {
+    const Video input = kSdr.as("NV12", colorimetry);
+    Picture codes = input.encode(flat(input, 0));
+    codes[0] = Plane(64, 36, 32);
+    EXPECT_NEAR(shown_in("RGBA", codes, input, with("hdr-only=true"))[1], 19, 1) << colorimetry;
+  }
+}
+
+TEST_P(Negotiation, EverySinkGetsTheSameLook) {
+  const Scratch scratch;
+  const std::string table = "lut-file=" + scratch.write("a.cube", "LUT_1D_SIZE 3\n0 0 0\n0.8 0.7 0.6\n1 1 1\n");
+  for (const Video& input :
+       {kHdr, kHdr.as("P010_10LE", kHlg), kSdr, kSdr.as("RGB", "sRGB"), kHdr.as("RGBA_F32LE", kLinearRgb)}) {
+    for (const std::string& properties : {with(), with(table)}) {
+      const Picture codes = input.encode(flat(input, 1));
+      const Rgb rgb = shown_in("RGBA", codes, input, properties);
+      const Rgb yuv = shown_in("NV12", codes, input, properties);
+      for (int channel = 0; channel < 3; ++channel) EXPECT_NEAR(rgb[channel], yuv[channel], 2) << input.caps();
+    }
+  }
 }
 
 TEST_P(Negotiation, AnEncodedFileIsTaggedSdrAndHasNoHdrMetadata) {

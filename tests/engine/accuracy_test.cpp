@@ -148,8 +148,11 @@ TEST_P(Accuracy, InterlacedFrames) {
 TEST_P(Accuracy, AdaptationFrameByFrame) {
   const Video hdr{"P010_10LE", 96, 54, kPq};
   const Video sensor{"GRAY16_LE", 96, 54, ""};
-  for (const auto& [input, method] :
-       {std::pair{hdr, "bt2390"}, {hdr, "adaptive"}, {hdr.as("NV12"), "adaptive"}, {sensor, "adaptive"}}) {
+  for (const auto& [input, method] : {std::pair{hdr, "natural"},
+                                      {hdr, "bt2390"},
+                                      {hdr, "adaptive"},
+                                      {hdr.as("NV12"), "adaptive"},
+                                      {sensor, "adaptive"}}) {
     const std::string properties = with(std::string("adaptation-time=0.3 method=") + method);
     Rig rig(properties, input, input.as("NV12"));
     reference::Tonemapper mapper(input.encoding(), input.as("NV12").encoding(), reference::Options(properties));

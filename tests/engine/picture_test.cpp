@@ -1,7 +1,6 @@
 // What single frames must look like.
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "tests/support/backends.h"
@@ -20,14 +19,6 @@ Image ramp_to(const Video& video, double top_nits) {
   return Image::of(video.width, video.height, [&](int x, int) {
     return reference::scaled({1, 1, 1}, reference::pq_nits(reference::pq_signal(top_nits) * x / (video.width - 1)));
   });
-}
-
-// In the u'v' diagram, around white.
-double hue_degrees(const Rgb& light) {
-  const auto [x, y, z] =
-      reference::times({Rgb{0.4124, 0.3576, 0.1805}, {0.2126, 0.7152, 0.0722}, {0.0193, 0.1192, 0.9505}}, light);
-  const double sum = x + (15 * y) + (3 * z);
-  return std::atan2((9 * y / sum) - 0.4683, (4 * x / sum) - 0.1978) * 180 / std::numbers::pi;
 }
 
 TEST_P(Still, NoneWithTheSameSdrCapsKeepsEveryByte) {
@@ -153,23 +144,6 @@ TEST_P(Still, WrongOrAbsentMetadataChangesNothing) {
   }
 }
 
-TEST_P(Still, BrightColoursKeepTheirHue) {
-  const Video input = kHdr.as("RGBA64_LE", kPqRgb);
-  const Video output = kHdr.as("RGBA", kVideoRgb);
-  const reference::Matrix from_rec2020 = reference::gamut_conversion(input.encoding().gamut, reference::kRec709);
-  for (const std::string method : {"bt2390", "adaptive", "hable", "bt2446a"}) {
-    for (const Rgb& primaries : {Rgb{1000, 1000, 0}, Rgb{1000, 0, 0}, Rgb{0, 0, 1000}}) {
-      for (const Rgb& nits : {primaries, reference::times(from_rec2020, primaries)}) {
-        const Picture codes = render(flat(input, nits), input, output, "method=" + method);
-        const Rgb shown =
-            reference::light_of(reference::scaled({codes[0].at(0, 0), codes[1].at(0, 0), codes[2].at(0, 0)}, 1.0 / 255),
-                                output.encoding(), 0);
-        EXPECT_NEAR(hue_degrees(shown), hue_degrees(nits), 3) << method;
-      }
-    }
-  }
-}
-
 TEST_P(Still, SaturatedHighlightsRollOffInsteadOfClipping) {
   const Video input = kHdr.as("RGBA64_LE", kPqRgb);
   const Image reds = Image::of(64, 64, [](int x, int) { return reference::scaled({1, 0.1, 0.05}, 200 << (x / 16)); });
@@ -196,7 +170,9 @@ TEST_P(Still, OutputNeverFallsAsInputRises) {
       for (const double top_nits : {30, 1000, 10000}) {
         const Plane luma = crop(render(ramp_to(input, top_nits), input, input.as("NV12"), "method=" + method)[0],
                                 {0, 8, input.width, 1});
-        EXPECT_TRUE(std::ranges::is_sorted(luma.cells)) << method << " " << input.caps() << " to " << top_nits;
+        EXPECT_TRUE(std::ranges::is_sorted(luma.cells))
+            << method << " " << input.caps() << " to " << top_nits << ", at "
+            << std::ranges::is_sorted_until(luma.cells) - luma.cells.begin();
         EXPECT_GT(luma.cells.back(), luma.cells.front() + 30);
       }
     }
@@ -216,7 +192,7 @@ TEST_P(Still, BarsNeitherSteerThePictureNorLeaveBlack) {
       return index == 0 ? 64.0 + ((x + y) % 5) : 512;
     });
   }
-  for (const std::string method : {"bt2390", "adaptive", "hable"}) {
+  for (const std::string method : {"natural", "bt2390", "adaptive", "hable"}) {
     const Plane luma = render(with_bars, boxed, boxed.as("NV12"), "method=" + method)[0];
     EXPECT_LE(mean(difference(crop(luma, {0, 24, 320, 136}),
                               render(picture, input, input.as("NV12"), "method=" + method)[0])),

@@ -10,7 +10,8 @@ TEST_BOTH_BACKENDS(OverTime);
 
 const Video kHdr{"P010_10LE", 160, 90, kPq};
 const Video kSdr = kHdr.as("NV12");
-const std::vector<std::string> kMeasuringMethods{"method=bt2390", "method=adaptive", "method=hable", "method=linear"};
+const std::vector<std::string> kMeasuringMethods{"method=natural", "method=bt2390", "method=adaptive", "method=hable",
+                                                 "method=linear"};
 
 Image scene(unsigned seed = 1) { return landscape(kHdr.width, kHdr.height, seed); }
 
@@ -60,7 +61,7 @@ TEST_P(OverTime, ABrightObjectMovesTheRestSlowly) {
 
 TEST_P(OverTime, TheCurveArrivesWhereAFreshStartWould) {
   const Picture after = kHdr.encode(with_patch(dim_room(), {0, 30, 40, 36}, 4000));
-  for (const std::string method : {"method=bt2390", "method=adaptive"}) {
+  for (const std::string method : {"method=natural", "method=bt2390", "method=adaptive"}) {
     Rig rig(with("adaptation-time=0.1 " + method), kHdr, kSdr);
     rig.process(dim_room());
     for (int frame = 0; frame < 60; ++frame) rig.process(after);
@@ -102,7 +103,7 @@ TEST_P(OverTime, AFadeToBlackNeverBrightens) {
 }
 
 TEST_P(OverTime, TheFrameRateDoesNotChangeThePace) {
-  for (const std::string method : {"method=bt2390", "method=adaptive"}) {
+  for (const std::string method : {"method=natural", "method=bt2390", "method=adaptive"}) {
     const auto play = [&](int fps) {
       Video input{"P010_10LE", 96, 54, kPq};
       input.fps = fps;
@@ -124,7 +125,7 @@ TEST_P(OverTime, TheFrameRateDoesNotChangeThePace) {
 }
 
 TEST_P(OverTime, FreezeHoldsTheCurveEvenThroughACut) {
-  for (const std::string method : {"bt2390", "adaptive", "equalize"}) {
+  for (const std::string method : {"natural", "bt2390", "adaptive", "equalize"}) {
     Rig rig(with("local-contrast=0 method=" + method), kHdr, kSdr);
     const Picture first = rig.process(scene());
     rig.set("freeze=true");
@@ -132,6 +133,19 @@ TEST_P(OverTime, FreezeHoldsTheCurveEvenThroughACut) {
     const reference::Region kept{0, 0, 80, 90};
     EXPECT_TRUE(crop(rig.process(with_patch(scene(), {80, 0, 80, 90}, 9000))[0], kept) == crop(first[0], kept))
         << method;
+  }
+}
+
+TEST_P(OverTime, FreezeHoldsEqualizeWhileStatisticsComeAndGo) {
+  Rig rig(with("method=equalize"), kHdr, kSdr);
+  rig.process(scene());
+  rig.set("freeze=true");
+  const Image other = dimmed(scene(2), 0.05);
+  const reference::Region above_scope{0, 0, 160, 60};
+  const Plane held = crop(rig.process(other)[0], above_scope);
+  for (const char* change : {"show-scope=true", "show-scope=false", "post-messages=true", "post-messages=false"}) {
+    rig.set(change);
+    EXPECT_TRUE(crop(rig.process(other)[0], above_scope) == held) << change;
   }
 }
 

@@ -114,7 +114,8 @@ double pq_nits(double signal) {
 }
 
 Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
-  const Rgb valid = clipped(signal);
+  const double top = encoding.full_range || encoding.curve == Curve::kPq ? 1 : 1.1;
+  const Rgb valid = each_of(signal, [=](double e) { return std::clamp(e, 0.0, top); });
   switch (encoding.curve) {
     case Curve::kPower:
       return each_of(valid, [&](double e) { return std::pow(e, encoding.gamma); });

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "tests/reference/color.h"
 #include "tests/reference/curves.h"
 
 namespace reference {
@@ -28,22 +29,56 @@ std::size_t strays(std::size_t samples, std::size_t one_in) {
   return samples < 32 ? 0 : std::max<std::size_t>(2, samples / one_in);
 }
 
-// `nodes` are the sorted places of the lit samples.
-void fill_distribution(const std::vector<double>& nodes, Look& look) {
+// Unchanged up to `knee`, and then bent so that `end` becomes `top`.
+double bent(double code, double knee, double end, double top) {
+  if (code <= knee) return code;
+  return knee + ((code - knee) / (1 + ((code - knee) * (end - top) / ((top - knee) * (end - knee)))));
+}
+
+// `nodes` are the sorted places of the samples that are not black. The first `dark` of them may be bars.
+void fill_distribution(const std::vector<double>& nodes, std::size_t dark, Look& look) {
+  const auto count = static_cast<double>(nodes.size());
+  const double dark_count = static_cast<double>(dark);
+  const double unheeded = 1 - unit(((dark_count / count) - 0.7) / 0.2);
   std::vector<double> masses(kNodes + 1);
-  const int peak_bin = static_cast<int>(nodes[nodes.size() - 1 - strays(nodes.size(), 5000)]);
+  const int peak_bin = static_cast<int>(nodes[nodes.size() - 1 - strays(nodes.size() - dark, 5000)]);
   double peak_sum = 0;
   int peak_count = 0;
   for (const double node : nodes) {
     const int bin = static_cast<int>(node);
-    masses[bin] += (bin + 1 - node) / static_cast<double>(nodes.size());
-    masses[bin + 1] += (node - bin) / static_cast<double>(nodes.size());
+    masses[bin] += bin + 1 - node;
+    masses[bin + 1] += node - bin;
     if (bin != peak_bin) continue;
     peak_sum += node;
     ++peak_count;
   }
   std::partial_sum(masses.begin(), masses.end() - 1, look.share_below.begin());
-  look.peak_position = std::max(peak_sum / peak_count, double{kWhiteNode}) / kLastNode;
+  for (double& below : look.share_below) {
+    below = (below - (unheeded * std::min(below, dark_count))) / (count - (unheeded * dark_count));
+  }
+  look.peak_position = std::max(peak_sum / peak_count, look.axis.span != 0 ? 0.0 : kWhiteNode) / kLastNode;
+  look.end_position = look.reach_position = look.peak_position;
+}
+
+void find_key(double white_nits, Look& look) {
+  const auto below = [&](int node) { return look.share_below[std::clamp(node, 0, kLastNode)]; };
+  const double bright = std::max(1 - value_at(look.share_below, look.axis.position(0.9 * 14.5 / white_nits)), 1e-6);
+  double signal = 0;
+  double end_nodes = 0;
+  for (int node = 0; node < kNodes; ++node) {
+    signal += (below(node) - below(node - 1)) * pq_signal(white_nits * look.axis.level(position_of(node)));
+    const double share_per_stop = (below(node + 1) - below(node - 1)) / (2 * look.axis.stops() / kLastNode);
+    end_nodes += unit(std::max((((1 - below(node)) / bright) - 0.005) / 0.025, share_per_stop / 7e-4));
+  }
+  look.key_stops = std::log2(pq_nits(signal));
+  look.end_position = std::clamp(end_nodes / kLastNode, position_of(kWhiteNode), look.peak_position);
+}
+
+double natural_code(double level, double key_nits, double end) {
+  const double gain = std::clamp(std::sqrt(14.5 / key_nits), 1 / end, 1.0);
+  const double contrast = 1 + (0.06 * std::min(-std::log2(gain), 1.5));
+  const auto steepened = [&](double light) { return 0.49 * std::pow(code_of(gain * light) / 0.49, contrast); };
+  return bent(steepened(std::min(level, 1.02 * end)), 0.51, std::max(steepened(end), 1.0), 1);
 }
 
 void share_out(double cap, double mean_code, double floor, int blur_nodes, Look& look) {
@@ -91,8 +126,21 @@ void shape_hdr(double activity_stops, Look& look) {
   const double busy = std::max(0.08, 0.1 / std::max(activity_stops, 0.01));
   const double key = look.axis.level(mean_position);
   const double own_code = code_of(key / (key + 0.55));
-  look.detail_slope = std::min(busy, std::lerp(0.13, 0.42, breadth));
-  share_out(std::min(busy, std::lerp(0.13, 0.26, breadth)), std::lerp(own_code, 0.46, 0.75 * breadth), 0.05, 3, look);
+  const double mean_code = std::lerp(own_code, 0.48, 0.75 * breadth);
+  look.detail_slope = std::min(busy, std::lerp(0.13, 0.25, breadth));
+  share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, look);
+
+  look.end_position = std::max(look.peak_position, std::min(mean_position + (4 / look.axis.stops()), 1.0));
+  const double end_code = value_at(look.codes, look.end_position);
+  const double half = key * (std::pow(mean_code, -2.4) - 1);
+  const auto reinhard = [&](double position) { return 1 / (1 + (half / look.axis.level(position))); };
+  for (int node = 1; node < kNodes; ++node) {
+    const double position = std::min(position_of(node), look.end_position);
+    const double rest =
+        (1 - end_code) * std::pow(unit((position - mean_position) / (look.end_position - mean_position)), 2);
+    look.codes[node] = std::lerp(std::min(look.codes[node], end_code) + rest,
+                                 code_of(reinhard(position) / reinhard(look.end_position)), 0.45);
+  }
 }
 
 void shape_sdr(Look& look) {
@@ -110,8 +158,14 @@ void shape_sdr(Look& look) {
 }  // namespace
 
 Look mix(const Look& from, const Look& to, double share) {
-  Look look{to.axis, std::lerp(from.peak_position, to.peak_position, share),
-            std::lerp(from.detail_slope, to.detail_slope, share), std::lerp(from.shadow_lift, to.shadow_lift, share),
+  const auto moved = [&](double position) { return to.axis.position(from.axis.level(position)); };
+  Look look{to.axis,
+            std::lerp(moved(from.peak_position), to.peak_position, share),
+            std::lerp(moved(from.end_position), to.end_position, share),
+            std::max(std::lerp(moved(from.reach_position), to.peak_position, share), to.peak_position),
+            std::lerp(from.key_stops, to.key_stops, share),
+            std::lerp(from.detail_slope, to.detail_slope, share),
+            std::lerp(from.shadow_lift, to.shadow_lift, share),
             std::lerp(from.highlights, to.highlights, share)};
   for (int node = 0; node < kNodes; ++node) {
     const double before = from.axis.position(to.axis.level(position_of(node)));
@@ -153,7 +207,8 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
   const double bulk = std::max(high - low, shortest);
   const double start = std::max(count_at(strays(levels.size(), 1000)), low - bulk);
   const double end = std::min(count_at(last - strays(levels.size(), 1000)), high + (2 * bulk));
-  const double length = std::max(end - start, shortest) * (method_ == "adaptive" ? 1.4 : 1);
+  const double length =
+      std::max(end - start, shortest) * (method_ == "adaptive" ? 1.4 : 1) * (method_ == "natural" ? 1.2 : 1);
   slope_limit = length / shortest / 8;
   return {(start + end - length) / 2 / kFullScale, length / kFullScale};
 }
@@ -169,7 +224,9 @@ Look Toner::look_of(const Samples& samples) const {
     if (source_ == Source::kCounts || look.axis.is_lit(position)) nodes.push_back(position * kLastNode);
   }
   if (nodes.empty()) return look;
-  fill_distribution(nodes, look);
+  const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();
+  fill_distribution(nodes, dark, look);
+  if (source_ != Source::kCounts) find_key(white_nits_, look);
   if (method_ != "adaptive" || fixed_range_) return look;
   if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(look.axis), look);
   if (source_ == Source::kSdr) shape_sdr(look);
@@ -185,17 +242,18 @@ double Toner::step_share(const Look& from, const Look& to, double seconds) const
   const double times = seconds / options_.number("adaptation-time");
   const double share = 1 - std::exp(-times);
   const Look now = mix(from, to, 0);
-  const Look next = mix(from, to, share);
+  const Look next = mix(from, to, 1.0 / 256);
   double drift_codes = 0;
   double changed = 0;
   for (int node = 0; node < kNodes; ++node) {
     const double mass = node % 4 != 2 ? 0 : now.share_below[node + 1] - (node == 2 ? 0 : now.share_below[node - 3]);
-    drift_codes +=
-        255 * mass *
-        std::abs(code_of(luminance(next, position_of(node), 1)) - code_of(luminance(now, position_of(node), 1)));
-    changed = std::max(changed, std::abs(to.share_below[node] - now.share_below[node]));
+    drift_codes += 255 * mass * 256 * share *
+                   std::abs(code_of(curve(next, position_of(node), 1)) - code_of(curve(now, position_of(node), 1)));
+    const int later = std::min(node + (source_ == Source::kCounts ? 3 : 0), kLastNode);
+    changed = std::max(
+        {changed, to.share_below[node] - now.share_below[later], now.share_below[node] - to.share_below[later]});
   }
-  return share * std::min((2.2 + (110 * changed)) * times / std::max(drift_codes, 1e-12), 1.0);
+  return share * std::min((2.2 + (90 * changed)) * times / std::max(drift_codes, 1e-12), 1.0);
 }
 
 double Toner::adaptive_code(const Look& look, double level, double peak) const {
@@ -211,7 +269,12 @@ double Toner::adaptive_code(const Look& look, double level, double peak) const {
   return std::lerp(code, std::lerp(broad, code + (extra * code * (1 - code) * (1 - code)), look.highlights), strength_);
 }
 
-double Toner::luminance(const Look& look, double position, double exposure_gain) const {
+double Toner::top_level(const Look& look, double position) const {
+  return std::max(source_peak_ > 0 ? source_peak_ : std::min(look.axis.level(position), ceiling_level_), 1.0);
+}
+
+// Without the headroom.
+double Toner::curve(const Look& look, double position, double exposure_gain) const {
   const bool adaptive = method_ == "adaptive";
   if (source_ == Source::kCounts) {
     const double code =
@@ -219,10 +282,39 @@ double Toner::luminance(const Look& look, double position, double exposure_gain)
     return exposure_gain * std::pow(code, 2.4);
   }
   const double level = look.axis.level(position) * exposure_gain;
-  const double peak =
-      std::max(source_peak_ > 0 ? source_peak_ : std::min(look.axis.level(look.peak_position), ceiling_level_), 1.0);
+  if (method_ == "natural") {
+    return std::pow(natural_code(level, std::exp2(look.key_stops), top_level(look, look.end_position)), 2.4);
+  }
+  const double peak = top_level(look, look.peak_position);
   return adaptive ? std::pow(adaptive_code(look, level, peak), 2.4)
                   : published_curve(method_, level, peak, white_nits_);
+}
+
+double Toner::luminance(const Look& look, double position, double exposure_gain) const {
+  const bool counts = source_ == Source::kCounts;
+  const auto stops_of = [&](double top) {
+    return look.axis.stops() * (counts ? top : look.axis.position(top_level(look, top)));
+  };
+  const double excess = stops_of(look.reach_position) - stops_of(look.end_position);
+  const bool has_headroom = method_ == "natural" || (method_ == "adaptive" && strength_ > 0);
+  if (!has_headroom || fixed_range_ || excess < 1e-3) return curve(look, position, exposure_gain);
+  const double exposed = counts ? position : look.axis.position(look.axis.level(position) * exposure_gain);
+  const double room = 0.08 * excess / (excess + 2);
+  const double code = code_of(curve(look, position, counts ? 1 : exposure_gain));
+  const double beyond = std::clamp(((exposed * look.axis.stops()) - stops_of(look.end_position)) / excess, 0.0, 2.0);
+  return std::pow(bent(code, 1 - (1.6 * room), 1, 1 - room) + (room * beyond), 2.4) * (counts ? exposure_gain : 1);
+}
+
+std::array<double, 2> Toner::whitening_span(const Look& look, double exposure_gain) const {
+  double low = 0;
+  double high = 1;
+  for (int step = 0; step < 30; ++step) {
+    const double middle = (low + high) / 2;
+    (luminance(look, middle, exposure_gain) < 0.4 ? low : high) = middle;
+  }
+  const double stops = look.axis.stops();
+  return {low,
+          std::clamp(look.axis.position(top_level(look, look.peak_position)), low + (3 / stops), low + (5 / stops))};
 }
 
 std::vector<double> Toner::detail_gains(const Look& look, double exposure_gain) const {
@@ -234,10 +326,11 @@ std::vector<double> Toner::detail_gains(const Look& look, double exposure_gain) 
     const int low = std::max(node - 16, 0);
     const int high = std::min(node + 16, kLastNode);
     const double slope = (code_at(high) - code_at(low)) / (position_of(high - low) * look.axis.stops());
-    const double wanted = source_ == Source::kSdr ? 1.1 * kPlainSlope * code_at(node) : look.detail_slope;
+    double wanted = source_ == Source::kSdr ? 1.1 * kPlainSlope * code_at(node) : look.detail_slope;
+    if (source_ == Source::kHdr) wanted = std::min(wanted, 2.5 * kPlainSlope * code_at(node));
     const double code = std::min(code_at(node), 0.999);
     gains.push_back(amount *
-                    std::clamp(4 * (wanted - slope) / kPlainSlope * (1 - code) / (1 - std::pow(code, 2.4)), 0.0, 2.0));
+                    std::clamp(3 * (wanted - slope) / kPlainSlope * (1 - code) / (1 - std::pow(code, 2.4)), 0.0, 1.1));
   }
   return gains;
 }

@@ -15,6 +15,9 @@ enum class Source : std::uint8_t { kHdr, kSdr, kCounts };
 struct Look {
   Axis axis;
   double peak_position = 0;
+  double end_position = 0;
+  double reach_position = 0;
+  double key_stops = 0;  // log2 of nits
   double detail_slope = 0;
   double shadow_lift = 1;
   double highlights = 0;
@@ -36,6 +39,9 @@ class Toner {
   // Output luminance, before local contrast.
   double luminance(const Look& look, double position, double exposure_gain) const;
 
+  // The positions at which bright colours start to whiten, and are white.
+  std::array<double, 2> whitening_span(const Look& look, double exposure_gain) const;
+
   // Stops of output per stop of detail, at each node.
   std::vector<double> detail_gains(const Look& look, double exposure_gain) const;
 
@@ -43,6 +49,8 @@ class Toner {
 
  private:
   Axis count_axis(const std::vector<double>& levels, double& slope_limit) const;
+  double top_level(const Look& look, double position) const;
+  double curve(const Look& look, double position, double exposure_gain) const;
   double adaptive_code(const Look& look, double level, double peak) const;
 
   Options options_;

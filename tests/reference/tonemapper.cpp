@@ -15,7 +15,7 @@ bool is_graded(const Encoding& encoding) { return encoding.curve == Curve::kPq |
 
 std::string method_for(const Encoding& input, const Options& options) {
   if (options.text("method") != "auto") return options.text("method");
-  return is_graded(input) ? "bt2390" : "adaptive";
+  return is_graded(input) ? "natural" : "adaptive";
 }
 
 Source source_of(const Encoding& input) {
@@ -24,7 +24,8 @@ Source source_of(const Encoding& input) {
 }
 
 double ceiling_level(const Encoding& input, const Options& options) {
-  return input.bits == 0 ? HUGE_VAL : light_of({1, 1, 1}, input, options.number("reference-white"))[0];
+  if (!is_graded(input)) return input.bits == 0 ? HUGE_VAL : 1;
+  return light_of({2, 2, 2}, input, options.number("reference-white"))[0];
 }
 
 double with_detail(double luminance, double detail_stops, double gain) {
@@ -89,8 +90,9 @@ Image Tonemapper::lights(const Picture& values, bool interpolates) const {
 
 Plane Tonemapper::levels(const Image& light) const {
   const Rgb weights = luminance_weights(input_.gamut);
-  return Plane::of(light.width, light.height,
-                   [&](int x, int y) { return std::max(dot(weights, light.at(x, y)), 0.0); });
+  return Plane::of(light.width, light.height, [&](int x, int y) {
+    return std::max({dot(weights, light.at(x, y)), 0.05 * std::ranges::max(light.at(x, y)), 0.0});
+  });
 }
 
 Plane Tonemapper::block_levels(const Picture& codes) const { return levels(lights(values_of(codes, input_), false)); }
@@ -112,20 +114,31 @@ Rgb Tonemapper::plain(const Rgb& light, double gain) const {
   return source_ == Source::kCounts ? Rgb{rgb[1], rgb[1], rgb[1]} : encoded(rgb);
 }
 
-Rgb Tonemapper::fit_gamut(const Rgb& rgb, double level, double luminance) const {
+Rgb Tonemapper::scaled_sdr(const Rgb& rgb, double level, double luminance) const {
   const double lift = std::max(-std::ranges::min(rgb), 1e-12);
   const double top = std::max(std::ranges::max(rgb), 0.0) + lift;
   const double wanted_top = luminance * top / (level + lift);
   const double room = (1 - luminance) / 4;
   const double excess = std::max(wanted_top - (1 - room), 0.0);
   const double spent = excess / (excess + room + 1e-12);
-  double shown_top = wanted_top - (excess * spent);
-  if (source_ == Source::kSdr) shown_top = std::max(shown_top, std::min({wanted_top, top * exposure_gain_, 1.0}));
-  const double white = source_ == Source::kHdr
-                           ? std::max((1.25 * luminance) - 0.5, 0.0) * spent * std::min((level + lift) / top, 1.0)
-                           : 0;
-  const auto fitted = [&](double part) { return std::lerp(white, shown_top, (part + lift) / top); };
-  return {fitted(rgb[0]), fitted(rgb[1]), fitted(rgb[2])};
+  const double shown_top =
+      std::max(wanted_top - (excess * spent), std::min({wanted_top, top * exposure_gain_, std::max(top, 1.0)}));
+  return scaled({rgb[0] + lift, rgb[1] + lift, rgb[2] + lift}, shown_top / top);
+}
+
+Rgb Tonemapper::rolled_off(const Rgb& rgb, double luminance, double brightness) const {
+  const double lift = std::max(-std::ranges::min(rgb), 1e-20);
+  Rgb color{std::max(rgb[0] + (0.25 * lift), 0.0), std::max(rgb[1] + (0.6 * lift), 0.0),
+            std::max(rgb[2] + (0.25 * lift), 0.0)};
+  color = scaled(color, luminance / std::max(dot(output_weights_, color), 1e-15));
+  const double dimming = 1 / std::sqrt(1 - std::pow(luminance, 2) + std::pow(std::ranges::max(color), 2));
+  const double white =
+      std::lerp(0.11, 1, std::pow(brightness, 3)) * luminance * (1 - dimming) / (1.00001 - (luminance * dimming));
+  const Rgb paces{0.55, 1, 0.6};
+  for (int channel = 0; channel < 3; ++channel) {
+    color[channel] = std::lerp(color[channel] * dimming, 1, white * std::lerp(paces[channel], 1, white));
+  }
+  return color;
 }
 
 Image Tonemapper::equalized(const Image& light, double bin_nudge) const {
@@ -165,6 +178,7 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   const bool local = method_ == "adaptive" && !toner_.has_fixed_range();
   const Plane detail = local ? samples.detail_stops(shown.axis, positions) : Plane();
   const std::vector<double> gains = toner_.detail_gains(shown, exposure_gain_);
+  const std::array<double, 2> whitening = toner_.whitening_span(shown, exposure_gain_);
   const double gain_limit = source_ == Source::kCounts ? 1e9 : options_.number("max-gain") * exposure_gain_;
   return Image::of(light.width, light.height, [&](int x, int y) {
     double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
@@ -173,7 +187,10 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
       luminance =
           std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
     }
-    return encoded(fit_gamut(corrected(light.at(x, y)), level.at(x, y), luminance));
+    const Rgb rgb = corrected(light.at(x, y));
+    if (source_ != Source::kHdr) return encoded(scaled_sdr(rgb, level.at(x, y), luminance));
+    const double brightness = (positions.at(x, y) - whitening[0]) / (whitening[1] - whitening[0]);
+    return encoded(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0)));
   });
 }
 
@@ -190,22 +207,35 @@ void Tonemapper::grade(const Image& light, Image& signals) const {
 }
 
 // Then even codes beyond black and white come through.
-bool Tonemapper::only_copies() const {
-  Encoding requantised = input_;
-  requantised.bits = output_.bits;
-  requantised.alpha_bits = output_.alpha_bits;
-  requantised.full_range = output_.full_range;
+bool Tonemapper::keeps_signal() const {
+  const bool idle =
+      method_ == "none" || (method_ == "adaptive" && source_ == Source::kSdr && options_.number("strength") == 0);
+  const bool alike = input_.curve == output_.curve && input_.gamma == output_.gamma && input_.gamut == output_.gamut;
   const bool neutral =
       exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
   const bool ungraded = options_.lut.size == 0 && options_.text("view") == "picture" &&
                         (input_.model != Model::kGray || options_.text("palette") == "gray");
-  return method_ == "none" && input_.bits != 0 && requantised == output_ && neutral && ungraded;
+  return idle && input_.bits != 0 && alike && neutral && ungraded;
+}
+
+bool Tonemapper::keeps_layout() const {
+  Encoding requantised = input_;
+  requantised.bits = output_.bits;
+  requantised.alpha_bits = output_.alpha_bits;
+  requantised.full_range = output_.full_range;
+  return requantised == output_;
 }
 
 Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, double bin_nudge) {
   const Picture input = values_of(codes, input_);
   Picture output = input;
-  if (!only_copies()) {
+  // Chroma that the input has for every pixel is averaged, wherever the output's lies.
+  Encoding sited = output_;
+  sited.cosited_x = sited.cosited_x && input_.chroma_step_x == 2;
+  sited.cosited_y = sited.cosited_y && input_.chroma_step_y == 2;
+  if (keeps_signal()) {
+    if (!keeps_layout()) output = values_of(signals_of(input, input_), sited);
+  } else {
     const Image light = lights(input, true);
     Image signals = light;
     if (method_ == "equalize") {
@@ -216,7 +246,7 @@ Picture Tonemapper::process(const Picture& codes, double seconds_since_previous,
       signals = curved(light, block_levels(codes), seconds_since_previous);
     }
     grade(light, signals);
-    output = values_of(signals, output_);
+    output = values_of(signals, sited);
   }
   output[3] = input_.alpha_bits > 0 ? input[3] : Plane(input[0].width, input[0].height, 1);
   if (output_.alpha_bits == 0) output[3] = {};

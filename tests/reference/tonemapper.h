@@ -26,11 +26,13 @@ class Tonemapper {
   Rgb corrected(const Rgb& light) const;
   Rgb encoded(const Rgb& light) const;
   Rgb plain(const Rgb& light, double gain) const;
-  Rgb fit_gamut(const Rgb& rgb, double level, double luminance) const;
+  Rgb scaled_sdr(const Rgb& rgb, double level, double luminance) const;
+  Rgb rolled_off(const Rgb& rgb, double luminance, double brightness) const;
   Image equalized(const Image& light, double bin_nudge) const;
   Image curved(const Image& light, const Plane& sampled_levels, double seconds);
   void grade(const Image& light, Image& signals) const;
-  bool only_copies() const;
+  bool keeps_signal() const;
+  bool keeps_layout() const;
 
   Encoding input_;
   Encoding output_;

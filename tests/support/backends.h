@@ -45,7 +45,9 @@ testing::AssertionResult says_once(const std::vector<std::string>& messages, con
 }  // namespace test
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define INSTANTIATE_BOTH_BACKENDS(Suite) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), [](const auto& info) { return info.param; })
 #define TEST_BOTH_BACKENDS(Suite) \
   using Suite = OnBackend;        \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), [](const auto& info) { return info.param; })
+  INSTANTIATE_BOTH_BACKENDS(Suite)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -9,22 +9,6 @@ namespace {
 
 using reference::scaled;
 
-// Smooth, from -1 to 1, with features of size 1.
-double lumps(double x, double y, unsigned seed) {
-  const auto corner = [&](double column, double row) {
-    std::uint32_t hash = (static_cast<std::uint32_t>(column) * 374761393U) +
-                         (static_cast<std::uint32_t>(row) * 668265263U) + (seed * 2246822519U);
-    hash = (hash ^ (hash >> 13U)) * 1274126177U;
-    return (static_cast<double>(hash >> 8U) / (1U << 23U)) - 1;
-  };
-  const auto eased = [](double share) { return share * share * (3 - (2 * share)); };
-  const double left = std::floor(x);
-  const double top = std::floor(y);
-  const double across = eased(x - left);
-  return std::lerp(std::lerp(corner(left, top), corner(left + 1, top), across),
-                   std::lerp(corner(left, top + 1), corner(left + 1, top + 1), across), eased(y - top));
-}
-
 Rgb landscape_at(double u, double v, unsigned seed) {
   const double texture =
       lumps(u * 9, v * 6, seed) + (0.6 * lumps(u * 37, v * 23, seed + 1)) + (0.4 * lumps(u * 170, v * 110, seed + 2));
@@ -41,6 +25,21 @@ Rgb landscape_at(double u, double v, unsigned seed) {
 }
 
 }  // namespace
+
+double lumps(double x, double y, unsigned seed) {
+  const auto corner = [&](double column, double row) {
+    std::uint32_t hash = (static_cast<std::uint32_t>(column) * 374761393U) +
+                         (static_cast<std::uint32_t>(row) * 668265263U) + (seed * 2246822519U);
+    hash = (hash ^ (hash >> 13U)) * 1274126177U;
+    return (static_cast<double>(hash >> 8U) / (1U << 23U)) - 1;
+  };
+  const auto eased = [](double share) { return share * share * (3 - (2 * share)); };
+  const double left = std::floor(x);
+  const double top = std::floor(y);
+  const double across = eased(x - left);
+  return std::lerp(std::lerp(corner(left, top), corner(left + 1, top), across),
+                   std::lerp(corner(left, top + 1), corner(left + 1, top + 1), across), eased(y - top));
+}
 
 Image landscape(int width, int height, unsigned seed) {
   return Image::of(width, height,

@@ -5,6 +5,9 @@
 
 namespace test {
 
+// Smooth, from -1 to 1, with features of size 1.
+double lumps(double x, double y, unsigned seed);
+
 // A landscape of about 13 stops: sky, a 4000-nit sun, textured hills in shade, and coloured things. Every size shows
 // the same picture, and every seed another.
 Image landscape(int width, int height, unsigned seed = 1);

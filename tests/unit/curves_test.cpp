@@ -54,7 +54,7 @@ TEST(Curves, MobiusLeavesTheIdentitySmoothly) {
 TEST(Curves, EachRisesFromBlackToWhiteAsInTheReference) {
   for (const auto& [method, nick, description] : kMethods) {
     if (method == Method::kAuto || method == Method::kAdaptive || method == Method::kEqualize ||
-        method == Method::kNone) {
+        method == Method::kNone || method == Method::kNatural) {
       continue;
     }
     for (const float peak : {1.0F, 1.01F, 4.93F, 49.3F}) {

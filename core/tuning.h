@@ -1,0 +1,168 @@
+// The constants that shape the picture. Each comment ends on the range in which the constant still makes sense.
+// A code is an output value from 0 to 1 for a BT.1886 display, and a slope is in codes per stop.
+#pragma once
+
+namespace tonemap::tuning {
+
+// What is measured.
+
+// Samples below 0.1 nit are taken for bars, unless they outnumber what bars can cover: a portrait picture in a
+// landscape frame leaves 68%. They count in full at the second share. 0.7 to 1.
+inline constexpr float kMostBarShare = 0.7F;
+inline constexpr float kNoBarsShare = 0.9F;
+// The peak is the level that one sample in so many exceeds. 1000 to 50000.
+inline constexpr unsigned kOneStrayIn = 5000;
+// The shoulder ends at the mean of the samples between these two ranks, of those from about kKeyNits. 0.9 to 1.
+inline constexpr float kShoulderLowRank = 0.97F;
+inline constexpr float kShoulderHighRank = 0.995F;
+// A brighter stop lengthens the shoulder in full if it holds this share of the samples. 2e-4 to 5e-3.
+inline constexpr float kGlowSharePerStop = 7e-4F;
+
+// `natural`.
+
+// A scene with a brighter key than this is dimmed by the square root of the excess. 10 to 30.
+inline constexpr float kKeyNits = 14.5F;
+// Dimming raises contrast about mid-grey by so much a stop, for up to so many stops. 0 to 0.15; 1 to 3.
+inline constexpr float kContrastPerStop = 0.06F;
+inline constexpr float kMostContrastStops = 1.5F;
+inline constexpr float kMidGreyCode = 0.49F;
+// Codes below the knee are left as they are. 0.45 to 0.7.
+inline constexpr float kKneeCode = 0.51F;
+
+// The headroom for what is brighter than the shoulder's end.
+
+// The codes that it may take, and the excess at which it takes half of them. 0.04 to 0.1; 0.5 to 3.
+inline constexpr float kHeadroomCodes = 0.08F;
+inline constexpr float kHalfHeadroomStops = 2;
+// The curve gives way over so many times the headroom. 1.2 to 3.
+inline constexpr float kHeadroomBlend = 1.6F;
+
+// `adaptive`, on HDR.
+
+// A scene is narrow up to the first spread and broad from the second. 0 to 2; 2 to 6.
+inline constexpr float kNarrowStops = 0.5F;
+inline constexpr float kBroadStops = 3.5F;
+// The spread leaves out this share of the samples at each end. 0.01 to 0.1.
+inline constexpr float kSpreadTail = 0.05F;
+// The steepest curve, in a narrow and in a broad scene. The plain rendition has 0.13 at mid-grey. 0.1 to 0.3.
+inline constexpr float kNarrowSlope = 0.13F;
+inline constexpr float kBroadSlope = 0.22F;
+// The slope that local contrast gives to texture in a broad scene. 0.13 to 0.45.
+inline constexpr float kBroadDetailSlope = 0.25F;
+// Both slopes are lowered until texture spans no more codes than this, but not below the second. 0.05 to 0.2.
+inline constexpr float kBusyCodes = 0.1F;
+inline constexpr float kBusiestSlope = 0.08F;
+// A narrow scene is shown at key / (key + this), in light. 0.3 to 1.
+inline constexpr float kHalfLightLevel = 0.55F;
+// A broad one is led this far towards this code. 0.5 to 1; 0.4 to 0.55.
+inline constexpr float kPullToMean = 0.75F;
+inline constexpr float kMeanCode = 0.48F;
+// The share of a plain photographic curve, which gives the histogram's curve a toe and a shoulder. 0.2 to 0.7.
+inline constexpr float kPhotographicShare = 0.45F;
+// That curve reaches white no sooner than this far above the key. 3 to 8.
+inline constexpr float kLeastShoulderStops = 4;
+// The weight of an empty stop inside the scene, where one that held everything would weigh 1. 0.01 to 0.2.
+inline constexpr float kEmptyStopWeight = 0.05F;
+// The step of the histogram's blur, in nodes. 1 to 10.
+inline constexpr int kBlurStepNodes = 3;
+
+// `adaptive`, on SDR.
+
+// The darkest quarter is led towards this code, by this exponent, with at most this slope at black. 0.2 to 0.4; 0.5
+// to 1; 2 to 4.
+inline constexpr float kGoodShadowCode = 0.32F;
+inline constexpr float kLiftExponent = 0.85F;
+inline constexpr float kMostLift = 3.2F;
+// As the brightest tenth rises from the first code to the second, the lift is confined to the shadows. 0.2 to 0.9.
+inline constexpr float kDullHighlightsCode = 0.3F;
+inline constexpr float kBrightHighlightsCode = 0.7F;
+// Texture gets so many times the contrast that it came with. 1 to 1.3.
+inline constexpr float kSdrDetailFactor = 1.1F;
+
+// `adaptive`, on thermal counts. As for HDR; their axis counts as eight stops.
+
+inline constexpr float kCountSlope = 0.6F;             // 0.3 to 1
+inline constexpr float kCountDetailSlope = 0.45F;      // 0.2 to 0.6
+inline constexpr float kCountMeanCode = 0.42F;         // 0.35 to 0.5
+inline constexpr float kCountEmptyStopWeight = 0.12F;  // 0.05 to 0.3
+inline constexpr int kCountBlurStepNodes = 8;          // 2 to 16
+// The axis is so much longer than the scene: for soft shoulders, and under `natural` for headroom. 1 to 2.
+inline constexpr float kCountAxisMargin = 1.4F;
+inline constexpr float kNaturalCountAxisMargin = 1.2F;
+
+// Sharing out slopes by the histogram.
+
+// A stop weighs its share of the samples to this power. 0.5 to 1.
+inline constexpr float kCrowdingExponent = 0.75F;
+// Beyond the rarest samples at each end, a stop weighs this. 1e-4 to 2e-3; 0.001 to 0.02.
+inline constexpr float kRareShare = 4e-4F;
+inline constexpr float kOutsideWeight = 0.004F;
+// A curve that ends below white is stretched, but by no more than the inverse of this. 0.7 to 1.
+inline constexpr float kLeastSpentCodes = 0.8F;
+
+// Local contrast.
+
+// Stops of output per stop of detail, at most; and so many for each plain slope that is missing. 1 to 3; 2 to 5.
+inline constexpr float kMostDetailGain = 1.1F;
+inline constexpr float kDetailPerMissingSlope = 3;
+// In the shadows of HDR, texture is led to no more than so many times its plain contrast. 1.5 to 4.
+inline constexpr float kMostShadowDetailFactor = 2.5F;
+// Larger differences are edges, and are not raised further. 0.5 to 1.
+inline constexpr float kDetailReachStops = 0.75F;
+// The variance, in stops squared, at which a window is half texture and half edge. 0.2 to 1.
+inline constexpr float kEdgeVariance = 0.45F;
+// The variance below which the steps of a 10-bit sky are no texture. 5e-4 to 1e-2.
+inline constexpr float kCalmVariance = 2e-3F;
+// A window is texture as the share of its variance that lies within cells rises from the first to the second. A
+// smooth gradient has 0.04. 0.04 to 0.3.
+inline constexpr float kGradientShare = 0.05F;
+inline constexpr float kTextureShare = 0.15F;
+
+// Colour.
+
+// A colour outside the gamut gains so much of its most negative channel, in green and in the other two. Plain
+// clipping, which is 0, turns azure towards cyan; 1 makes it pale. 0.3 to 1; 0 to 0.5.
+inline constexpr float kGamutLiftGreen = 0.6F;
+inline constexpr float kGamutLiftRedBlue = 0.25F;
+// Bright colours start to whiten where the curve gives this luminance, and are white at the peak, but no sooner and
+// no later than so many stops on. 0.3 to 0.6; 2 to 4; 4 to 7.
+inline constexpr float kWhiteningStart = 0.4F;
+inline constexpr float kLeastWhiteningStops = 3;
+inline constexpr float kMostWhiteningStops = 5;
+// Whitening below that start, which keeps a dim blue from standing still as its light rises. 0.05 to 0.15.
+inline constexpr float kLeastWhitening = 0.11F;
+// Red and blue whiten at this share of green's pace at first, so that fire leans yellow. 0.4 to 1.
+inline constexpr float kRedWhiteningPace = 0.55F;
+inline constexpr float kBlueWhiteningPace = 0.6F;
+// SDR: the share of the room above grey in which saturated colours roll off. 0.1 to 0.5.
+inline constexpr float kSdrShoulder = 0.25F;
+// A colour's level is at least this share of its highest channel. Blue's luminance is 0.06. 0.02 to 0.055.
+inline constexpr float kLeastLuminance = 0.05F;
+
+// Over time.
+
+// The picture's mean may drift by so many codes in an adaptation time, plus the second times the share of the scene
+// that changed. 1 to 5, and 50 to 110, 255ths.
+inline constexpr float kCalmDriftCodes = 2.2F / 255;
+inline constexpr float kDriftPerChangeCodes = 90.0F / 255;
+// A change is abrupt if it is so many times the previous frame's, and at least so large. 2 to 4; 0.05 to 0.2.
+inline constexpr float kAbruptness = 2.5F;
+inline constexpr float kLeastAbruptStops = 0.5F / 6;
+// It is a cut if this share of the frame changed by this much more or less than most of it, or most of it by the
+// third. 0.25 to 0.5; 0.3 to 1; 2.5 to 5.
+inline constexpr float kCutShare = 1.0F / 3;
+inline constexpr float kCutStops = 0.5F;
+inline constexpr float kLightsOnStops = 3.5F;
+// But not if this share of the frame stayed within this much, plus its usual motion. 0.15 to 0.4; 0.03 to 0.15.
+inline constexpr float kStillShare = 0.25F;
+inline constexpr float kStillStops = 0.06F;
+// An abrupt change of this much that is no cut may be a flash, so its first frame steers nothing. 0.15 to 0.5.
+inline constexpr float kFlashStops = 0.25F;
+// A frame fades in if this share of it got brighter. The curve then lags by no more than the second. 0.7 to 0.95;
+// 0.03 to 0.1.
+inline constexpr float kFadeShare = 0.8F;
+inline constexpr float kFadeLagStops = 0.05F;
+// Counts rise with every jitter of their offset, so their spread must also grow by this much. 0.01 to 0.04.
+inline constexpr float kLeastCountFadeStops = 0.02F;
+
+}  // namespace tonemap::tuning
