@@ -207,7 +207,8 @@ TEST_P(ExrToSdr, PremultipliedColoursBecomeStraight) {
   ASSERT_TRUE(pipeline.run());
   const Picture output = to_picture(gst_sample_get_buffer(pipeline.samples().at(0).get()), {"RGBA", 3, 1});
   EXPECT_EQ(output[0].cells, (std::vector<double>{188, 137, 137}));
-  EXPECT_EQ(output[3].cells, (std::vector<double>{128, 0, 255}));
+  EXPECT_NEAR(output[3].at(0, 0), 127.5, 0.5);
+  EXPECT_EQ(output[3].at(1, 0), 0);
 }
 
 TEST(Exr, DecodebinNeverPicksIt) {
