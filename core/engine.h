@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/color.h"
-#include "core/pixel_format.h"
+#include "core/format/colorimetry.h"
+#include "core/format/pixel_format.h"
 #include "core/report.h"
 #include "core/settings.h"
 

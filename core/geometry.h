@@ -1,7 +1,7 @@
 // Places in a frame, in pixels.
 #pragma once
 
-#include "core/portable.h"
+#include "core/support/portable.h"
 
 namespace tonemap {
 

@@ -1,7 +1,7 @@
 core_lib = static_library(
   'tonemap-core',
-  'color.cpp', 'color_table.cpp', 'cube_parser.cpp', 'filter.cpp', 'frame_plan.cpp', 'picture.cpp',
-  'pixel_format.cpp', 'routing.cpp', 'thread_pool.cpp',
+  'format/colorimetry.cpp', 'pixel/color_table.cpp', 'pixel/cube_parser.cpp', 'post/convolution.cpp', 'plan/frame_plan.cpp', 'format/picture.cpp',
+  'format/pixel_format.cpp', 'plan/routing.cpp', 'support/thread_pool.cpp',
   include_directories: root_include,
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -53,7 +53,8 @@ HWY_INLINE Floats interpolate_keyed(const Line* table, const float* keys, Floats
 #endif
 
 // The steps of decode(), in short loops.
-inline void decode_runs(const DecodeParams params, const Line* transfer, int count, Runs& runs, Runs& keys) {
+inline void decode_runs(const DecodeParams params, const Line* transfer, int count, RunBuffers& runs,
+                        RunBuffers& keys) {
   if (params.is_rgb && params.transfer == Transfer::kLinear) return;
   for (int index = 0; index < count; index += kLanes) {
     const Triple<Floats> signal = signal_of(params, runs.get(index));

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/adaptation.h"
-#include "core/scope.h"
-#include "core/thread_pool.h"
+#include "core/post/scope.h"
+#include "core/support/thread_pool.h"
+#include "core/tone/adaptation.h"
 #include "cpu/stages.h"
 
 namespace tonemap::cpu {
@@ -21,7 +21,7 @@ void move_totals(std::array<std::uint32_t, kSize>& from, std::array<std::uint32_
   for (std::size_t index = 0; index < kSize; ++index) to[index] += std::exchange(from[index], 0);
 }
 
-void move_tally(Tally& from, Tally& to) {
+void move_measurements(Measurements& from, Measurements& to) {
   move_totals(from.totals.samples, to.totals.samples);
   move_totals(from.totals.ticks, to.totals.ticks);
   move_totals(from.totals.thumbnail_ticks, to.totals.thumbnail_ticks);
@@ -37,10 +37,10 @@ ColorTableView view_of(const std::shared_ptr<const ColorTable>& table) {
 }
 
 struct alignas(64) Worker {
-  Tally tally{};
+  Measurements measured{};
   GuideScratch guide{};
   std::vector<float> filter;
-  EqualizeTally equalize{};
+  EqualizeHistogram equalize{};
 };
 
 class CpuEngine final : public Engine {
@@ -85,29 +85,29 @@ class CpuEngine final : public Engine {
       count_samples(plan, counts_);
       find_count_range(team_, plan.scene, memory_, counts_, frame, scene_scratch_);
     }
-    pool_.run(plan.lattice.down.cells, [&](int cell_y, int worker) {
-      measure_cell_row(plan, frame.axis, transfer(), cell_y, workers_[worker].tally, cells_);
+    pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
+      measure_cell_row(plan, frame.axis, transfer(), cell_y, workers_[worker].measured, cells_);
     });
-    Tally tally{};
-    for (Worker& worker : workers_) move_tally(worker.tally, tally);
+    Measurements measured{};
+    for (Worker& worker : workers_) move_measurements(worker.measured, measured);
 
     pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
       if (task > 0) {
-        filter_guide_tile(team_, plan.lattice, cells_, task - 1, guide_, workers_[worker].guide);
+        filter_guide_tile(team_, plan.sample_grid, cells_, task - 1, guide_, workers_[worker].guide);
         return;
       }
-      const bool cut = adapt(team_, plan.scene, tally.totals, frame, memory_, tables_, scene_scratch_);
-      if (plan.summarises) summarise(team_, plan.scene, tally, tables_, plan.pixel.encode, cut, report_.scene);
+      const bool cut = adapt(team_, plan.scene, measured.totals, frame, memory_, tables_, scene_scratch_);
+      if (plan.summarises) summarise(team_, plan.scene, measured, tables_, plan.pixel.encode, cut, report_.scene);
     });
   }
 
   void equalize(const FramePlan& plan, int bins) {
-    EqualizeTally& total = workers_[0].equalize;
-    const auto tally_frame = [&](const BinRange* range) {
+    EqualizeHistogram& total = workers_[0].equalize;
+    const auto run_pass = [&](const BinRange* range) {
       for (int index = 0; index < plan.field_count; ++index) {
         const FieldPlan& field = plan.fields.at(index);
         for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
-          tally_pixels(plan, field, transfer(), range, rows, worker.equalize);
+          equalize_pass(plan, field, transfer(), range, rows, worker.equalize);
         });
       }
       for (Worker& worker : std::span(workers_).subspan(1)) {
@@ -115,10 +115,10 @@ class CpuEngine final : public Engine {
         move_totals(worker.equalize.samples, total.samples);
       }
     };
-    tally_frame(nullptr);
+    run_pass(nullptr);
     const BinRange range = bin_range(total.stops, bins);
-    tally_frame(&range);
-    scan_levels(team_, bins, total, tables_, report_.scene, scene_scratch_);
+    run_pass(&range);
+    scan_bins(team_, bins, total, tables_, report_.scene, scene_scratch_);
   }
 
   void render(const FramePlan& plan, const FieldPlan& field) {

@@ -11,13 +11,13 @@ HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-void tally_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range, Rows rows,
-                EqualizeTally& tally) {
+void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+                   Rows rows, EqualizeHistogram& histogram) {
   const Rect region = plan.region;
   PixelReader reader(field.source);
-  Runs runs;
-  Runs keys;
-  Run stops;
+  RunBuffers runs;
+  RunBuffers keys;
+  RunBuffer stops;
   for (int y = rows.begin; y < rows.end; ++y) {
     if (!region.contains(region.x, field.first_row + (y * field.row_step))) continue;
     for (int x = region.x & ~1; x < region.right(); x += kRunPixels) {
@@ -27,7 +27,7 @@ void tally_rows(const FramePlan& plan, const FieldPlan& field, const Line* trans
       for (int index = 0; index < count; index += kLanes) {
         store(measurable_stops(plan.pixel.decode, runs.get(index)), stops.at(index));
       }
-      tally_values({stops.at(std::max(region.x - x, 0)), stops.at(count)}, range, tally);
+      add_to_histogram({stops.at(std::max(region.x - x, 0)), stops.at(count)}, range, histogram);
     }
   }
 }
@@ -39,24 +39,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tonemap::cpu {
 
-HWY_EXPORT(tally_rows);
+HWY_EXPORT(equalize_rows);
 
-void tally_pixels(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range, Rows rows,
-                  EqualizeTally& tally) {
-  HWY_DYNAMIC_DISPATCH(tally_rows)(plan, field, transfer, range, rows, tally);
+void equalize_pass(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+                   Rows rows, EqualizeHistogram& histogram) {
+  HWY_DYNAMIC_DISPATCH(equalize_rows)(plan, field, transfer, range, rows, histogram);
 }
 
-void tally_values(std::span<const float> stops, const BinRange* range, EqualizeTally& tally) {
-  Extremes extremes = tally.stops;
+void add_to_histogram(std::span<const float> stops, const BinRange* range, EqualizeHistogram& histogram) {
+  Extremes extremes = histogram.stops;
   for (const float value : stops) {
     if (value == kUnmeasurable) continue;
     if (range == nullptr) {
       extremes.widen(Extremes::of(value, value));
     } else {
-      ++tally.samples[static_cast<int>(lanes::bin_of(*range, value))];
+      ++histogram.samples[static_cast<int>(lanes::bin_of(*range, value))];
     }
   }
-  tally.stops = extremes;
+  histogram.stops = extremes;
 }
 
 }  // namespace tonemap::cpu

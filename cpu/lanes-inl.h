@@ -1,4 +1,4 @@
-// The operations of core/lanes.h for one SIMD vector, and the per-pixel maths compiled for this instruction set.
+// The operations of core/pixel/lanes.h for one SIMD vector, and the per-pixel maths compiled for this instruction set.
 // Highway's toggling guard lets the file in once per instruction set.
 #if defined(TONEMAP_CPU_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TONEMAP_CPU_LANES_INL_H
@@ -13,9 +13,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/filter.h"
-#include "core/pixel_params.h"
-#include "core/samples.h"
+#include "core/format/samples.h"
+#include "core/pixel/pixel_params.h"
+#include "core/post/convolution.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -127,10 +127,10 @@ HWY_INLINE Floats raise(Floats base, float exponent) {
 
 #define TONEMAP_LANE_FUNCTION HWY_INLINE
 #define TONEMAP_LANE_LAMBDA HWY_ATTR
-#include "core/pixel_math-inl.h"
+#include "core/pixel/pixel_math-inl.h"
 // The next two build on the first.
-#include "core/filter_math-inl.h"
-#include "core/grading-inl.h"
+#include "core/pixel/grading-inl.h"
+#include "core/post/convolution-inl.h"
 #undef TONEMAP_LANE_FUNCTION
 #undef TONEMAP_LANE_LAMBDA
 

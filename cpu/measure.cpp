@@ -1,4 +1,4 @@
-// Samples a frame on its lattice.
+// Samples a frame on its sample grid.
 #include "cpu/stages.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -36,7 +36,7 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
 }
 
 // read_pixel() for many columns, with the common layouts hoisted out of the loop. It prefetches `ahead_rows` down.
-void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count, Runs& runs) {
+void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count, RunBuffers& runs) {
   const Storage storage = picture.components[0].storage;
   if (picture.family == Family::kGray || (storage != Storage::kU8 && storage != Storage::kU16)) {
     for (int index = 0; index < count; ++index) {
@@ -59,8 +59,8 @@ class CellRow {
   CellRow(const FramePlan& plan, const Axis& axis, int cell_y) : plan_(plan), axis_(axis), cell_y_(cell_y) {}
 
   void sample(const Line* transfer) {
-    const LatticeAxis& across = plan_.lattice.across;
-    const bool row_is_metered = plan_.lattice.down.is_metered(cell_y_);
+    const GridAxis& across = plan_.sample_grid.across;
+    const bool row_is_metered = plan_.sample_grid.down.is_metered(cell_y_);
     const int metered_begin = row_is_metered ? across.first_metered_cell : 0;
     const int metered_end = row_is_metered ? metered_begin + across.metered_cells : 0;
     for (int row = 0; row < kCellSamples; ++row) {
@@ -70,10 +70,10 @@ class CellRow {
     }
   }
 
-  void tally(Tally& tally, CellGrid& cells) const {
-    const Lattice& lattice = plan_.lattice;
-    for (int cell_x = 0; cell_x < lattice.across.cells; ++cell_x) {
-      const bool metered = lattice.is_metered(cell_x, cell_y_);
+  void add_to(Measurements& measured, CellGrid& cells) const {
+    const SampleGrid& sample_grid = plan_.sample_grid;
+    for (int cell_x = 0; cell_x < sample_grid.across.cells; ++cell_x) {
+      const bool metered = sample_grid.is_metered(cell_x, cell_y_);
       Cell cell{};
       if (plan_.needs_cells()) {
         cell = close_cell(lit_stops(cell_x), metered);
@@ -84,16 +84,16 @@ class CellRow {
       float position_sum = 0;
       for_samples(cell_x, [&](float /*level*/, float position) {
         const std::uint32_t ticks = ticks_of(position);
-        tally.totals.samples[ticks >> kTickBits] += 1;
-        tally.totals.ticks[ticks >> kTickBits] += ticks % kTicksPerNode;
+        measured.totals.samples[ticks >> kTickBits] += 1;
+        measured.totals.ticks[ticks >> kTickBits] += ticks % kTicksPerNode;
         position_sum += position;
         ++samples;
       });
       if (samples == 0) continue;
-      tally_cell(tally.totals, lattice.thumbnail_index(cell_x, cell_y_), cell,
-                 position_sum / static_cast<float>(samples),
-                 [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-      if (plan_.summarises) add_levels(cell_x, tally);
+      add_cell(measured.totals, sample_grid.thumbnail_index(cell_x, cell_y_), cell,
+               position_sum / static_cast<float>(samples),
+               [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
+      if (plan_.summarises) add_levels(cell_x, measured);
     }
   }
 
@@ -119,20 +119,20 @@ class CellRow {
     return lit;
   }
 
-  void add_levels(int cell_x, Tally& tally) const {
+  void add_levels(int cell_x, Measurements& measured) const {
     CellSums levels;
     for_samples(cell_x,
                 [&](float level, float /*position*/) { levels.add(CellSums::of(lesser(level, kMaxSummedLevel))); });
-    tally.levels.widen(Extremes::of(levels.low, levels.high));
-    tally.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
+    measured.levels.widen(Extremes::of(levels.low, levels.high));
+    measured.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
   }
 
   // Spans go from left to right, because each may write a little past its end.
   void sample_span(const Line* transfer, int row, int begin_cell, int end_cell, bool metered) {
-    const Lattice& lattice = plan_.lattice;
+    const SampleGrid& sample_grid = plan_.sample_grid;
     const int sample_y = (cell_y_ * kCellSamples) + row;
-    const Point shift = lattice.jitter(sample_y);
-    const int y = lattice.down.pixel(sample_y, shift.y, metered);
+    const Point shift = sample_grid.jitter(sample_y);
+    const int y = sample_grid.down.pixel(sample_y, shift.y, metered);
     const int first = begin_cell * kCellSamples;
     const int count = (end_cell * kCellSamples) - first;
     float* levels = levels_.at(row).at(first);
@@ -140,13 +140,13 @@ class CellRow {
       std::fill_n(levels, count, kUnmeasurable);
       return;
     }
-    const LatticeAxis across = lattice.across;
+    const GridAxis across = sample_grid.across;
     for (int index = 0; index < count; ++index) {
       const int x = across.pixel(first + index, shift.x, metered);
       columns_[index] = std::max(x, 0);
       levels[index] = static_cast<float>(x);
     }
-    gather_pixels(plan_.input, y, 2 * lattice.down.step_pixels, columns_, count, runs_);
+    gather_pixels(plan_.input, y, 2 * sample_grid.down.step_pixels, columns_, count, runs_);
     decode_runs(plan_.pixel.decode, transfer, count, runs_, keys_);
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
@@ -160,17 +160,17 @@ class CellRow {
   Axis axis_;
   int cell_y_;
   Columns columns_{};
-  Runs runs_;
-  Runs keys_;
-  std::array<Run, kCellSamples> levels_;
-  std::array<Run, kCellSamples> positions_;
+  RunBuffers runs_;
+  RunBuffers keys_;
+  std::array<RunBuffer, kCellSamples> levels_;
+  std::array<RunBuffer, kCellSamples> positions_;
 };
 
-void measure_cells(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Tally& tally,
+void measure_cells(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
                    CellGrid& cells) {
   CellRow row(plan, axis, cell_y);
   row.sample(transfer);
-  row.tally(tally, cells);
+  row.add_to(measured, cells);
 }
 
 }  // namespace
@@ -182,18 +182,19 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(measure_cells);
 
-void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Tally& tally,
+void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
                       CellGrid& cells) {
-  HWY_DYNAMIC_DISPATCH(measure_cells)(plan, axis, transfer, cell_y, tally, cells);
+  HWY_DYNAMIC_DISPATCH(measure_cells)(plan, axis, transfer, cell_y, measured, cells);
 }
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram) {
-  const Lattice& lattice = plan.lattice;
-  for (int row = 0; row < lattice.down.metered_cells * kCellSamples; ++row) {
-    const int sample_y = (lattice.down.first_metered_cell * kCellSamples) + row;
-    const Point shift = lattice.jitter(sample_y);
-    for (int column = 0; column < lattice.across.metered_cells * kCellSamples; ++column) {
-      const auto [x, y] = lattice.pixel((lattice.across.first_metered_cell * kCellSamples) + column, sample_y, shift);
+  const SampleGrid& sample_grid = plan.sample_grid;
+  for (int row = 0; row < sample_grid.down.metered_cells * kCellSamples; ++row) {
+    const int sample_y = (sample_grid.down.first_metered_cell * kCellSamples) + row;
+    const Point shift = sample_grid.jitter(sample_y);
+    for (int column = 0; column < sample_grid.across.metered_cells * kCellSamples; ++column) {
+      const auto [x, y] =
+          sample_grid.pixel((sample_grid.across.first_metered_cell * kCellSamples) + column, sample_y, shift);
       if (x >= 0 && y >= 0) ++histogram[count_of(read_value(plan.input.components[0], x, y))];
     }
   }

@@ -27,7 +27,7 @@ class Remapper {
   void remap_pair(int x, int y, int count) {
     const int rows = std::min(2, target_.height() - y);
     for (int row = 0; row < rows; ++row) {
-      Runs& runs = runs_.at(row);
+      RunBuffers& runs = runs_.at(row);
       render_run(x, y + row, count, runs);
       const int full_size = target_.chroma_shift_x == 0 ? target_.color_components() : 1;
       for (int index = 0; index < full_size; ++index) {
@@ -53,7 +53,7 @@ class Remapper {
   }
 
  private:
-  void render_run(int x, int y, int count, Runs& runs) {
+  void render_run(int x, int y, int count, RunBuffers& runs) {
     const PixelParams params = plan_.pixel;
     reader_.read(x, y, count, runs);
     if (params.render.rendering == Rendering::kSignal) {
@@ -81,7 +81,7 @@ class Remapper {
 
   // The steps of render(), each in a loop of its own. The processor overlaps the iterations of a short loop, but in
   // one long loop it would wait out the whole chain for each vector.
-  void render_curve(int count, Runs& runs) {
+  void render_curve(int count, RunBuffers& runs) {
     const PixelParams params = plan_.pixel;
     const Tables tables = tables_;
     for (int index = 0; index < count; index += kLanes) {
@@ -89,7 +89,7 @@ class Remapper {
       store(level_of(params.decode, light), levels_.at(index));
       runs.set(index, transform(params.render.to_output, light));
     }
-    Run& keys = keys_.components[0];
+    RunBuffer& keys = keys_.components[0];
     for (int index = 0; index < count; index += kLanes) {
       const Floats position = axis_position(tables.axis, load(levels_.at(index)));
       store(position, positions_.at(index));
@@ -116,8 +116,8 @@ class Remapper {
 
   // Between the centres of two cells the guide is a straight line.
   void expand_guide(int x, int frame_y, int count) {
-    const LatticeAxis& across = plan_.lattice.across;
-    const float place_y = plan_.lattice.down.guide_place(frame_y);
+    const GridAxis& across = plan_.sample_grid.across;
+    const float place_y = plan_.sample_grid.down.guide_place(frame_y);
     const float share_y = place_y - std::floor(place_y);
     const GuideCell* above = &guide_[static_cast<std::size_t>(place_y) * kCellPitch];
     const auto cell_at = [&](int column) {
@@ -142,13 +142,13 @@ class Remapper {
   }
 
   // Each chroma sample is the block of pixels interpolated to where it lies.
-  void write_chroma(int x, int chroma_y, int count, Runs& upper, Runs& lower) {
+  void write_chroma(int x, int chroma_y, int count, RunBuffers& upper, RunBuffers& lower) {
     const Floats phase_x(target_.chroma_phase_x);
     const Floats phase_y(target_.chroma_phase_y);
     const int samples = ceil_div(count, 2);
     for (int channel = 1; channel < 3; ++channel) {
-      Run& first = upper.components.at(channel);
-      Run& second = lower.components.at(channel);
+      RunBuffer& first = upper.components.at(channel);
+      RunBuffer& second = lower.components.at(channel);
       *first.at(count) = *first.at(count - 1);
       *second.at(count) = *second.at(count - 1);
       for (int index = 0; index < samples; index += kLanes) {
@@ -183,20 +183,20 @@ class Remapper {
   Tables tables_;
   const GuideGrid& guide_;
   PixelReader reader_;
-  std::array<Runs, 2> runs_;
-  Runs keys_;
-  Run levels_;
-  Run positions_;
-  Run luminances_;
-  Run kept_;
-  Run offset_stops_;
-  Run spare_;
+  std::array<RunBuffers, 2> runs_;
+  RunBuffers keys_;
+  RunBuffer levels_;
+  RunBuffer positions_;
+  RunBuffer luminances_;
+  RunBuffer kept_;
+  RunBuffer offset_stops_;
+  RunBuffer spare_;
 };
 
 void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
                 const GuideGrid& guide, Rows rows) {
   Remapper remapper(plan, field,
-                    {transfer, tables.curve.data(), tables.detail.data(), tables.levels.data(), tables.axis,
+                    {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
                      tables.bins, tables.whitening},
                     guide);
   const int width = field.target.width();

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "core/samples.h"
+#include "core/format/samples.h"
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,15 +20,15 @@ namespace tonemap::cpu::HWY_NAMESPACE {
 // last vector, so a run has spare room, and whatever is left there is finite.
 inline constexpr int kRunPixels = 512;
 
-struct alignas(64) Run {
+struct alignas(64) RunBuffer {
   std::array<float, kRunPixels + 64> values{};
 
   float* at(int index) { return values.data() + index; }
   const float* at(int index) const { return values.data() + index; }
 };
 
-struct Runs {
-  std::array<Run, 3> components;
+struct RunBuffers {
+  std::array<RunBuffer, 3> components;
 
   HWY_INLINE Triple<Floats> get(int index) const {
     return {load(components[0].at(index)), load(components[1].at(index)), load(components[2].at(index))};
@@ -141,7 +141,7 @@ class PixelReader {
   explicit PixelReader(const Picture& picture) : picture_(picture) {}
 
   // `x` is even.
-  void read(int x, int y, int count, Runs& runs) {
+  void read(int x, int y, int count, RunBuffers& runs) {
     if (picture_.is_float()) {
       for (int index = 0; index < count; ++index) {
         const Pixel pixel = read_float_pixel(picture_, x + index, y);
@@ -187,8 +187,8 @@ class PixelReader {
   }
 
   const Picture& picture_;
-  Run own_;
-  Run other_;
+  RunBuffer own_;
+  RunBuffer other_;
 };
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <span>
 
-#include "core/equalize.h"
-#include "core/frame_plan.h"
-#include "core/guide.h"
+#include "core/analysis/equalize.h"
+#include "core/analysis/guided_filter.h"
+#include "core/plan/frame_plan.h"
 
 namespace tonemap::cpu {
 
@@ -17,15 +17,15 @@ struct Rows {
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram);
 
-void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Tally& tally,
+void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
                       CellGrid& cells);
 
-// One of equalisation's two passes: it widens the tally's extremes or, given `range`, counts into its bins.
-void tally_pixels(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range, Rows rows,
-                  EqualizeTally& tally);
+// One of equalisation's two passes: it widens the histogram's extremes or, given `range`, counts into its bins.
+void equalize_pass(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+                   Rows rows, EqualizeHistogram& histogram);
 
 // What that pass does with each run of values.
-void tally_values(std::span<const float> stops, const BinRange* range, EqualizeTally& tally);
+void add_to_histogram(std::span<const float> stops, const BinRange* range, EqualizeHistogram& histogram);
 
 // `rows` begins on an even row.
 void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,

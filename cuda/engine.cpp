@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "cuda/host_link.h"
-#include "cuda/resources.h"
+#include "cuda/runtime/host_link.h"
+#include "cuda/runtime/resources.h"
 #include "cuda/stages.h"
 
 namespace tonemap::cuda {
@@ -113,10 +113,10 @@ class CudaEngine final : public Engine {
   void equalize(const FramePlan& plan, int bins) {
     for (const int pass_bins : {0, bins}) {
       for (const FieldPlan& field : std::span(plan.fields).first(plan.field_count)) {
-        launch_tally_pixels(queue_, plan, field, pass_bins, state_.get());
+        launch_equalize_pass(queue_, plan, field, pass_bins, state_.get());
       }
     }
-    launch_scan_levels(queue_, bins, state_.get());
+    launch_scan_bins(queue_, bins, state_.get());
   }
 
   void render(const FramePlan& plan, const FieldPlan& field) {

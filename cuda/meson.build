@@ -30,9 +30,9 @@ nvcc_objects = generator(
 
 cuda_lib = static_library(
   'tonemap-cuda',
-  'engine.cpp', 'host_link.cpp', 'resources.cpp',
-  nvcc_objects.process('copy.cu', 'device.cu', 'equalize.cu', 'filter.cu', 'inspect.cu', 'measure.cu', 'remap.cu',
-                       'remap_wide.cu', 'scene.cu', 'sharpen.cu'),
+  'engine.cpp', 'runtime/host_link.cpp', 'runtime/resources.cpp',
+  nvcc_objects.process('kernels/copy.cu', 'runtime/device.cu', 'kernels/equalize.cu', 'kernels/convolution.cu', 'kernels/inspect.cu', 'kernels/measure.cu', 'kernels/remap.cu',
+                       'kernels/remap_aligned.cu', 'kernels/scene.cu', 'kernels/sharpen.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -3,9 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/equalize.h"
-#include "core/frame_plan.h"
-#include "core/guide.h"
+#include "core/analysis/equalize.h"
+#include "core/analysis/guided_filter.h"
+#include "core/plan/frame_plan.h"
 
 namespace tonemap::cuda {
 
@@ -13,8 +13,8 @@ namespace tonemap::cuda {
 struct DeviceState {
   LineTable transfer;
   ToneTables tables;
-  Tally tally;
-  EqualizeTally equalize;
+  Measurements measured;
+  EqualizeHistogram equalize;
   FrameAxis frame_axis;
   SceneMemory memory;
   SceneSummary summary;
@@ -38,13 +38,13 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
 
 // With `bins` 0 it finds the extremes; after that, with the real number, it fills the histogram.
-void launch_tally_pixels(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
-                         DeviceState* state);
-void launch_scan_levels(const Queue& queue, int bins, DeviceState* state);
+void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+                          DeviceState* state);
+void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
 // The part of launch_remap() for aligned 4:2:0. False if the field is not of that kind.
-bool launch_wide_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
+bool launch_aligned_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);
 // The part of launch_filter() for the usual unsharp mask. False if the pass is not of that kind.

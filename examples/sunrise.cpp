@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "core/pq.h"
+#include "core/format/pq.h"
 
 namespace {
 

@@ -1,21 +1,21 @@
 element_sources = files(
-  'allocation.cpp', 'colorimetry.cpp', 'element.cpp', 'filter.cpp', 'host_runner.cpp', 'mapped_frame.cpp',
-  'messages.cpp', 'negotiation.cpp', 'properties.cpp', 'property_kinds.cpp', 'property_store.cpp', 'register.cpp',
-  'stats.cpp', 'video_caps.cpp',
+  'memory/allocation.cpp', 'caps/colorimetry.cpp', 'element/element.cpp', 'element/transformer.cpp', 'element/host_runner.cpp', 'memory/mapped_frame.cpp',
+  'messages.cpp', 'caps/negotiation.cpp', 'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
+  'element/stats.cpp', 'caps/video_caps.cpp',
 )
 element_deps = gstreamer_deps + [cpu_dep]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
 
 if has_cuda
-  element_sources += files('cuda_interop.cpp', 'cuda_runner.cpp', 'input_keeper.cpp', 'pinned_allocator.cpp')
+  element_sources += files('memory/cuda_interop.cpp', 'element/cuda_runner.cpp', 'memory/input_keeper.cpp', 'memory/pinned_allocator.cpp')
   element_deps += [cuda_dep, gstreamer_cuda_dep]
   feature_args += '-DGST_USE_UNSTABLE_API'
 else
-  element_sources += files('no_gpu.cpp')
+  element_sources += files('memory/no_gpu.cpp')
 endif
 if openexr_dep.found()
-  element_sources += files('exr_decoder.cpp', 'exr_extent.cpp', 'exr_image.cpp')
+  element_sources += files('exr/exr_decoder.cpp', 'exr/exr_extent.cpp', 'exr/exr_image.cpp')
   element_deps += openexr_dep
 endif
 

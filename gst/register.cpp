@@ -1,7 +1,7 @@
 #include "gst/register.h"
 
-#include "gst/element.h"
-#include "gst/exr_decoder.h"
+#include "gst/element/element.h"
+#include "gst/exr/exr_decoder.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {

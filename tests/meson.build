@@ -11,7 +11,7 @@ quick_build = ['optimization=1']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all'] : []
 
 support_sources = files(
-  'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/look.cpp',
+  'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/tonemapper.cpp',
   'support/buffers.cpp', 'support/bus.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
   'support/rig.cpp', 'support/scenes.cpp', 'support/video.cpp',

@@ -1,4 +1,4 @@
-#include "cuda/resources.h"
+#include "cuda/runtime/resources.h"
 #include "tests/bench/floor.h"
 
 namespace bench {

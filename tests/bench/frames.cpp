@@ -2,7 +2,7 @@
 #include <map>
 #include <random>
 
-#include "gst/video_caps.h"
+#include "gst/caps/video_caps.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scenes.h"
 

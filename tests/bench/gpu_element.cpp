@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "cuda/resources.h"
+#include "cuda/runtime/resources.h"
 #include "tests/bench/bench.h"
 #include "tests/support/device.h"
 #include "tests/support/machine.h"

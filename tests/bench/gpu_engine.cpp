@@ -1,7 +1,7 @@
 #include <future>
 
 #include "cuda/engine.h"
-#include "cuda/resources.h"
+#include "cuda/runtime/resources.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/floor.h"
 #include "tests/support/device.h"

@@ -1,9 +1,9 @@
 // CUDA memory, contexts and streams.
 #include <future>
 
-#include "core/pixel_format.h"
-#include "cuda/resources.h"
-#include "gst/negotiation.h"
+#include "core/format/pixel_format.h"
+#include "cuda/runtime/resources.h"
+#include "gst/caps/negotiation.h"
 #include "tests/support/backends.h"
 #include "tests/support/device.h"
 #include "tests/support/faults.h"

@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "core/pixel_format.h"
-#include "gst/properties.h"
+#include "core/format/pixel_format.h"
+#include "gst/properties/properties.h"
 #include "tests/support/backends.h"
 
 namespace test {

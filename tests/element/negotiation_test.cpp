@@ -1,7 +1,7 @@
 // Caps, and what else passes through with the frames.
 #include <gst/video/video.h>
 
-#include "core/pixel_format.h"
+#include "core/format/pixel_format.h"
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 

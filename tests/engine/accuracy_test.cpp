@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "core/pixel_format.h"
+#include "core/format/pixel_format.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 
@@ -76,7 +76,7 @@ TEST_P(Accuracy, TransfersPrimariesMatricesRangesAndSitings) {
   }
 }
 
-// GStreamer's default siting depends on the height, and the lattice skips pixels above 480.
+// GStreamer's default siting depends on the height, and the sample grid skips pixels above 480.
 TEST_P(Accuracy, LargeFrames) {
   for (const char* site : {"jpeg", "dv"}) {
     const Video input{"P010_10LE", 1024, 600, kPq, site};

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/pixel_format.h"
+#include "core/format/pixel_format.h"
 #include "tests/support/backends.h"
 
 namespace test {

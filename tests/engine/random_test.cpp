@@ -2,8 +2,8 @@
 // TONEMAP_RANDOM_CASES sets how many, and TONEMAP_RANDOM_SEED the first seed.
 #include <random>
 
-#include "core/pixel_format.h"
-#include "core/portable.h"
+#include "core/format/pixel_format.h"
+#include "core/support/portable.h"
 #include "tests/support/backends.h"
 #if TONEMAP_HAS_CUDA
 #include "tests/support/device.h"

@@ -3,8 +3,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/color_table.h"
-#include "core/lanes.h"
+#include "core/pixel/color_table.h"
+#include "core/pixel/lanes.h"
 
 // NOLINTNEXTLINE(*-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "gst/properties.h"
+#include "gst/properties/properties.h"
 #include "tests/support/machine.h"
 #include "tests/support/rig.h"
 

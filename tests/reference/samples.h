@@ -1,4 +1,4 @@
-// The lattice on which a frame is measured, and the local detail that is fitted on it.
+// The sample grid on which a frame is measured, and the local detail that is fitted on it.
 #pragma once
 
 #include <vector>

@@ -159,18 +159,18 @@ Image Tonemapper::equalized(const Image& light, double bin_nudge) const {
 
 Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
   const Samples samples(sampled_levels, options_.metering_region(light.width, light.height));
-  const Look target = toner_.look_of(samples);
+  const Profile target = toner_.profile_of(samples);
   std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
-  if (look_ && source_ == Source::kCounts) {
+  if (profile_ && source_ == Source::kCounts) {
     std::ranges::transform(thumbnail_, rises, rises.begin(), std::minus{});
     std::ranges::sort(rises);
-    look_->axis.low += rises[rises.size() / 2];
+    profile_->axis.low += rises[rises.size() / 2];
   }
-  const bool jumps = !look_ || options_.number("adaptation-time") == 0;
-  const Look before = jumps ? target : look_.value_or(target);
+  const bool jumps = !profile_ || options_.number("adaptation-time") == 0;
+  const Profile before = jumps ? target : profile_.value_or(target);
   const double share = toner_.step_share(before, target, seconds);
-  const Look shown = mix(before, target, share / 2);
-  look_ = mix(before, target, share);
+  const Profile shown = mix(before, target, share / 2);
+  profile_ = mix(before, target, share);
 
   const Plane level = levels(light);
   const Plane positions =

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/reference/color.h"
-#include "tests/reference/look.h"
+#include "tests/reference/profile.h"
 
 namespace reference {
 
@@ -45,7 +45,7 @@ class Tonemapper {
   Rgb balance_;
   double saturation_;
   Toner toner_;
-  std::optional<Look> look_;
+  std::optional<Profile> profile_;
   std::vector<double> thumbnail_;
 };
 

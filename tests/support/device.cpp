@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "cuda/resources.h"
+#include "cuda/runtime/resources.h"
 
 namespace test {
 namespace {

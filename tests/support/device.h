@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "gst/cuda_interop.h"
+#include "gst/memory/cuda_interop.h"
 #include "tests/support/buffers.h"
 
 namespace test {

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "gst/properties.h"
+#include "gst/properties/properties.h"
 
 namespace test {
 

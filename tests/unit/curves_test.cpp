@@ -1,9 +1,9 @@
 // The curves against figures from their publications, or worked out from them by hand.
-#include "core/curves.h"
+#include "core/tone/curves.h"
 
 #include <gtest/gtest.h>
 
-#include "core/color.h"
+#include "core/format/colorimetry.h"
 #include "tests/reference/curves.h"
 
 namespace tonemap {

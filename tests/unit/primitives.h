@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/equalize.h"
+#include "core/analysis/equalize.h"
 
 namespace test {
 

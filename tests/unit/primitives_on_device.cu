@@ -1,4 +1,4 @@
-#include "cuda/value_tally.cuh"
+#include "cuda/kernels/histogram.cuh"
 #include "tests/unit/primitives.h"
 
 namespace test {
@@ -6,7 +6,7 @@ namespace {
 
 using namespace tonemap::cuda;
 
-__global__ void tally(const float* values, unsigned count, int bins, DeviceState* state) {
+__global__ void histogram(const float* values, unsigned count, int bins, DeviceState* state) {
   await_earlier_work();
   const auto produce = [&](auto take) {
     for (unsigned index = (blockIdx.x * blockDim.x) + threadIdx.x; index < count; index += gridDim.x * blockDim.x) {
@@ -35,10 +35,11 @@ Primitives primitives_on_device(const std::vector<float>& values, int bins) {
   check(cudaMemsetAsync(state.get(), 0, sizeof(DeviceState), queue.stream), "clear");
   transfer(copy.get(), values.data(), values.size() * sizeof(float));
   for (const int pass_bins : {0, bins}) {
-    launch(queue, "tally", tally, 200, 512, copy.get(), static_cast<unsigned>(values.size()), pass_bins, state.get());
+    launch(queue, "histogram", histogram, 200, 512, copy.get(), static_cast<unsigned>(values.size()), pass_bins,
+           state.get());
   }
   transfer(&result.extremes, &state->equalize.stops, sizeof result.extremes);
-  launch_scan_levels(queue, bins, state.get());
+  launch_scan_bins(queue, bins, state.get());
   transfer(&result.summary, &state->summary, sizeof result.summary);
   wait(queue.stream);
   return result;

@@ -24,15 +24,15 @@ Primitives run(const std::string& backend, const std::vector<float>& values, int
 #endif
     return result;
   }
-  tonemap::EqualizeTally tally{};
-  tonemap::cpu::tally_values(values, nullptr, tally);
-  result.extremes = tally.stops;
-  const tonemap::BinRange range = tonemap::bin_range(tally.stops, bins);
-  tonemap::cpu::tally_values(values, &range, tally);
+  tonemap::EqualizeHistogram histogram{};
+  tonemap::cpu::add_to_histogram(values, nullptr, histogram);
+  result.extremes = histogram.stops;
+  const tonemap::BinRange range = tonemap::bin_range(histogram.stops, bins);
+  tonemap::cpu::add_to_histogram(values, &range, histogram);
   tonemap::SerialTeam team;
   tonemap::ToneTables tables{};
   tonemap::SceneScratch scratch{};
-  tonemap::scan_levels(team, bins, tally, tables, result.summary, scratch);
+  tonemap::scan_bins(team, bins, histogram, tables, result.summary, scratch);
   return result;
 }
 

@@ -1,4 +1,4 @@
-#include "gst/stream_choice.h"
+#include "gst/memory/stream_choice.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,64 @@
+// The steps of textbook equalisation that lie between its passes over the frame.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/analysis/measurements.h"
+#include "core/report.h"
+#include "core/support/team.h"
+#include "core/tone/scene.h"
+
+namespace tonemap {
+
+// The textbook's log10(0.0001 + Y) is stops above black, scaled and shifted, so both give the same bins.
+// All zeros is empty.
+struct EqualizeHistogram {
+  Extremes stops;
+  std::array<std::uint32_t, kMaxBins> samples;
+};
+
+TONEMAP_SHARED BinRange bin_range(const Extremes& stops, int bins) {
+  const float length = stops.high() - stops.low();
+  return {stops.low(), length > 0 ? static_cast<float>(bins) / length : 0, static_cast<float>(bins - 1)};
+}
+
+// Turns the histogram into output codes by an exclusive scan, and leaves it empty for the next frame.
+template <class Team>
+TONEMAP_SHARED void scan_bins(Team& team, int bins, EqualizeHistogram& histogram, ToneTables& tables,
+                              SceneSummary& summary, SceneScratch& scratch) {
+  constexpr int kBinsPerChunk = kMaxBins / kNodes;
+  const int chunks = ceil_div(bins, kBinsPerChunk);
+  const Extremes stops = histogram.stops;
+  const std::uint32_t in_last_bin = histogram.samples[bins - 1];
+  team.scan(
+      chunks, scratch.cumulative.data(),
+      [&](int chunk) {
+        std::uint32_t samples = 0;
+        for (int step = 0; step < kBinsPerChunk; ++step) samples += histogram.samples[(chunk * kBinsPerChunk) + step];
+        return samples;
+      },
+      Plus{});
+  const auto last_entry = static_cast<float>(greater(scratch.cumulative[chunks - 1] - in_last_bin, 1U));
+
+  team.each(chunks, [&](int chunk) {
+    std::uint32_t before = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];
+    for (int bin = chunk * kBinsPerChunk; bin < (chunk + 1) * kBinsPerChunk; ++bin) {
+      const std::uint32_t samples = histogram.samples[bin];
+      tables.bin_codes[bin] = summary.curve[bin] = static_cast<float>(before) / last_entry;
+      summary.histogram[bin] = samples;
+      histogram.samples[bin] = 0;
+      before += samples;
+    }
+    if (chunk != 0) return;
+    tables.bins = bin_range(stops, bins);
+    histogram.stops = {};
+    SceneFigures& figures = summary.figures;
+    figures.bins = bins;
+    figures.logarithmic = true;
+    figures.axis_low_level = figures.min_level = Axis{}.level(stops.low() / kLightAxisStops);
+    figures.axis_high_level = figures.max_level = Axis{}.level(stops.high() / kLightAxisStops);
+  });
+}
+
+}  // namespace tonemap

@@ -1,0 +1,121 @@
+// What measuring a frame adds up. All totals are integers, so the order of addition cannot change a result.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/analysis/sample_grid.h"
+#include "core/support/portable.h"
+#include "core/tone/axis.h"
+
+namespace tonemap {
+
+inline constexpr int kTickBits = 8;
+inline constexpr std::uint32_t kTicksPerNode = 1U << kTickBits;
+inline constexpr float kTicksPerPosition = kLastNode * kTicksPerNode;
+inline constexpr float kActivityUnitsPerStop = 4096;
+inline constexpr float kLevelUnits = 0x1p24F;
+inline constexpr float kMaxSummedLevel = 65504;
+inline constexpr int kCountBins = 65536;
+
+// The totals that need nothing but addition.
+struct alignas(16) Totals {
+  std::array<std::uint32_t, kNodes> samples;
+  std::array<std::uint32_t, kNodes> ticks;  // how far into their bins the samples lie, so that nothing jumps at an edge
+  std::array<std::uint32_t, kThumbnailCells> thumbnail_ticks;
+  std::array<std::uint32_t, kThumbnailCells> thumbnail_cells;
+  std::uint32_t activity_units;
+  std::uint32_t active_cells;
+};
+
+// A least and a greatest value, as integers that order as the floats do. All zeros is empty.
+struct Extremes {
+  std::uint32_t inverted_low_key;
+  std::uint32_t high_key;
+
+  TONEMAP_SHARED static Extremes of(float low, float high) { return {~key_of(low), key_of(high)}; }
+  TONEMAP_SHARED float low() const { return high_key == 0 ? 0 : value_of(~inverted_low_key); }
+  TONEMAP_SHARED float high() const { return high_key == 0 ? 0 : value_of(high_key); }
+  TONEMAP_SHARED void widen(const Extremes& other) {
+    inverted_low_key = greater(inverted_low_key, other.inverted_low_key);
+    high_key = greater(high_key, other.high_key);
+  }
+
+ private:
+  static constexpr std::uint32_t kSign = 0x80000000U;
+
+  TONEMAP_SHARED static std::uint32_t key_of(float value) {
+    const auto bits = same_bits<std::uint32_t>(value);
+    return (bits & kSign) != 0 ? ~bits : bits | kSign;
+  }
+  TONEMAP_SHARED static float value_of(std::uint32_t key) {
+    return same_bits<float>((key & kSign) != 0 ? key & ~kSign : ~key);
+  }
+};
+
+struct alignas(16) Measurements {
+  Totals totals;
+  Extremes levels;
+  std::uint64_t level_units;
+};
+
+TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
+
+// Local contrast sees neither black bars nor counts beyond the ends of their axis.
+TONEMAP_SHARED bool is_lit(const Axis& axis, float position) {
+  return axis.linear ? position > 0 && position < 1 : position >= kFirstDarkNode / kLastNode;
+}
+
+// The lit samples of a cell, in stops.
+struct CellSums {
+  float samples = 0;
+  float sum = 0;
+  float sum_of_squares = 0;
+  float low = 1e9F;
+  float high = 0;
+
+  TONEMAP_SHARED static CellSums of(float stops) { return {1, stops, stops * stops, stops, stops}; }
+
+  TONEMAP_SHARED void add(const CellSums& other) {
+    samples += other.samples;
+    sum += other.sum;
+    sum_of_squares += other.sum_of_squares;
+    low = lesser(low, other.low);
+    high = greater(high, other.high);
+  }
+};
+
+struct alignas(16) Cell {
+  float weight;
+  float sum;
+  float sum_of_squares;
+};
+
+using CellGrid = std::array<Cell, std::size_t{kCellPitch} * kCellPitch>;
+
+// Drops the two extreme samples, so that a glint or a dead pixel does not pass for an edge. Cells outside the
+// metering region weigh so little that they only count where no metered cell is near.
+TONEMAP_SHARED Cell close_cell(const CellSums& sums, bool metered) {
+  constexpr float kFewestToTrim = 8;
+  const float scale = metered ? 1 : 1e-4F;
+  if (sums.samples < kFewestToTrim) return {sums.samples * scale, sums.sum * scale, sums.sum_of_squares * scale};
+  return {(sums.samples - 2) * scale, (sums.sum - sums.low - sums.high) * scale,
+          (sums.sum_of_squares - (sums.low * sums.low) - (sums.high * sums.high)) * scale};
+}
+
+TONEMAP_SHARED float variance_of(const Cell& cell) {
+  const float mean = cell.sum / cell.weight;
+  return greater((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
+}
+
+// Enters a metered cell. `add(total, amount)` adds to one of the totals.
+template <class Add>
+TONEMAP_SHARED void add_cell(Totals& totals, int thumbnail_index, const Cell& cell, float mean_position, Add add) {
+  add(totals.thumbnail_ticks[thumbnail_index], ticks_of(mean_position));
+  add(totals.thumbnail_cells[thumbnail_index], 1U);
+  if (cell.weight < 2) return;
+  add(totals.activity_units, nearest(sqrtf(variance_of(cell)) * kActivityUnitsPerStop));
+  add(totals.active_cells, 1U);
+}
+
+}  // namespace tonemap

@@ -1,0 +1,93 @@
+// Where a frame is sampled. The sample grid scales with the frame, so that every size gives the same picture.
+#pragma once
+
+#include "core/geometry.h"
+
+namespace tonemap {
+
+inline constexpr int kGridSamples = 480;  // at most, along the longer side
+inline constexpr int kCellSamples = 4;    // along each side of a cell
+inline constexpr int kCellPitch = 128;    // room for the most cells that a side can have, and a margin
+inline constexpr int kThumbnailColumns = 16;
+inline constexpr int kThumbnailRows = 9;
+inline constexpr int kThumbnailCells = kThumbnailColumns * kThumbnailRows;
+
+// One direction of the sample grid. Its cells cover the frame, and one of them starts where the metering region does.
+struct GridAxis {
+  int step_pixels = 1;
+  int origin_pixels = 0;  // of cell 0; never positive
+  int cells = 0;
+  int first_metered_cell = 0;
+  int metered_cells = 0;
+  int metered_end_pixels = 0;
+  int frame_pixels = 0;
+
+  GridAxis() = default;
+  GridAxis(int step, int region_start, int region_length, int frame_length)
+      : step_pixels(step),
+        first_metered_cell(ceil_div(region_start, cell_pixels())),
+        metered_cells(ceil_div(region_length, cell_pixels())),
+        metered_end_pixels(region_start + region_length),
+        frame_pixels(frame_length) {
+    origin_pixels = region_start - (first_metered_cell * cell_pixels());
+    cells = ceil_div(frame_length - origin_pixels, cell_pixels());
+  }
+
+  TONEMAP_SHARED int cell_pixels() const { return step_pixels * kCellSamples; }
+
+  TONEMAP_SHARED bool is_metered(int cell) const {
+    return cell >= first_metered_cell && cell < first_metered_cell + metered_cells;
+  }
+
+  // The pixel of a sample, or a negative number if it has none. A metered cell reads nothing outside the region.
+  TONEMAP_SHARED int pixel(int sample, int jitter, bool metered) const {
+    const int start = origin_pixels + (sample * step_pixels);
+    const int end = metered ? metered_end_pixels : frame_pixels;
+    return start < end ? lesser(start + jitter, end - 1) : -1;
+  }
+
+  TONEMAP_SHARED int thumbnail_index(int cell, int thumbnail_cells) const {
+    return (cell - first_metered_cell) * thumbnail_cells / metered_cells;
+  }
+
+  // Where a pixel lies among the centres of the guide's cells, which have a margin of one.
+  TONEMAP_SHARED float guide_place(int pixel) const {
+    return ((static_cast<float>(pixel - origin_pixels) + 0.5F) / static_cast<float>(cell_pixels())) + 0.5F;
+  }
+};
+
+struct SampleGrid {
+  GridAxis across;
+  GridAxis down;
+
+  // `region` lies inside the frame and is not empty.
+  static SampleGrid covering(int width, int height, const Rect& region) {
+    const int step = ceil_div(greater(width, height), kGridSamples);
+    return {{step, region.x, region.width, width}, {step, region.y, region.height, height}};
+  }
+
+  TONEMAP_SHARED bool is_metered(int cell_x, int cell_y) const {
+    return across.is_metered(cell_x) && down.is_metered(cell_y);
+  }
+
+  // Each row is shifted, so that neither stripes nor one field of an interlaced frame can hide between samples.
+  // Within a row the samples stay in line, which lets the GPU read little more than it uses.
+  TONEMAP_SHARED Point jitter(int sample_y) const {
+    const int step = down.step_pixels;
+    const int row = sample_y - (down.first_metered_cell * kCellSamples);
+    return {modulo(row, step), ((step - 1) / 2) + ((step & 1) == 0 ? row & 1 : 0)};
+  }
+
+  // Either coordinate is negative if the sample has no pixel.
+  TONEMAP_SHARED Point pixel(int sample_x, int sample_y, Point shift) const {
+    const bool metered = is_metered(sample_x / kCellSamples, sample_y / kCellSamples);
+    return {across.pixel(sample_x, shift.x, metered), down.pixel(sample_y, shift.y, metered)};
+  }
+
+  TONEMAP_SHARED int thumbnail_index(int cell_x, int cell_y) const {
+    return (down.thumbnail_index(cell_y, kThumbnailRows) * kThumbnailColumns) +
+           across.thumbnail_index(cell_x, kThumbnailColumns);
+  }
+};
+
+}  // namespace tonemap

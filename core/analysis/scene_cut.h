@@ -1,0 +1,83 @@
+// Tells a cut from a flash, a fade, a pan or an object entering, by a thumbnail of the frame.
+#pragma once
+
+#include "core/analysis/measurements.h"
+#include "core/support/team.h"
+#include "core/tone/scene.h"
+#include "core/tone/tuning.h"
+
+namespace tonemap {
+
+struct SceneChange {
+  bool cut;
+  bool may_be_flash;
+  bool brightens;      // nearly everywhere
+  float common_level;  // on a linear axis, by how much most of the frame has risen
+};
+
+// Of the `count` smallest of a thumbnail's values.
+template <class Team>
+TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
+  team.each(kThumbnailCells, [&](int cell) {
+    int rank = 0;
+    for (int other = 0; other < kThumbnailCells; ++other) {
+      rank += changes[other] < changes[cell] || (changes[other] == changes[cell] && other < cell) ? 1 : 0;
+    }
+    if (rank == count / 2) scratch.found = changes[cell];
+  });
+  return scratch.found;
+}
+
+template <class Team>
+TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& totals, const Axis& axis, bool restart,
+                                                 SceneMemory& memory, SceneScratch& scratch) {
+  constexpr float kIgnored = 1e9F;
+  const bool comparable = memory.has_thumbnail && !restart;
+  const float motion_stops = comparable ? memory.motion_stops : 0;
+  NodeValues& changes = scratch.first;
+
+  // A linear axis moves with each frame, so its thumbnail is kept in levels. Black bars are left out.
+  const float stops_per_unit = axis.linear ? axis.position_per_level * kCountAxisStops : 1;
+  const float black = axis.linear ? -1 : node_position(kFirstLitNode) * kLightAxisStops;
+  const Sums<3> all = team.sum(kThumbnailCells, [&](int cell) {
+    changes[cell] = kIgnored;
+    if (totals.thumbnail_cells[cell] == 0) return Sums<3>{};
+    const float position = static_cast<float>(totals.thumbnail_ticks[cell]) /
+                           static_cast<float>(totals.thumbnail_cells[cell]) / kTicksPerPosition;
+    const float now = axis.linear ? axis.level(position) : position * kLightAxisStops;
+    const float before = memory.thumbnail[cell];
+    memory.thumbnail[cell] = now;
+    if (!comparable || greater(now, before) < black) return Sums<3>{};
+    changes[cell] = (now - before) * stops_per_unit;
+    return Sums<3>{1, fabsf(changes[cell]), now > before ? 1.0F : 0.0F};
+  });
+  const float cells = all[0];
+  const float change_stops = all[1] / greater(cells, 1.0F);
+
+  // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
+  bool cut = false;
+  const bool abrupt = change_stops > greater(tuning::kAbruptness * motion_stops, tuning::kLeastAbruptStops);
+  const float median =
+      abrupt || (axis.linear && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
+  if (abrupt) {
+    const auto [changed, still] = team.sum(kThumbnailCells, [&](int cell) {
+      if (changes[cell] == kIgnored) return Sums<2>{};
+      return Sums<2>{fabsf(changes[cell] - median) > tuning::kCutStops ? 1.0F : 0.0F,
+                     fabsf(changes[cell]) < tuning::kStillStops + motion_stops ? 1.0F : 0.0F};
+    });
+    cut = (changed > tuning::kCutShare * cells || fabsf(median) > tuning::kLightsOnStops) &&
+          still < tuning::kStillShare * cells;
+  }
+
+  team.once([&] {
+    // Counting a cut only in part lets the frame after a flash be a cut too, but not a third in a row.
+    memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;
+    memory.has_thumbnail = true;
+  });
+  return {.cut = cut,
+          .may_be_flash = abrupt && !cut && change_stops > tuning::kFlashStops,
+          .brightens = all[2] > tuning::kFadeShare * cells,
+          .common_level = axis.linear ? median / stops_per_unit : 0};
+}
+
+}  // namespace tonemap

@@ -1,0 +1,66 @@
+#include "core/format/picture.h"
+
+namespace tonemap {
+namespace {
+
+// The quantisation of BT.2100, which holds for the older standards too.
+void set_range(Component& component, int depth_bits, bool full_range, bool is_chroma) {
+  component.max_code = (1U << depth_bits) - 1;
+  component.zero_code = is_chroma ? static_cast<float>(1 << (depth_bits - 1)) : 0;
+  component.codes_per_value = static_cast<float>(component.max_code);
+  if (!full_range) {
+    const auto scale = static_cast<float>(1 << (depth_bits - 8));
+    component.zero_code = (is_chroma ? 128.0F : 16.0F) * scale;
+    component.codes_per_value = (is_chroma ? 224.0F : 219.0F) * scale;
+  }
+  component.value_per_code = 1 / component.codes_per_value;
+}
+
+}  // namespace
+
+Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced) {
+  const PixelFormat& pixels = *format.pixels;
+  Picture picture;
+  picture.family = pixels.family;
+  picture.interlaced = interlaced;
+  picture.chroma_shift_x = pixels.chroma_shift_x;
+  picture.chroma_shift_y = pixels.chroma_shift_y;
+  picture.chroma_phase_x = format.colorimetry.cosited_x ? 0 : 0.5F;
+  picture.chroma_phase_y = format.colorimetry.cosited_y ? 0 : 0.5F;
+
+  const int count = pixels.fourth == Fourth::kAbsent ? pixels.color_components() : 4;
+  for (int index = 0; index < count; ++index) {
+    const ComponentLayout& layout = pixels.components.at(index);
+    const bool is_chroma = pixels.family == Family::kYuv && index > 0;
+    const bool is_fourth = index == 3;
+    Component& component = picture.components.at(index);
+    component = {.plane = frame.planes.at(layout.plane),
+                 .stride_bytes = frame.strides_bytes.at(layout.plane),
+                 .width = is_chroma ? ceil_div(width, 1 << pixels.chroma_shift_x) : width,
+                 .height = is_chroma ? ceil_div(height, 1 << pixels.chroma_shift_y) : height,
+                 .offset = layout.offset,
+                 .step = layout.step,
+                 .shift_bits = layout.shift_bits,
+                 .storage = pixels.storage};
+    if (pixels.is_float()) continue;
+    const int depth_bits = is_fourth && pixels.storage == Storage::kU32 ? 32 - layout.shift_bits : pixels.depth_bits;
+    set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma);
+  }
+  return picture;
+}
+
+Picture field_of(const Picture& picture, int field) {
+  Picture result = picture;
+  result.interlaced = false;
+  // H.262: a field's chroma lies a quarter (top) or three quarters (bottom) of the way between its two luma rows.
+  result.chroma_phase_y = field == 0 ? 0.25F : 0.75F;
+  for (Component& component : result.components) {
+    if (component.plane == nullptr || component.height == 1) continue;  // a single row serves both fields
+    component.plane += field * component.stride_bytes;
+    component.stride_bytes *= 2;
+    component.height = (component.height + 1 - field) / 2;
+  }
+  return result;
+}
+
+}  // namespace tonemap

@@ -1,0 +1,70 @@
+// A frame seen as components.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/engine.h"
+#include "core/support/portable.h"
+
+namespace tonemap {
+
+// A value runs from 0 at black to 1 at white; for chroma, from -0.5 to 0.5.
+struct Component {
+  std::uint8_t* plane = nullptr;
+  std::ptrdiff_t stride_bytes = 0;
+  int width = 0;
+  int height = 0;
+  int offset = 0;  // as in ComponentLayout
+  int step = 0;
+  int shift_bits = 0;
+  std::uint32_t max_code = 0;
+  float zero_code = 0;
+  float codes_per_value = 1;
+  float value_per_code = 1;
+  Storage storage = Storage::kU8;
+  bool dithered = false;
+
+  TONEMAP_SHARED std::uint8_t* row(int y) const { return plane + (y * stride_bytes); }
+  TONEMAP_SHARED std::uint8_t* address(int x, int y) const { return row(y) + (offset + (x * step)); }
+  TONEMAP_SHARED float value_of(float code) const { return (code - zero_code) * value_per_code; }
+  TONEMAP_SHARED float field(std::uint32_t word, int shift) const {
+    return static_cast<float>((word >> shift) & max_code);
+  }
+};
+
+struct Picture {
+  std::array<Component, 4> components;  // absent ones have no plane
+  Family family = Family::kYuv;
+  bool interlaced = false;
+  int chroma_shift_x = 0;
+  int chroma_shift_y = 0;
+  float chroma_phase_x = 0;  // luma samples from the first of a block to its chroma
+  float chroma_phase_y = 0;
+
+  // The share of the next chroma sample in the second pixel of a block. Co-sited chroma is interpolated. Other chroma
+  // is the mean of its block, and repeating it is as true to the original as interpolating, without the blur.
+  TONEMAP_SHARED float next_chroma_share_x() const { return chroma_phase_x == 0 ? 0.5F : 0; }
+  TONEMAP_SHARED float next_chroma_share_y() const { return chroma_phase_y == 0 ? 0.5F : 0; }
+
+  TONEMAP_SHARED int width() const { return components[0].width; }
+  TONEMAP_SHARED int height() const { return components[0].height; }
+  TONEMAP_SHARED int color_components() const { return family == Family::kGray ? 1 : 3; }
+  TONEMAP_SHARED bool is_float() const {
+    return components[0].storage == Storage::kF16 || components[0].storage == Storage::kF32;
+  }
+
+  // The rows of interlaced 4:2:0 chroma alternate between the fields.
+  TONEMAP_SHARED int chroma_row(int y) const {
+    if (chroma_shift_y == 0) return y;
+    return interlaced ? lesser((y / 4 * 2) + (y & 1), components[1].height - 1) : y / 2;
+  }
+};
+
+Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced);
+
+// Field 0 or 1 of an interlaced picture, as a progressive one.
+Picture field_of(const Picture& picture, int field);
+
+}  // namespace tonemap

@@ -1,0 +1,143 @@
+#include "core/format/pixel_format.h"
+
+#include <algorithm>
+
+#include "core/support/portable.h"
+
+namespace tonemap {
+namespace {
+
+using enum Storage;
+using enum Fourth;
+
+struct Subsampling {
+  int shift_x;
+  int shift_y;
+};
+constexpr Subsampling k420{1, 1};
+constexpr Subsampling k422{1, 0};
+constexpr Subsampling k444{0, 0};
+
+constexpr int word_bytes(Storage storage) {
+  if (storage == kU8) return 1;
+  return storage == kU16 || storage == kU16Swapped || storage == kF16 ? 2 : 4;
+}
+
+constexpr PixelFormat yuv(const char* name, Storage storage, int depth, Subsampling chroma,
+                          std::array<ComponentLayout, 4> components, const char* free_output) {
+  return {name, Family::kYuv, storage, depth, chroma.shift_x, chroma.shift_y, kAbsent, components, free_output};
+}
+
+// Three planes, samples in the low bits.
+constexpr PixelFormat planar(const char* name, int depth, Subsampling chroma, const char* free_output,
+                             int cb_plane = 1) {
+  const Storage storage = depth > 8 ? kU16 : kU8;
+  const int step = word_bytes(storage);
+  return yuv(name, storage, depth, chroma, {{{0, 0, step}, {cb_plane, 0, step}, {3 - cb_plane, 0, step}}}, free_output);
+}
+
+// A luma plane and a plane of chroma pairs, samples in the high bits.
+constexpr PixelFormat semi_planar(const char* name, int depth, Subsampling chroma, const char* free_output,
+                                  int cb_place = 0) {
+  const Storage storage = depth > 8 ? kU16 : kU8;
+  const int word = word_bytes(storage);
+  const int shift = (8 * word) - depth;
+  return yuv(
+      name, storage, depth, chroma,
+      {{{0, 0, word, shift}, {1, cb_place * word, 2 * word, shift}, {1, (1 - cb_place) * word, 2 * word, shift}}},
+      free_output);
+}
+
+// `order` spells the words of a pixel: r, g, b, a for alpha and x for padding.
+constexpr PixelFormat packed_rgb(const char* name, std::string_view order, Storage storage, const char* free_output) {
+  const int word = word_bytes(storage);
+  PixelFormat format{name, Family::kRgb, storage, 8 * word, 0, 0, kAbsent, {}, free_output};
+  for (int place = 0; const char letter : order) {
+    const std::size_t component = std::min<std::size_t>(std::string_view("rgb").find(letter), 3);
+    format.components.at(component) = {0, word * place++, word * static_cast<int>(order.size())};
+    if (component == 3) format.fourth = letter == 'a' ? kAlpha : kPadding;
+  }
+  return format;
+}
+
+constexpr PixelFormat rgb10a2(const char* name, int red_shift, const char* free_output) {
+  const std::array<ComponentLayout, 4> components{
+      {{0, 0, 4, red_shift}, {0, 0, 4, 10}, {0, 0, 4, 20 - red_shift}, {0, 0, 4, 30}}};
+  return {name, Family::kRgb, kU32, 10, 0, 0, kAlpha, components, free_output};
+}
+
+constexpr PixelFormat gray(const char* name, Storage storage) {
+  const int word = word_bytes(storage);
+  return {name, Family::kGray, storage, 8 * word, 0, 0, kAbsent, {{{0, 0, word}}}, "GRAY8"};
+}
+
+// Upstream converters prefer the earlier rows.
+constexpr std::array kFormats{
+    semi_planar("P010_10LE", 10, k420, "NV12"),
+    planar("I420_10LE", 10, k420, "I420"),
+    semi_planar("NV12", 8, k420, "NV12"),
+    planar("I420", 8, k420, "I420"),
+    semi_planar("P012_LE", 12, k420, "NV12"),
+    semi_planar("P016_LE", 16, k420, "NV12"),
+    planar("I420_12LE", 12, k420, "I420"),
+    semi_planar("NV21", 8, k420, "NV12", 1),
+    planar("YV12", 8, k420, "I420", 2),
+    yuv("YUY2", kU8, 8, k422, {{{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}}, "YUY2"),
+    yuv("UYVY", kU8, 8, k422, {{{0, 1, 2}, {0, 0, 4}, {0, 2, 4}}}, "UYVY"),
+    yuv("v210", kV210, 10, k422, {{{0, 1, 2}, {0, 0, 4}, {0, 2, 4}}}, "UYVY"),
+    semi_planar("NV16", 8, k422, "YUY2"),
+    planar("Y42B", 8, k422, "YUY2"),
+    planar("I422_10LE", 10, k422, "YUY2"),
+    planar("I422_12LE", 12, k422, "YUY2"),
+    planar("Y444", 8, k444, "Y444"),
+    planar("Y444_10LE", 10, k444, "Y444"),
+    planar("Y444_12LE", 12, k444, "Y444"),
+    planar("Y444_16LE", 16, k444, "Y444"),
+    packed_rgb("RGBA", "rgba", kU8, "RGBA"),
+    packed_rgb("BGRA", "bgra", kU8, "BGRA"),
+    packed_rgb("ARGB", "argb", kU8, "ARGB"),
+    packed_rgb("ABGR", "abgr", kU8, "ABGR"),
+    packed_rgb("RGBx", "rgbx", kU8, "RGBx"),
+    packed_rgb("BGRx", "bgrx", kU8, "BGRx"),
+    packed_rgb("xRGB", "xrgb", kU8, "xRGB"),
+    packed_rgb("xBGR", "xbgr", kU8, "xBGR"),
+    packed_rgb("RGB", "rgb", kU8, "RGB"),
+    packed_rgb("BGR", "bgr", kU8, "BGR"),
+    rgb10a2("RGB10A2_LE", 0, "RGBA"),
+    rgb10a2("BGR10A2_LE", 20, "BGRA"),
+    packed_rgb("RGBA64_LE", "rgba", kU16, "RGBA"),
+    packed_rgb("ARGB64", "argb", kU16, "ARGB"),
+    packed_rgb("RGBA_F16LE", "rgba", kF16, "RGBA"),
+    packed_rgb("RGBA_F32LE", "rgba", kF32, "RGBA"),
+    gray("GRAY8", kU8),
+    gray("GRAY16_LE", kU16),
+    gray("GRAY16_BE", kU16Swapped),
+};
+
+}  // namespace
+
+int PixelFormat::plane_count() const { return std::ranges::max(components, {}, &ComponentLayout::plane).plane + 1; }
+
+int PixelFormat::row_bytes(int plane, int width) const {
+  if (storage == kV210) return ceil_div(width, 6) * 16;
+  int bytes = 0;
+  for (int index = 0; index < color_components(); ++index) {
+    const ComponentLayout& layout = components.at(index);
+    const int samples = index == 0 ? width : ceil_div(width, 1 << chroma_shift_x);
+    if (layout.plane == plane) bytes = std::max(bytes, samples * layout.step);
+  }
+  return bytes;
+}
+
+int PixelFormat::rows(int plane, int height) const {
+  return plane == 0 ? height : ceil_div(height, 1 << chroma_shift_y);
+}
+
+std::span<const PixelFormat> pixel_formats() { return kFormats; }
+
+const PixelFormat* find_pixel_format(std::string_view name) {
+  const auto* found = std::ranges::find(kFormats, name, &PixelFormat::name);
+  return found == kFormats.end() ? nullptr : found;
+}
+
+}  // namespace tonemap

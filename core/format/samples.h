@@ -1,0 +1,164 @@
+// Reads and writes single samples and pixels of a picture.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/format/picture.h"
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+namespace tonemap {
+
+using Pixel = std::array<float, 3>;
+
+// The stand-in for an infinite sample: brighter than anything, yet safe in arithmetic.
+inline constexpr float kInfiniteLight = 1e9F;
+
+// Statistics leave out negative levels, and those above this.
+inline constexpr float kMaxMeasurableLevel = 0.1F * kInfiniteLight;
+inline constexpr float kUnmeasurable = -kInfiniteLight;
+
+// Not by way of a subnormal float, which a GPU, or a host that plays sound, takes for zero.
+TONEMAP_SHARED float half_to_float(std::uint16_t half) {
+#ifdef __CUDA_ARCH__
+  return __half2float(__ushort_as_half(half));
+#else
+  const std::uint32_t sign = (half & 0x8000U) << 16U;
+  const std::uint32_t rest = half & 0x7FFFU;
+  if (rest < 0x400U) return static_cast<float>(rest) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
+  return same_bits<float>(sign | ((rest << 13U) + (rest >= 0x7C00U ? 0x70000000U : 0x38000000U)));
+#endif
+}
+
+TONEMAP_SHARED float read_float(const Component& component, int x, int y) {
+  const std::uint8_t* address = component.address(x, y);
+  return component.storage == Storage::kF16 ? half_to_float(load_word<std::uint16_t>(address))
+                                            : load_word<float>(address);
+}
+
+TONEMAP_SHARED float read_code(const Component& component, int x, int y) {
+  const std::uint8_t* address = component.address(x, y);
+  switch (component.storage) {
+    case Storage::kU8:
+      return *address;
+    case Storage::kU16:
+      return component.field(load_word<std::uint16_t>(address), component.shift_bits);
+    case Storage::kU16Swapped:
+      return static_cast<float>((address[0] << 8) | address[1]);
+    case Storage::kU32:
+      return component.field(load_word<std::uint32_t>(address), component.shift_bits);
+    case Storage::kV210: {
+      const std::ptrdiff_t sample = component.offset + (x * component.step);
+      return component.field(load_word<std::uint32_t>(component.row(y) + (sample / 3 * 4)),
+                             static_cast<int>(sample % 3) * 10);
+    }
+    case Storage::kF16:
+    case Storage::kF32:
+      break;
+  }
+  return read_float(component, x, y);
+}
+
+TONEMAP_SHARED float read_value(const Component& component, int x, int y) {
+  return component.value_of(read_code(component, x, y));
+}
+
+// Calls `use(read)`, where `read` is read_value() for this storage. Deciding once for several samples lets the GPU
+// have all their loads in flight together.
+template <class Use>
+TONEMAP_SHARED auto with_sample_reader(Storage storage, Use use) {
+  if (storage == Storage::kU8) {
+    return use([](const Component& component, int x, int y) { return component.value_of(*component.address(x, y)); });
+  }
+  if (storage == Storage::kU16) {
+    return use([](const Component& component, int x, int y) {
+      return component.value_of(
+          component.field(load_word<std::uint16_t>(component.address(x, y)), component.shift_bits));
+    });
+  }
+  return use([](const Component& component, int x, int y) { return read_value(component, x, y); });
+}
+
+TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
+  return {read_float(picture.components[0], x, y), read_float(picture.components[1], x, y),
+          read_float(picture.components[2], x, y)};
+}
+
+// Wide-gamut colours have a negative component, but none that outweighs the positive ones.
+TONEMAP_SHARED bool is_color(const Pixel& pixel) {
+  constexpr float kNoiseBelowBlack = 0.01F;
+  const float top = greater(greater(pixel[0], pixel[1]), greater(pixel[2], 0.0F));
+  const float bottom = lesser(lesser(pixel[0], pixel[1]), pixel[2]);
+  return fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < kInfiniteLight && bottom >= -top - kNoiseBelowBlack;
+}
+
+// A float pixel that is no colour takes the mean of its sound neighbours, so that no later stage can spread it.
+TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
+  const Pixel own = read_raw_floats(picture, x, y);
+  if (is_color(own)) return own;
+  Pixel total{};
+  float sound = 0;
+  TONEMAP_NO_UNROLL
+  for (int side = 0; side < 4; ++side) {
+    const int reach = (side & 1) != 0 ? 1 : -1;
+    const Pixel neighbour = read_raw_floats(picture, bounded(x + (side < 2 ? reach : 0), 0, picture.width() - 1),
+                                            bounded(y + (side < 2 ? 0 : reach), 0, picture.height() - 1));
+    if (!is_color(neighbour)) continue;
+    total = {total[0] + neighbour[0], total[1] + neighbour[1], total[2] + neighbour[2]};
+    sound += 1;
+  }
+  if (sound > 0) return {total[0] / sound, total[1] / sound, total[2] / sound};
+  // Slightly negative light shows as black and, like infinite light, is left out of the statistics.
+  const float grey = own[0] + own[1] + own[2] >= kInfiniteLight ? kInfiniteLight : -1e-20F;
+  return {grey, grey, grey};
+}
+
+// Calls `use(read)`, where `read(x, y)` gives the values at a pixel, with the chroma of its block.
+template <class Use>
+TONEMAP_SHARED auto with_pixel_reader(const Picture& picture, Use use) {
+  if (picture.is_float()) return use([&](int x, int y) { return read_float_pixel(picture, x, y); });
+  if (picture.family == Family::kGray) {
+    return use([&](int x, int y) { return Pixel{read_value(picture.components[0], x, y), 0, 0}; });
+  }
+  return with_sample_reader(picture.components[0].storage, [&](auto read) {
+    return use([&](int x, int y) {
+      const int chroma_x = x >> picture.chroma_shift_x;
+      const int chroma_y = picture.chroma_row(y);
+      return Pixel{read(picture.components[0], x, y), read(picture.components[1], chroma_x, chroma_y),
+                   read(picture.components[2], chroma_x, chroma_y)};
+    });
+  });
+}
+
+TONEMAP_SHARED Pixel read_pixel(const Picture& picture, int x, int y) {
+  return with_pixel_reader(picture, [&](auto read) { return read(x, y); });
+}
+
+// What is added to a code before it is rounded down: an 8x8 Bayer matrix. It stays 1/128 away from 0 and 1, so a
+// value that lies on a code, such as black, white or neutral chroma, keeps it.
+TONEMAP_SHARED float dither_threshold(int x, int y) {
+  const auto spread = [](std::uint32_t bits) {
+    return ((bits & 1U) << 4U) | ((bits & 2U) << 1U) | ((bits & 4U) >> 2U);
+  };
+  constexpr std::uint32_t kOneAndHalfAStep = 0x3F810000U;
+  return same_bits<float>((kOneAndHalfAStep | (spread(x) << 18U)) ^ ((spread(y) * 3U) << 17U)) - 1;
+}
+
+TONEMAP_SHARED void write_value(const Component& component, int x, int y, float value) {
+  const float threshold = component.dithered ? dither_threshold(x, y) : 0.5F;
+  const float code = (value * component.codes_per_value) + (component.zero_code + threshold);
+  const std::uint32_t word =
+      static_cast<std::uint32_t>(lesser(greater(0.0F, code), static_cast<float>(component.max_code)))
+      << component.shift_bits;
+  if (component.storage == Storage::kU8) {
+    *component.address(x, y) = static_cast<std::uint8_t>(word);
+  } else {
+    store_word(component.address(x, y), static_cast<std::uint16_t>(word));
+  }
+}
+
+}  // namespace tonemap

@@ -1,0 +1,31 @@
+// Tables from RGB to RGB: `.cube` files and the built-in palettes.
+#pragma once
+
+#include <array>
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "core/pixel/pixel_params.h"
+#include "core/settings.h"
+
+namespace tonemap {
+
+struct ColorTable {
+  int size = 0;
+  bool cubic = false;
+  Weights domain_low{0, 0, 0};
+  Weights domain_high{1, 1, 1};
+  std::vector<float> entries;  // all reds, all greens, all blues; in each, red input varies fastest
+
+  // `copy` is where the engine keeps `entries`.
+  ColorTableView view(const float* copy) const;
+};
+
+// Throws std::runtime_error, whose text starts with "name:line:".
+ColorTable parse_cube(std::istream& text, const std::string& name);
+
+// A 1D table that colours a grey. Null for Palette::kGray.
+std::shared_ptr<const ColorTable> palette_table(Palette palette);
+
+}  // namespace tonemap

@@ -1,0 +1,90 @@
+// The operations that the per-pixel maths is made of, for one float, and that maths itself.
+// cuda/kernels/lanes.cuh and cpu/lanes-inl.h give the same operations for several pixels at a time.
+#pragma once
+
+#include <cstddef>
+
+#include "core/format/samples.h"
+#include "core/pixel/pixel_params.h"
+#include "core/post/convolution.h"
+#include "core/support/portable.h"
+
+namespace tonemap::lanes {
+
+TONEMAP_SHARED float round_down(float a) { return floorf(a); }
+TONEMAP_SHARED float if_less(float a, float b, float then, float otherwise) { return a < b ? then : otherwise; }
+
+#ifdef __CUDA_ARCH__
+// Each is one instruction, given -use_fast_math.
+TONEMAP_SHARED float minimum(float a, float b) { return fminf(a, b); }
+TONEMAP_SHARED float maximum(float a, float b) { return fmaxf(a, b); }
+TONEMAP_SHARED float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
+TONEMAP_SHARED float saturate(float a) { return __saturatef(a); }
+TONEMAP_SHARED float log_2(float a) { return __log2f(a); }
+
+// Floats order as integers do, negative ones backwards, and Hopper compares three integers at once.
+TONEMAP_SHARED float highest_from_zero(float a, float b, float c) {
+  return __int_as_float(__vimax3_s32_relu(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+
+TONEMAP_SHARED float lowest_below(float a, float b, float c, float negative_limit) {
+  return fminf(__uint_as_float(__vimax3_u32(__float_as_uint(a), __float_as_uint(b), __float_as_uint(c))),
+               negative_limit);
+}
+
+// The compiler does not fuse these two by itself.
+TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) {
+  float result = 0;
+  asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
+  return result;
+}
+
+// The bits of a subnormal float are a whole number, so one multiplication takes the place of the slow conversion unit.
+TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) {
+  float result = 0;
+  asm("mul.rz.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(__uint_as_float(factor)));
+  return __float_as_int(result);
+}
+
+#else
+TONEMAP_SHARED float minimum(float a, float b) { return lesser(a, b); }
+TONEMAP_SHARED float maximum(float a, float b) { return greater(a, b); }
+TONEMAP_SHARED float mul_add(float a, float b, float c) { return (a * b) + c; }
+TONEMAP_SHARED float saturate(float a) { return a > 0 ? lesser(a, 1.0F) : 0; }
+TONEMAP_SHARED float log_2(float a) { return log2f(a); }
+TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) { return saturate(mul_add(a, b, c)); }
+TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) { return static_cast<int>(a * static_cast<float>(factor)); }
+TONEMAP_SHARED float highest_from_zero(float a, float b, float c) { return greater(greater(a, b), greater(c, 0.0F)); }
+TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
+  return lesser(lesser(a, b), lesser(c, limit));
+}
+
+#endif
+
+// The entry at `index`, rounded down.
+TONEMAP_SHARED float pick(const float* table, float index) { return table[whole_part(index)]; }
+
+// For a position from 0 to 1. So is the result.
+TONEMAP_SHARED float interpolate(const Line* table, float position) {
+  const Line line = table[whole_part(position, kNodes - 1)];
+  return saturated_mul_add(line.slope, position, line.intercept);
+}
+
+TONEMAP_SHARED float reciprocal(float a) { return 1 / a; }
+TONEMAP_SHARED float square_root(float a) { return sqrtf(a); }
+TONEMAP_SHARED float inverse_root(float a) { return 1 / sqrtf(a); }
+TONEMAP_SHARED float exp_2(float a) { return exp2f(a); }
+
+// For a base from 0 to 1.
+TONEMAP_SHARED float raise(float base, float exponent) { return power(base, exponent); }
+
+#define TONEMAP_LANE_FUNCTION TONEMAP_SHARED
+#define TONEMAP_LANE_LAMBDA
+#include "core/pixel/pixel_math-inl.h"
+// The next two build on the first.
+#include "core/pixel/grading-inl.h"
+#include "core/post/convolution-inl.h"
+#undef TONEMAP_LANE_FUNCTION
+#undef TONEMAP_LANE_LAMBDA
+
+}  // namespace tonemap::lanes

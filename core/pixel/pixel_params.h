@@ -1,0 +1,78 @@
+// The constants of the per-pixel maths for one frame.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/format/colorimetry.h"
+#include "core/tone/axis.h"
+#include "core/tone/tuning.h"
+
+namespace tonemap {
+
+using Weights = std::array<float, 3>;
+
+// Y'CbCr to R'G'B', with luma weighing 1.
+struct ChromaToRgb {
+  float red_per_cr;
+  float green_per_cb;
+  float green_per_cr;
+  float blue_per_cb;
+};
+
+struct DecodeParams {
+  bool is_rgb;
+  Transfer transfer;
+  ChromaToRgb matrix;
+  Weights luminance;        // decoded RGB to a level
+  Weights scene_luminance;  // for HLG's system gamma
+};
+
+enum class Rendering : std::uint8_t {
+  kSignal,  // R'G'B' goes through as it is, even beyond black and white
+  kClip,
+  kEqualize,
+  kCurve,
+  kFalseColor,
+};
+
+struct RenderParams {
+  Rendering rendering;
+  bool local_contrast;
+  bool counts;
+  bool is_hdr;
+  std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
+  std::array<Weights, 3> to_plain;   // the same without correction
+  Weights luminance;                 // of the output's primaries
+  float exposure_gain;               // where no table holds it
+  float gain_limit;                  // on local contrast
+  float split_x;                     // columns left of it get the plain rendition
+};
+
+struct EncodeParams {
+  bool srgb;
+  float inverse_gamma;
+  bool monochrome;
+  Weights luma;
+  float cb_per_blue;  // per unit of B' - Y'
+  float cr_per_red;
+};
+
+// A 1D or 3D table of output RGB, as three arrays, one after the other.
+struct ColorTableView {
+  const float* entries = nullptr;
+  int size = 0;
+  bool cubic = false;
+  Weights domain_low{};
+  Weights index_per_value{};
+};
+
+struct PixelParams {
+  DecodeParams decode;
+  RenderParams render;
+  EncodeParams encode;
+  ColorTableView palette;
+  ColorTableView lut;
+};
+
+}  // namespace tonemap

@@ -1,0 +1,279 @@
+#include "core/plan/frame_plan.h"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+namespace tonemap {
+namespace {
+
+SceneKind kind_of(const VideoFormat& input) {
+  switch (input.colorimetry.transfer) {
+    case Transfer::kPq:
+    case Transfer::kHlg:
+      return SceneKind::kHdr;
+    case Transfer::kLinear:
+      return input.pixels->is_float() ? SceneKind::kHdr : SceneKind::kSdr;
+    case Transfer::kCounts:
+      return SceneKind::kCounts;
+    default:
+      return SceneKind::kSdr;
+  }
+}
+
+Method resolve_method(Method method, Transfer input) {
+  if (method != Method::kAuto) return method;
+  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kNatural : Method::kAdaptive;
+}
+
+// Limited range has codes above white, which cameras use. This puts white on node 930. PQ has no light above 1.
+double top_signal_of(const Colorimetry& input) { return input.full_range || input.transfer == Transfer::kPq ? 1 : 1.1; }
+
+// The level of a grey of this signal.
+double signal_level(const Colorimetry& input, double signal, double white_nits) {
+  const double light = signal_to_light(input, signal);
+  if (input.transfer == Transfer::kPq) return light * kPqPeakNits / white_nits;
+  return input.transfer == Transfer::kHlg ? std::pow(light, kHlgSystemGamma) * kHlgPeakNits / white_nits : light;
+}
+
+// With values that are positions in the transfer table.
+Picture scaled_to_table(Picture picture, double top_signal) {
+  for (int index = 0; index < 3; ++index) picture.components.at(index).value_per_code /= static_cast<float>(top_signal);
+  return picture;
+}
+
+Weights narrowed(const Vector3& vector, double scale = 1) {
+  return {static_cast<float>(vector[0] * scale), static_cast<float>(vector[1] * scale),
+          static_cast<float>(vector[2] * scale)};
+}
+
+std::array<Weights, 3> narrowed(const Matrix3& matrix, double scale) {
+  return {narrowed(matrix[0], scale), narrowed(matrix[1], scale), narrowed(matrix[2], scale)};
+}
+
+ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry) {
+  const double red = 2 * (1 - colorimetry.kr);
+  const double blue = 2 * (1 - colorimetry.kb);
+  const double kg = 1 - colorimetry.kr - colorimetry.kb;
+  return {static_cast<float>(red), static_cast<float>(-blue * colorimetry.kb / kg),
+          static_cast<float>(-red * colorimetry.kr / kg), static_cast<float>(blue)};
+}
+
+// White balance, then saturation. Neither changes the luminance of a grey.
+Matrix3 color_correction(const Settings& settings, const Vector3& luminance) {
+  Vector3 gains{std::exp2(settings.temperature / 2), std::exp2(-settings.tint / 2),
+                std::exp2(-settings.temperature / 2)};
+  const double grey = (Matrix3{luminance} * gains)[0];
+  for (double& gain : gains) gain /= grey;
+  Matrix3 saturation = diagonal({settings.saturation, settings.saturation, settings.saturation});
+  for (Vector3& row : saturation) {
+    for (int column = 0; column < 3; ++column) row[column] += (1 - settings.saturation) * luminance[column];
+  }
+  return saturation * diagonal(gains);
+}
+
+Rect metered_region(const Rect& wanted, int width, int height) {
+  if (wanted.empty()) return {0, 0, width, height};
+  const Rect region = wanted.clipped_to(width, height);
+  if (region.empty()) {
+    throw std::runtime_error("metering-region lies outside the frame of " + std::to_string(width) + "x" +
+                             std::to_string(height));
+  }
+  return region;
+}
+
+// Where `none` is wanted on counts, the range is full scale.
+Axis fixed_range(const Settings& settings) {
+  const auto low = static_cast<float>(settings.range_min_counts);
+  // While only range-min is set, or one end has passed the other on its way, the picture must stay defined.
+  const float high = settings.range_max_counts == 0 ? kFullScaleCounts : static_cast<float>(settings.range_max_counts);
+  return Axis::between(low / kFullScaleCounts, (high == low ? low + 1 : high) / kFullScaleCounts);
+}
+
+}  // namespace
+
+Planner::Planner(const StreamConfig& config)
+    : config_(config),
+      kind_(kind_of(config.input)),
+      top_signal_(top_signal_of(config.input.colorimetry)),
+      scratch_layout_(config),
+      to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
+      input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
+      output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
+  const auto light = [&](int node) {
+    const Colorimetry& input = config.input.colorimetry;
+    return signal_to_light(input, top_signal_ * lesser(node, kNodes - 1) / kLastNode) /
+           signal_to_light(input, top_signal_);
+  };
+  for (int node = 0; node < kNodes; ++node) transfer_table_[node] = line_from(node, light(node), light(node + 1));
+}
+
+FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
+                         const Settings& settings) {
+  const bool interlaced = job.interlaced && config_.height > 1;
+  Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
+  plan_.input = scaled_to_table(source, top_signal_);
+  plan_.output = picture_of(output, config_.output, config_.width, config_.height, interlaced);
+  const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
+  for (int index = 0; index < 3; ++index) plan_.output.components.at(index).dithered = dithers;
+
+  plan_scene(job, settings);
+  plan_pixels(settings);
+  const bool keeps = keeps_signal(settings);
+  plan_.copies = keeps && keeps_layout();
+  if (keeps) {
+    plan_.pixel.render.rendering = Rendering::kSignal;
+  } else {
+    source = plan_.input;
+  }
+  // Co-sited chroma is one pixel's. Where the source has more, the mean of the block loses none of it.
+  if (source.chroma_shift_x == 0) plan_.output.chroma_phase_x = 0.5F;
+  if (source.chroma_shift_y == 0) plan_.output.chroma_phase_y = 0.5F;
+
+  // Padding is copied to padding, but never taken for alpha.
+  if (config_.input.pixels->fourth == Fourth::kPadding && config_.output.pixels->fourth == Fourth::kAlpha) {
+    source.components[3] = {};
+  }
+  plan_.field_count = interlaced ? 2 : 1;
+  for (int field = 0; field < plan_.field_count; ++field) {
+    FieldPlan& part = plan_.fields.at(field);
+    part.source = interlaced ? field_of(source, field) : source;
+    part.target = interlaced ? field_of(plan_.output, field) : plan_.output;
+    part.first_row = field;
+    part.row_step = plan_.field_count;
+    route_filters(settings, config_.output, scratch_layout_, scratch, part);
+  }
+  return plan_;
+}
+
+void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
+  const Transfer transfer = config_.input.colorimetry.transfer;
+  const Method method = resolve_method(settings.method, transfer);
+  const bool counts = kind_ == SceneKind::kCounts;
+  const bool has_range =
+      counts && (settings.range_min_counts != 0 || settings.range_max_counts != 0 || method == Method::kNone);
+
+  const bool measured_before = plan_.measures;
+  plan_.summarises = settings.report || settings.show_scope;
+  plan_.measures = plan_.summarises || counts || (method != Method::kNone && method != Method::kEqualize);
+  plan_.finds_range = counts && !has_range;
+  plan_.region = metered_region(settings.metering_region, config_.width, config_.height);
+  plan_.sample_grid = SampleGrid::covering(config_.width, config_.height, plan_.region);
+  plan_.frame_axis = {has_range ? fixed_range(settings) : Axis{}, 0};
+
+  const SceneIdentity identity{method, has_range, method == Method::kEqualize ? settings.bins : 0};
+  const bool restart = identity != identity_ || (job.restart && !settings.freeze);
+  identity_ = identity;
+  plan_.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
+
+  const double white = settings.reference_white_nits;
+  // SDR's white stays white, whatever lies above it.
+  double ceiling_level = kind_ == SceneKind::kHdr ? signal_level(config_.input.colorimetry, top_signal_, white) : 1;
+  if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
+  constexpr double kForever = 1e6;
+  const double elapsed = settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kForever;
+  plan_.scene = {.method = method,
+                 .kind = kind_,
+                 .white_nits = static_cast<float>(white),
+                 .ceiling_level = static_cast<float>(ceiling_level),
+                 .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
+                 .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
+                 .strength = static_cast<float>(settings.strength),
+                 .max_gain = static_cast<float>(settings.max_gain),
+                 .local_contrast = static_cast<float>(settings.local_contrast),
+                 .elapsed = static_cast<float>(lesser(elapsed, kForever)),
+                 .restart = restart || !measured_before,
+                 .freeze = settings.freeze,
+                 .fixed_range = has_range};
+}
+
+void Planner::plan_pixels(const Settings& settings) {
+  const Colorimetry& in = config_.input.colorimetry;
+  const Colorimetry& out = config_.output.colorimetry;
+  const SceneParams& scene = plan_.scene;
+  const bool counts = kind_ == SceneKind::kCounts;
+  const double unit = signal_level(in, top_signal_, settings.reference_white_nits);  // of decoded light
+
+  Rendering rendering = Rendering::kCurve;
+  if (scene.method == Method::kNone && !counts) rendering = Rendering::kClip;
+  if (scene.method == Method::kEqualize) rendering = Rendering::kEqualize;
+  if (settings.view == View::kFalseColor) rendering = Rendering::kFalseColor;
+  const bool local = rendering == Rendering::kCurve && scene.method == Method::kAdaptive && !scene.fixed_range &&
+                     scene.local_contrast > 0 && scene.strength > 0;
+
+  plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb,
+                        .transfer = in.transfer,
+                        .matrix = chroma_to_rgb(in),
+                        .luminance = narrowed(input_luminance_, unit),
+                        .scene_luminance = narrowed(input_luminance_)};
+  plan_.pixel.render = {
+      .rendering = rendering,
+      .local_contrast = local,
+      .counts = counts,
+      .is_hdr = kind_ == SceneKind::kHdr,
+      .to_output = narrowed(color_correction(settings, output_luminance_) * to_output_primaries_, unit),
+      .to_plain = narrowed(to_output_primaries_, unit),
+      .luminance = narrowed(output_luminance_),
+      .exposure_gain = scene.exposure_gain,
+      .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
+      .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
+  // Counts are not light: their curve gives the code itself, whatever the output's transfer.
+  plan_.pixel.encode = {.srgb = !counts && out.transfer == Transfer::kSrgb,
+                        .inverse_gamma = static_cast<float>(1 / (counts ? kDisplayGamma : out.gamma)),
+                        .monochrome = settings.view == View::kGradient,
+                        .luma = narrowed(Vector3{out.kr, 1 - out.kr - out.kb, out.kb}),
+                        .cb_per_blue = static_cast<float>(0.5 / (1 - out.kb)),
+                        .cr_per_red = static_cast<float>(0.5 / (1 - out.kr))};
+
+  const bool false_color = rendering == Rendering::kFalseColor;
+  const Palette palette = plan_.input.family == Family::kGray ? settings.palette : Palette::kGray;
+  plan_.palette = palette_table(false_color ? Palette::kTurbo : palette);
+  plan_.lut = false_color ? nullptr : settings.lut;
+  plan_.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
+}
+
+// Whether the output's R'G'B' is the input's.
+bool Planner::keeps_signal(const Settings& settings) const {
+  const Colorimetry& from = config_.input.colorimetry;
+  const Colorimetry& to = config_.output.colorimetry;
+  const Method method = plan_.scene.method;
+  const bool idle =
+      method == Method::kNone || (method == Method::kAdaptive && kind_ == SceneKind::kSdr && settings.strength == 0);
+  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries;
+  const bool full_scale_counts =
+      kind_ == SceneKind::kCounts && settings.range_min_counts == 0 && settings.range_max_counts == 0;
+  const bool uncorrected =
+      settings.exposure_stops == 0 && settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;
+  return idle && uncorrected && !plan_.grades && !plan_.input.is_float() && (same_signal || full_scale_counts);
+}
+
+// Whether each output sample has its own in the input.
+bool Planner::keeps_layout() const {
+  const Picture& in = plan_.input;
+  const Picture& out = plan_.output;
+  const Colorimetry& from = config_.input.colorimetry;
+  const Colorimetry& to = config_.output.colorimetry;
+  return in.family == out.family && in.chroma_shift_x == out.chroma_shift_x &&
+         in.chroma_shift_y == out.chroma_shift_y && from.kr == to.kr && from.kb == to.kb &&
+         from.cosited_x == to.cosited_x && from.cosited_y == to.cosited_y;
+}
+
+InspectParams Planner::inspect_params(const Settings& settings) const {
+  return {.input = plan_.input,
+          .output = plan_.output,
+          .decode = plan_.pixel.decode,
+          .output_matrix = chroma_to_rgb(config_.output.colorimetry),
+          .output_luma = plan_.pixel.encode.luma,
+          .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),
+          .probe_size_pixels = settings.probe_size_pixels,
+          .probes = settings.probes};
+}
+
+void Planner::start_report(const FrameJob& job, const Settings& settings, Report& report) const {
+  report.probe_count = settings.probes.count;
+  report.units_per_level = kind_ == SceneKind::kCounts ? kFullScaleCounts : plan_.scene.white_nits;
+  report.timestamp = job.timestamp;
+}
+
+}  // namespace tonemap

@@ -1,0 +1,88 @@
+// Decides what one frame needs, and with which constants. Engines carry out the plan.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+#include "core/analysis/guided_filter.h"
+#include "core/analysis/sensor_range.h"
+#include "core/engine.h"
+#include "core/pixel/color_table.h"
+#include "core/plan/routing.h"
+#include "core/post/probes.h"
+
+namespace tonemap {
+
+struct FramePlan {
+  Picture input;
+  Picture output;
+
+  bool measures;     // sample the sample grid, adapt and build the tables
+  bool finds_range;  // before that, find the axis of sensor counts
+  bool equalizes;    // reduce, histogram and scan over every pixel of the region
+  bool summarises;   // for the report or the scope
+  bool copies;       // no maths: codes are only moved and requantised
+  bool grades;       // a palette, a colour table or a view follows the curve
+  Rect region;
+  SampleGrid sample_grid;
+  FrameAxis frame_axis;  // unless finds_range
+  SceneParams scene;
+  PixelParams pixel;  // the engine fills in the views of the two tables below
+  std::shared_ptr<const ColorTable> palette;
+  std::shared_ptr<const ColorTable> lut;
+
+  int field_count;
+  std::array<FieldPlan, 2> fields;
+
+  bool needs_cells() const { return scene.method == Method::kAdaptive; }
+
+  int guide_tile_count() const {
+    return pixel.render.local_contrast ? guide_tiles(sample_grid.across) * guide_tiles(sample_grid.down) : 0;
+  }
+};
+
+class Planner {
+ public:
+  explicit Planner(const StreamConfig& config);
+
+  // For the blur and sharpen stages.
+  std::size_t scratch_bytes() const { return scratch_layout_.total_bytes(); }
+
+  const LineTable& transfer_table() const { return transfer_table_; }
+
+  // `input` and `output` are the job's frames, or the engine's copies of them. The plan lasts until the next one.
+  FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
+                  const Settings& settings);
+
+  // Both are for the latest plan.
+  InspectParams inspect_params(const Settings& settings) const;
+  void start_report(const FrameJob& job, const Settings& settings, Report& report) const;
+
+ private:
+  // A change of any of these makes the memory of the scene meaningless.
+  struct SceneIdentity {
+    Method method = Method::kAuto;
+    bool fixed_range = false;
+    int bins = 0;
+    bool operator==(const SceneIdentity&) const = default;
+  };
+
+  void plan_scene(const FrameJob& job, const Settings& settings);
+  void plan_pixels(const Settings& settings);
+  bool keeps_signal(const Settings& settings) const;
+  bool keeps_layout() const;
+
+  StreamConfig config_;
+  SceneKind kind_;
+  double top_signal_;  // what the transfer table ends at
+  ScratchLayout scratch_layout_;
+  LineTable transfer_table_{};
+  Matrix3 to_output_primaries_;
+  Vector3 input_luminance_;
+  Vector3 output_luminance_;
+  SceneIdentity identity_;
+  FramePlan plan_{};
+};
+
+}  // namespace tonemap

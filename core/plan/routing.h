@@ -1,0 +1,46 @@
+// Routes a field through the filters: which planes go to scratch memory, and which pass writes the output.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/engine.h"
+#include "core/format/picture.h"
+#include "core/post/convolution.h"
+
+namespace tonemap {
+
+// A progressive frame, or one field of an interlaced one.
+struct FieldPlan {
+  Picture source;
+  Picture target;  // of the remap; a component that is to be filtered points into scratch memory
+  int first_row;   // row y of the field is row first_row + y * row_step of the frame
+  int row_step;
+  int pass_count;
+  std::array<FilterPass, 5> passes;  // three blurs, sharpen, gradient
+};
+
+// One 16-bit plane for each colour component of the output, and a spare of full size.
+class ScratchLayout {
+ public:
+  static constexpr int kSparePlane = 3;
+
+  explicit ScratchLayout(const StreamConfig& config);
+
+  std::size_t total_bytes() const { return offsets_bytes_.back(); }
+
+  // Plane `index` of the scratch memory at `base`, with the size of `like`.
+  Component plane(std::uint8_t* base, int index, const Component& like, bool is_chroma) const;
+
+ private:
+  std::array<std::size_t, kSparePlane + 2> offsets_bytes_{};
+};
+
+inline float eight_bit_codes_per_value(const Colorimetry& colorimetry) { return colorimetry.full_range ? 255 : 219; }
+
+// On entry the field's target is the output.
+void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,
+                   std::uint8_t* scratch, FieldPlan& field);
+
+}  // namespace tonemap

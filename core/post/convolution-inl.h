@@ -1,0 +1,18 @@
+// The per-sample maths of sharpening. Included after core/pixel/pixel_math-inl.h, in the same way.
+
+template <class F>
+TONEMAP_LANE_FUNCTION F magnitude(F across, F down) {
+  return square_root(mul_add(across, across, down * down));
+}
+
+// Sharpening is whole at the threshold and gone at half of it.
+template <class F>
+TONEMAP_LANE_FUNCTION F edge_share(const FilterPass& pass, F gradient) {
+  return saturated_mul_add(gradient, F(2 * pass.inverse_threshold), F(-1.0F));
+}
+
+// Overshoot stops at black and white. A value that was already beyond them may stay there.
+template <class F>
+TONEMAP_LANE_FUNCTION F sharpened(F value, F change) {
+  return minimum(maximum(value + change, minimum(value, F(0.0F))), maximum(value, F(1.0F)));
+}

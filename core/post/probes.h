@@ -1,0 +1,102 @@
+// Figures that are read off the finished frame: probes and sharpness.
+#pragma once
+
+#include "core/format/samples.h"
+#include "core/pixel/lanes.h"
+#include "core/report.h"
+#include "core/support/team.h"
+
+namespace tonemap {
+
+struct InspectParams {
+  Picture input;
+  Picture output;
+  DecodeParams decode;
+  ChromaToRgb output_matrix;
+  Weights output_luma;
+  float codes_per_value;  // of the output, were it 8-bit
+  int probe_size_pixels;
+  ProbePoints probes;
+};
+
+// The mean over a square, clipped to the frame. All zeros if its centre is outside.
+template <class Team>
+TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Line* transfer, int probe,
+                               ProbeReading& reading) {
+  const Point centre = params.probes.centres[probe];
+  const int size = params.probe_size_pixels;
+  const Rect frame{0, 0, params.output.width(), params.output.height()};
+  Rect square;
+  if (frame.contains(centre.x, centre.y)) {
+    square = Rect{centre.x - (size / 2), centre.y - (size / 2), size, size}.clipped_to(frame.width, frame.height);
+  }
+  const int pixels = square.width * square.height;
+  const Sums<4> totals = team.sum(pixels, [&](int index) {
+    const int x = square.x + (index % square.width);
+    const int y = square.y + (index / square.width);
+    const Pixel in = read_pixel(params.input, x, y);
+    const Pixel out = read_pixel(params.output, x, y);
+    lanes::Triple<float> rgb{out[0], out[1], out[2]};
+    if (params.output.family != Family::kRgb) rgb = lanes::yuv_to_rgb(params.output_matrix, rgb);
+    const auto light = lanes::decode(params.decode, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
+    return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
+  });
+  const float share = 1 / static_cast<float>(greater(pixels, 1));
+  team.once([&] { reading = {{totals[0] * share, totals[1] * share, totals[2] * share}, totals[3] * share}; });
+}
+
+// Calls `use(luma)`, where `luma(x, y)` reads the output's.
+template <class Use>
+TONEMAP_SHARED auto with_luma_reader(const InspectParams& params, Use use) {
+  const std::array<Component, 4>& planes = params.output.components;
+  if (params.output.family == Family::kRgb) {
+    return use([&](int x, int y) {
+      return lanes::weigh(
+          params.output_luma,
+          lanes::Triple<float>{read_value(planes[0], x, y), read_value(planes[1], x, y), read_value(planes[2], x, y)});
+    });
+  }
+  return with_sample_reader(planes[0].storage,
+                            [&](auto read) { return use([&](int x, int y) { return read(planes[0], x, y); }); });
+}
+
+// One band's share of the mean gradient magnitude. Frames of up to 480 pixels a side are read whole, and larger ones
+// on a sample grid; each gradient is between true neighbours, in the same field.
+template <class Team>
+TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, int band, float& share) {
+  const int width = params.output.width();
+  const int height = params.output.height();
+  const int step = ceil_div(greater(width, height), kGridSamples);
+  const int columns = ceil_div(width, step);
+  const int rows = ceil_div(height, step);
+  const int first_row = band * rows / kSharpnessBands;
+  const int band_rows = ((band + 1) * rows / kSharpnessBands) - first_row;
+  const Sums<1> total = team.sum(band_rows * columns, [&](int index) {
+    const int row = first_row + (index / columns);
+    // Shifted, so that the edges of coding blocks weigh no more than they should.
+    const int x = lesser((index % columns * step) + ((index + row) % step), width - 1);
+    const int y = lesser((row * step) + (row % step), height - 1);
+    const Difference across = difference_at(x, width);
+    const Difference down = difference_at(y, height, params.output.interlaced ? 2 : 1);
+    return with_luma_reader(params, [&](auto luma) {
+      return Sums<1>{lanes::magnitude((luma(across.after, y) - luma(across.before, y)) * across.scale,
+                                      (luma(x, down.after) - luma(x, down.before)) * down.scale)};
+    });
+  });
+  team.once([&] { share = total[0] * params.codes_per_value / static_cast<float>(rows * columns); });
+}
+
+TONEMAP_SHARED int inspection_tasks(const InspectParams& params) { return params.probes.count + kSharpnessBands; }
+
+template <class Team>
+TONEMAP_SHARED void inspect_frame(Team& team, const InspectParams& params, const Line* transfer, int task,
+                                  Report& report) {
+  const int band = task - params.probes.count;
+  if (band < 0) {
+    read_probe(team, params, transfer, task, report.probes[task]);
+  } else {
+    measure_sharpness(team, params, band, report.sharpness_shares[band]);
+  }
+}
+
+}  // namespace tonemap

@@ -1,0 +1,71 @@
+// The work between measuring a frame and remapping it is written once, for a team: one CPU thread (SerialTeam), or
+// one block of GPU threads (cuda/kernels/block_team.cuh) that all run the same code. Every call returns the same value
+// to all members, and what one call writes the next can read.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/support/portable.h"
+
+namespace tonemap {
+
+template <std::size_t kCount>
+using Sums = std::array<float, kCount>;
+
+struct SerialTeam {
+  template <class Body>
+  static void once(Body body) {
+    body();
+  }
+
+  template <class Body>
+  static void each(int count, Body body) {
+    for (int index = 0; index < count; ++index) body(index);
+  }
+
+  // `term(index)` returns Sums.
+  template <class Term>
+  static auto sum(int count, Term term) {
+    decltype(term(0)) result{};
+    std::array<double, result.size()> totals{};
+    for (int index = 0; index < count; ++index) {
+      const auto terms = term(index);
+      for (std::size_t part = 0; part < totals.size(); ++part) totals[part] += terms[part];
+    }
+    for (std::size_t part = 0; part < totals.size(); ++part) result[part] = static_cast<float>(totals[part]);
+    return result;
+  }
+
+  // Never less than 0.
+  template <class Term>
+  static float largest(int count, Term term) {
+    float result = 0;
+    for (int index = 0; index < count; ++index) result = greater(result, term(index));
+    return result;
+  }
+
+  // An inclusive scan of at most kNodes terms.
+  template <class T, class Term, class Combine>
+  static void scan(int count, T* results, Term term, Combine combine) {
+    for (int index = 0; index < count; ++index) {
+      results[index] = index == 0 ? term(0) : combine(results[index - 1], term(index));
+    }
+  }
+};
+
+struct Plus {
+  template <class T>
+  TONEMAP_SHARED T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+struct Greater {
+  template <class T>
+  TONEMAP_SHARED T operator()(T a, T b) const {
+    return greater(a, b);
+  }
+};
+
+}  // namespace tonemap

@@ -1,0 +1,205 @@
+// Moves the profile in use towards each frame's own, and builds the frame's tables.
+#pragma once
+
+#include "core/analysis/scene_cut.h"
+#include "core/analysis/sensor_range.h"
+#include "core/tone/adaptive.h"
+#include "core/tone/tone_tables.h"
+
+namespace tonemap {
+
+TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
+  return {mix(from.peak_position, to.peak_position, share), mix(from.end_position, to.end_position, share),
+          mix(from.key_stops, to.key_stops, share),         mix(from.detail_slope, to.detail_slope, share),
+          mix(from.shadow_lift, to.shadow_lift, share),     mix(from.highlights, to.highlights, share)};
+}
+
+// Puts the frame's own profile in the scratch. False if the frame is black, and so has none.
+template <class Team>
+TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
+                                SceneScratch& scratch) {
+  const bool adaptive = params.method == Method::kAdaptive && !params.fixed_range;
+  team.each(kNodes, [&](int node) {
+    scratch.target.curve[node] = node_position(node);
+    scratch.target.share_below[node] = 1;
+    if (node != 0) return;
+    scratch.target.axis = frame.axis;
+    scratch.target.traits = {.shadow_lift = 1};
+  });
+  if (!scan_histogram(team, totals, frame.axis, scratch)) return false;
+  if (params.kind == SceneKind::kCounts) {
+    find_count_key(team, frame.axis, scratch);
+    if (adaptive) adapt_to_counts(team, frame.axis, frame.slope_limit, scratch);
+  } else {
+    find_key(team, params, scratch);
+    if (adaptive && params.kind == SceneKind::kHdr) adapt_to_hdr(team, totals, scratch);
+    if (adaptive && params.kind == SceneKind::kSdr) adapt_to_sdr(team, scratch);
+  }
+  return true;
+}
+
+// Each frame of counts has an axis of its own, onto which the profile in use is moved.
+template <class Team>
+TONEMAP_SHARED void move_to_axis(Team& team, const Profile& from, const Axis& axis, Profile& to) {
+  team.each(kNodes, [&](int node) {
+    const float position = lanes::axis_position(from.axis, axis.level(node_position(node)));
+    to.curve[node] = value_at(from.curve, position);
+    to.share_below[node] = value_at(from.share_below, position);
+    if (node != 0) return;
+    const auto moved = [&](float old_position) { return lanes::axis_position(axis, from.axis.level(old_position)); };
+    to.axis = axis;
+    to.traits = from.traits;
+    to.traits.peak_position = moved(from.traits.peak_position);
+    to.traits.end_position = moved(from.traits.end_position);
+    to.reach_position = moved(from.reach_position);
+  });
+}
+
+// The share of the way to the target that this frame covers. It is exponential in time, but the picture's mean may
+// only drift as fast as the share of the scene that changed warrants: a lamp that enters must not dim the room.
+template <class Team>
+TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axis& axis, const Profile& from,
+                                const Profile& to) {
+  constexpr int kGroupNodes = 4;             // the middle one speaks for them
+  constexpr float kProbeShare = 1.0F / 256;  // short, as the picture's path may bend
+  const float share = -expm1f(-params.elapsed);
+  const Traits before = from.traits;
+  const Traits after = mix(before, to.traits, kProbeShare);
+  const Sums<1> probe = team.sum(kNodes / kGroupNodes, [&](int group) {
+    const int first = group * kGroupNodes;
+    const int node = first + (kGroupNodes / 2);
+    const float mass = from.share_below[first + kGroupNodes - 1] - (group == 0 ? 0 : from.share_below[first - 1]);
+    if (mass < 1e-7F) return Sums<1>{};
+    const float position = node_position(node);
+    const float level = axis.level(position);
+    const float now = tone_of(params, before, level, position, from.curve[node]);
+    const float next = tone_of(params, after, level, position, mix(from.curve[node], to.curve[node], kProbeShare));
+    return Sums<1>{mass * fabsf(light_to_code(next) - light_to_code(now))};
+  });
+  const float drift = probe[0] * share / kProbeShare;
+  if (drift <= tuning::kCalmDriftCodes * params.elapsed) return share;
+  // A profile that has been moved to another axis has its histogram blurred by a few nodes.
+  const int slack_nodes = axis.linear ? 3 : 0;
+  const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
+    return greater(to.share_below[node] - from.share_below[node + slack_nodes],
+                   from.share_below[node] - to.share_below[node + slack_nodes]);
+  });
+  return share *
+         lesser((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
+}
+
+// The share of the way that keeps pace with a fade-in, which would overshoot if the curve lagged behind it.
+TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, const Traits& from, const Traits& to) {
+  const float rise_stops = to.key_stops - previous_key_stops;
+  const float lag_stops = to.key_stops - from.key_stops;
+  if (lag_stops <= 0 || rise_stops <= (axis.linear ? tuning::kLeastCountFadeStops : 0)) return 0;
+  return lesser(rise_stops / greater(lag_stops, tuning::kFadeLagStops), 1.0F);
+}
+
+// How far a frame goes from the profile in use to its own.
+struct Step {
+  float shown_share;
+  float ahead_share;
+  bool steers;  // else later frames know nothing of it
+};
+
+// `from` may be either profile of the memory.
+template <class Team>
+TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& target, const Step& step,
+                            SceneMemory& memory) {
+  team.each(kNodes, [&](int node) {
+    const float curve = from.curve[node];
+    memory.shown.curve[node] = mix(curve, target.curve[node], step.shown_share);
+    if (step.steers) {
+      memory.ahead.curve[node] = mix(curve, target.curve[node], step.ahead_share);
+      memory.ahead.share_below[node] = mix(from.share_below[node], target.share_below[node], step.ahead_share);
+    }
+    if (node != 0) return;
+    const Traits traits = from.traits;
+    const float reach = greater(from.reach_position, target.traits.peak_position);
+    const auto move = [&](Profile& profile, float share) {
+      profile.axis = target.axis;
+      profile.traits = mix(traits, target.traits, share);
+      profile.reach_position = mix(reach, target.traits.peak_position, share);
+    };
+    move(memory.shown, step.shown_share);
+    if (!step.steers) return;
+    move(memory.ahead, step.ahead_share);
+    memory.key_stops = target.traits.key_stops;
+  });
+}
+
+template <class Team>
+TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const SceneChange& change, SceneMemory& memory,
+                                  const Profile& target) {
+  const Axis axis = target.axis;
+  if (axis.linear) {
+    // A sensor's offset jitters from frame to frame, and jumps when the sensor calibrates itself.
+    team.once([&] { memory.ahead.axis.low_level += change.common_level; });
+    move_to_axis(team, memory.ahead, axis, memory.shown);
+  }
+  const Profile& from = axis.linear ? memory.shown : memory.ahead;
+  Step step{};
+  if (!change.may_be_flash) {
+    const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
+    const float share = step_share(team, params, axis, from, target);
+    // A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the
+    // picture at a given time the same at any frame rate.
+    step = {mix(fade, 1, share / 2), mix(fade, 1, share), true};
+  }
+  advance(team, from, target, step, memory);
+}
+
+// Returns whether the frame is a cut.
+template <class Team>
+TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
+                          SceneMemory& memory, ToneTables& tables, SceneScratch& scratch) {
+  constexpr float kForgottenTimes = 100;
+  const bool had_profile = memory.has_profile && !params.restart;
+  const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
+  if (!(had_profile && params.freeze)) {
+    const bool lit = find_target(team, params, totals, frame, scratch);
+    // The profile outlasts a black frame, so that a fade through black comes back as it went.
+    if (!had_profile || (lit && (change.cut || params.elapsed > kForgottenTimes))) {
+      team.once([&] {
+        scratch.target.reach_position = 0;
+        memory.has_profile = lit;
+      });
+      advance(team, scratch.target, scratch.target, {1, 1, true}, memory);
+    } else if (lit) {
+      follow_target(team, params, change, memory, scratch.target);
+    }
+  }
+  write_tone_tables(team, params, frame.axis, memory.shown, tables, scratch);
+  return change.cut;
+}
+
+// Fills in what a report and the scope say about the scene.
+template <class Team>
+TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Measurements& measured,
+                              const ToneTables& tables, const EncodeParams& encoding, bool cut, SceneSummary& summary) {
+  // Equalisation has bins of its own, and knows the extremes of every pixel.
+  const bool owns_bins = params.method != Method::kEqualize;
+  const Sums<1> samples = team.sum(kNodes, [&](int bin) {
+    if (owns_bins) {
+      const float light = lanes::interpolate(tables.curve.data(), node_position(bin));
+      summary.histogram[bin] = measured.totals.samples[bin];
+      summary.curve[bin] = lanes::encode(encoding, lanes::Triple<float>{light, light, light}).first;
+    }
+    return Sums<1>{static_cast<float>(measured.totals.samples[bin])};
+  });
+  team.once([&] {
+    SceneFigures& figures = summary.figures;
+    figures.scene_cut = cut;
+    figures.mean_level = static_cast<float>(measured.level_units) / kLevelUnits / greater(samples[0], 1.0F);
+    if (!owns_bins) return;
+    figures.bins = kNodes;
+    figures.logarithmic = !tables.axis.linear;
+    figures.axis_low_level = tables.axis.level(0);
+    figures.axis_high_level = tables.axis.level(node_position(kNodes));
+    figures.min_level = measured.levels.low();
+    figures.max_level = measured.levels.high();
+  });
+}
+
+}  // namespace tonemap

@@ -1,0 +1,141 @@
+// The curve of `adaptive` that a frame would have on its own.
+#pragma once
+
+#include "core/analysis/frame_statistics.h"
+
+namespace tonemap {
+
+// What the slopes of an adaptive curve have to meet. Slopes are in output code values per stop.
+struct SlopeGoals {
+  float cap;
+  float mean_code;
+  float floor;  // the weight of an empty stop inside the scene's range; a stop that held everything would weigh 1
+  int blur_nodes;
+};
+
+// Shares out the output range: more to crowded stops, never more than the cap, and so that the mean lands on its
+// goal. The darker and the brighter samples each have a multiplier, which settles within a few rounds.
+template <class Team>
+TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGoals& goals, SceneScratch& scratch) {
+  constexpr int kBlurTaps = 8;
+  constexpr int kRounds = 8;
+  const NodeValues& share_below = scratch.target.share_below;
+  NodeValues& weight = scratch.first;
+  NodeValues& rank = scratch.second;
+  const float stops_per_node = axis.stops() / kLastNode;
+
+  // Nested boxes of the cumulative histogram make a triangular blur of the histogram itself.
+  team.each(kNodes, [&](int node) {
+    float inside = 0;
+    float below = 0;
+    for (int tap = 1; tap <= kBlurTaps; ++tap) {
+      const int reach = tap * goals.blur_nodes;
+      const float upper = share_below[lesser(node + reach, kNodes - 1)];
+      const float lower = node >= reach ? share_below[node - reach] : 0;
+      inside += upper - lower;
+      below += upper + lower;
+    }
+    const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
+    rank[node] = lesser(below / (2 * kBlurTaps), 1.0F);
+    // The floor keeps a sun apart from its sky, however few samples lie between them.
+    const float occupied = axis.linear ? 1 : lesser(lesser(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+    weight[node] = power(greater(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
+                   mix(tuning::kOutsideWeight, goals.floor, occupied);
+  });
+
+  float dark_multiplier = 1;
+  float bright_multiplier = 1;
+  const auto rise = [&](int node) {
+    if (node == kNodes - 1) return 0.0F;
+    return lesser(goals.cap, weight[node] * mix(dark_multiplier, bright_multiplier, rank[node])) * stops_per_node;
+  };
+  for (int round = 0; round < kRounds; ++round) {
+    const Sums<2> spent = team.sum(kNodes, [&](int node) {
+      const float own = rise(node);
+      return Sums<2>{own * (1 - rank[node]), own * rank[node]};
+    });
+    dark_multiplier *= bounded(goals.mean_code / greater(spent[0], 1e-6F), 0.25F, 4.0F);
+    bright_multiplier *= bounded((1 - goals.mean_code) / greater(spent[1], 1e-6F), 0.25F, 4.0F);
+  }
+
+  NodeValues& curve = scratch.target.curve;
+  team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, Plus{});
+  const float scale = 1 / greater(curve[kNodes - 1], tuning::kLeastSpentCodes);
+  team.once([] {});  // all have read the total
+  team.each(kNodes, [&](int node) { curve[node] *= scale; });
+}
+
+template <class Team>
+TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch& scratch) {
+  const Axis axis{};
+  const NodeValues& share_below = scratch.target.share_below;
+  const Sums<2> nodes = team.sum(kNodes, [&](int node) {
+    const float below = share_below[node];
+    return Sums<2>{1 - below, lesser(lesser(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
+  });
+  const float key_position = nodes[0] / kLastNode;
+  const float key_level = axis.level(key_position);
+  const float spread_stops = nodes[1] / kLastNode * kLightAxisStops;
+
+  // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
+  const float breadth = ramp(spread_stops, tuning::kNarrowStops, tuning::kBroadStops);
+  const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
+                               static_cast<float>(greater(totals.active_cells, 1U));
+  const float busy_slope = greater(tuning::kBusiestSlope, tuning::kBusyCodes / greater(activity_stops, 0.01F));
+  const float slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
+
+  // The narrower a scene, the more its brightness is all there is to show.
+  const float own_code = light_to_code(key_level / (key_level + tuning::kHalfLightLevel));
+  const float mean_code = mix(own_code, tuning::kMeanCode, tuning::kPullToMean * breadth);
+  share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes}, scratch);
+
+  // Reinhard's operator, with the key on the mean code.
+  const float mean_light = code_to_light(mean_code);
+  const float half_level = key_level * (1 - mean_light) / mean_light;
+  Traits& traits = scratch.target.traits;
+  const float end_position =
+      greater(traits.peak_position, lesser(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+  const float end_level = axis.level(end_position);
+  // What the histogram's curve has left at that end goes to the highlights.
+  const float end_code = value_at(scratch.target.curve, end_position);
+  team.once([] {});  // all have read it
+  team.each(kNodes, [&](int node) {
+    const float level = lesser(axis.level(node_position(node)), end_level);
+    const float photographic = light_to_code(level * (end_level + half_level) / (end_level * (level + half_level)));
+    float& code = scratch.target.curve[node];
+    const float lifted = ramp(node_position(node), key_position, end_position);
+    code = mix(lesser(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
+    if (node != 0) return;
+    traits.end_position = end_position;
+    traits.detail_slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
+  });
+}
+
+// A rendered picture has its black and white in place. What it may lack is light in its darkest quarter.
+template <class Team>
+TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
+  const Axis axis{};
+  const Sums<2> codes = team.sum(kWhiteNode, [&](int node) {
+    const float rise =
+        light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
+    const float below = scratch.target.share_below[node];
+    return Sums<2>{rise * greater(1 - (4 * below), 0.0F), rise * lesser(10 * (1 - below), 1.0F)};
+  });
+  team.once([&] {
+    scratch.target.traits.shadow_lift =
+        bounded(power(tuning::kGoodShadowCode / codes[0], tuning::kLiftExponent), 1.0F, tuning::kMostLift);
+    scratch.target.traits.highlights = ramp(codes[1], tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
+  });
+}
+
+// count_range.h makes the axis long enough for this cap to mean max-gain codes per count.
+template <class Team>
+TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
+  team.once([&] { scratch.target.traits.detail_slope = lesser(slope_limit, tuning::kCountDetailSlope); });
+  share_out_slopes(team, axis,
+                   {lesser(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
+                    tuning::kCountBlurStepNodes},
+                   scratch);
+}
+
+}  // namespace tonemap

@@ -1,0 +1,86 @@
+// What is known about the scene: its settings for one frame, and its memory from frame to frame.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/analysis/sample_grid.h"
+#include "core/settings.h"
+#include "core/tone/axis.h"
+
+namespace tonemap {
+
+enum class SceneKind : std::uint8_t {
+  kHdr,     // light that may exceed white
+  kSdr,     // already rendered, with white at 1
+  kCounts,  // sensor readings on a linear axis
+};
+
+struct SceneParams {
+  Method method;  // never kAuto
+  SceneKind kind;
+  float white_nits;
+  float ceiling_level;     // the most that the input can carry
+  float fixed_peak_level;  // 0 measures it
+  float exposure_gain;
+  float strength;
+  float max_gain;
+  float local_contrast;
+  float elapsed;  // in adaptation times; very many judge the frame alone
+  bool restart;
+  bool freeze;
+  bool fixed_range;  // of counts: the ends of the axis are black and white
+};
+
+using NodeValues = std::array<float, kNodes>;
+
+struct Traits {
+  float peak_position;
+  float end_position;  // where the curve's shoulder ends; what lies beyond shares the headroom
+  float key_stops;     // the scene's brightness: log2 of nits, or of the spread of counts
+  float detail_slope;  // the contrast that texture should have, in output code values per stop
+  float shadow_lift;   // SDR: the wanted slope at black
+  float highlights;    // SDR: how bright the brightest tenth is
+};
+
+// How a scene wants to be shown, whatever the settings. Adaptation mixes profiles.
+struct alignas(16) Profile {
+  Axis axis;
+  Traits traits;
+  float reach_position;    // the peak, but followed upwards at once
+  NodeValues share_below;  // the cumulative histogram of lit samples
+  NodeValues curve;        // of `adaptive`, in output code values
+};
+
+// All zeros is a scene of which nothing is known.
+struct alignas(16) SceneMemory {
+  bool has_profile;
+  bool has_thumbnail;
+  float motion_stops;  // how much the thumbnail has been changing from frame to frame
+  float key_stops;     // of the latest frame that steered
+  Profile shown;
+  Profile ahead;                                 // half a frame later than `shown`
+  std::array<float, kThumbnailCells> thumbnail;  // in stops, or in levels on a linear axis
+};
+
+// Working space; shared memory on the device.
+struct SceneScratch {
+  Profile target;
+  NodeValues first;
+  NodeValues second;
+  std::array<std::uint32_t, kNodes> cumulative;
+  float found;
+};
+
+TONEMAP_SHARED float node_position(int node) { return static_cast<float>(node) / kLastNode; }
+
+TONEMAP_SHARED float value_at(const NodeValues& values, float position) {
+  const float place = bounded(position, 0.0F, 1.0F) * kLastNode;
+  const int node = lesser(static_cast<int>(place), kNodes - 2);
+  return mix(values[node], values[node + 1], place - static_cast<float>(node));
+}
+
+TONEMAP_SHARED float light_to_code(float light) { return power(light, 1 / 2.4F); }
+TONEMAP_SHARED float code_to_light(float code) { return power(code, 2.4F); }
+
+}  // namespace tonemap

@@ -1,0 +1,130 @@
+// From a profile and the settings to the tables of the pixel loop.
+#pragma once
+
+#include "core/pixel/lanes.h"
+#include "core/support/team.h"
+#include "core/tone/curves.h"
+#include "core/tone/natural.h"
+#include "core/tone/scene.h"
+
+namespace tonemap {
+
+// The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
+TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
+  if (params.fixed_peak_level > 0) return greater(params.fixed_peak_level, 1.0F);
+  return greater(lesser(Axis{}.level(position), params.ceiling_level), 1.0F);
+}
+
+// Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
+TONEMAP_SHARED float lift_shadows(float code, float lift, float highlights) {
+  if (code >= 1) return lesser(code, 1.01F);
+  const float broad = lift * code / (1 + ((lift - 1) * code));
+  const float narrow = code * (1 + ((lift - 1) * (1 - code) * (1 - code)));
+  return mix(broad, narrow, highlights);
+}
+
+// The output luminance for `level`, which lies at `position`, where the profile's curve is `profile_code`.
+TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, float level, float position,
+                             float profile_code) {
+  const bool adaptive = params.method == Method::kAdaptive;
+  if (params.kind == SceneKind::kCounts) {
+    if (params.fixed_range) return code_to_light(position);
+    return code_to_light(adaptive ? mix(position, profile_code, params.strength) : profile_code);
+  }
+  if (params.method == Method::kNatural) {
+    return code_to_light(natural_code(level, exp2f(traits.key_stops), top_level(params, traits.end_position)));
+  }
+  const float peak = top_level(params, traits.peak_position);
+  if (!adaptive) return peak_curve(params.method, level, peak, params.white_nits);
+  if (params.kind == SceneKind::kSdr) {
+    const float code = light_to_code(level);
+    const float lift = lesser(traits.shadow_lift, light_to_code(params.max_gain));
+    return code_to_light(mix(code, lift_shadows(code, lift, traits.highlights), params.strength));
+  }
+  const float full = lesser(profile_code, light_to_code(params.max_gain * level));
+  if (params.strength == 1) return code_to_light(full);
+  return code_to_light(mix(light_to_code(bt2390(level, peak, params.white_nits)), full, params.strength));
+}
+
+// Stops of output per stop of detail that give texture the slope it should have, where the curve's is `slope`.
+TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits, float code, float slope) {
+  constexpr float kPlainSlope = 0.693147F / 2.4F;  // of the plain rendition, per unit of code
+  // A rendered picture only gets back the contrast that lifting took, and a little more.
+  float wanted = params.kind == SceneKind::kSdr ? tuning::kSdrDetailFactor * kPlainSlope * code : traits.detail_slope;
+  if (params.kind == SceneKind::kHdr) wanted = lesser(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
+  const float below_white = lesser(code, 0.999F);
+  const float gain = tuning::kDetailPerMissingSlope * greater(wanted - slope, 0.0F) * (1 - below_white) /
+                     (1 - code_to_light(below_white)) / kPlainSlope;
+  return lesser(gain, tuning::kMostDetailGain) * params.local_contrast * params.strength;
+}
+
+// Where the headroom of a profile starts, and how far it reaches.
+struct Headroom {
+  float start_position = 0;
+  float excess_stops = 0;
+
+  TONEMAP_SHARED Headroom(const SceneParams& params, const Axis& axis, const Profile& profile) {
+    const bool follows_scene =
+        params.method == Method::kNatural || (params.method == Method::kAdaptive && params.strength > 0);
+    if (!follows_scene || params.fixed_range) return;
+    start_position = profile.traits.end_position;
+    float reach_position = profile.reach_position;
+    if (!axis.linear) {
+      start_position = lanes::axis_position(axis, top_level(params, start_position));
+      reach_position = lanes::axis_position(axis, top_level(params, reach_position));
+    }
+    excess_stops = (reach_position - start_position) * axis.stops();
+  }
+};
+
+// The output luminance at a node, exposure and headroom included.
+TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const Profile& profile,
+                             const Headroom& headroom, int node) {
+  // Counts have an unknown offset, so their exposure acts on the output.
+  const float level = axis.linear ? 0 : axis.level(node_position(node)) * params.exposure_gain;
+  const float position = axis.linear ? node_position(node) : lanes::axis_position(axis, level);
+  float light = tone_of(params, profile.traits, level, position, value_at(profile.curve, position));
+  if (headroom.excess_stops > 0) {
+    const float beyond_stops = (position - headroom.start_position) * axis.stops();
+    light = code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops));
+  }
+  return axis.linear ? light * params.exposure_gain : light;
+}
+
+// It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
+TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& params, const Traits& traits) {
+  const float peak_position = lanes::axis_position(Axis{}, top_level(params, traits.peak_position));
+  const float stops = bounded((peak_position - start_position) * kLightAxisStops, tuning::kLeastWhiteningStops,
+                              tuning::kMostWhiteningStops);
+  return {-start_position * kLightAxisStops / stops, kLightAxisStops / stops};
+}
+
+template <class Team>
+TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, const Axis& axis, const Profile& profile,
+                                      ToneTables& tables, SceneScratch& scratch) {
+  const Traits traits = profile.traits;
+  NodeValues& luminance = scratch.first;
+  // The running maximum irons out rounding, so that output never falls as input rises.
+  const Headroom headroom(params, axis, profile);
+  team.scan(
+      kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, profile, headroom, node); }, Greater{});
+
+  team.each(kNodes, [&](int node) {
+    tables.curve[node] = line_from(node, luminance[node], luminance[lesser(node + 1, kNodes - 1)]);
+    if (node == 0) tables.axis = axis;
+    const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
+    if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
+      const float start = node_position(node) + (ramp(tuning::kWhiteningStart, luminance[node], next) / kLastNode);
+      tables.whitening = whitening_from(start, params, traits);
+    }
+    if (params.method != Method::kAdaptive) return;
+    constexpr int kReachNodes = 16;
+    const int low = greater(node - kReachNodes, 0);
+    const int high = lesser(node + kReachNodes, kNodes - 1);
+    const float slope = (light_to_code(luminance[high]) - light_to_code(luminance[low])) * kLastNode /
+                        (static_cast<float>(high - low) * axis.stops());
+    tables.detail[node] = detail_gain(params, traits, light_to_code(luminance[node]), slope);
+  });
+}
+
+}  // namespace tonemap

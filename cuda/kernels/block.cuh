@@ -1,0 +1,62 @@
+// What the threads of a block or a warp do together.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+#include "core/analysis/measurements.h"
+
+namespace tonemap::cuda {
+
+inline constexpr int kWarpSize = 32;
+inline constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
+
+__device__ __forceinline__ int thread_index() { return static_cast<int>(threadIdx.x); }
+__device__ __forceinline__ int block_index() { return static_cast<int>(blockIdx.x); }
+
+// The widest word that a T's alignment allows.
+template <class T>
+using WordOf =
+    std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
+
+// `visit(word)` for this thread's words of a T. Unrolled, so that all of its loads are in flight at once.
+template <int kThreads, class T, class Visit>
+__device__ __forceinline__ void for_own_words(Visit visit) {
+  constexpr int kWords = sizeof(T) / sizeof(WordOf<T>);
+  const int thread = thread_index();
+  __builtin_assume(thread < kThreads);
+#pragma unroll
+  for (int first = 0; first < kWords; first += kThreads) {
+    if (first + thread < kWords) visit(first + thread);
+  }
+}
+
+// No barrier follows either of these.
+template <int kThreads, class T>
+__device__ __forceinline__ void block_copy(T& to, const T& from) {
+  for_own_words<kThreads, T>(
+      [&](int word) { reinterpret_cast<WordOf<T>*>(&to)[word] = reinterpret_cast<const WordOf<T>*>(&from)[word]; });
+}
+
+template <int kThreads, class T>
+__device__ __forceinline__ void block_clear(T& object) {
+  for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&object)[word] = {}; });
+}
+
+// Reduces over each aligned group of kWidth lanes; all of them get the result.
+template <int kWidth = kWarpSize, class T, class Combine>
+__device__ __forceinline__ T reduce_lanes(T value, Combine combine) {
+#pragma unroll
+  for (int distance = kWidth / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  }
+  return value;
+}
+
+__device__ __forceinline__ void atomic_widen(Extremes& total, const Extremes& part) {
+  atomicMax(&total.inverted_low_key, part.inverted_low_key);
+  atomicMax(&total.high_key, part.high_key);
+}
+
+}  // namespace tonemap::cuda

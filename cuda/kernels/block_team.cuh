@@ -1,0 +1,113 @@
+// The team of core/support/team.h, as one block of threads.
+#pragma once
+
+#include <cub/warp/warp_scan.cuh>
+
+#include "core/support/team.h"
+#include "cuda/kernels/block.cuh"
+#include "cuda/runtime/launch.cuh"
+
+namespace tonemap::cuda {
+
+template <int kThreads>
+class BlockTeam {
+ public:
+  template <class Body>
+  __device__ void once(Body body) {
+    __syncthreads();
+    if (thread_index() == 0) body();
+    __syncthreads();
+  }
+
+  template <class Body>
+  __device__ void each(int count, Body body) {
+    own_share(count, body);
+    __syncthreads();
+  }
+
+  template <class Term>
+  __device__ auto sum(int count, Term term) {
+    return reduce(count, term, Plus{});
+  }
+
+  template <class Term>
+  __device__ float largest(int count, Term term) {
+    return reduce(count, [&](int index) { return Sums<1>{term(index)}; }, Greater{})[0];
+  }
+
+  template <class T, class Term, class Combine>
+  __device__ void scan(int count, T* results, Term term, Combine combine) {
+    constexpr int kItems = kNodes / kThreads;
+    const int first = thread_index() * kItems;
+    const int warp = thread_index() / kWarpSize;
+    std::array<T, kItems> values;
+#pragma unroll
+    for (int item = 0; item < kItems; ++item) {
+      const T own = first + item < count ? term(first + item) : T{};
+      values[item] = item == 0 ? own : combine(values[item - 1], own);
+    }
+    // Two scans of a warp are a third of the instructions of CUB's scan of a block.
+    typename cub::WarpScan<T>::TempStorage unused;
+    T* totals = reinterpret_cast<T*>(next_partials());
+    T before{};
+    cub::WarpScan<T>(unused).ExclusiveScan(values.back(), before, T{}, combine);
+    if (thread_index() % kWarpSize == kWarpSize - 1) totals[warp] = combine(before, values.back());
+    __syncthreads();
+    T warps_before{};
+    cub::WarpScan<T>(unused).ExclusiveScan(totals[thread_index() % kWarps], warps_before, T{}, combine);
+    before = combine(__shfl_sync(kWholeWarp, warps_before, warp), before);
+#pragma unroll
+    for (int item = 0; item < kItems; ++item) {
+      if (first + item < count) results[first + item] = combine(before, values[item]);
+    }
+    __syncthreads();
+  }
+
+ private:
+  static constexpr int kWarps = kThreads / kWarpSize;
+  static constexpr int kMostParts = 4;
+
+  // Not unrolled: this code runs once, so fetching it costs more than running it.
+  template <class Body>
+  __device__ __forceinline__ static void own_share(int count, Body body) {
+    const int thread = thread_index();
+    __builtin_assume(thread < kThreads);
+#pragma unroll 1
+    for (int first = 0; first < count; first += kThreads) {
+      if (first + thread < count) body(first + thread);
+    }
+  }
+
+  // Two sets in turn, so that one barrier is enough: CUB's reduction would need three to tell every thread.
+  __device__ float* next_partials() {
+    __shared__ std::array<Table<float, std::size_t{kMostParts} * kWarps>, 2> partials;
+    turn_ ^= 1;
+    return partials[turn_].data();
+  }
+
+  template <class Term, class Combine>
+  __device__ auto reduce(int count, Term term, Combine combine) {
+    decltype(term(0)) totals{};
+    constexpr int kParts = std::tuple_size_v<decltype(totals)>;
+    static_assert(kParts <= kMostParts);
+    own_share(count, [&](int index) {
+      const auto terms = term(index);
+      for (int part = 0; part < kParts; ++part) totals[part] = combine(totals[part], terms[part]);
+    });
+    float* partials = next_partials();
+    const int lane = thread_index() % kWarpSize;
+    for (int part = 0; part < kParts; ++part) {
+      const float total = reduce_lanes(totals[part], combine);
+      if (lane == 0) partials[(part * kWarps) + (thread_index() / kWarpSize)] = total;
+    }
+    __syncthreads();
+    for (int part = 0; part < kParts; ++part) {
+      totals[part] = reduce_lanes<kWarps>(partials[(part * kWarps) + (lane % kWarps)], combine);
+    }
+    return totals;
+  }
+
+  int turn_ = 0;
+};
+
+}  // namespace tonemap::cuda

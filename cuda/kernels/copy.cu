@@ -1,0 +1,31 @@
+// Moves codes from one layout or range to another, with no tone mapping.
+#include "core/format/samples.h"
+#include "cuda/kernels/block.cuh"
+#include "cuda/runtime/launch.cuh"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+
+// What the source lacks can only be alpha, which is then opaque.
+__global__ void copy(const __grid_constant__ Picture source, const __grid_constant__ Picture target) {
+  await_earlier_work();
+  const int x = (block_index() * kThreads) + thread_index();
+  const auto y = static_cast<int>(blockIdx.y);
+#pragma unroll
+  for (int index = 0; index < 4; ++index) {
+    const Component& from = source.components[index];
+    const Component& to = target.components[index];
+    if (x < to.width && y < to.height) write_value(to, x, y, from.plane == nullptr ? 1 : read_value(from, x, y));
+  }
+}
+
+}  // namespace
+
+void launch_copy(const Queue& queue, const FieldPlan& field) {
+  launch(queue, "copy a frame", copy, dim3(ceil_div(field.target.width(), kThreads), field.target.height()), kThreads,
+         field.source, field.target);
+}
+
+}  // namespace tonemap::cuda

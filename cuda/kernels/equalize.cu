@@ -1,0 +1,86 @@
+// Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
+#include "cuda/io/aligned_reader.cuh"
+#include "cuda/io/readers.cuh"
+#include "cuda/kernels/frame_walk.cuh"
+#include "cuda/kernels/histogram.cuh"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr int kThreads = 512;
+constexpr int kBlocksPerMultiprocessor = 2;
+
+template <class Reader>
+struct EqualizeParams {
+  Reader::Source source;
+  DecodeParams decode;
+  Rect region;  // in the field's own rows
+  int bins;
+};
+
+template <class Reader, class Take>
+__device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const Line* transfer, Take take) {
+  FrameWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
+    const Reader reader(params.source, x, y);
+    const auto take_row = [&](int row) {
+      const DecodeParams decode = Reader::kIsAligned ? known_for_aligned(params.decode) : params.decode;
+      const auto light = lanes::decode(decode, transfer, reader.row(row));
+      // The aligned path is only taken for a whole frame of integers, so there every pixel counts.
+      const auto stops = Reader::kIsAligned ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
+                                            : lanes::measurable_stops(decode, light);
+#pragma unroll
+      for (int lane = 0; lane < Reader::kWidth; ++lane) {
+        if (Reader::kIsAligned || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) {
+          take(stops[lane]);
+        }
+      }
+    };
+    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kIsAligned ? 2 : 1;
+#pragma unroll kUnrolledRows
+    for (int row = 0; row < 2; ++row) take_row(row);
+  });
+}
+
+template <class Reader, bool kFillsBins>
+__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_pass(
+    const __grid_constant__ EqualizeParams<Reader> params, DeviceState* state) {
+  __shared__ LineTable transfer;
+  block_copy<kThreads>(transfer, state->transfer);
+  await_earlier_work();
+  const auto produce = [&](auto take) { produce_stops<Reader>(params, transfer.data(), take); };
+  if constexpr (kFillsBins) {
+    count_into_bins(state->equalize, params.bins, produce);
+  } else {
+    reduce_extremes(state->equalize, produce);
+  }
+}
+
+template <class Reader>
+void launch_with(const Queue& queue, const Picture& source, const DecodeParams& decode, const Rect& region, int bins,
+                 DeviceState* state) {
+  const EqualizeParams<Reader> params{typename Reader::Source(source),
+                                      Reader::kIsAligned ? aligned_decode_params(decode, source) : decode, region,
+                                      bins};
+  const bool fills = bins > 0;
+  launch(queue, fills ? "count the histogram" : "reduce luminance",
+         fills ? equalize_pass<Reader, true> : equalize_pass<Reader, false>,
+         resident_blocks(queue, source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
+}
+
+}  // namespace
+
+void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+                          DeviceState* state) {
+  const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
+  const int top = field_row(plan.region.y);
+  const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
+  if (!is_aligned(field.source) || region != Rect{0, 0, field.source.width(), field.source.height()}) {
+    launch_with<AnyReader>(queue, field.source, plan.pixel.decode, region, bins, state);
+  } else if (field.source.components[0].storage == Storage::kU8) {
+    launch_with<AlignedReader<std::uint8_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
+  } else {
+    launch_with<AlignedReader<std::uint16_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
+  }
+}
+
+}  // namespace tonemap::cuda

@@ -1,0 +1,42 @@
+// What follows the finished picture: the report and the scope.
+#include "core/post/scope.h"
+#include "cuda/kernels/block_team.cuh"
+
+namespace tonemap::cuda {
+namespace {
+
+constexpr int kThreads = 512;
+
+// Block 0 sends the summary, and each of the others does one task.
+__global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params,
+                                                       const DeviceState* state, Report* report) {
+  await_earlier_work();
+  BlockTeam<kThreads> team;
+  if (block_index() > 0) {
+    inspect_frame(team, params, state->transfer.data(), block_index() - 1, *report);
+    return;
+  }
+  block_copy<kThreads>(report->scene.figures, state->summary.figures);
+  team.each(state->summary.figures.bins, [&](int bin) {
+    report->scene.histogram[bin] = state->summary.histogram[bin];
+    report->scene.curve[bin] = state->summary.curve[bin];
+  });
+}
+
+__global__ __launch_bounds__(kThreads) void scope(const __grid_constant__ Picture output, const DeviceState* state) {
+  await_earlier_work();
+  BlockTeam<kThreads> team;
+  draw_scope(team, state->summary, output);
+}
+
+}  // namespace
+
+void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report) {
+  launch(queue, "inspect", inspect, 1 + inspection_tasks(params), kThreads, params, state, report);
+}
+
+void launch_draw_scope(const Queue& queue, const Picture& output, const DeviceState* state) {
+  launch(queue, "draw the scope", scope, 1, kThreads, output, state);
+}
+
+}  // namespace tonemap::cuda

@@ -1,0 +1,69 @@
+// What the two remap kernels look up: the frame's tables, and the guide of local contrast.
+#pragma once
+
+#include "core/plan/frame_plan.h"
+#include "cuda/kernels/block.cuh"
+#include "cuda/kernels/lanes.cuh"
+#include "cuda/runtime/launch.cuh"
+
+namespace tonemap::cuda {
+
+// Waits for earlier work, and brings the tables that the rendering needs into shared memory.
+template <int kThreads>
+__device__ __forceinline__ lanes::Tables await_tables(const RenderParams& render, const DeviceState& state) {
+  __shared__ LineTable transfer;
+  __shared__ ToneTables own;
+  block_copy<kThreads>(transfer, state.transfer);
+  await_earlier_work();
+  if (render.rendering == Rendering::kEqualize) {
+    block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
+  } else if (render.rendering == Rendering::kCurve) {
+    block_copy<kThreads>(own.curve, state.tables.curve);
+    if (render.local_contrast) block_copy<kThreads>(own.detail, state.tables.detail);
+  }
+  const lanes::Tables tables{transfer.data(),   own.curve.data(),  own.detail.data(),     own.bin_codes.data(),
+                             state.tables.axis, state.tables.bins, state.tables.whitening};
+  __syncthreads();
+  return tables;
+}
+
+// GridAxis::guide_place() for the pixels of a field.
+struct GuidePlaces {
+  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field)
+      : first_x(sample_grid.across.guide_place(0)),
+        first_y(sample_grid.down.guide_place(field.first_row)),
+        step_x(1 / static_cast<float>(sample_grid.across.cell_pixels())),
+        step_y(step_x * static_cast<float>(field.row_step)) {}
+
+  float first_x;
+  float first_y;
+  float step_x;
+  float step_y;
+};
+
+// A run is no wider than a cell, so it meets at most three columns of the guide.
+template <int kCount>
+__device__ __forceinline__ lanes::Guide<Floats<kCount>> guide_of(const GuidePlaces& places, const GuideGrid& grid,
+                                                                 int x, int y) {
+  const float place_x = fmaf(static_cast<float>(x), places.step_x, places.first_x);
+  const float place_y = fmaf(static_cast<float>(y), places.step_y, places.first_y);
+  const float start = place_x - floorf(place_x);
+  const float share_y = place_y - floorf(place_y);
+  const GuideCell* above = &grid[(lanes::whole_part(place_y) * kCellPitch) + lanes::whole_part(place_x)];
+  const GuideCell* below = above + kCellPitch;
+  const auto kept = Floats<3>::of([&](int at) { return mix(above[at].kept, below[at].kept, share_y); });
+  const auto offset =
+      Floats<3>::of([&](int at) { return mix(above[at].offset_stops, below[at].offset_stops, share_y); });
+  const auto spread = [&](const Floats<3>& columns) {
+    // A line through the first two columns, and a bend at the second.
+    const float rise = columns[1] - columns[0];
+    const float bend = columns[2] - columns[1] - rise;
+    return Floats<kCount>::of([&](int lane) {
+      const float beyond = lanes::saturated_mul_add(static_cast<float>(lane), places.step_x, start - 1);
+      return fmaf(bend, beyond, fmaf(static_cast<float>(lane), rise * places.step_x, fmaf(rise, start, columns[0])));
+    });
+  };
+  return {spread(kept), spread(offset)};
+}
+
+}  // namespace tonemap::cuda

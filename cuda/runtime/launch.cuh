@@ -1,0 +1,33 @@
+// Launches that overlap the kernel ahead of them, as the host and the kernel each see them.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <nvtx3/nvtx3.hpp>
+
+#include "cuda/runtime/resources.h"
+#include "cuda/stages.h"
+
+namespace tonemap::cuda {
+
+template <class... Params, class... Args>
+void launch(const Queue& queue, const char* action, void (*kernel)(Params...), dim3 blocks, int threads,
+            const Args&... args) {
+  const nvtx3::scoped_range range(action);
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{blocks, dim3(threads), 0, queue.stream, &overlap, queue.overlaps_launches ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, args...), action);
+}
+
+// Every kernel calls this once. Before it, the kernel ahead in the stream may still be running, though the one ahead
+// of that is done. After it, all earlier work is visible, and the next kernel may start its own preamble.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+}  // namespace tonemap::cuda

@@ -1,0 +1,105 @@
+#include "gst/caps/colorimetry.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <string>
+
+#include "gst/handles.h"
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+bool is_member(GType enumeration, int value) {
+  const std::unique_ptr<void, Free<g_type_class_unref>> members(g_type_class_ref(enumeration));
+  return g_enum_get_value(static_cast<GEnumClass*>(members.get()), value) != nullptr;
+}
+
+void set_transfer(GstVideoTransferFunction tag, Colorimetry& colorimetry) {
+  switch (tag) {
+    case GST_VIDEO_TRANSFER_SMPTE2084:
+      colorimetry.transfer = Transfer::kPq;
+      break;
+    case GST_VIDEO_TRANSFER_ARIB_STD_B67:
+      colorimetry.transfer = Transfer::kHlg;
+      break;
+    case GST_VIDEO_TRANSFER_SRGB:
+      colorimetry.transfer = Transfer::kSrgb;
+      break;
+    case GST_VIDEO_TRANSFER_GAMMA10:
+      colorimetry.transfer = Transfer::kLinear;
+      colorimetry.gamma = 1;
+      break;
+    case GST_VIDEO_TRANSFER_GAMMA18:
+      colorimetry.gamma = 1.8;
+      break;
+    case GST_VIDEO_TRANSFER_GAMMA20:
+      colorimetry.gamma = 2;
+      break;
+    case GST_VIDEO_TRANSFER_GAMMA22:
+    case GST_VIDEO_TRANSFER_ADOBERGB:
+      colorimetry.gamma = 2.2;
+      break;
+    case GST_VIDEO_TRANSFER_GAMMA28:
+      colorimetry.gamma = 2.8;
+      break;
+    case GST_VIDEO_TRANSFER_LOG100:
+    case GST_VIDEO_TRANSFER_LOG316:
+      throw Failure(GST_STREAM_ERROR_FORMAT, "The logarithmic transfer functions log100 and log316 are not supported");
+    default:  // every camera curve of SDR video is made for a BT.1886 display
+      break;
+  }
+}
+
+template <class Tag>
+Tag known_or(Tag tag, Tag otherwise) {
+  return tag == Tag{} ? otherwise : tag;
+}
+
+}  // namespace
+
+GstVideoColorimetry parse_color_tags(const char* text) {
+  GstVideoColorimetry tags{};
+  if (text == nullptr) return tags;
+  const bool parsed = gst_video_colorimetry_from_string(&tags, text);
+  // The parser takes any four numbers.
+  const auto [range, matrix, transfer, primaries] = std::bit_cast<std::array<int, 4>>(tags);
+  if (!parsed || !is_member(GST_TYPE_VIDEO_COLOR_RANGE, range) || !is_member(GST_TYPE_VIDEO_COLOR_MATRIX, matrix) ||
+      !is_member(GST_TYPE_VIDEO_TRANSFER_FUNCTION, transfer) || !is_member(GST_TYPE_VIDEO_COLOR_PRIMARIES, primaries)) {
+    throw Failure(GST_STREAM_ERROR_FORMAT,
+                  "\"" + std::string(text) + "\" is not a colorimetry such as bt2100-pq, bt709 or 1:6:14:7");
+  }
+  return tags;
+}
+
+bool is_hdr(GstVideoTransferFunction transfer) {
+  return transfer == GST_VIDEO_TRANSFER_SMPTE2084 || transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+}
+
+Colorimetry to_colorimetry(const GstVideoColorimetry& tags, const GstVideoColorimetry& usual, GstVideoChromaSite site,
+                           const PixelFormat& format) {
+  Colorimetry colorimetry;
+  const bool hdr = is_hdr(tags.transfer);
+  set_transfer(format.is_float() ? known_or(tags.transfer, GST_VIDEO_TRANSFER_GAMMA10) : tags.transfer, colorimetry);
+  colorimetry.full_range = format.is_float() || known_or(tags.range, usual.range) == GST_VIDEO_COLOR_RANGE_0_255;
+  if (format.family == Family::kGray) return colorimetry;
+
+  const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(
+      known_or(tags.primaries, hdr ? GST_VIDEO_COLOR_PRIMARIES_BT2020 : GST_VIDEO_COLOR_PRIMARIES_BT709));
+  colorimetry.primaries = {{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, {xy.Wx, xy.Wy}};
+  // GStreamer's table rounds D65 in two ways.
+  if (std::abs(xy.Wx - kD65.x) + std::abs(xy.Wy - kD65.y) < 1e-4) colorimetry.primaries.white = kD65;
+  if (format.family == Family::kRgb) return colorimetry;
+
+  const GstVideoColorMatrix matrix = known_or(tags.matrix, hdr ? GST_VIDEO_COLOR_MATRIX_BT2020 : usual.matrix);
+  if (!gst_video_color_matrix_get_Kr_Kb(matrix, &colorimetry.kr, &colorimetry.kb)) {
+    throw Failure(GST_STREAM_ERROR_FORMAT,
+                  std::string(format.name) + " needs a YUV matrix, but its colorimetry is RGB");
+  }
+  colorimetry.cosited_x = format.chroma_shift_x > 0 && (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
+  colorimetry.cosited_y = format.chroma_shift_y > 0 && (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;
+  return colorimetry;
+}
+
+}  // namespace tonemap::gst

@@ -1,0 +1,20 @@
+// Which caps the element offers, and which it picks.
+#pragma once
+
+#include "gst/caps/video_caps.h"
+#include "gst/handles.h"
+
+namespace tonemap::gst {
+
+// They do not depend on the machine, because the registry caches them.
+Caps template_caps(GstPadDirection pad);
+
+Caps without_hdr_metadata(const GstCaps* caps);
+
+// All that the other pad can do while `pad` has `caps`.
+Caps opposite_caps(GstPadDirection pad, const GstCaps* caps);
+
+// Fixed caps out of `allowed`, which is not empty.
+Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options);
+
+}  // namespace tonemap::gst

@@ -1,0 +1,125 @@
+#include "gst/caps/video_caps.h"
+
+#include <string>
+
+#include "gst/caps/colorimetry.h"
+#include "gst/handles.h"
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+[[noreturn]] void refuse(const std::string& cause) { throw Failure(GST_STREAM_ERROR_FORMAT, cause); }
+
+void check_size(const GstStructure* fields) {
+  int width = 0;
+  int height = 0;
+  gst_structure_get_int(fields, "width", &width);
+  gst_structure_get_int(fields, "height", &height);
+  if (width < 1 || height < 1 || width > kMaxSidePixels || height > kMaxSidePixels) {
+    refuse("The frame is " + std::to_string(width) + "x" + std::to_string(height) + ", but a side must be 1 to " +
+           std::to_string(kMaxSidePixels) + " pixels");
+  }
+}
+
+// Without the caps' colorimetry, so that it holds GStreamer's default.
+GstVideoInfo untagged_info(const GstCaps* caps, const PixelFormat& format) {
+  const Caps plain(gst_caps_copy(caps));
+  gst_structure_remove_field(gst_caps_get_structure(plain.get(), 0), "colorimetry");
+  // GStreamer knows the float formats only from 1.30.
+  if (format.is_float()) gst_caps_set_simple(plain.get(), "format", G_TYPE_STRING, "RGBA64_LE", nullptr);
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, plain.get())) refuse("These are not valid video caps: " + to_string(caps));
+  // The default colorimetry brought a default siting with it.
+  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
+    info.chroma_site = gst_video_chroma_site_from_string(site);
+  }
+  if (format.is_float()) info.stride[0] = format.row_bytes(0, info.width);
+  return info;
+}
+
+VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& override_tags) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  const char* name = gst_structure_get_string(fields, "format");
+  const PixelFormat* format = name != nullptr ? find_pixel_format(name) : nullptr;
+  if (format == nullptr) refuse("The pixel format is not supported; put videoconvert before this: " + to_string(caps));
+  check_size(fields);
+  if (g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "alternate") == 0 ||
+      g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "fields") == 0) {
+    refuse("Fields stored apart are not supported; interlace-mode must be progressive, interleaved or mixed");
+  }
+
+  const GstVideoInfo info = untagged_info(caps, *format);
+  GstVideoColorimetry tags =
+      override_tags ? *override_tags : parse_color_tags(gst_structure_get_string(fields, "colorimetry"));
+  // A name such as bt2100-pq speaks of YUV. Its range is not that of RGB or grey, nor is sRGB's matrix that of YUV.
+  if (override_tags && (tags.matrix == GST_VIDEO_COLOR_MATRIX_RGB) != (format->family == Family::kRgb)) {
+    tags.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
+    tags.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
+  }
+  if (override_tags && format->family == Family::kGray) tags.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
+  return {.info = info,
+          .format = {format, to_colorimetry(tags, info.colorimetry, info.chroma_site, *format)},
+          .tags = tags,
+          .on_device = has_cuda_memory(caps),
+          .has_transfer = tags.transfer != GST_VIDEO_TRANSFER_UNKNOWN || format->is_float()};
+}
+
+bool is_pq_or_hlg(const Colorimetry& colorimetry) {
+  return colorimetry.transfer == Transfer::kPq || colorimetry.transfer == Transfer::kHlg;
+}
+
+}  // namespace
+
+bool CapsOptions::operator==(const CapsOptions& other) const {
+  const bool same_tags = input_tags && other.input_tags
+                             ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
+                             : !input_tags && !other.input_tags;
+  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color;
+}
+
+bool VideoCaps::is_sdr() const { return !is_pq_or_hlg(format.colorimetry) && !format.pixels->is_float(); }
+
+bool has_cuda_memory(const GstCaps* caps, guint index) {
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  return features != nullptr && gst_caps_features_contains(features, kCudaMemoryFeature);
+}
+
+VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
+  VideoCaps input = parse(caps, options.input_tags);
+  const PixelFormat& pixels = *input.format.pixels;
+  // Drivers tag raw sensor frames as sRGB by habit, so an SDR tag in the caps says nothing.
+  if (pixels.family == Family::kGray && pixels.depth_bits > 8 && input.is_sdr() && !options.input_tags) {
+    input.format.colorimetry = {.transfer = Transfer::kCounts, .full_range = true};
+    input.has_transfer = true;
+  }
+  return input;
+}
+
+VideoCaps parse_output_caps(const GstCaps* caps) {
+  const VideoCaps output = parse(caps, std::nullopt);
+  if (is_pq_or_hlg(output.format.colorimetry)) {
+    refuse("The output is SDR, but downstream asks for PQ or HLG: " + to_string(caps));
+  }
+  if (!output.format.pixels->is_writable()) {
+    refuse(std::string(output.format.pixels->name) + " is an input format only");
+  }
+  return output;
+}
+
+StreamConfig stream_config(const VideoCaps& input, const VideoCaps& output, int threads) {
+  StreamConfig config{.width = input.info.width,
+                      .height = input.info.height,
+                      .input = input.format,
+                      .output = output.format,
+                      .input_on_device = input.on_device,
+                      .output_on_device = output.on_device,
+                      .threads = threads};
+  // With nothing known, the least harm is to leave the codes as they are.
+  if (!input.has_transfer && output.format.colorimetry.transfer == Transfer::kSrgb) {
+    config.input.colorimetry.transfer = Transfer::kSrgb;
+  }
+  return config;
+}
+
+}  // namespace tonemap::gst

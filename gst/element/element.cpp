@@ -1,0 +1,296 @@
+// The GObject type and its virtual functions. Each hands over to C++ and lets no exception back.
+#include "gst/element/element.h"
+
+#include <gst/base/gstbasetransform.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "gst/caps/negotiation.h"
+#include "gst/element/transformer.h"
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+enum PropertyId : std::uint8_t { kActiveBackend = 1, kStats, kFirstWritable };
+
+struct Parts {
+  explicit Parts(GstElement* element) : sharing(make_gpu_sharing(element)) {}
+
+  PropertyStore store;
+  std::unique_ptr<GpuSharing> sharing;
+  std::unique_ptr<Transformer> transformer;  // from start to stop
+  bool has_failed = false;                   // since the last frame that worked
+};
+
+struct GstCudaTonemap {
+  GstBaseTransform parent;
+  Parts* parts;
+};
+
+struct GstCudaTonemapClass {
+  GstBaseTransformClass parent;
+};
+
+// A preset holds a look. It leaves out the element's name, and what suits only one machine.
+gchar** preset_property_names(GstPreset* /*preset*/) {
+  const std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>> names(g_strv_builder_new());
+  for (const Property& property : properties()) {
+    if ((property.spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0) g_strv_builder_add(names.get(), property.spec->name);
+  }
+  return g_strv_builder_end(names.get());
+}
+
+void preset_init(GstPresetInterface* preset) { preset->get_property_names = preset_property_names; }
+
+G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM,
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
+
+Parts& parts_of(gpointer element) { return *static_cast<GstCudaTonemap*>(element)->parts; }
+GstBaseTransformClass& base_class() { return *GST_BASE_TRANSFORM_CLASS(element_parent_class); }
+
+// For the streaming thread. GStreamer retries a failed negotiation, but the error is told once.
+bool with_transformer(GstBaseTransform* base, const auto& body) {
+  Parts& parts = parts_of(base);
+  try {
+    if (parts.transformer) body(*parts.transformer);
+    return parts.transformer != nullptr;
+  } catch (const std::exception& cause) {
+    if (!std::exchange(parts.has_failed, true)) post_error(GST_ELEMENT(base), cause);
+    return false;
+  }
+}
+
+void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
+  try {
+    parts_of(object).store.set(properties()[id - kFirstWritable], value);
+  } catch (const std::exception& cause) {
+    post_warning(GST_ELEMENT(object), cause);  // the stream goes on, so it is no error
+  }
+}
+
+void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+  const PropertyStore& store = parts_of(object).store;
+  if (id == kActiveBackend) {
+    g_value_set_enum(value, static_cast<gint>(store.active_backend()));
+  } else if (id == kStats) {
+    g_value_take_boxed(value, store.latest_stats().release());
+  } else {
+    store.get(properties()[id - kFirstWritable], value);
+  }
+}
+
+void finalize(GObject* object) {
+  delete &parts_of(object);
+  G_OBJECT_CLASS(element_parent_class)->finalize(object);
+}
+
+void set_context(GstElement* element, GstContext* context) {
+  parts_of(element).sharing->set_context(context);
+  GST_ELEMENT_CLASS(element_parent_class)->set_context(element, context);
+}
+
+gboolean stop(GstBaseTransform* base) {
+  Parts& parts = parts_of(base);
+  parts.transformer.reset();
+  parts.sharing->close();
+  parts.store.stop();
+  parts.has_failed = false;
+  gst_base_transform_set_passthrough(base, FALSE);
+  return TRUE;
+}
+
+gboolean start(GstBaseTransform* base) {
+  Parts& parts = parts_of(base);
+  if (guarded(GST_ELEMENT(base),
+              [&] { parts.transformer = std::make_unique<Transformer>(base, parts.store, *parts.sharing); })) {
+    g_object_notify(G_OBJECT(base), "active-backend");
+    return TRUE;
+  }
+  stop(base);
+  return FALSE;
+}
+
+GstCaps* transform_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps, GstCaps* filter) {
+  Caps result;
+  if (!guarded(GST_ELEMENT(base), [&] { result = opposite_caps(pad, caps); })) return gst_caps_new_empty();
+  return filter != nullptr ? gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST) : result.release();
+}
+
+GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps, GstCaps* other_caps) {
+  if (pad == GST_PAD_SRC) return gst_caps_fixate(other_caps);
+  const Caps allowed(other_caps);
+  Caps chosen;
+  with_transformer(base, [&](Transformer&) {
+    chosen = choose_output_caps(caps, allowed.get(), parts_of(base).store.caps_options());
+  });
+  return chosen ? chosen.release() : gst_caps_new_empty();
+}
+
+// Upstream's own error would only say "not negotiated".
+gboolean accept_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps) {
+  if (base_class().accept_caps(base, pad, caps)) return TRUE;
+  if (pad == GST_PAD_SINK && gst_caps_is_fixed(caps)) {
+    try {
+      parse_input_caps(caps, {});
+    } catch (const std::exception& cause) {
+      post_warning(GST_ELEMENT(base), cause);
+    }
+  }
+  return FALSE;
+}
+
+gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
+  return with_transformer(base, [&](Transformer& transformer) { transformer.configure(input, output); });
+}
+
+gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
+  const bool passes_through = decided == nullptr;
+  if (passes_through) return base_class().propose_allocation(base, decided, query);
+  return with_transformer(base, [&](Transformer& transformer) { transformer.propose_allocation(query); });
+}
+
+gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
+  return with_transformer(base, [&](Transformer& transformer) { transformer.decide_allocation(query); });
+}
+
+gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && parts_of(base).sharing->answer_context_query(query)) return TRUE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
+    with_transformer(base, [](Transformer& transformer) { transformer.drain(); });
+  return base_class().query(base, pad, query);
+}
+
+gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
+  const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
+    GstCaps* caps = nullptr;
+    gst_event_parse_caps(event, &caps);
+    // The base class would replace the output pool.
+    if (parts_of(base).transformer->can_ignore(caps)) {
+      gst_event_unref(event);
+      return TRUE;
+    }
+  }
+  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP) {
+    with_transformer(base, [&](Transformer& transformer) {
+      if (type == GST_EVENT_FLUSH_STOP) transformer.forget_scene();
+      transformer.drain();
+    });
+  }
+  return base_class().sink_event(base, event);
+}
+
+// appsrc and filesrc count in bytes unless told otherwise. A buffer's own timestamp is then all there is.
+void follow_controllers(GstBaseTransform* base, const GstBuffer* buffer) {
+  GstClockTime time = GST_BUFFER_PTS(buffer);
+  if (base->segment.format == GST_FORMAT_TIME) time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, time);
+  if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(base), time);
+}
+
+GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, GstBuffer* buffer) {
+  Buffer input(buffer);
+  follow_controllers(base, buffer);
+  if (!with_transformer(base, [&](Transformer& transformer) { transformer.prepare_for(buffer); }))
+    return GST_FLOW_ERROR;
+  const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, input.release());
+  if (flow < GST_FLOW_OK) return flow;
+  return with_transformer(base, [](Transformer& transformer) { transformer.finish_reconfiguring(); }) ? flow
+                                                                                                      : GST_FLOW_ERROR;
+}
+
+// The base class is silent when a pool has no memory.
+GstFlowReturn prepare_output_buffer(GstBaseTransform* base, GstBuffer* input, GstBuffer** output) {
+  const GstFlowReturn flow = base_class().prepare_output_buffer(base, input, output);
+  if (flow == GST_FLOW_ERROR) {
+    with_transformer(base, [](Transformer&) {
+      throw Failure(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of device or host memory for an output frame");
+    });
+  }
+  return flow;
+}
+
+GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
+  if (!with_transformer(base, [&](Transformer& transformer) { transformer.transform(input, output); }))
+    return GST_FLOW_ERROR;
+  parts_of(base).has_failed = false;
+  return GST_FLOW_OK;
+}
+
+// Geometry is unchanged, so a meta holds unless it speaks of colour or memory.
+gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMeta* meta, GstBuffer* /*input*/) {
+  if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr) return FALSE;
+  constexpr auto kHarmless = std::to_array<const char*>(
+      {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr});
+  for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr;
+       ++tag) {
+    if (!g_strv_contains(kHarmless.data(), *tag)) return FALSE;
+  }
+  return TRUE;
+}
+
+void install_properties(GObjectClass* object) {
+  constexpr auto kReadOnly = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property(
+      object, kActiveBackend,
+      g_param_spec_enum("active-backend", "Active backend", "The backend in use; auto until the element has started",
+                        backend_type(), static_cast<gint>(Backend::kAuto), kReadOnly));
+  g_object_class_install_property(
+      object, kStats,
+      g_param_spec_boxed("stats", "Statistics",
+                         "The structure of the latest cudatonemap-stats message; needs post-messages",
+                         GST_TYPE_STRUCTURE, kReadOnly));
+  for (guint id = kFirstWritable; const Property& property : properties()) {
+    g_object_class_install_property(object, id++, property.spec);
+  }
+}
+
+void element_class_init(GstCudaTonemapClass* klass) {
+  GObjectClass* object = G_OBJECT_CLASS(klass);
+  object->set_property = set_property;
+  object->get_property = get_property;
+  object->finalize = finalize;
+  install_properties(object);
+
+  GstElementClass* element = GST_ELEMENT_CLASS(klass);
+  element->set_context = set_context;
+  gst_element_class_set_static_metadata(element, "Tone mapper", "Filter/Effect/Converter/Video",
+                                        "Maps HDR, camera and sensor video to SDR, on CUDA or the CPU",
+                                        "The gst-cuda-tonemap authors");
+  for (const GstPadDirection pad : {GST_PAD_SINK, GST_PAD_SRC}) {
+    const Caps caps = template_caps(pad);
+    GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template(
+        element, gst_pad_template_new(pad == GST_PAD_SINK ? "sink" : "src", pad, GST_PAD_ALWAYS, caps.get()));
+  }
+
+  GstBaseTransformClass& base = klass->parent;
+  base.start = start;
+  base.stop = stop;
+  base.transform_caps = transform_caps;
+  base.fixate_caps = fixate_caps;
+  base.accept_caps = accept_caps;
+  base.set_caps = set_caps;
+  base.propose_allocation = propose_allocation;
+  base.decide_allocation = decide_allocation;
+  base.query = query;
+  base.sink_event = sink_event;
+  base.submit_input_buffer = submit_input_buffer;
+  base.prepare_output_buffer = prepare_output_buffer;
+  base.transform = transform;
+  base.transform_meta = transform_meta;
+}
+
+void element_init(GstCudaTonemap* self) {
+  self->parts = new Parts(GST_ELEMENT(self));
+  gst_base_transform_set_qos_enabled(&self->parent, TRUE);
+}
+
+}  // namespace
+
+GType gst_cuda_tonemap_get_type() { return element_get_type(); }
+
+}  // namespace tonemap::gst

@@ -1,0 +1,51 @@
+#include "gst/element/stats.h"
+
+#include <functional>
+#include <numeric>
+#include <span>
+
+#include "core/tone/axis.h"
+#include "gst/properties/value_array.h"
+
+namespace tonemap::gst {
+namespace {
+
+// Fills the array with `project(item)`.
+void set_array(GstStructure* structure, const char* field, const auto& items, const auto& project) {
+  GValue array = G_VALUE_INIT;
+  gst_value_array_init(&array, static_cast<guint>(items.size()));
+  for (const auto& item : items) append(&array, project(item));
+  gst_structure_take_value(structure, field, &array);
+}
+
+}  // namespace
+
+Structure stats_structure(const Report& report) {
+  const SceneFigures& figures = report.scene.figures;
+  const double unit = report.units_per_level;
+  const double sharpness = std::accumulate(report.sharpness_shares.begin(), report.sharpness_shares.end(), 0.0);
+  // clang-format off
+  Structure stats(gst_structure_new("cudatonemap-stats",
+      "timestamp", G_TYPE_UINT64, static_cast<guint64>(report.timestamp),
+      "unit", G_TYPE_STRING, report.units_per_level == kFullScaleCounts ? "counts" : "nits",
+      "min", G_TYPE_DOUBLE, figures.min_level * unit,
+      "max", G_TYPE_DOUBLE, figures.max_level * unit,
+      "mean", G_TYPE_DOUBLE, figures.mean_level * unit,
+      "scene-cut", G_TYPE_BOOLEAN, static_cast<gboolean>(figures.scene_cut),
+      "sharpness", G_TYPE_DOUBLE, sharpness,
+      "axis-scale", G_TYPE_STRING, figures.logarithmic ? "log" : "linear",
+      "axis-min", G_TYPE_DOUBLE, figures.axis_low_level * unit,
+      "axis-max", G_TYPE_DOUBLE, figures.axis_high_level * unit,
+      "axis-offset", G_TYPE_DOUBLE, figures.logarithmic ? kBlackOffset * unit : 0.0,
+      nullptr));
+  // clang-format on
+  const auto probes = std::span(report.probes).first(report.probe_count);
+  set_array(stats.get(), "probe-colors", probes, [](const ProbeReading& probe) { return probe.output_rgb; });
+  set_array(stats.get(), "probe-luminance", probes,
+            [&](const ProbeReading& probe) { return probe.input_level * unit; });
+  set_array(stats.get(), "histogram", std::span(report.scene.histogram).first(figures.bins), std::identity{});
+  set_array(stats.get(), "curve", std::span(report.scene.curve).first(figures.bins), std::identity{});
+  return stats;
+}
+
+}  // namespace tonemap::gst

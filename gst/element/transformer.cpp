@@ -1,0 +1,185 @@
+#include "gst/element/transformer.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "gst/caps/negotiation.h"
+#include "gst/element/stats.h"
+#include "gst/memory/allocation.h"
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+constexpr double kUntimedFrameSeconds = 1.0 / 30;
+
+bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
+  return info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+         (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+}
+
+[[noreturn]] void refuse_cuda(const char* wish, const NoGpu& cause) {
+  throw Failure(GST_RESOURCE_ERROR_NOT_FOUND, std::string(wish) + " needs a CUDA GPU, but " + cause.what());
+}
+
+}  // namespace
+
+Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing)
+    : base_(element), store_(store), sharing_(sharing), start_options_(store.start()) {
+  if (start_options_.backend != Backend::kCpu) {
+    try {
+      gpu_ = sharing_.open(start_options_.device_id);
+      uses_cuda_ = true;
+      GST_INFO_OBJECT(base_, "Using CUDA, as there is a usable GPU");
+    } catch (const NoGpu& cause) {
+      if (start_options_.backend == Backend::kCuda) refuse_cuda("backend=cuda", cause);
+      GST_INFO_OBJECT(base_, "Using the CPU, as %s", cause.what());
+    }
+  }
+  store_.set_active_backend(uses_cuda_ ? Backend::kCuda : Backend::kCpu);
+}
+
+void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
+  const CapsOptions options = store_.caps_options();
+  const VideoCaps input = parse_input_caps(input_caps, options);
+  const bool spared = options.hdr_only && input.is_sdr();
+  const bool passes = spared && gst_caps_is_equal(input_caps, output_caps);
+  warn_if_untagged(input);
+  is_stale_ = false;
+  gst_base_transform_set_passthrough(base_, passes);
+  if (passes) {
+    drop_runner();
+    return;
+  }
+
+  const VideoCaps output = parse_output_caps(output_caps);
+  const StreamConfig config = stream_config(input, output, start_options_.threads);
+  if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
+    drop_runner();  // first, so that the two engines never need memory at once
+    GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
+    runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
+    checked_probes_ = {};
+    restart_ = true;
+  }
+  stream_ = Stream{input, output, spared};
+}
+
+bool Transformer::can_ignore(const GstCaps* input_caps) const {
+  const Caps present(gst_pad_get_current_caps(base_->sinkpad));
+  return runner_ && present && gst_pad_has_current_caps(base_->srcpad) &&
+         gst_caps_is_equal(without_hdr_metadata(present.get()).get(), without_hdr_metadata(input_caps).get());
+}
+
+void Transformer::propose_allocation(GstQuery* query) { propose_pool(query, gpu_.get(), uses_cuda_); }
+
+void Transformer::decide_allocation(GstQuery* query) {
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  try {
+    if (!gpu_ && caps != nullptr && has_cuda_memory(caps)) gpu_ = sharing_.open(start_options_.device_id);
+  } catch (const NoGpu& cause) {
+    refuse_cuda("Output in CUDA memory", cause);
+  }
+  decide_pool(query, gpu_.get(), uses_cuda_);
+}
+
+void Transformer::prepare_for(GstBuffer* input) {
+  if (store_.renew_caps_options()) is_stale_ = true;
+  if (std::unique_ptr<Gpu> other = uses_cuda_ ? sharing_.follow(input) : nullptr) {
+    GST_INFO_OBJECT(base_, "Moving to the CUDA context of the input");
+    drop_runner();
+    gpu_ = std::move(other);
+    is_stale_ = true;
+  }
+  if (!is_stale_) return;
+  gst_base_transform_set_passthrough(base_, FALSE);  // or the base class would ask for no pool
+  gst_base_transform_reconfigure_src(base_);
+}
+
+void Transformer::finish_reconfiguring() {
+  if (!is_stale_) return;
+  const Caps input(gst_pad_get_current_caps(base_->sinkpad));
+  const Caps output(gst_pad_get_current_caps(base_->srcpad));
+  if (input && output) configure(input.get(), output.get());
+}
+
+void Transformer::transform(GstBuffer* input, GstBuffer* output) {
+  if (!runner_ || !stream_) throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer came before its caps were accepted");
+  const Stream& stream = *stream_;
+  Settings settings = store_.settings();
+  if (stream.converts_only) settings = {.method = Method::kNone, .dither = settings.dither};
+  warn_of_stray_probes(settings.probes, stream.input.info);
+  const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
+                     .restart = std::exchange(restart_, false),
+                     .elapsed_seconds = seconds_since_previous(input, stream.input.info),
+                     .timestamp = GST_BUFFER_PTS(input)};
+  runner_->process({input, stream.input}, {output, stream.output}, job, settings);
+  has_reports_ = has_reports_ || settings.report;
+  // Once messages are turned off, no later frame looks for the last ones.
+  post_reports(!settings.report);
+}
+
+void Transformer::drain() {
+  if (!runner_) return;
+  post_reports(true);
+  runner_->release_inputs();
+}
+
+void Transformer::forget_scene() {
+  restart_ = true;
+  previous_timestamp_ = GST_CLOCK_TIME_NONE;
+}
+
+void Transformer::warn_if_untagged(const VideoCaps& input) {
+  const PixelFormat& pixels = *input.format.pixels;
+  if (input.has_transfer || pixels.family != Family::kYuv || pixels.depth_bits <= 8) return;
+  if (std::exchange(warned_untagged_, true)) return;
+  post_warning(element(),
+               Failure(GST_STREAM_ERROR_FORMAT, std::string(pixels.name) +
+                                                    " input names no transfer function and is treated as SDR. "
+                                                    "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
+}
+
+void Transformer::warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info) {
+  const auto centres = std::span(probes.centres).first(probes.count);
+  if (std::ranges::equal(centres, std::span(checked_probes_.centres).first(checked_probes_.count))) return;
+  checked_probes_ = probes;
+  std::string strays;
+  for (const Point& centre : centres) {
+    if (Rect{0, 0, info.width, info.height}.contains(centre.x, centre.y)) continue;
+    strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
+  }
+  if (strays.empty()) return;
+  post_warning(element(),
+               Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " + std::to_string(info.width) +
+                                                        "x" + std::to_string(info.height) + ":" + strays));
+}
+
+// By timestamps, so that dropped frames and reverse play do not change the pace of adaptation.
+double Transformer::seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info) {
+  const GstClockTime now = GST_BUFFER_PTS(input);
+  const GstClockTime before = std::exchange(previous_timestamp_, now);
+  if (GST_CLOCK_TIME_IS_VALID(now) && GST_CLOCK_TIME_IS_VALID(before) && now != before) {
+    return static_cast<double>(std::max(now, before) - std::min(now, before)) / GST_SECOND;
+  }
+  return info.fps_n > 0 ? static_cast<double>(info.fps_d) / info.fps_n : kUntimedFrameSeconds;
+}
+
+void Transformer::post_reports(bool wait) {
+  if (!has_reports_) return;
+  while (const Report* report = runner_->take_report(wait)) {
+    store_.set_latest_report(*report);
+    gst_element_post_message(element(), gst_message_new_element(GST_OBJECT(base_), stats_structure(*report).release()));
+  }
+  has_reports_ = !wait;
+}
+
+void Transformer::drop_runner() {
+  drain();
+  runner_.reset();
+}
+
+}  // namespace tonemap::gst

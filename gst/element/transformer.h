@@ -1,0 +1,71 @@
+// One run of the element, from start to stop. Only the streaming thread calls it, and failures are exceptions.
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include <memory>
+#include <optional>
+
+#include "gst/element/runner.h"
+#include "gst/memory/gpu.h"
+#include "gst/properties/property_store.h"
+
+namespace tonemap::gst {
+
+class Transformer {
+ public:
+  // Chooses the backend.
+  Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing);
+
+  void configure(const GstCaps* input_caps, const GstCaps* output_caps);
+
+  // Whether these caps differ from the present ones in nothing but HDR metadata, which needs no negotiation.
+  bool can_ignore(const GstCaps* input_caps) const;
+
+  void propose_allocation(GstQuery* query);
+  void decide_allocation(GstQuery* query);
+
+  // Before the base class sees a buffer: asks it to negotiate again if a property or the buffer's context needs that.
+  void prepare_for(GstBuffer* input);
+
+  // After that negotiation, which calls configure() only if the caps changed.
+  void finish_reconfiguring();
+
+  void transform(GstBuffer* input, GstBuffer* output);
+
+  // Posts every outstanding report and lets go of every input buffer.
+  void drain();
+
+  void forget_scene();
+
+ private:
+  struct Stream {
+    VideoCaps input;
+    VideoCaps output;
+    bool converts_only;  // hdr-only, but downstream does not take the input as it is
+  };
+
+  GstElement* element() const { return GST_ELEMENT(base_); }
+  void warn_if_untagged(const VideoCaps& input);
+  void warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info);
+  double seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info);
+  void post_reports(bool wait);
+  void drop_runner();
+
+  GstBaseTransform* base_;
+  PropertyStore& store_;
+  GpuSharing& sharing_;
+  Options start_options_;
+  bool uses_cuda_ = false;
+  std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
+  std::unique_ptr<Runner> runner_;
+  std::optional<Stream> stream_;
+  bool is_stale_ = false;
+  bool restart_ = true;
+  bool has_reports_ = false;
+  bool warned_untagged_ = false;
+  ProbePoints checked_probes_;
+  GstClockTime previous_timestamp_ = GST_CLOCK_TIME_NONE;
+};
+
+}  // namespace tonemap::gst

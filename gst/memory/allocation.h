@@ -1,0 +1,16 @@
+// Buffer pools for the two pads.
+#pragma once
+
+#include "gst/memory/gpu.h"
+
+namespace tonemap::gst {
+
+// In both, `gpu` is null if the element has none open, and `pins` asks for pinned system memory.
+
+// Answers upstream's allocation query.
+void propose_pool(GstQuery* query, const Gpu* gpu, bool pins);
+
+// Makes the first pool of downstream's answer one that fits, and configures it.
+void decide_pool(GstQuery* query, const Gpu* gpu, bool pins);
+
+}  // namespace tonemap::gst

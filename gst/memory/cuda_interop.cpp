@@ -1,0 +1,168 @@
+#include "gst/memory/cuda_interop.h"
+
+#include <gst/cuda/gstcudabufferpool.h>
+#include <gst/cuda/gstcudacontext.h>
+#include <gst/cuda/gstcudaloader.h>
+#include <gst/cuda/gstcudamemory.h>
+#include <gst/cuda/gstcudautils.h>
+
+#include <mutex>
+#include <string>
+
+#include "cuda/engine.h"
+#include "gst/element/cuda_runner.h"
+#include "gst/memory/gpu.h"
+#include "gst/memory/pinned_allocator.h"
+#include "gst/messages.h"
+
+#define TONEMAP_SEES_STREAMS GST_CHECK_VERSION(1, 24, 0)
+
+namespace tonemap::gst {
+namespace {
+
+GstCudaContext* raw(const CudaContext& context) { return GST_CUDA_CONTEXT_CAST(context.get()); }
+
+GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
+  if (gst_buffer_n_memory(buffer) != 1) return nullptr;
+  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+  return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
+}
+
+int device_id_of(GstCudaContext* context) {
+  guint id = 0;
+  g_object_get(context, "cuda-device-id", &id, nullptr);
+  return static_cast<int>(id);
+}
+
+class CudaGpu final : public Gpu {
+ public:
+  explicit CudaGpu(GstCudaContext* context) : context_(share(GST_OBJECT(context))) {
+    const CurrentContext current(context_);
+    current.check();
+    if (const char* obstacle = cuda::obstacle()) throw NoGpu(obstacle);
+#if TONEMAP_SEES_STREAMS
+    stream_.reset(gst_cuda_stream_new(context));
+    if (!stream_) throw std::runtime_error("CUDA could not create a stream");
+#endif
+  }
+
+  std::unique_ptr<Runner> make_runner(const StreamConfig& config) const override {
+    return make_cuda_runner(share(context_.get()), config);
+  }
+
+  Pool device_pool(GstBufferPool* offered) const override {
+    const bool fits = offered != nullptr && GST_IS_CUDA_BUFFER_POOL(offered) &&
+                      GST_CUDA_BUFFER_POOL(offered)->context == raw(context_) && !gst_buffer_pool_is_active(offered);
+    return fits ? share(offered) : Pool(gst_cuda_buffer_pool_new(raw(context_)));
+  }
+
+  // Memory with a stream can be pushed unfinished.
+  void configure_device_pool([[maybe_unused]] GstStructure* config) const override {
+#if TONEMAP_SEES_STREAMS
+    const MiniRef<GstCudaStream> chosen(gst_buffer_pool_config_get_cuda_stream(config));
+    if (!chosen) gst_buffer_pool_config_set_cuda_stream(config, stream_.get());
+#endif
+  }
+
+  ObjectRef<GstAllocator> pinned_allocator() const override { return make_pinned_allocator(share(context_.get())); }
+
+ private:
+  CudaContext context_;
+#if TONEMAP_SEES_STREAMS
+  MiniRef<GstCudaStream> stream_;
+#endif
+};
+
+class CudaSharing final : public GpuSharing {
+ public:
+  explicit CudaSharing(GstElement* element) : element_(element) {}
+  CudaSharing(const CudaSharing&) = delete;
+  CudaSharing& operator=(const CudaSharing&) = delete;
+  ~CudaSharing() override { gst_clear_object(&context_); }
+
+  std::unique_ptr<Gpu> open(int device_id) override {
+    if (!gst_cuda_load_library()) throw NoGpu("the NVIDIA driver (libcuda) could not be loaded");
+    gst_cuda_memory_init_once();
+    const std::scoped_lock lock(mutex_);
+    device_id_ = device_id;
+    is_open_ = true;
+    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
+      set_context(given.get());
+    }
+    if (gst_cuda_ensure_element_context(element_, device_id, &context_)) return std::make_unique<CudaGpu>(context_);
+    if (device_id < 0) throw NoGpu("no CUDA device could be opened");
+    throw Failure(GST_RESOURCE_ERROR_NOT_FOUND, "There is no CUDA device with cuda-device-id=" +
+                                                    std::to_string(device_id) + ", or it cannot be opened");
+  }
+
+  void close() override {
+    const std::scoped_lock lock(mutex_);
+    is_open_ = false;
+    gst_clear_object(&context_);
+  }
+
+  std::unique_ptr<Gpu> follow(GstBuffer* input) override {
+    const GstCudaMemory* memory = cuda_memory_of(input);
+    const std::scoped_lock lock(mutex_);
+    if (memory == nullptr || memory->context == context_) return nullptr;
+    if (device_id_ >= 0 && device_id_of(memory->context) != device_id_) return nullptr;
+    auto gpu = std::make_unique<CudaGpu>(memory->context);
+    gst_clear_object(&context_);
+    context_ = share(memory->context).release();
+    return gpu;
+  }
+
+  // While closed, the base class keeps the context for open().
+  void set_context(GstContext* context) override {
+    const std::scoped_lock lock(mutex_);
+    if (is_open_) gst_cuda_handle_set_context(element_, context, device_id_, &context_);
+  }
+
+  bool answer_context_query(GstQuery* query) override {
+    const std::scoped_lock lock(mutex_);
+    return context_ != nullptr && gst_cuda_handle_context_query(element_, query, context_);
+  }
+
+ private:
+  GstElement* element_;
+  std::recursive_mutex mutex_;         // asking for a context calls set_context()
+  GstCudaContext* context_ = nullptr;  // owned; the library writes through its address
+  int device_id_ = -1;
+  bool is_open_ = false;
+};
+
+}  // namespace
+
+CurrentContext::CurrentContext(const CudaContext& context) noexcept : pushed_(gst_cuda_context_push(raw(context))) {}
+
+CurrentContext::~CurrentContext() {
+  if (pushed_) gst_cuda_context_pop(nullptr);
+}
+
+void CurrentContext::check() const {
+  if (!pushed_) throw std::runtime_error("CUDA could not make its context current");
+}
+
+Placement placement_of(GstBuffer* buffer, const CudaContext& context, GstMapFlags access) {
+  GstCudaMemory* memory = cuda_memory_of(buffer);
+  if (memory == nullptr) return {{}, access, nullptr};
+  if (memory->context != raw(context)) return {{}, access, &memory->info};
+  StreamHandle stream = nullptr;
+#if TONEMAP_SEES_STREAMS
+  stream = gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory));
+#endif
+  return {{true, stream}, static_cast<GstMapFlags>(access | GST_MAP_CUDA), &memory->info};
+}
+
+bool streams_are_hidden() {
+  guint major = 0;
+  guint minor = 0;
+  guint micro = 0;
+  guint nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  return !TONEMAP_SEES_STREAMS && minor > 22;
+}
+
+std::unique_ptr<GpuSharing> make_gpu_sharing(GstElement* element) { return std::make_unique<CudaSharing>(element); }
+
+}  // namespace tonemap::gst

@@ -1,0 +1,57 @@
+// The element's link to a GPU, through the CUDA context that it shares with its neighbours.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "gst/element/runner.h"
+#include "gst/handles.h"
+
+namespace tonemap::gst {
+
+// This machine or this build cannot use CUDA at all, as opposed to a request that went wrong.
+class NoGpu : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// An open device.
+class Gpu {
+ public:
+  Gpu() = default;
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  virtual ~Gpu() = default;
+
+  virtual std::unique_ptr<Runner> make_runner(const StreamConfig& config) const = 0;
+
+  // `offered`, which may be null, if it is a CUDA pool on this context; else a new one.
+  virtual Pool device_pool(GstBufferPool* offered) const = 0;
+  virtual void configure_device_pool(GstStructure* config) const = 0;
+
+  // For system memory that the device can copy at full speed.
+  virtual ObjectRef<GstAllocator> pinned_allocator() const = 0;
+};
+
+// Any thread may call it.
+class GpuSharing {
+ public:
+  GpuSharing() = default;
+  GpuSharing(const GpuSharing&) = delete;
+  GpuSharing& operator=(const GpuSharing&) = delete;
+  virtual ~GpuSharing() = default;
+
+  // Takes the application's context or a neighbour's, or makes one. `device_id` may be -1 for any.
+  virtual std::unique_ptr<Gpu> open(int device_id) = 0;
+  virtual void close() {}
+
+  // If the buffer lies in another context on a device that will do, moves there. Else null.
+  virtual std::unique_ptr<Gpu> follow(GstBuffer* /*input*/) { return nullptr; }
+
+  virtual void set_context(GstContext* /*context*/) {}
+  virtual bool answer_context_query(GstQuery* /*query*/) { return false; }
+};
+
+std::unique_ptr<GpuSharing> make_gpu_sharing(GstElement* element);
+
+}  // namespace tonemap::gst

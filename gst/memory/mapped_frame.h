@@ -1,0 +1,46 @@
+// A buffer's planes, mapped and checked against its caps.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <array>
+
+#include "core/engine.h"
+#include "gst/caps/video_caps.h"
+
+namespace tonemap::gst {
+
+class MappedFrame {
+ public:
+  // `layout` gives the offsets and strides unless the buffer has a GstVideoMeta. Throws if a plane does not fit.
+  MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVideoInfo& layout, GstMapFlags flags);
+
+  const Frame& frame() const { return frame_; }
+
+ private:
+  // GstVideoFrame would do, but it knows no float format and checks no plane against its memory.
+  class Mapping {
+   public:
+    Mapping() = default;
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+    ~Mapping();
+
+    // Both give the plane's first row, or null.
+    std::uint8_t* map(GstBuffer* buffer, gsize offset, GstMapFlags flags);
+    std::uint8_t* map(GstVideoMeta* meta, guint plane, gint& stride_bytes, GstMapFlags flags);
+
+    bool holds(const std::uint8_t* first_row, std::ptrdiff_t stride_bytes, int rows, int row_bytes) const;
+
+   private:
+    GstMapInfo info_{};
+    GstBuffer* buffer_ = nullptr;
+    GstVideoMeta* meta_ = nullptr;
+    guint plane_ = 0;
+  };
+
+  std::array<Mapping, kMaxPlanes> mappings_;
+  Frame frame_;
+};
+
+}  // namespace tonemap::gst

@@ -1,0 +1,49 @@
+// The values of one element's properties. Any thread may call it.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "gst/caps/video_caps.h"
+#include "gst/handles.h"
+#include "gst/properties/properties.h"
+
+namespace tonemap::gst {
+
+class PropertyStore {
+ public:
+  // A bad value changes nothing. While running that throws here; before, start() throws.
+  void set(const Property& property, const GValue* value);
+  void get(const Property& property, GValue* value) const;
+
+  Options start();
+  void stop();
+
+  // One consistent copy, made without allocating.
+  Settings settings() const;
+
+  // While running these change only by renew_caps_options(), so that a negotiation sees one set from end to end.
+  CapsOptions caps_options() const;
+  bool renew_caps_options();
+
+  Backend active_backend() const;
+  void set_active_backend(Backend backend);
+
+  // Null until a frame has reported.
+  Structure latest_stats() const;
+  void set_latest_report(const Report& report);
+
+ private:
+  CapsOptions wanted_caps_options() const;
+
+  mutable std::mutex mutex_;
+  Options options_;
+  std::map<const Property*, std::string> refusals_;
+  std::optional<CapsOptions> running_caps_options_;
+  Backend active_backend_ = Backend::kAuto;
+  std::optional<Report> latest_report_;
+};
+
+}  // namespace tonemap::gst

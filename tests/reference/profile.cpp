@@ -1,0 +1,342 @@
+#include "tests/reference/profile.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "tests/reference/color.h"
+#include "tests/reference/curves.h"
+
+namespace reference {
+namespace {
+
+constexpr int kNodes = kLastNode + 1;
+constexpr int kWhiteNode = 566;
+constexpr double kFullScale = 65535;
+
+double code_of(double light) { return std::pow(light, 1 / 2.4); }
+double unit(double value) { return std::clamp(value, 0.0, 1.0); }
+double position_of(int node) { return static_cast<double>(node) / kLastNode; }
+
+double value_at(const std::vector<double>& nodes, double position) {
+  const int node = std::min(static_cast<int>(position * kLastNode), kLastNode - 1);
+  return std::lerp(nodes[node], nodes[node + 1], (position * kLastNode) - node);
+}
+
+std::size_t strays(std::size_t samples, std::size_t one_in) {
+  return samples < 32 ? 0 : std::max<std::size_t>(2, samples / one_in);
+}
+
+// Unchanged up to `knee`, and then bent so that `end` becomes `top`.
+double bent(double code, double knee, double end, double top) {
+  if (code <= knee) return code;
+  return knee + ((code - knee) / (1 + ((code - knee) * (end - top) / ((top - knee) * (end - knee)))));
+}
+
+// `nodes` are the sorted places of the samples that are not black. The first `dark` of them may be bars.
+void fill_distribution(const std::vector<double>& nodes, std::size_t dark, Profile& profile) {
+  const auto count = static_cast<double>(nodes.size());
+  const double dark_count = static_cast<double>(dark);
+  const double unheeded = 1 - unit(((dark_count / count) - 0.7) / 0.2);
+  std::vector<double> masses(kNodes + 1);
+  const int peak_bin = static_cast<int>(nodes[nodes.size() - 1 - strays(nodes.size() - dark, 5000)]);
+  double peak_sum = 0;
+  int peak_count = 0;
+  for (const double node : nodes) {
+    const int bin = static_cast<int>(node);
+    masses[bin] += bin + 1 - node;
+    masses[bin + 1] += node - bin;
+    if (bin != peak_bin) continue;
+    peak_sum += node;
+    ++peak_count;
+  }
+  std::partial_sum(masses.begin(), masses.end() - 1, profile.share_below.begin());
+  for (double& below : profile.share_below) {
+    below = (below - (unheeded * std::min(below, dark_count))) / (count - (unheeded * dark_count));
+  }
+  profile.peak_position = std::max(peak_sum / peak_count, profile.axis.span != 0 ? 0.0 : kWhiteNode) / kLastNode;
+  profile.end_position = profile.reach_position = profile.peak_position;
+}
+
+void find_key(double white_nits, Profile& profile) {
+  const auto below = [&](int node) { return profile.share_below[std::clamp(node, 0, kLastNode)]; };
+  const double bright =
+      std::max(1 - value_at(profile.share_below, profile.axis.position(0.9 * 14.5 / white_nits)), 1e-6);
+  double signal = 0;
+  double end_nodes = 0;
+  for (int node = 0; node < kNodes; ++node) {
+    signal += (below(node) - below(node - 1)) * pq_signal(white_nits * profile.axis.level(position_of(node)));
+    const double share_per_stop = (below(node + 1) - below(node - 1)) / (2 * profile.axis.stops() / kLastNode);
+    end_nodes += unit(std::max((((1 - below(node)) / bright) - 0.005) / 0.025, share_per_stop / 7e-4));
+  }
+  profile.key_stops = std::log2(pq_nits(signal));
+  profile.end_position = std::clamp(end_nodes / kLastNode, position_of(kWhiteNode), profile.peak_position);
+}
+
+double natural_code(double level, double key_nits, double end) {
+  const double gain = std::clamp(std::sqrt(14.5 / key_nits), 1 / end, 1.0);
+  const double contrast = 1 + (0.06 * std::min(-std::log2(gain), 1.5));
+  const auto steepened = [&](double light) { return 0.49 * std::pow(code_of(gain * light) / 0.49, contrast); };
+  return bent(steepened(std::min(level, 1.02 * end)), 0.51, std::max(steepened(end), 1.0), 1);
+}
+
+void share_out(double cap, double mean_code, double floor, int blur_nodes, Profile& profile) {
+  const double node_stops = profile.axis.stops() / kLastNode;
+  std::vector<double> weights(kLastNode);
+  std::vector<double> ranks(kLastNode);
+  const auto below = [&](int node) { return node < 0 ? 0 : profile.share_below[std::min(node, kLastNode)]; };
+  for (int node = 0; node < kLastNode; ++node) {
+    double density = 0;
+    for (int reach = blur_nodes; reach <= 8 * blur_nodes; reach += blur_nodes) {
+      density += (below(node + reach) - below(node - reach)) / (72 * blur_nodes * node_stops);
+      ranks[node] += (below(node + reach) + below(node - reach)) / 16;
+    }
+    const double occupied = profile.axis.span != 0 ? 1 : unit(std::min(ranks[node], 1 - ranks[node]) / 4e-4);
+    weights[node] = std::pow(std::max(density, 0.0), 0.75) + std::lerp(0.004, floor, occupied);
+  }
+  double dark = 1;
+  double bright = 1;
+  const auto rise = [&](int node) {
+    return std::min(cap, weights[node] * std::lerp(dark, bright, ranks[node])) * node_stops;
+  };
+  for (int round = 0; round < 8; ++round) {
+    double mean = 0;
+    double headroom = 0;
+    for (int node = 0; node < kLastNode; ++node) {
+      mean += rise(node) * (1 - ranks[node]);
+      headroom += rise(node) * ranks[node];
+    }
+    dark *= std::clamp(mean_code / std::max(mean, 1e-6), 0.25, 4.0);
+    bright *= std::clamp((1 - mean_code) / std::max(headroom, 1e-6), 0.25, 4.0);
+  }
+  for (int node = 0; node < kLastNode; ++node) profile.codes[node + 1] = profile.codes[node] + rise(node);
+  const double total = std::max(profile.codes.back(), 0.8);
+  for (double& code : profile.codes) code /= total;
+}
+
+void shape_hdr(double activity_stops, Profile& profile) {
+  double mean_position = 0;
+  double spread_stops = 0;
+  for (const double below : profile.share_below) {
+    mean_position += (1 - below) / kLastNode;
+    spread_stops += std::min({20 * below, 20 * (1 - below), 1.0}) * profile.axis.stops() / kLastNode;
+  }
+  const double breadth = unit((spread_stops - 0.5) / 3);
+  const double busy = std::max(0.08, 0.1 / std::max(activity_stops, 0.01));
+  const double key = profile.axis.level(mean_position);
+  const double own_code = code_of(key / (key + 0.55));
+  const double mean_code = std::lerp(own_code, 0.48, 0.75 * breadth);
+  profile.detail_slope = std::min(busy, std::lerp(0.13, 0.25, breadth));
+  share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
+
+  profile.end_position = std::max(profile.peak_position, std::min(mean_position + (4 / profile.axis.stops()), 1.0));
+  const double end_code = value_at(profile.codes, profile.end_position);
+  const double half = key * (std::pow(mean_code, -2.4) - 1);
+  const auto reinhard = [&](double position) { return 1 / (1 + (half / profile.axis.level(position))); };
+  for (int node = 1; node < kNodes; ++node) {
+    const double position = std::min(position_of(node), profile.end_position);
+    const double rest =
+        (1 - end_code) * std::pow(unit((position - mean_position) / (profile.end_position - mean_position)), 2);
+    profile.codes[node] = std::lerp(std::min(profile.codes[node], end_code) + rest,
+                                    code_of(reinhard(position) / reinhard(profile.end_position)), 0.45);
+  }
+}
+
+void shape_sdr(Profile& profile) {
+  double darkest_quarter = 0;
+  double brightest_tenth = 0;
+  for (int node = 0; node < kWhiteNode; ++node) {
+    const double rise =
+        code_of(profile.axis.level(position_of(node + 1))) - code_of(profile.axis.level(position_of(node)));
+    darkest_quarter += rise * unit(1 - (4 * profile.share_below[node]));
+    brightest_tenth += rise * unit(10 * (1 - profile.share_below[node]));
+  }
+  profile.shadow_lift = std::clamp(std::pow(0.32 / darkest_quarter, 0.85), 1.0, 3.2);
+  profile.highlights = unit((brightest_tenth - 0.3) / 0.4);
+}
+
+}  // namespace
+
+Profile mix(const Profile& from, const Profile& to, double share) {
+  const auto moved = [&](double position) { return to.axis.position(from.axis.level(position)); };
+  Profile profile{to.axis,
+                  std::lerp(moved(from.peak_position), to.peak_position, share),
+                  std::lerp(moved(from.end_position), to.end_position, share),
+                  std::max(std::lerp(moved(from.reach_position), to.peak_position, share), to.peak_position),
+                  std::lerp(from.key_stops, to.key_stops, share),
+                  std::lerp(from.detail_slope, to.detail_slope, share),
+                  std::lerp(from.shadow_lift, to.shadow_lift, share),
+                  std::lerp(from.highlights, to.highlights, share)};
+  for (int node = 0; node < kNodes; ++node) {
+    const double before = from.axis.position(to.axis.level(position_of(node)));
+    profile.share_below[node] = std::lerp(value_at(from.share_below, before), to.share_below[node], share);
+    profile.codes[node] = std::lerp(value_at(from.codes, before), to.codes[node], share);
+  }
+  return profile;
+}
+
+Toner::Toner(Options options, std::string method, Source source, double ceiling_level)
+    : options_(std::move(options)),
+      method_(std::move(method)),
+      source_(source),
+      ceiling_level_(ceiling_level),
+      white_nits_(options_.number("reference-white")),
+      source_peak_(options_.number("source-peak") / white_nits_),
+      strength_(options_.number("strength")),
+      max_gain_(options_.number("max-gain")),
+      fixed_range_(source == Source::kCounts &&
+                   (method_ == "none" || options_.number("range-min") + options_.number("range-max") > 0)) {}
+
+bool Toner::has_fixed_range() const { return fixed_range_; }
+
+Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) const {
+  if (fixed_range_) {
+    const double top = options_.number("range-max") > 0 ? options_.number("range-max") : kFullScale;
+    return {options_.number("range-min") / kFullScale, (top - options_.number("range-min")) / kFullScale};
+  }
+  const auto count_at = [&](std::size_t index) { return std::round(levels[index] * kFullScale); };
+  const std::size_t last = levels.size() - 1;
+  const std::size_t rare = strays(levels.size(), 100);
+  const double low = count_at(rare);
+  const double high = count_at(last - rare);
+  int step = high > low ? 64 : 1;
+  for (std::size_t index = rare; index <= last - rare; ++index) {
+    step = std::gcd(step, static_cast<int>(count_at(index) - low));
+  }
+  const double shortest = 255 * step / max_gain_;
+  const double bulk = std::max(high - low, shortest);
+  const double start = std::max(count_at(strays(levels.size(), 1000)), low - bulk);
+  const double end = std::min(count_at(last - strays(levels.size(), 1000)), high + (2 * bulk));
+  const double length =
+      std::max(end - start, shortest) * (method_ == "adaptive" ? 1.4 : 1) * (method_ == "natural" ? 1.2 : 1);
+  slope_limit = length / shortest / 8;
+  return {(start + end - length) / 2 / kFullScale, length / kFullScale};
+}
+
+Profile Toner::profile_of(const Samples& samples) const {
+  Profile profile;
+  double slope_limit = 0;
+  if (source_ == Source::kCounts) profile.axis = count_axis(samples.metered_levels(), slope_limit);
+  for (int node = 0; node < kNodes; ++node) profile.codes[node] = position_of(node);
+  std::vector<double> nodes;
+  for (const double level : samples.metered_levels()) {
+    const double position = profile.axis.position(level);
+    if (source_ == Source::kCounts || profile.axis.is_lit(position)) nodes.push_back(position * kLastNode);
+  }
+  if (nodes.empty()) return profile;
+  const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();
+  fill_distribution(nodes, dark, profile);
+  if (source_ != Source::kCounts) find_key(white_nits_, profile);
+  if (method_ != "adaptive" || fixed_range_) return profile;
+  if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), profile);
+  if (source_ == Source::kSdr) shape_sdr(profile);
+  if (source_ == Source::kCounts) {
+    profile.detail_slope = std::min(slope_limit, 0.45);
+    share_out(std::min(slope_limit, 0.6), 0.42, 0.12, 8, profile);
+  }
+  return profile;
+}
+
+double Toner::step_share(const Profile& from, const Profile& to, double seconds) const {
+  if (options_.number("adaptation-time") == 0) return 1;
+  const double times = seconds / options_.number("adaptation-time");
+  const double share = 1 - std::exp(-times);
+  const Profile now = mix(from, to, 0);
+  const Profile next = mix(from, to, 1.0 / 256);
+  double drift_codes = 0;
+  double changed = 0;
+  for (int node = 0; node < kNodes; ++node) {
+    const double mass = node % 4 != 2 ? 0 : now.share_below[node + 1] - (node == 2 ? 0 : now.share_below[node - 3]);
+    drift_codes += 255 * mass * 256 * share *
+                   std::abs(code_of(curve(next, position_of(node), 1)) - code_of(curve(now, position_of(node), 1)));
+    const int later = std::min(node + (source_ == Source::kCounts ? 3 : 0), kLastNode);
+    changed = std::max(
+        {changed, to.share_below[node] - now.share_below[later], now.share_below[node] - to.share_below[later]});
+  }
+  return share * std::min((2.2 + (90 * changed)) * times / std::max(drift_codes, 1e-12), 1.0);
+}
+
+double Toner::adaptive_code(const Profile& profile, double level, double peak) const {
+  if (source_ == Source::kHdr) {
+    const double full = std::min(value_at(profile.codes, profile.axis.position(level)), code_of(max_gain_ * level));
+    return strength_ == 1 ? full
+                          : std::lerp(code_of(published_curve("bt2390", level, peak, white_nits_)), full, strength_);
+  }
+  const double code = code_of(level);
+  if (code >= 1) return std::lerp(code, std::min(code, 1.01), strength_);
+  const double extra = std::min(profile.shadow_lift, code_of(max_gain_)) - 1;
+  const double broad = code * (1 + extra) / (1 + (extra * code));
+  return std::lerp(code, std::lerp(broad, code + (extra * code * (1 - code) * (1 - code)), profile.highlights),
+                   strength_);
+}
+
+double Toner::top_level(const Profile& profile, double position) const {
+  return std::max(source_peak_ > 0 ? source_peak_ : std::min(profile.axis.level(position), ceiling_level_), 1.0);
+}
+
+// Without the headroom.
+double Toner::curve(const Profile& profile, double position, double exposure_gain) const {
+  const bool adaptive = method_ == "adaptive";
+  if (source_ == Source::kCounts) {
+    const double code =
+        fixed_range_ ? position : std::lerp(position, value_at(profile.codes, position), adaptive ? strength_ : 1);
+    return exposure_gain * std::pow(code, 2.4);
+  }
+  const double level = profile.axis.level(position) * exposure_gain;
+  if (method_ == "natural") {
+    return std::pow(natural_code(level, std::exp2(profile.key_stops), top_level(profile, profile.end_position)), 2.4);
+  }
+  const double peak = top_level(profile, profile.peak_position);
+  return adaptive ? std::pow(adaptive_code(profile, level, peak), 2.4)
+                  : published_curve(method_, level, peak, white_nits_);
+}
+
+double Toner::luminance(const Profile& profile, double position, double exposure_gain) const {
+  const bool counts = source_ == Source::kCounts;
+  const auto stops_of = [&](double top) {
+    return profile.axis.stops() * (counts ? top : profile.axis.position(top_level(profile, top)));
+  };
+  const double excess = stops_of(profile.reach_position) - stops_of(profile.end_position);
+  const bool has_headroom = method_ == "natural" || (method_ == "adaptive" && strength_ > 0);
+  if (!has_headroom || fixed_range_ || excess < 1e-3) return curve(profile, position, exposure_gain);
+  const double exposed = counts ? position : profile.axis.position(profile.axis.level(position) * exposure_gain);
+  const double room = 0.08 * excess / (excess + 2);
+  const double code = code_of(curve(profile, position, counts ? 1 : exposure_gain));
+  const double beyond =
+      std::clamp(((exposed * profile.axis.stops()) - stops_of(profile.end_position)) / excess, 0.0, 2.0);
+  return std::pow(bent(code, 1 - (1.6 * room), 1, 1 - room) + (room * beyond), 2.4) * (counts ? exposure_gain : 1);
+}
+
+std::array<double, 2> Toner::whitening_span(const Profile& profile, double exposure_gain) const {
+  double low = 0;
+  double high = 1;
+  for (int step = 0; step < 30; ++step) {
+    const double middle = (low + high) / 2;
+    (luminance(profile, middle, exposure_gain) < 0.4 ? low : high) = middle;
+  }
+  const double stops = profile.axis.stops();
+  return {low, std::clamp(profile.axis.position(top_level(profile, profile.peak_position)), low + (3 / stops),
+                          low + (5 / stops))};
+}
+
+std::vector<double> Toner::detail_gains(const Profile& profile, double exposure_gain) const {
+  constexpr double kPlainSlope = std::numbers::ln2 / 2.4;
+  const auto code_at = [&](int node) { return code_of(luminance(profile, position_of(node), exposure_gain)); };
+  const double amount = options_.number("local-contrast") * strength_;
+  std::vector<double> gains;
+  for (int node = 0; node < kNodes; ++node) {
+    const int low = std::max(node - 16, 0);
+    const int high = std::min(node + 16, kLastNode);
+    const double slope = (code_at(high) - code_at(low)) / (position_of(high - low) * profile.axis.stops());
+    double wanted = source_ == Source::kSdr ? 1.1 * kPlainSlope * code_at(node) : profile.detail_slope;
+    if (source_ == Source::kHdr) wanted = std::min(wanted, 2.5 * kPlainSlope * code_at(node));
+    const double code = std::min(code_at(node), 0.999);
+    gains.push_back(amount *
+                    std::clamp(3 * (wanted - slope) / kPlainSlope * (1 - code) / (1 - std::pow(code, 2.4)), 0.0, 1.1));
+  }
+  return gains;
+}
+
+}  // namespace reference

@@ -1,0 +1,67 @@
+// How a scene wants to be shown, and the tone curve that follows from it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tests/reference/options.h"
+#include "tests/reference/samples.h"
+
+namespace reference {
+
+enum class Source : std::uint8_t { kHdr, kSdr, kCounts };
+
+struct Profile {
+  Axis axis;
+  double peak_position = 0;
+  double end_position = 0;
+  double reach_position = 0;
+  double key_stops = 0;  // log2 of nits
+  double detail_slope = 0;
+  double shadow_lift = 1;
+  double highlights = 0;
+  std::vector<double> share_below = std::vector<double>(kLastNode + 1, 1);
+  std::vector<double> codes = std::vector<double>(kLastNode + 1);
+};
+
+Profile mix(const Profile& from, const Profile& to, double share);
+
+class Toner {
+ public:
+  Toner(Options options, std::string method, Source source, double ceiling_level);
+
+  Profile profile_of(const Samples& samples) const;
+
+  // How far `from` moves towards `to` in this time.
+  double step_share(const Profile& from, const Profile& to, double seconds) const;
+
+  // Output luminance, before local contrast.
+  double luminance(const Profile& profile, double position, double exposure_gain) const;
+
+  // The positions at which bright colours start to whiten, and are white.
+  std::array<double, 2> whitening_span(const Profile& profile, double exposure_gain) const;
+
+  // Stops of output per stop of detail, at each node.
+  std::vector<double> detail_gains(const Profile& profile, double exposure_gain) const;
+
+  bool has_fixed_range() const;
+
+ private:
+  Axis count_axis(const std::vector<double>& levels, double& slope_limit) const;
+  double top_level(const Profile& profile, double position) const;
+  double curve(const Profile& profile, double position, double exposure_gain) const;
+  double adaptive_code(const Profile& profile, double level, double peak) const;
+
+  Options options_;
+  std::string method_;
+  Source source_;
+  double ceiling_level_;
+  double white_nits_;
+  double source_peak_;
+  double strength_;
+  double max_gain_;
+  bool fixed_range_;
+};
+
+}  // namespace reference
