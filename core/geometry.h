@@ -23,9 +23,9 @@ struct Rect {
   TONEMAP_SHARED bool contains(int px, int py) const { return px >= x && px < right() && py >= y && py < bottom(); }
 
   TONEMAP_SHARED Rect clipped_to(int frame_width, int frame_height) const {
-    const int left = greater(x, 0);
-    const int top = greater(y, 0);
-    return {left, top, lesser(right(), frame_width) - left, lesser(bottom(), frame_height) - top};
+    const int left = std::max(x, 0);
+    const int top = std::max(y, 0);
+    return {left, top, std::min(right(), frame_width) - left, std::min(bottom(), frame_height) - top};
   }
 
   bool operator==(const Rect&) const = default;

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/plan/run_frame.h"
 #include "core/post/scope.h"
 #include "core/support/thread_pool.h"
 #include "core/tone/adaptation.h"
@@ -59,15 +60,79 @@ class CpuEngine final : public Engine {
     FramePlan& plan = planner_.plan(job, job.input, job.output, scratch_.get(), settings);
     plan.pixel.palette = view_of(plan.palette);
     plan.pixel.lut = view_of(plan.lut);
-    if (plan.measures) measure(plan);
-    if (plan.equalizes) equalize(plan, settings.bins);
-    for (int field = 0; field < plan.field_count; ++field) render(plan, plan.fields.at(field));
-    if (settings.report) inspect(job, settings);
-    if (settings.show_scope) draw_scope(team_, report_.scene, plan.output);
-    has_report_ = settings.report;
+    has_report_ = false;
+    frame_axis_ = plan.frame_axis;
+    run_frame(plan, *this);
   }
 
   const Report* take_report(bool /*wait*/) override { return std::exchange(has_report_, false) ? &report_ : nullptr; }
+
+  // The stages of run_frame().
+
+  void find_sensor_range(const FramePlan& plan) {
+    count_samples(plan, counts_);
+    find_count_range(team_, plan.scene, memory_, counts_, frame_axis_, scene_scratch_);
+  }
+
+  void measure(const FramePlan& plan) {
+    pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
+      measure_cell_row(plan, frame_axis_.axis, transfer(), cell_y, workers_[worker].measured, cells_);
+    });
+  }
+
+  void adapt(const FramePlan& plan) {
+    Measurements measured{};
+    for (Worker& worker : workers_) move_measurements(worker.measured, measured);
+    pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
+      if (task > 0) {
+        filter_guide_tile(team_, plan.sample_grid, cells_, task - 1, guide_, workers_[worker].guide);
+        return;
+      }
+      const bool cut =
+          tonemap::adapt(team_, plan.scene, measured.totals, frame_axis_, memory_, tables_, scene_scratch_);
+      if (plan.summarises()) summarise(team_, plan.scene, measured, tables_, plan.pixel.encode, cut, report_.scene);
+    });
+  }
+
+  // The first worker's histogram is the total.
+  void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {
+    EqualizeHistogram& total = workers_[0].equalize;
+    const BinRange range = bin_range(total.stops, plan.bins);
+    for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
+      equalize_pass(plan, field, transfer(), pass == EqualizePass::kBins ? &range : nullptr, rows, worker.equalize);
+    });
+    for (Worker& worker : std::span(workers_).subspan(1)) {
+      total.stops.widen(std::exchange(worker.equalize.stops, {}));
+      move_totals(worker.equalize.samples, total.samples);
+    }
+  }
+
+  void scan_bins(const FramePlan& plan) {
+    tonemap::scan_bins(team_, plan.bins, workers_[0].equalize, tables_, report_.scene, scene_scratch_);
+  }
+
+  void copy(const FieldPlan& field) {
+    for_bands(field.target.height(), [&](Rows rows, Worker&) { cpu::copy(field, rows); });
+  }
+
+  void remap(const FramePlan& plan, const FieldPlan& field) {
+    for_bands(field.target.height(),
+              [&](Rows rows, Worker&) { cpu::remap(plan, field, tables_, transfer(), guide_, rows); });
+  }
+
+  void filter(const FilterPass& pass) {
+    for_bands(pass.sources[0].height,
+              [&](Rows rows, Worker& worker) { cpu::filter(pass, rows, worker.filter.data()); });
+  }
+
+  void report(const FramePlan& plan) {
+    plan.start_report(report_);
+    pool_.run(inspection_tasks(plan.inspect),
+              [&](int task, int) { inspect_frame(team_, plan.inspect, transfer(), task, report_); });
+    has_report_ = true;
+  }
+
+  void draw_scope(const FramePlan& plan) { tonemap::draw_scope(team_, report_.scene, plan.output); }
 
  private:
   const Line* transfer() const { return planner_.transfer_table().data(); }
@@ -79,69 +144,13 @@ class CpuEngine final : public Engine {
     });
   }
 
-  void measure(const FramePlan& plan) {
-    FrameAxis frame = plan.frame_axis;
-    if (plan.finds_range) {
-      count_samples(plan, counts_);
-      find_count_range(team_, plan.scene, memory_, counts_, frame, scene_scratch_);
-    }
-    pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
-      measure_cell_row(plan, frame.axis, transfer(), cell_y, workers_[worker].measured, cells_);
-    });
-    Measurements measured{};
-    for (Worker& worker : workers_) move_measurements(worker.measured, measured);
-
-    pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
-      if (task > 0) {
-        filter_guide_tile(team_, plan.sample_grid, cells_, task - 1, guide_, workers_[worker].guide);
-        return;
-      }
-      const bool cut = adapt(team_, plan.scene, measured.totals, frame, memory_, tables_, scene_scratch_);
-      if (plan.summarises) summarise(team_, plan.scene, measured, tables_, plan.pixel.encode, cut, report_.scene);
-    });
-  }
-
-  void equalize(const FramePlan& plan, int bins) {
-    EqualizeHistogram& total = workers_[0].equalize;
-    const auto run_pass = [&](const BinRange* range) {
-      for (int index = 0; index < plan.field_count; ++index) {
-        const FieldPlan& field = plan.fields.at(index);
-        for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
-          equalize_pass(plan, field, transfer(), range, rows, worker.equalize);
-        });
-      }
-      for (Worker& worker : std::span(workers_).subspan(1)) {
-        total.stops.widen(std::exchange(worker.equalize.stops, {}));
-        move_totals(worker.equalize.samples, total.samples);
-      }
-    };
-    run_pass(nullptr);
-    const BinRange range = bin_range(total.stops, bins);
-    run_pass(&range);
-    scan_bins(team_, bins, total, tables_, report_.scene, scene_scratch_);
-  }
-
-  void render(const FramePlan& plan, const FieldPlan& field) {
-    for_bands(field.target.height(),
-              [&](Rows rows, Worker&) { remap(plan, field, tables_, transfer(), guide_, rows); });
-    for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) {
-      for_bands(pass.sources[0].height, [&](Rows rows, Worker& worker) { filter(pass, rows, worker.filter.data()); });
-    }
-  }
-
-  void inspect(const FrameJob& job, const Settings& settings) {
-    planner_.start_report(job, settings, report_);
-    const InspectParams params = planner_.inspect_params(settings);
-    pool_.run(inspection_tasks(params),
-              [&](int task, int) { inspect_frame(team_, params, transfer(), task, report_); });
-  }
-
   Planner planner_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
   std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
   SerialTeam team_;
   CountHistogram counts_{};
+  FrameAxis frame_axis_{};
   CellGrid cells_{};
   GuideGrid guide_{};
   SceneMemory memory_{};

@@ -128,9 +128,6 @@ HWY_INLINE Floats raise(Floats base, float exponent) {
 #define TONEMAP_LANE_FUNCTION HWY_INLINE
 #define TONEMAP_LANE_LAMBDA HWY_ATTR
 #include "core/pixel/pixel_math-inl.h"
-// The next two build on the first.
-#include "core/pixel/grading-inl.h"
-#include "core/post/convolution-inl.h"
 #undef TONEMAP_LANE_FUNCTION
 #undef TONEMAP_LANE_LAMBDA
 

@@ -93,7 +93,7 @@ class CellRow {
       add_cell(measured.totals, sample_grid.thumbnail_index(cell_x, cell_y_), cell,
                position_sum / static_cast<float>(samples),
                [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-      if (plan_.summarises) add_levels(cell_x, measured);
+      if (plan_.summarises()) add_levels(cell_x, measured);
     }
   }
 
@@ -122,7 +122,7 @@ class CellRow {
   void add_levels(int cell_x, Measurements& measured) const {
     CellSums levels;
     for_samples(cell_x,
-                [&](float level, float /*position*/) { levels.add(CellSums::of(lesser(level, kMaxSummedLevel))); });
+                [&](float level, float /*position*/) { levels.add(CellSums::of(std::min(level, kMaxSummedLevel))); });
     measured.levels.widen(Extremes::of(levels.low, levels.high));
     measured.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
   }

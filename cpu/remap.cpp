@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
 #include "cpu/decode-inl.h"
+#include "cpu/writer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -18,67 +19,36 @@ struct GuideAt {
   HWY_INLINE Guide<Floats> operator()() const { return {load(kept), load(offset_stops)}; }
 };
 
-class Remapper {
+// From the values of a run to R'G'B', in place: shade(), with its steps in loops of their own.
+class RunShader {
  public:
-  Remapper(const FramePlan& plan, const FieldPlan& field, const Tables& tables, const GuideGrid& guide)
-      : plan_(plan), field_(field), target_(field.target), tables_(tables), guide_(guide), reader_(field.source) {}
+  RunShader(const FramePlan& plan, const Tables& tables, const GuideGrid& guide)
+      : plan_(plan), tables_(tables), guide_(guide) {}
 
-  // Rows y and y + 1, which share a row of 4:2:0 chroma.
-  void remap_pair(int x, int y, int count) {
-    const int rows = std::min(2, target_.height() - y);
-    for (int row = 0; row < rows; ++row) {
-      RunBuffers& runs = runs_.at(row);
-      render_run(x, y + row, count, runs);
-      const int full_size = target_.chroma_shift_x == 0 ? target_.color_components() : 1;
-      for (int index = 0; index < full_size; ++index) {
-        write_run(target_.components.at(index), x, y + row, count, runs.components.at(index).at(0));
-      }
-      if (target_.chroma_shift_x != 0 && target_.chroma_shift_y == 0) write_chroma(x, y + row, count, runs, runs);
-      if (target_.components[3].plane != nullptr) copy_run(3, x, y + row, count);
-    }
-    if (target_.chroma_shift_y != 0 && y / 2 < target_.components[1].height) {
-      write_chroma(x, y / 2, count, runs_[0], runs_.at(rows - 1));
-    }
-  }
-
-  void copy_pair(int x, int y, int count) {
-    for (int index = 0; index < 4; ++index) {
-      const Component& to = target_.components.at(index);
-      const int shift_x = index == 0 ? 0 : target_.chroma_shift_x;
-      const int shift_y = index == 0 ? 0 : target_.chroma_shift_y;
-      for (int row = y >> shift_y; row < std::min((y + 2) >> shift_y, to.height); ++row) {
-        copy_run(index, x >> shift_x, row, ceil_div(count, 1 << shift_x));
-      }
-    }
-  }
-
- private:
-  void render_run(int x, int y, int count, RunBuffers& runs) {
+  void shade(int x, int frame_y, int count, RunBuffers& runs) {
     const PixelParams params = plan_.pixel;
-    reader_.read(x, y, count, runs);
     if (params.render.rendering == Rendering::kSignal) {
-      for (int index = 0; index < count; index += kLanes) {
-        const Triple<Floats> rgb = unclipped_signal(params.decode, runs.get(index));
-        runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
-      }
+      for (int index = 0; index < count; index += kLanes)
+        runs.set(index, unclipped_signal(params.decode, runs.get(index)));
       return;
     }
     decode_runs(params.decode, tables_.transfer, count, runs, keys_);
-    if (params.render.local_contrast) expand_guide(x, field_.first_row + (y * field_.row_step), count);
-    if (params.render.rendering == Rendering::kCurve && !plan_.grades) {
+    if (params.render.local_contrast) expand_guide(x, frame_y, count);
+    if (params.render.rendering == Rendering::kCurve && !params.render.grades) {
       render_curve(count, runs);
       return;
     }
     for (int index = 0; index < count; index += kLanes) {
       const Triple<Floats> light = runs.get(index);
       Triple<Floats> rgb = render(params, tables_, light, GuideAt{kept_.at(index), offset_stops_.at(index)});
-      if (plan_.grades) {
+      if (params.render.grades) {
         rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
       }
-      runs.set(index, target_.family == Family::kRgb ? rgb : rgb_to_yuv(params.encode, rgb));
+      runs.set(index, rgb);
     }
   }
 
+ private:
   // The steps of render(), each in a loop of its own. The processor overlaps the iterations of a short loop, but in
   // one long loop it would wait out the whole chain for each vector.
   void render_curve(int count, RunBuffers& runs) {
@@ -109,9 +79,6 @@ class Remapper {
                                 load(positions_.at(index)), load(luminances_.at(index))));
     }
     for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
-    for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
-      runs.set(index, rgb_to_yuv(params.encode, runs.get(index)));
-    }
   }
 
   // Between the centres of two cells the guide is a straight line.
@@ -141,72 +108,50 @@ class Remapper {
     }
   }
 
-  // Each chroma sample is the block of pixels interpolated to where it lies.
-  void write_chroma(int x, int chroma_y, int count, RunBuffers& upper, RunBuffers& lower) {
-    const Floats phase_x(target_.chroma_phase_x);
-    const Floats phase_y(target_.chroma_phase_y);
-    const int samples = ceil_div(count, 2);
-    for (int channel = 1; channel < 3; ++channel) {
-      RunBuffer& first = upper.components.at(channel);
-      RunBuffer& second = lower.components.at(channel);
-      *first.at(count) = *first.at(count - 1);
-      *second.at(count) = *second.at(count - 1);
-      for (int index = 0; index < samples; index += kLanes) {
-        Floats upper_left(0.0F);
-        Floats upper_right(0.0F);
-        Floats lower_left(0.0F);
-        Floats lower_right(0.0F);
-        hn::LoadInterleaved2(FloatTag(), first.at(2 * index), upper_left.raw, upper_right.raw);
-        hn::LoadInterleaved2(FloatTag(), second.at(2 * index), lower_left.raw, lower_right.raw);
-        store(blend(blend(upper_left, upper_right, phase_x), blend(lower_left, lower_right, phase_x), phase_y),
-              spare_.at(index));
-      }
-      write_run(target_.components.at(channel), x / 2, chroma_y, samples, spare_.at(0));
-    }
-  }
-
-  // What the input lacks can only be alpha, which is then opaque.
-  void copy_run(int index, int x, int y, int count) {
-    const Component& from = field_.source.components.at(index);
-    if (from.plane == nullptr) {
-      std::fill_n(spare_.at(0), count, 1.0F);
-    } else {
-      read_run(from, x, y, count, spare_.at(0));
-    }
-    if (field_.source.is_float()) std::ranges::transform(spare_.values, spare_.at(0), lanes::saturate);
-    write_run(target_.components.at(index), x, y, count, spare_.at(0));
-  }
-
   const FramePlan& plan_;
-  const FieldPlan& field_;
-  const Picture& target_;
   Tables tables_;
   const GuideGrid& guide_;
-  PixelReader reader_;
-  std::array<RunBuffers, 2> runs_;
   RunBuffers keys_;
   RunBuffer levels_;
   RunBuffer positions_;
   RunBuffer luminances_;
   RunBuffer kept_;
   RunBuffer offset_stops_;
-  RunBuffer spare_;
 };
+
+void copy_rows(const FieldPlan& field, Rows rows) {
+  RunBuffer buffer;
+  for (int index = 0; index < 4; ++index) {
+    const Component& to = field.target.components.at(index);
+    const int block_rows = index == 0 ? 1 : 1 << field.target.chroma_shift_y;
+    const int end = rows.end == field.target.height() ? to.height : std::min(rows.end / block_rows, to.height);
+    for (int y = rows.begin / block_rows; y < end; ++y) {
+      for (int x = 0; x < to.width; x += kRunPixels)
+        copy_run(field, index, x, y, std::min(kRunPixels, to.width - x), buffer);
+    }
+  }
+}
 
 void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
                 const GuideGrid& guide, Rows rows) {
-  Remapper remapper(plan, field,
-                    {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
-                     tables.bins, tables.whitening},
-                    guide);
+  PixelReader reader(field.source);
+  RunShader shader(plan,
+                   {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
+                    tables.bins, tables.whitening},
+                   guide);
+  PixelWriter writer(field, plan.pixel.encode);
+  std::array<RunBuffers, 2> pair;
   const int width = field.target.width();
   for (int y = rows.begin; y < rows.end; y += 2) {
+    const int pair_rows = std::min(2, field.target.height() - y);
     for (int x = 0; x < width; x += kRunPixels) {
-      if (plan.copies) {
-        remapper.copy_pair(x, y, std::min(kRunPixels, width - x));
-      } else {
-        remapper.remap_pair(x, y, std::min(kRunPixels, width - x));
+      const int count = std::min(kRunPixels, width - x);
+      for (int row = 0; row < pair_rows; ++row) {
+        reader.read(x, y + row, count, pair.at(row));
+        shader.shade(x, field.first_row + ((y + row) * field.row_step), count, pair.at(row));
+        writer.write_row(x, y + row, count, pair.at(row));
       }
+      writer.finish_pair(x, y, count, pair[0], pair.at(pair_rows - 1));
     }
   }
 }
@@ -218,7 +163,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tonemap::cpu {
 
+HWY_EXPORT(copy_rows);
 HWY_EXPORT(remap_rows);
+
+void copy(const FieldPlan& field, Rows rows) { HWY_DYNAMIC_DISPATCH(copy_rows)(field, rows); }
 
 void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
            const GuideGrid& guide, Rows rows) {

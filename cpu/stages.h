@@ -31,6 +31,8 @@ void add_to_histogram(std::span<const float> stops, const BinRange* range, Equal
 void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
            const GuideGrid& guide, Rows rows);
 
+void copy(const FieldPlan& field, Rows rows);
+
 // A filter needs this many floats for each worker.
 inline constexpr int kFilterMargin = kMaxRadius + 32;
 constexpr std::size_t filter_line_floats(int width) { return width + (2 * kFilterMargin); }

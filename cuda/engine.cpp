@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "core/plan/run_frame.h"
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
 #include "cuda/stages.h"
@@ -71,11 +72,7 @@ class CudaEngine final : public Engine {
     plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
 
     if (from_host != nullptr) from_host->upload(job.input, queue_.stream);
-    if (plan.measures) measure(plan);
-    if (plan.equalizes) equalize(plan, settings.bins);
-    for (int field = 0; field < plan.field_count; ++field) render(plan, plan.fields.at(field));
-    if (settings.report) inspect(job, settings);
-    if (settings.show_scope) launch_draw_scope(queue_, plan.output, state_.get());
+    run_frame(plan, *this);
     if (to_host != nullptr) to_host->download(job.output, queue_.stream);
     if (from_host != nullptr || to_host != nullptr) wait(queue_.stream);
   }
@@ -93,48 +90,38 @@ class CudaEngine final : public Engine {
     return reports_.get() + slot;
   }
 
+  // The stages of run_frame().
+
+  void find_sensor_range(const FramePlan& plan) {
+    launch_count_samples(queue_, plan, state_.get());
+    launch_find_count_range(queue_, plan, state_.get());
+  }
+  void measure(const FramePlan& plan) { launch_measure(queue_, plan, state_.get()); }
+  void adapt(const FramePlan& plan) { launch_adapt(queue_, plan, state_.get()); }
+  void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {
+    launch_equalize_pass(queue_, plan, field, pass, state_.get());
+  }
+  void scan_bins(const FramePlan& plan) { launch_scan_bins(queue_, plan.bins, state_.get()); }
+  void copy(const FieldPlan& field) { launch_copy(queue_, field); }
+  void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
+  void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
+  void draw_scope(const FramePlan& plan) { launch_draw_scope(queue_, plan.output, state_.get()); }
+
+  void report(const FramePlan& plan) {
+    const std::size_t slot = reports_started_ % kReportSlots;
+    Report* report = reports_.get() + slot;
+    plan.start_report(*report);
+    launch_inspect(queue_, plan.inspect, state_.get(), report);
+    record(reported_.at(slot), queue_.stream);
+    ++reports_started_;
+  }
+
  private:
   // Made with the engine, unless a host frame turns up where the caps promised device memory.
   HostLink& link(std::optional<HostLink>& link, const VideoFormat& format) {
     if (!pool_) pool_.emplace(config_.threads, kMostCopyThreads);
     if (!link) link.emplace(*format.pixels, config_.width, config_.height, *pool_);
     return *link;
-  }
-
-  void measure(const FramePlan& plan) {
-    if (plan.finds_range) {
-      launch_count_samples(queue_, plan, state_.get());
-      launch_find_count_range(queue_, plan, state_.get());
-    }
-    launch_measure(queue_, plan, state_.get());
-    launch_adapt(queue_, plan, state_.get());
-  }
-
-  void equalize(const FramePlan& plan, int bins) {
-    for (const int pass_bins : {0, bins}) {
-      for (const FieldPlan& field : std::span(plan.fields).first(plan.field_count)) {
-        launch_equalize_pass(queue_, plan, field, pass_bins, state_.get());
-      }
-    }
-    launch_scan_bins(queue_, bins, state_.get());
-  }
-
-  void render(const FramePlan& plan, const FieldPlan& field) {
-    if (plan.copies) {
-      launch_copy(queue_, field);
-    } else {
-      launch_remap(queue_, plan, field, state_.get());
-    }
-    for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) launch_filter(queue_, pass);
-  }
-
-  void inspect(const FrameJob& job, const Settings& settings) {
-    const std::size_t slot = reports_started_ % kReportSlots;
-    Report* report = reports_.get() + slot;
-    planner_.start_report(job, settings, *report);
-    launch_inspect(queue_, planner_.inspect_params(settings), state_.get(), report);
-    record(reported_.at(slot), queue_.stream);
-    ++reports_started_;
   }
 
   StreamConfig config_;

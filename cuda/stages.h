@@ -37,14 +37,11 @@ void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceSt
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state);
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
 
-// With `bins` 0 it finds the extremes; after that, with the real number, it fills the histogram.
-void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, EqualizePass pass,
                           DeviceState* state);
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
-// The part of launch_remap() for aligned 4:2:0. False if the field is not of that kind.
-bool launch_aligned_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);
 // The part of launch_filter() for the usual unsharp mask. False if the pass is not of that kind.

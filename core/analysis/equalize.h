@@ -18,6 +18,9 @@ struct EqualizeHistogram {
   std::array<std::uint32_t, kMaxBins> samples;
 };
 
+// Its two passes over every pixel.
+enum class EqualizePass : std::uint8_t { kExtremes, kBins };
+
 TONEMAP_SHARED BinRange bin_range(const Extremes& stops, int bins) {
   const float length = stops.high() - stops.low();
   return {stops.low(), length > 0 ? static_cast<float>(bins) / length : 0, static_cast<float>(bins - 1)};
@@ -38,8 +41,8 @@ TONEMAP_SHARED void scan_bins(Team& team, int bins, EqualizeHistogram& histogram
         for (int step = 0; step < kBinsPerChunk; ++step) samples += histogram.samples[(chunk * kBinsPerChunk) + step];
         return samples;
       },
-      Plus{});
-  const auto last_entry = static_cast<float>(greater(scratch.cumulative[chunks - 1] - in_last_bin, 1U));
+      std::plus<>{});
+  const auto last_entry = static_cast<float>(std::max(scratch.cumulative[chunks - 1] - in_last_bin, 1U));
 
   team.each(chunks, [&](int chunk) {
     std::uint32_t before = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];

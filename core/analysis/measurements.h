@@ -37,19 +37,19 @@ struct Extremes {
   TONEMAP_SHARED float low() const { return high_key == 0 ? 0 : value_of(~inverted_low_key); }
   TONEMAP_SHARED float high() const { return high_key == 0 ? 0 : value_of(high_key); }
   TONEMAP_SHARED void widen(const Extremes& other) {
-    inverted_low_key = greater(inverted_low_key, other.inverted_low_key);
-    high_key = greater(high_key, other.high_key);
+    inverted_low_key = std::max(inverted_low_key, other.inverted_low_key);
+    high_key = std::max(high_key, other.high_key);
   }
 
  private:
   static constexpr std::uint32_t kSign = 0x80000000U;
 
   TONEMAP_SHARED static std::uint32_t key_of(float value) {
-    const auto bits = same_bits<std::uint32_t>(value);
+    const auto bits = std::bit_cast<std::uint32_t>(value);
     return (bits & kSign) != 0 ? ~bits : bits | kSign;
   }
   TONEMAP_SHARED static float value_of(std::uint32_t key) {
-    return same_bits<float>((key & kSign) != 0 ? key & ~kSign : ~key);
+    return std::bit_cast<float>((key & kSign) != 0 ? key & ~kSign : ~key);
   }
 };
 
@@ -80,8 +80,8 @@ struct CellSums {
     samples += other.samples;
     sum += other.sum;
     sum_of_squares += other.sum_of_squares;
-    low = lesser(low, other.low);
-    high = greater(high, other.high);
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
   }
 };
 
@@ -105,7 +105,7 @@ TONEMAP_SHARED Cell close_cell(const CellSums& sums, bool metered) {
 
 TONEMAP_SHARED float variance_of(const Cell& cell) {
   const float mean = cell.sum / cell.weight;
-  return greater((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
+  return std::max((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
 }
 
 // Enters a metered cell. `add(total, amount)` adds to one of the totals.

@@ -43,7 +43,7 @@ struct GridAxis {
   TONEMAP_SHARED int pixel(int sample, int jitter, bool metered) const {
     const int start = origin_pixels + (sample * step_pixels);
     const int end = metered ? metered_end_pixels : frame_pixels;
-    return start < end ? lesser(start + jitter, end - 1) : -1;
+    return start < end ? std::min(start + jitter, end - 1) : -1;
   }
 
   TONEMAP_SHARED int thumbnail_index(int cell, int thumbnail_cells) const {
@@ -62,7 +62,7 @@ struct SampleGrid {
 
   // `region` lies inside the frame and is not empty.
   static SampleGrid covering(int width, int height, const Rect& region) {
-    const int step = ceil_div(greater(width, height), kGridSamples);
+    const int step = ceil_div(std::max(width, height), kGridSamples);
     return {{step, region.x, region.width, width}, {step, region.y, region.height, height}};
   }
 

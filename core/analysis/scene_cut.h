@@ -47,16 +47,16 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
     const float now = axis.linear ? axis.level(position) : position * kLightAxisStops;
     const float before = memory.thumbnail[cell];
     memory.thumbnail[cell] = now;
-    if (!comparable || greater(now, before) < black) return Sums<3>{};
+    if (!comparable || std::max(now, before) < black) return Sums<3>{};
     changes[cell] = (now - before) * stops_per_unit;
     return Sums<3>{1, fabsf(changes[cell]), now > before ? 1.0F : 0.0F};
   });
   const float cells = all[0];
-  const float change_stops = all[1] / greater(cells, 1.0F);
+  const float change_stops = all[1] / std::max(cells, 1.0F);
 
   // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
   bool cut = false;
-  const bool abrupt = change_stops > greater(tuning::kAbruptness * motion_stops, tuning::kLeastAbruptStops);
+  const bool abrupt = change_stops > std::max(tuning::kAbruptness * motion_stops, +tuning::kLeastAbruptStops);
   const float median =
       abrupt || (axis.linear && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
   if (abrupt) {

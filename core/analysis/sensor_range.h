@@ -17,7 +17,7 @@ struct FrameAxis {
   float slope_limit;  // max-gain codes per count, as output code values per stop
 };
 
-TONEMAP_SHARED std::uint32_t count_of(float value) { return nearest(bounded(value, 0.0F, 1.0F) * kFullScaleCounts); }
+TONEMAP_SHARED std::uint32_t count_of(float value) { return nearest(std::clamp(value, 0.0F, 1.0F) * kFullScaleCounts); }
 
 inline constexpr int kCountsPerChunk = kCountBins / kNodes;
 
@@ -58,7 +58,7 @@ TONEMAP_SHARED void find_count_range(Team& team, const SceneParams& params, cons
         for (int step = 0; step < kCountsPerChunk; ++step) samples += histogram[(chunk * kCountsPerChunk) + step];
         return samples;
       },
-      Plus{});
+      std::plus<>{});
   const std::uint32_t samples = scratch.cumulative[kNodes - 1];
   const std::uint32_t strays = stray_samples(samples, 1000);
   const std::uint32_t rare = stray_samples(samples, 100);
@@ -70,11 +70,11 @@ TONEMAP_SHARED void find_count_range(Team& team, const SceneParams& params, cons
 
   // Fences keep a cluster of broken pixels, or a flame, from taking the range of everything else.
   const float shortest = 255 * (high > low ? step : 1) / params.max_gain;
-  const float bulk = greater(high - low, shortest);
-  const float start = greater(lowest, low - bulk);
-  const float end = lesser(highest, high + (2 * bulk));
+  const float bulk = std::max(high - low, shortest);
+  const float start = std::max(lowest, low - bulk);
+  const float end = std::min(highest, high + (2 * bulk));
   // The fixed curves stretch the ends to black and white.
-  float length = greater(end - start, shortest);
+  float length = std::max(end - start, shortest);
   if (params.method == Method::kAdaptive) length *= tuning::kCountAxisMargin;
   if (params.method == Method::kNatural) length *= tuning::kNaturalCountAxisMargin;
 

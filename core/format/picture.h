@@ -58,7 +58,7 @@ struct Picture {
   // The rows of interlaced 4:2:0 chroma alternate between the fields.
   TONEMAP_SHARED int chroma_row(int y) const {
     if (chroma_shift_y == 0) return y;
-    return interlaced ? lesser((y / 4 * 2) + (y & 1), components[1].height - 1) : y / 2;
+    return interlaced ? std::min((y / 4 * 2) + (y & 1), components[1].height - 1) : y / 2;
   }
 };
 

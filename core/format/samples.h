@@ -30,7 +30,7 @@ TONEMAP_SHARED float half_to_float(std::uint16_t half) {
   const std::uint32_t sign = (half & 0x8000U) << 16U;
   const std::uint32_t rest = half & 0x7FFFU;
   if (rest < 0x400U) return static_cast<float>(rest) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
-  return same_bits<float>(sign | ((rest << 13U) + (rest >= 0x7C00U ? 0x70000000U : 0x38000000U)));
+  return std::bit_cast<float>(sign | ((rest << 13U) + (rest >= 0x7C00U ? 0x70000000U : 0x38000000U)));
 #endif
 }
 
@@ -91,8 +91,8 @@ TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
 // Wide-gamut colours have a negative component, but none that outweighs the positive ones.
 TONEMAP_SHARED bool is_color(const Pixel& pixel) {
   constexpr float kNoiseBelowBlack = 0.01F;
-  const float top = greater(greater(pixel[0], pixel[1]), greater(pixel[2], 0.0F));
-  const float bottom = lesser(lesser(pixel[0], pixel[1]), pixel[2]);
+  const float top = std::max(std::max(pixel[0], pixel[1]), std::max(pixel[2], 0.0F));
+  const float bottom = std::min(std::min(pixel[0], pixel[1]), pixel[2]);
   return fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < kInfiniteLight && bottom >= -top - kNoiseBelowBlack;
 }
 
@@ -105,8 +105,8 @@ TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
   TONEMAP_NO_UNROLL
   for (int side = 0; side < 4; ++side) {
     const int reach = (side & 1) != 0 ? 1 : -1;
-    const Pixel neighbour = read_raw_floats(picture, bounded(x + (side < 2 ? reach : 0), 0, picture.width() - 1),
-                                            bounded(y + (side < 2 ? 0 : reach), 0, picture.height() - 1));
+    const Pixel neighbour = read_raw_floats(picture, std::clamp(x + (side < 2 ? reach : 0), 0, picture.width() - 1),
+                                            std::clamp(y + (side < 2 ? 0 : reach), 0, picture.height() - 1));
     if (!is_color(neighbour)) continue;
     total = {total[0] + neighbour[0], total[1] + neighbour[1], total[2] + neighbour[2]};
     sound += 1;
@@ -145,14 +145,14 @@ TONEMAP_SHARED float dither_threshold(int x, int y) {
     return ((bits & 1U) << 4U) | ((bits & 2U) << 1U) | ((bits & 4U) >> 2U);
   };
   constexpr std::uint32_t kOneAndHalfAStep = 0x3F810000U;
-  return same_bits<float>((kOneAndHalfAStep | (spread(x) << 18U)) ^ ((spread(y) * 3U) << 17U)) - 1;
+  return std::bit_cast<float>((kOneAndHalfAStep | (spread(x) << 18U)) ^ ((spread(y) * 3U) << 17U)) - 1;
 }
 
 TONEMAP_SHARED void write_value(const Component& component, int x, int y, float value) {
   const float threshold = component.dithered ? dither_threshold(x, y) : 0.5F;
   const float code = (value * component.codes_per_value) + (component.zero_code + threshold);
   const std::uint32_t word =
-      static_cast<std::uint32_t>(lesser(greater(0.0F, code), static_cast<float>(component.max_code)))
+      static_cast<std::uint32_t>(std::min(std::max(0.0F, code), static_cast<float>(component.max_code)))
       << component.shift_bits;
   if (component.storage == Storage::kU8) {
     *component.address(x, y) = static_cast<std::uint8_t>(word);

@@ -1,5 +1,4 @@
-// What may follow the tone curve: palettes, colour tables and the diagnostic views.
-// Included after core/pixel/pixel_math-inl.h, in the same way.
+// What may follow the tone curve: palettes, colour tables and the diagnostic views. Part of pixel_math-inl.h.
 
 template <class F>
 struct TableCell {

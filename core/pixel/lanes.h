@@ -47,16 +47,18 @@ TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) {
 }
 
 #else
-TONEMAP_SHARED float minimum(float a, float b) { return lesser(a, b); }
-TONEMAP_SHARED float maximum(float a, float b) { return greater(a, b); }
+TONEMAP_SHARED float minimum(float a, float b) { return std::min(a, b); }
+TONEMAP_SHARED float maximum(float a, float b) { return std::max(a, b); }
 TONEMAP_SHARED float mul_add(float a, float b, float c) { return (a * b) + c; }
-TONEMAP_SHARED float saturate(float a) { return a > 0 ? lesser(a, 1.0F) : 0; }
+TONEMAP_SHARED float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0; }
 TONEMAP_SHARED float log_2(float a) { return log2f(a); }
 TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) { return saturate(mul_add(a, b, c)); }
 TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) { return static_cast<int>(a * static_cast<float>(factor)); }
-TONEMAP_SHARED float highest_from_zero(float a, float b, float c) { return greater(greater(a, b), greater(c, 0.0F)); }
+TONEMAP_SHARED float highest_from_zero(float a, float b, float c) {
+  return std::max(std::max(a, b), std::max(c, 0.0F));
+}
 TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
-  return lesser(lesser(a, b), lesser(c, limit));
+  return std::min(std::min(a, b), std::min(c, limit));
 }
 
 #endif
@@ -81,9 +83,6 @@ TONEMAP_SHARED float raise(float base, float exponent) { return power(base, expo
 #define TONEMAP_LANE_FUNCTION TONEMAP_SHARED
 #define TONEMAP_LANE_LAMBDA
 #include "core/pixel/pixel_math-inl.h"
-// The next two build on the first.
-#include "core/pixel/grading-inl.h"
-#include "core/post/convolution-inl.h"
 #undef TONEMAP_LANE_FUNCTION
 #undef TONEMAP_LANE_LAMBDA
 

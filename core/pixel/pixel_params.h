@@ -6,6 +6,7 @@
 
 #include "core/format/colorimetry.h"
 #include "core/tone/axis.h"
+#include "core/tone/scene.h"
 #include "core/tone/tuning.h"
 
 namespace tonemap {
@@ -30,6 +31,7 @@ struct DecodeParams {
 
 enum class Rendering : std::uint8_t {
   kSignal,  // R'G'B' goes through as it is, even beyond black and white
+  kCopy,    // the same, where each sample only has to be moved and requantised
   kClip,
   kEqualize,
   kCurve,
@@ -38,9 +40,9 @@ enum class Rendering : std::uint8_t {
 
 struct RenderParams {
   Rendering rendering;
+  SceneKind kind;
   bool local_contrast;
-  bool counts;
-  bool is_hdr;
+  bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // the same without correction
   Weights luminance;                 // of the output's primaries
@@ -50,7 +52,7 @@ struct RenderParams {
 };
 
 struct EncodeParams {
-  bool srgb;
+  Transfer transfer;
   float inverse_gamma;
   bool monochrome;
   Weights luma;

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/settings_table.h"
+
 namespace tonemap {
 namespace {
 
@@ -103,7 +105,7 @@ Planner::Planner(const StreamConfig& config)
       output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
   const auto light = [&](int node) {
     const Colorimetry& input = config.input.colorimetry;
-    return signal_to_light(input, top_signal_ * lesser(node, kNodes - 1) / kLastNode) /
+    return signal_to_light(input, top_signal_ * std::min(node, kNodes - 1) / kLastNode) /
            signal_to_light(input, top_signal_);
   };
   for (int node = 0; node < kNodes; ++node) transfer_table_[node] = line_from(node, light(node), light(node + 1));
@@ -111,6 +113,7 @@ Planner::Planner(const StreamConfig& config)
 
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                          const Settings& settings) {
+  check_ranges(settings);
   const bool interlaced = job.interlaced && config_.height > 1;
   Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
   plan_.input = scaled_to_table(source, top_signal_);
@@ -120,10 +123,10 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
 
   plan_scene(job, settings);
   plan_pixels(settings);
-  const bool keeps = keeps_signal(settings);
-  plan_.copies = keeps && keeps_layout();
-  if (keeps) {
-    plan_.pixel.render.rendering = Rendering::kSignal;
+  plan_.timestamp = job.timestamp;
+  if (plan_.reports) plan_.inspect = inspect_params(settings);
+  if (keeps_signal(settings)) {
+    plan_.pixel.render.rendering = keeps_layout() ? Rendering::kCopy : Rendering::kSignal;
   } else {
     source = plan_.input;
   }
@@ -154,10 +157,13 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const bool has_range =
       counts && (settings.range_min_counts != 0 || settings.range_max_counts != 0 || method == Method::kNone);
 
-  const bool measured_before = plan_.measures;
-  plan_.summarises = settings.report || settings.show_scope;
-  plan_.measures = plan_.summarises || counts || (method != Method::kNone && method != Method::kEqualize);
-  plan_.finds_range = counts && !has_range;
+  const bool measured_before = plan_.analysis != Analysis::kNone;
+  plan_.reports = settings.report;
+  plan_.draws_scope = settings.show_scope;
+  plan_.bins = settings.bins;
+  const bool needs_scene = plan_.summarises() || counts || (method != Method::kNone && method != Method::kEqualize);
+  plan_.analysis = needs_scene ? Analysis::kScene : Analysis::kNone;
+  if (counts && !has_range) plan_.analysis = Analysis::kRangeAndScene;
   plan_.region = metered_region(settings.metering_region, config_.width, config_.height);
   plan_.sample_grid = SampleGrid::covering(config_.width, config_.height, plan_.region);
   plan_.frame_axis = {has_range ? fixed_range(settings) : Axis{}, 0};
@@ -182,7 +188,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
                  .strength = static_cast<float>(settings.strength),
                  .max_gain = static_cast<float>(settings.max_gain),
                  .local_contrast = static_cast<float>(settings.local_contrast),
-                 .elapsed = static_cast<float>(lesser(elapsed, kForever)),
+                 .elapsed = static_cast<float>(std::min(elapsed, kForever)),
                  .restart = restart || !measured_before,
                  .freeze = settings.freeze,
                  .fixed_range = has_range};
@@ -209,9 +215,8 @@ void Planner::plan_pixels(const Settings& settings) {
                         .scene_luminance = narrowed(input_luminance_)};
   plan_.pixel.render = {
       .rendering = rendering,
+      .kind = kind_,
       .local_contrast = local,
-      .counts = counts,
-      .is_hdr = kind_ == SceneKind::kHdr,
       .to_output = narrowed(color_correction(settings, output_luminance_) * to_output_primaries_, unit),
       .to_plain = narrowed(to_output_primaries_, unit),
       .luminance = narrowed(output_luminance_),
@@ -219,7 +224,7 @@ void Planner::plan_pixels(const Settings& settings) {
       .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
       .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   // Counts are not light: their curve gives the code itself, whatever the output's transfer.
-  plan_.pixel.encode = {.srgb = !counts && out.transfer == Transfer::kSrgb,
+  plan_.pixel.encode = {.transfer = counts ? Transfer::kGamma : out.transfer,
                         .inverse_gamma = static_cast<float>(1 / (counts ? kDisplayGamma : out.gamma)),
                         .monochrome = settings.view == View::kGradient,
                         .luma = narrowed(Vector3{out.kr, 1 - out.kr - out.kb, out.kb}),
@@ -230,7 +235,7 @@ void Planner::plan_pixels(const Settings& settings) {
   const Palette palette = plan_.input.family == Family::kGray ? settings.palette : Palette::kGray;
   plan_.palette = palette_table(false_color ? Palette::kTurbo : palette);
   plan_.lut = false_color ? nullptr : settings.lut;
-  plan_.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
+  plan_.pixel.render.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
 }
 
 // Whether the output's R'G'B' is the input's.
@@ -245,7 +250,8 @@ bool Planner::keeps_signal(const Settings& settings) const {
       kind_ == SceneKind::kCounts && settings.range_min_counts == 0 && settings.range_max_counts == 0;
   const bool uncorrected =
       settings.exposure_stops == 0 && settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;
-  return idle && uncorrected && !plan_.grades && !plan_.input.is_float() && (same_signal || full_scale_counts);
+  return idle && uncorrected && !plan_.pixel.render.grades && !plan_.input.is_float() &&
+         (same_signal || full_scale_counts);
 }
 
 // Whether each output sample has its own in the input.
@@ -268,12 +274,6 @@ InspectParams Planner::inspect_params(const Settings& settings) const {
           .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),
           .probe_size_pixels = settings.probe_size_pixels,
           .probes = settings.probes};
-}
-
-void Planner::start_report(const FrameJob& job, const Settings& settings, Report& report) const {
-  report.probe_count = settings.probes.count;
-  report.units_per_level = kind_ == SceneKind::kCounts ? kFullScaleCounts : plan_.scene.white_nits;
-  report.timestamp = job.timestamp;
 }
 
 }  // namespace tonemap

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
 #include "core/analysis/sensor_range.h"
 #include "core/engine.h"
@@ -14,19 +15,26 @@
 
 namespace tonemap {
 
+// What comes before the remap, on the sample grid.
+enum class Analysis : std::uint8_t {
+  kNone,
+  kScene,          // measure, adapt and build the tables
+  kRangeAndScene,  // before that, find the axis of sensor counts
+};
+
 struct FramePlan {
   Picture input;
   Picture output;
 
-  bool measures;     // sample the sample grid, adapt and build the tables
-  bool finds_range;  // before that, find the axis of sensor counts
-  bool equalizes;    // reduce, histogram and scan over every pixel of the region
-  bool summarises;   // for the report or the scope
-  bool copies;       // no maths: codes are only moved and requantised
-  bool grades;       // a palette, a colour table or a view follows the curve
+  Analysis analysis;
+  bool equalizes;  // reduce, histogram and scan over every pixel of the region
+  bool reports;
+  bool draws_scope;
+  int bins;
+  std::uint64_t timestamp;
   Rect region;
   SampleGrid sample_grid;
-  FrameAxis frame_axis;  // unless finds_range
+  FrameAxis frame_axis;  // unless the analysis finds it
   SceneParams scene;
   PixelParams pixel;  // the engine fills in the views of the two tables below
   std::shared_ptr<const ColorTable> palette;
@@ -35,7 +43,18 @@ struct FramePlan {
   int field_count;
   std::array<FieldPlan, 2> fields;
 
+  InspectParams inspect;  // if it reports
+
+  bool summarises() const { return reports || draws_scope; }
+  bool finds_range() const { return analysis == Analysis::kRangeAndScene; }
   bool needs_cells() const { return scene.method == Method::kAdaptive; }
+
+  // Fills in the part of the frame's report that needs no pixels.
+  void start_report(Report& report) const {
+    report.probe_count = inspect.probes.count;
+    report.units_per_level = scene.kind == SceneKind::kCounts ? kFullScaleCounts : scene.white_nits;
+    report.timestamp = timestamp;
+  }
 
   int guide_tile_count() const {
     return pixel.render.local_contrast ? guide_tiles(sample_grid.across) * guide_tiles(sample_grid.down) : 0;
@@ -55,10 +74,6 @@ class Planner {
   FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                   const Settings& settings);
 
-  // Both are for the latest plan.
-  InspectParams inspect_params(const Settings& settings) const;
-  void start_report(const FrameJob& job, const Settings& settings, Report& report) const;
-
  private:
   // A change of any of these makes the memory of the scene meaningless.
   struct SceneIdentity {
@@ -72,6 +87,7 @@ class Planner {
   void plan_pixels(const Settings& settings);
   bool keeps_signal(const Settings& settings) const;
   bool keeps_layout() const;
+  InspectParams inspect_params(const Settings& settings) const;
 
   StreamConfig config_;
   SceneKind kind_;

@@ -88,7 +88,7 @@ class Router {
     FilterPass& pass = add_pass(FilterKind::kSharpen, 0, planes, settings_.sharpen_sigma_pixels);
     pass.amount = static_cast<float>(settings_.sharpen_amount);
     if (settings_.sharpen_threshold_codes > 0) {
-      const double threshold_codes = greater(settings_.sharpen_threshold_codes, 1e-6);
+      const double threshold_codes = std::max(settings_.sharpen_threshold_codes, 1e-6);
       pass.inverse_threshold = static_cast<float>(eight_bit_codes_per_value(colorimetry_) / threshold_codes);
     }
     if (is_last) {

@@ -1,4 +1,4 @@
-// The per-sample maths of sharpening. Included after core/pixel/pixel_math-inl.h, in the same way.
+// The per-sample maths of sharpening. Part of core/pixel/pixel_math-inl.h.
 
 template <class F>
 TONEMAP_LANE_FUNCTION F magnitude(F across, F down) {

@@ -6,7 +6,7 @@ namespace tonemap {
 
 Taps gaussian_taps(double sigma_samples) {
   Taps taps;
-  taps.radius = lesser(static_cast<int>(std::ceil(3 * sigma_samples)), kMaxRadius);
+  taps.radius = std::min(static_cast<int>(std::ceil(3 * sigma_samples)), kMaxRadius);
   std::array<double, kMaxRadius + 1> bell{1};
   double total = 1;
   for (int distance = 1; distance <= taps.radius; ++distance) {

@@ -63,7 +63,7 @@ TONEMAP_SHARED int border_index(Border border, int index, int length) {
     case Border::kNone:
       break;
   }
-  return bounded(index, 0, length - 1);
+  return std::clamp(index, 0, length - 1);
 }
 
 // The derivative at `index` is (sample[after] - sample[before]) * scale: central inside, one-sided at the ends.

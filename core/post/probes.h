@@ -41,7 +41,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Li
     const auto light = lanes::decode(params.decode, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
     return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
   });
-  const float share = 1 / static_cast<float>(greater(pixels, 1));
+  const float share = 1 / static_cast<float>(std::max(pixels, 1));
   team.once([&] { reading = {{totals[0] * share, totals[1] * share, totals[2] * share}, totals[3] * share}; });
 }
 
@@ -66,7 +66,7 @@ template <class Team>
 TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, int band, float& share) {
   const int width = params.output.width();
   const int height = params.output.height();
-  const int step = ceil_div(greater(width, height), kGridSamples);
+  const int step = ceil_div(std::max(width, height), kGridSamples);
   const int columns = ceil_div(width, step);
   const int rows = ceil_div(height, step);
   const int first_row = band * rows / kSharpnessBands;
@@ -74,8 +74,8 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
   const Sums<1> total = team.sum(band_rows * columns, [&](int index) {
     const int row = first_row + (index / columns);
     // Shifted, so that the edges of coding blocks weigh no more than they should.
-    const int x = lesser((index % columns * step) + ((index + row) % step), width - 1);
-    const int y = lesser((row * step) + (row % step), height - 1);
+    const int x = std::min((index % columns * step) + ((index + row) % step), width - 1);
+    const int y = std::min((row * step) + (row % step), height - 1);
     const Difference across = difference_at(x, width);
     const Difference down = difference_at(y, height, params.output.interlaced ? 2 : 1);
     return with_luma_reader(params, [&](auto luma) {

@@ -26,17 +26,17 @@ TONEMAP_SHARED void draw_scope(Team& team, const SceneSummary& summary, const Pi
   const int width = output.width() / 4;
   const int height = output.height() / 4;
   const int bins = summary.figures.bins;
-  const auto first_bin = [&](int column) { return lesser(column * bins / width, bins - 1); };
+  const auto first_bin = [&](int column) { return std::min(column * bins / width, bins - 1); };
   const auto bar = [&](int column) {
-    const int end = greater((column + 1) * bins / width, first_bin(column) + 1);
+    const int end = std::max((column + 1) * bins / width, first_bin(column) + 1);
     float samples = 0;
     for (int bin = first_bin(column); bin < end; ++bin) samples += static_cast<float>(summary.histogram[bin]);
     // The root keeps the rest visible beside a spike.
     return sqrtf(samples / static_cast<float>(end - first_bin(column)));
   };
-  const float tallest = greater(team.largest(width, bar), 1e-6F);
+  const float tallest = std::max(team.largest(width, bar), 1e-6F);
   const auto top_row = static_cast<float>(height - 1);
-  const float pen_rows = greater(top_row / 200, 0.5F);
+  const float pen_rows = std::max(top_row / 200, 0.5F);
 
   team.each(width, [&](int column) {
     const float bar_rows = bar(column) / tallest * top_row;

@@ -1,6 +1,8 @@
 // Small helpers that compile for both the host and the device.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -19,22 +21,6 @@
 
 namespace tonemap {
 
-// These take values, not references, so that device code may pass namespace-scope constants.
-template <class T>
-TONEMAP_SHARED constexpr T lesser(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <class T>
-TONEMAP_SHARED constexpr T greater(T a, T b) {
-  return a < b ? b : a;
-}
-
-template <class T>
-TONEMAP_SHARED constexpr T bounded(T value, T low, T high) {
-  return lesser(greater(value, low), high);
-}
-
 TONEMAP_SHARED constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 TONEMAP_SHARED constexpr int round_up(int value, int multiple) { return ceil_div(value, multiple) * multiple; }
@@ -46,7 +32,7 @@ TONEMAP_SHARED float mix(float from, float to, float share) { return from + ((to
 
 // 0 up to `low`, 1 from `high`, and a straight line between.
 TONEMAP_SHARED float ramp(float value, float low, float high) {
-  return bounded((value - low) / (high - low), 0.0F, 1.0F);
+  return std::clamp((value - low) / (high - low), 0.0F, 1.0F);
 }
 
 // For a base that is not negative. The device's two-instruction form is good to about 1e-6.
@@ -58,16 +44,8 @@ TONEMAP_SHARED float power(float base, float exponent) {
 #endif
 }
 
-template <class To, class From>
-TONEMAP_SHARED To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
-
 // For 0 to 2^23. Adding that much rounds to a whole number, with no call on the host and no slow unit on the device.
-TONEMAP_SHARED std::uint32_t nearest(float value) { return same_bits<std::uint32_t>(value + 0x1p23F) & 0x7FFFFFU; }
+TONEMAP_SHARED std::uint32_t nearest(float value) { return std::bit_cast<std::uint32_t>(value + 0x1p23F) & 0x7FFFFFU; }
 
 // Host frames may have any stride, so their samples may be unaligned. Device frames never are.
 template <class T>

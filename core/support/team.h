@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 
 #include "core/support/portable.h"
 
@@ -41,7 +42,7 @@ struct SerialTeam {
   template <class Term>
   static float largest(int count, Term term) {
     float result = 0;
-    for (int index = 0; index < count; ++index) result = greater(result, term(index));
+    for (int index = 0; index < count; ++index) result = std::max(result, term(index));
     return result;
   }
 
@@ -54,17 +55,10 @@ struct SerialTeam {
   }
 };
 
-struct Plus {
-  template <class T>
-  TONEMAP_SHARED T operator()(T a, T b) const {
-    return a + b;
-  }
-};
-
 struct Greater {
   template <class T>
   TONEMAP_SHARED T operator()(T a, T b) const {
-    return greater(a, b);
+    return std::max(a, b);
   }
 };
 

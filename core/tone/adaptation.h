@@ -81,11 +81,11 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
   // A profile that has been moved to another axis has its histogram blurred by a few nodes.
   const int slack_nodes = axis.linear ? 3 : 0;
   const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
-    return greater(to.share_below[node] - from.share_below[node + slack_nodes],
-                   from.share_below[node] - to.share_below[node + slack_nodes]);
+    return std::max(to.share_below[node] - from.share_below[node + slack_nodes],
+                    from.share_below[node] - to.share_below[node + slack_nodes]);
   });
   return share *
-         lesser((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
+         std::min((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
 }
 
 // The share of the way that keeps pace with a fade-in, which would overshoot if the curve lagged behind it.
@@ -93,7 +93,7 @@ TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, cons
   const float rise_stops = to.key_stops - previous_key_stops;
   const float lag_stops = to.key_stops - from.key_stops;
   if (lag_stops <= 0 || rise_stops <= (axis.linear ? tuning::kLeastCountFadeStops : 0)) return 0;
-  return lesser(rise_stops / greater(lag_stops, tuning::kFadeLagStops), 1.0F);
+  return std::min(rise_stops / std::max(lag_stops, +tuning::kFadeLagStops), 1.0F);
 }
 
 // How far a frame goes from the profile in use to its own.
@@ -116,7 +116,7 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
     }
     if (node != 0) return;
     const Traits traits = from.traits;
-    const float reach = greater(from.reach_position, target.traits.peak_position);
+    const float reach = std::max(from.reach_position, target.traits.peak_position);
     const auto move = [&](Profile& profile, float share) {
       profile.axis = target.axis;
       profile.traits = mix(traits, target.traits, share);
@@ -191,7 +191,7 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Measu
   team.once([&] {
     SceneFigures& figures = summary.figures;
     figures.scene_cut = cut;
-    figures.mean_level = static_cast<float>(measured.level_units) / kLevelUnits / greater(samples[0], 1.0F);
+    figures.mean_level = static_cast<float>(measured.level_units) / kLevelUnits / std::max(samples[0], 1.0F);
     if (!owns_bins) return;
     figures.bins = kNodes;
     figures.logarithmic = !tables.axis.linear;

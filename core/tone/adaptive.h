@@ -30,16 +30,16 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     float below = 0;
     for (int tap = 1; tap <= kBlurTaps; ++tap) {
       const int reach = tap * goals.blur_nodes;
-      const float upper = share_below[lesser(node + reach, kNodes - 1)];
+      const float upper = share_below[std::min(node + reach, kNodes - 1)];
       const float lower = node >= reach ? share_below[node - reach] : 0;
       inside += upper - lower;
       below += upper + lower;
     }
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
-    rank[node] = lesser(below / (2 * kBlurTaps), 1.0F);
+    rank[node] = std::min(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
-    const float occupied = axis.linear ? 1 : lesser(lesser(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
-    weight[node] = power(greater(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
+    const float occupied = axis.linear ? 1 : std::min(std::min(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+    weight[node] = power(std::max(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
                    mix(tuning::kOutsideWeight, goals.floor, occupied);
   });
 
@@ -47,20 +47,20 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
   float bright_multiplier = 1;
   const auto rise = [&](int node) {
     if (node == kNodes - 1) return 0.0F;
-    return lesser(goals.cap, weight[node] * mix(dark_multiplier, bright_multiplier, rank[node])) * stops_per_node;
+    return std::min(goals.cap, weight[node] * mix(dark_multiplier, bright_multiplier, rank[node])) * stops_per_node;
   };
   for (int round = 0; round < kRounds; ++round) {
     const Sums<2> spent = team.sum(kNodes, [&](int node) {
       const float own = rise(node);
       return Sums<2>{own * (1 - rank[node]), own * rank[node]};
     });
-    dark_multiplier *= bounded(goals.mean_code / greater(spent[0], 1e-6F), 0.25F, 4.0F);
-    bright_multiplier *= bounded((1 - goals.mean_code) / greater(spent[1], 1e-6F), 0.25F, 4.0F);
+    dark_multiplier *= std::clamp(goals.mean_code / std::max(spent[0], 1e-6F), 0.25F, 4.0F);
+    bright_multiplier *= std::clamp((1 - goals.mean_code) / std::max(spent[1], 1e-6F), 0.25F, 4.0F);
   }
 
   NodeValues& curve = scratch.target.curve;
-  team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, Plus{});
-  const float scale = 1 / greater(curve[kNodes - 1], tuning::kLeastSpentCodes);
+  team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, std::plus<>{});
+  const float scale = 1 / std::max(curve[kNodes - 1], +tuning::kLeastSpentCodes);
   team.once([] {});  // all have read the total
   team.each(kNodes, [&](int node) { curve[node] *= scale; });
 }
@@ -71,7 +71,7 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   const NodeValues& share_below = scratch.target.share_below;
   const Sums<2> nodes = team.sum(kNodes, [&](int node) {
     const float below = share_below[node];
-    return Sums<2>{1 - below, lesser(lesser(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
+    return Sums<2>{1 - below, std::min(std::min(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
   });
   const float key_position = nodes[0] / kLastNode;
   const float key_level = axis.level(key_position);
@@ -80,9 +80,9 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
   const float breadth = ramp(spread_stops, tuning::kNarrowStops, tuning::kBroadStops);
   const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
-                               static_cast<float>(greater(totals.active_cells, 1U));
-  const float busy_slope = greater(tuning::kBusiestSlope, tuning::kBusyCodes / greater(activity_stops, 0.01F));
-  const float slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
+                               static_cast<float>(std::max(totals.active_cells, 1U));
+  const float busy_slope = std::max(+tuning::kBusiestSlope, tuning::kBusyCodes / std::max(activity_stops, 0.01F));
+  const float slope = std::min(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
 
   // The narrower a scene, the more its brightness is all there is to show.
   const float own_code = light_to_code(key_level / (key_level + tuning::kHalfLightLevel));
@@ -94,20 +94,20 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   const float half_level = key_level * (1 - mean_light) / mean_light;
   Traits& traits = scratch.target.traits;
   const float end_position =
-      greater(traits.peak_position, lesser(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+      std::max(traits.peak_position, std::min(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
   const float end_level = axis.level(end_position);
   // What the histogram's curve has left at that end goes to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);
   team.once([] {});  // all have read it
   team.each(kNodes, [&](int node) {
-    const float level = lesser(axis.level(node_position(node)), end_level);
+    const float level = std::min(axis.level(node_position(node)), end_level);
     const float photographic = light_to_code(level * (end_level + half_level) / (end_level * (level + half_level)));
     float& code = scratch.target.curve[node];
     const float lifted = ramp(node_position(node), key_position, end_position);
-    code = mix(lesser(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
+    code = mix(std::min(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
     if (node != 0) return;
     traits.end_position = end_position;
-    traits.detail_slope = lesser(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
+    traits.detail_slope = std::min(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
   });
 }
 
@@ -119,11 +119,11 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
     const float rise =
         light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
     const float below = scratch.target.share_below[node];
-    return Sums<2>{rise * greater(1 - (4 * below), 0.0F), rise * lesser(10 * (1 - below), 1.0F)};
+    return Sums<2>{rise * std::max(1 - (4 * below), 0.0F), rise * std::min(10 * (1 - below), 1.0F)};
   });
   team.once([&] {
     scratch.target.traits.shadow_lift =
-        bounded(power(tuning::kGoodShadowCode / codes[0], tuning::kLiftExponent), 1.0F, tuning::kMostLift);
+        std::clamp(power(tuning::kGoodShadowCode / codes[0], tuning::kLiftExponent), 1.0F, +tuning::kMostLift);
     scratch.target.traits.highlights = ramp(codes[1], tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
   });
 }
@@ -131,9 +131,9 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
 // count_range.h makes the axis long enough for this cap to mean max-gain codes per count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
-  team.once([&] { scratch.target.traits.detail_slope = lesser(slope_limit, tuning::kCountDetailSlope); });
+  team.once([&] { scratch.target.traits.detail_slope = std::min(slope_limit, +tuning::kCountDetailSlope); });
   share_out_slopes(team, axis,
-                   {lesser(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
+                   {std::min(slope_limit, +tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
                     tuning::kCountBlurStepNodes},
                    scratch);
 }

@@ -75,8 +75,8 @@ struct SceneScratch {
 TONEMAP_SHARED float node_position(int node) { return static_cast<float>(node) / kLastNode; }
 
 TONEMAP_SHARED float value_at(const NodeValues& values, float position) {
-  const float place = bounded(position, 0.0F, 1.0F) * kLastNode;
-  const int node = lesser(static_cast<int>(place), kNodes - 2);
+  const float place = std::clamp(position, 0.0F, 1.0F) * kLastNode;
+  const int node = std::min(static_cast<int>(place), kNodes - 2);
   return mix(values[node], values[node + 1], place - static_cast<float>(node));
 }
 

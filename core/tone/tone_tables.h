@@ -11,13 +11,13 @@ namespace tonemap {
 
 // The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
 TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
-  if (params.fixed_peak_level > 0) return greater(params.fixed_peak_level, 1.0F);
-  return greater(lesser(Axis{}.level(position), params.ceiling_level), 1.0F);
+  if (params.fixed_peak_level > 0) return std::max(params.fixed_peak_level, 1.0F);
+  return std::max(std::min(Axis{}.level(position), params.ceiling_level), 1.0F);
 }
 
 // Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
 TONEMAP_SHARED float lift_shadows(float code, float lift, float highlights) {
-  if (code >= 1) return lesser(code, 1.01F);
+  if (code >= 1) return std::min(code, 1.01F);
   const float broad = lift * code / (1 + ((lift - 1) * code));
   const float narrow = code * (1 + ((lift - 1) * (1 - code) * (1 - code)));
   return mix(broad, narrow, highlights);
@@ -38,10 +38,10 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
   if (!adaptive) return peak_curve(params.method, level, peak, params.white_nits);
   if (params.kind == SceneKind::kSdr) {
     const float code = light_to_code(level);
-    const float lift = lesser(traits.shadow_lift, light_to_code(params.max_gain));
+    const float lift = std::min(traits.shadow_lift, light_to_code(params.max_gain));
     return code_to_light(mix(code, lift_shadows(code, lift, traits.highlights), params.strength));
   }
-  const float full = lesser(profile_code, light_to_code(params.max_gain * level));
+  const float full = std::min(profile_code, light_to_code(params.max_gain * level));
   if (params.strength == 1) return code_to_light(full);
   return code_to_light(mix(light_to_code(bt2390(level, peak, params.white_nits)), full, params.strength));
 }
@@ -51,11 +51,11 @@ TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits
   constexpr float kPlainSlope = 0.693147F / 2.4F;  // of the plain rendition, per unit of code
   // A rendered picture only gets back the contrast that lifting took, and a little more.
   float wanted = params.kind == SceneKind::kSdr ? tuning::kSdrDetailFactor * kPlainSlope * code : traits.detail_slope;
-  if (params.kind == SceneKind::kHdr) wanted = lesser(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
-  const float below_white = lesser(code, 0.999F);
-  const float gain = tuning::kDetailPerMissingSlope * greater(wanted - slope, 0.0F) * (1 - below_white) /
+  if (params.kind == SceneKind::kHdr) wanted = std::min(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
+  const float below_white = std::min(code, 0.999F);
+  const float gain = tuning::kDetailPerMissingSlope * std::max(wanted - slope, 0.0F) * (1 - below_white) /
                      (1 - code_to_light(below_white)) / kPlainSlope;
-  return lesser(gain, tuning::kMostDetailGain) * params.local_contrast * params.strength;
+  return std::min(gain, +tuning::kMostDetailGain) * params.local_contrast * params.strength;
 }
 
 // Where the headroom of a profile starts, and how far it reaches.
@@ -94,8 +94,8 @@ TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const 
 // It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
 TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& params, const Traits& traits) {
   const float peak_position = lanes::axis_position(Axis{}, top_level(params, traits.peak_position));
-  const float stops = bounded((peak_position - start_position) * kLightAxisStops, tuning::kLeastWhiteningStops,
-                              tuning::kMostWhiteningStops);
+  const float stops = std::clamp((peak_position - start_position) * kLightAxisStops, +tuning::kLeastWhiteningStops,
+                                 +tuning::kMostWhiteningStops);
   return {-start_position * kLightAxisStops / stops, kLightAxisStops / stops};
 }
 
@@ -110,7 +110,7 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
       kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, profile, headroom, node); }, Greater{});
 
   team.each(kNodes, [&](int node) {
-    tables.curve[node] = line_from(node, luminance[node], luminance[lesser(node + 1, kNodes - 1)]);
+    tables.curve[node] = line_from(node, luminance[node], luminance[std::min(node + 1, kNodes - 1)]);
     if (node == 0) tables.axis = axis;
     const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
     if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
@@ -119,8 +119,8 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
     }
     if (params.method != Method::kAdaptive) return;
     constexpr int kReachNodes = 16;
-    const int low = greater(node - kReachNodes, 0);
-    const int high = lesser(node + kReachNodes, kNodes - 1);
+    const int low = std::max(node - kReachNodes, 0);
+    const int high = std::min(node + kReachNodes, kNodes - 1);
     const float slope = (light_to_code(luminance[high]) - light_to_code(luminance[low])) * kLastNode /
                         (static_cast<float>(high - low) * axis.stops());
     tables.detail[node] = detail_gain(params, traits, light_to_code(luminance[node]), slope);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cuda/io/readers.cuh"
+#include "cuda/io/any_reader.cuh"
 #include "cuda/kernels/block.cuh"
 
 namespace tonemap::cuda {
@@ -37,7 +37,7 @@ struct AlignedPlane {
   // What is read for the last time should not push tables and code out of the cache.
   template <class T, bool kLast>
   __device__ __forceinline__ T load(unsigned x_bytes, unsigned y) const {
-    return kLast ? same_bits<T>(__ldcs(at<const WordOf<T>>(x_bytes, y))) : *at<const T>(x_bytes, y);
+    return kLast ? std::bit_cast<T>(__ldcs(at<const WordOf<T>>(x_bytes, y))) : *at<const T>(x_bytes, y);
   }
 
   template <class T>
@@ -84,24 +84,6 @@ struct AlignedSource {
   float value_per_word;
 };
 
-// AlignedReader leaves chroma in words; this makes up for that.
-inline DecodeParams aligned_decode_params(DecodeParams params, const Picture& source) {
-  const Component& cb = source.components[1];
-  const float value_per_word = cb.value_per_code / static_cast<float>(1 << cb.shift_bits);
-  ChromaToRgb& matrix = params.matrix;
-  for (float* factor : {&matrix.red_per_cr, &matrix.green_per_cb, &matrix.green_per_cr, &matrix.blue_per_cb}) {
-    *factor *= value_per_word;
-  }
-  return params;
-}
-
-// Tells the compiler what always holds here, so that it is never tested.
-__device__ __forceinline__ DecodeParams known_for_aligned(DecodeParams params) {
-  params.is_rgb = false;
-  params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
-  return params;
-}
-
 // With `kLast`, no later pass reads the frame.
 template <class Word, bool kLast = false>
 class AlignedReader {
@@ -109,6 +91,28 @@ class AlignedReader {
   static constexpr int kWidth = 8;
   static constexpr bool kIsAligned = true;
   using Source = AlignedSource;
+
+  static bool fits(const Picture& picture) {
+    return is_aligned(picture) && (picture.components[0].storage == Storage::kU8) == (sizeof(Word) == 1);
+  }
+
+  // It leaves chroma in words; this makes up for that.
+  static DecodeParams adapted(DecodeParams params, const Picture& source) {
+    const Component& cb = source.components[1];
+    const float value_per_word = cb.value_per_code / static_cast<float>(1 << cb.shift_bits);
+    ChromaToRgb& matrix = params.matrix;
+    for (float* factor : {&matrix.red_per_cr, &matrix.green_per_cb, &matrix.green_per_cr, &matrix.blue_per_cb}) {
+      *factor *= value_per_word;
+    }
+    return params;
+  }
+
+  // Tells the compiler what always holds here, so that it is never tested.
+  __device__ __forceinline__ static DecodeParams known(DecodeParams params) {
+    params.is_rgb = false;
+    params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
+    return params;
+  }
 
   __device__ __forceinline__ AlignedReader(const AlignedSource& source, int x, int y) : source_(source) {
     luma_ = {source.luma.load<LumaWords, kLast>(x * sizeof(Word), y),

@@ -1,7 +1,8 @@
-// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread. Unlike cuda/io/writers.cuh, it folds scale,
+// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread. Unlike cuda/io/quantise.cuh, it folds scale,
 // offset and dither into the matrix, so quantising takes no instruction of its own.
 #pragma once
 
+#include "core/plan/routing.h"
 #include "cuda/io/aligned_reader.cuh"
 
 namespace tonemap::cuda {
@@ -30,6 +31,7 @@ struct AlignedSamples {
 };
 
 struct AlignedTarget {
+  AlignedTarget(const FieldPlan& field, const EncodeParams& encode) : AlignedTarget(field.target, encode) {}
   AlignedTarget(const Picture& picture, const EncodeParams& encode)
       : luma_plane(picture.components[0]),
         cb_plane(picture.components[1]),
@@ -105,9 +107,30 @@ __device__ __forceinline__ void store_codes(const AlignedSamples& samples, const
   }
 }
 
+// What the compiler may take for granted of the target. Chroma is bytes and co-sited in all but kAny.
+enum class Target420 : std::uint8_t { kAny, kByteChroma, kBytes };
+
+template <Target420 kKnown>
 class AlignedWriter {
  public:
   static constexpr int kWidth = 8;
+  using Target = AlignedTarget;
+  using Shared = AlignedOffsets;
+
+  // It cannot clip R'G'B' that lies beyond black and white.
+  static bool fits(const FieldPlan& field, const PixelParams& pixel) {
+    if (!is_aligned(field.target) || pixel.render.rendering == Rendering::kSignal) return false;
+    const Target target(field, pixel.encode);
+    return kKnown == Target420::kAny ||
+           (target.cosited_x && target.cb.is_bytes && (kKnown == Target420::kByteChroma || target.luma.is_bytes));
+  }
+
+  __device__ __forceinline__ static Target prepare(Target target, Shared& offsets) {
+    offsets.fill(target.luma, target.cb);
+    if (kKnown != Target420::kAny) target.cb.is_bytes = target.cosited_x = true;
+    if (kKnown == Target420::kBytes) target.luma.is_bytes = true;
+    return target;
+  }
 
   __device__ __forceinline__ AlignedWriter(const AlignedTarget& target, const AlignedOffsets& offsets, int x, int y)
       : target_(target), offsets_(offsets), x_(x), y_(y) {}

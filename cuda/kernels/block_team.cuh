@@ -27,7 +27,7 @@ class BlockTeam {
 
   template <class Term>
   __device__ auto sum(int count, Term term) {
-    return reduce(count, term, Plus{});
+    return reduce(count, term, std::plus<>{});
   }
 
   template <class Term>

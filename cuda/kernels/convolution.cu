@@ -1,5 +1,5 @@
 // Blur, sharpen and gradient. A block stages a tile with its apron, filters down the columns, then along the rows.
-#include "cuda/io/writers.cuh"
+#include "cuda/io/quantise.cuh"
 #include "cuda/kernels/block.cuh"
 #include "cuda/runtime/launch.cuh"
 
@@ -186,7 +186,7 @@ __global__ __launch_bounds__(kThreads) void filter(const __grid_constant__ Filte
   constexpr int kRunsAcross = Shape::kWidth / kRowRun;
   const int x = thread_index() % kRunsAcross * kRowRun;
   if (origin.x + x >= pass.sources[0].width) return;
-  const int rows = lesser(Shape::kHeight, pass.sources[0].height - origin.y);
+  const int rows = std::min(+Shape::kHeight, pass.sources[0].height - origin.y);
   for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross) {
     finish_run(pass, tile, origin, {x, y});
   }
@@ -195,7 +195,7 @@ __global__ __launch_bounds__(kThreads) void filter(const __grid_constant__ Filte
 template <int kRadius>
 void launch_with(const Queue& queue, const FilterPass& pass) {
   if constexpr (kRadius < kMaxRadius) {
-    if (greater(pass.across.radius, pass.down.radius) > kRadius) {
+    if (std::max(pass.across.radius, pass.down.radius) > kRadius) {
       launch_with<2 * kRadius>(queue, pass);
       return;
     }

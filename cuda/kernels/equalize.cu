@@ -1,6 +1,6 @@
 // Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
 #include "cuda/io/aligned_reader.cuh"
-#include "cuda/io/readers.cuh"
+#include "cuda/io/any_reader.cuh"
 #include "cuda/kernels/frame_walk.cuh"
 #include "cuda/kernels/histogram.cuh"
 
@@ -23,7 +23,7 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
   FrameWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
     const Reader reader(params.source, x, y);
     const auto take_row = [&](int row) {
-      const DecodeParams decode = Reader::kIsAligned ? known_for_aligned(params.decode) : params.decode;
+      const DecodeParams decode = Reader::known(params.decode);
       const auto light = lanes::decode(decode, transfer, reader.row(row));
       // The aligned path is only taken for a whole frame of integers, so there every pixel counts.
       const auto stops = Reader::kIsAligned ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
@@ -41,14 +41,14 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
   });
 }
 
-template <class Reader, bool kFillsBins>
+template <class Reader, EqualizePass kPass>
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_pass(
     const __grid_constant__ EqualizeParams<Reader> params, DeviceState* state) {
   __shared__ LineTable transfer;
   block_copy<kThreads>(transfer, state->transfer);
   await_earlier_work();
   const auto produce = [&](auto take) { produce_stops<Reader>(params, transfer.data(), take); };
-  if constexpr (kFillsBins) {
+  if constexpr (kPass == EqualizePass::kBins) {
     count_into_bins(state->equalize, params.bins, produce);
   } else {
     reduce_extremes(state->equalize, produce);
@@ -56,30 +56,31 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_p
 }
 
 template <class Reader>
-void launch_with(const Queue& queue, const Picture& source, const DecodeParams& decode, const Rect& region, int bins,
-                 DeviceState* state) {
-  const EqualizeParams<Reader> params{typename Reader::Source(source),
-                                      Reader::kIsAligned ? aligned_decode_params(decode, source) : decode, region,
-                                      bins};
-  const bool fills = bins > 0;
+void launch_with(const Queue& queue, const FramePlan& plan, const Picture& source, const Rect& region,
+                 EqualizePass pass, DeviceState* state) {
+  const EqualizeParams<Reader> params{typename Reader::Source(source), Reader::adapted(plan.pixel.decode, source),
+                                      region, plan.bins};
+  const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
-         fills ? equalize_pass<Reader, true> : equalize_pass<Reader, false>,
+         fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
          resident_blocks(queue, source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
 }
 
 }  // namespace
 
-void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, int bins,
+void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, EqualizePass pass,
                           DeviceState* state) {
   const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
   const int top = field_row(plan.region.y);
+  const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  if (!is_aligned(field.source) || region != Rect{0, 0, field.source.width(), field.source.height()}) {
-    launch_with<AnyReader>(queue, field.source, plan.pixel.decode, region, bins, state);
-  } else if (field.source.components[0].storage == Storage::kU8) {
-    launch_with<AlignedReader<std::uint8_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
+  const bool whole = region == Rect{0, 0, source.width(), source.height()};
+  if (whole && AlignedReader<std::uint8_t>::fits(source)) {
+    launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
+  } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {
+    launch_with<AlignedReader<std::uint16_t>>(queue, plan, source, region, pass, state);
   } else {
-    launch_with<AlignedReader<std::uint16_t>>(queue, field.source, plan.pixel.decode, region, bins, state);
+    launch_with<AnyReader>(queue, plan, source, region, pass, state);
   }
 }
 

@@ -44,7 +44,7 @@ class FrameWalk {
 inline int resident_blocks(const Queue& queue, const Picture& picture, int run_width, int threads,
                            int per_multiprocessor) {
   const int runs = ceil_div(picture.width(), run_width) * ceil_div(picture.height(), 2);
-  return lesser(ceil_div(runs, threads), queue.multiprocessors * per_multiprocessor);
+  return std::min(ceil_div(runs, threads), queue.multiprocessors * per_multiprocessor);
 }
 
 }  // namespace tonemap::cuda

@@ -20,8 +20,8 @@ __device__ __forceinline__ void reduce_extremes(EqualizeHistogram& histogram, Pr
     low = fminf(low, value);
     high = fmaxf(high, value);
   });
-  low = reduce_lanes(low, [](float a, float b) { return fminf(a, b); });
-  high = reduce_lanes(high, [](float a, float b) { return fmaxf(a, b); });
+  low = reduce_lanes(low, Least{});
+  high = reduce_lanes(high, Most{});
   if (thread_index() % kWarpSize == 0 && low <= high) atomic_widen(block_extremes, Extremes::of(low, high));
   __syncthreads();
   if (thread_index() == 0) atomic_widen(histogram.stops, block_extremes);

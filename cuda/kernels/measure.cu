@@ -56,7 +56,7 @@ struct Column {
   std::array<Point, kCellSamples> pixels;
 };
 
-__device__ __forceinline__ float sum_cell(float own) { return reduce_lanes<kCellSamples>(own, Plus{}); }
+__device__ __forceinline__ float sum_cell(float own) { return reduce_lanes<kCellSamples>(own, std::plus<>{}); }
 
 // Of the values for which `included(row)` holds.
 template <class Included>
@@ -67,15 +67,14 @@ __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included inc
     if (included(row)) own.add(CellSums::of(values[row]));
   }
   return {sum_cell(own.samples), sum_cell(own.sum), sum_cell(own.sum_of_squares),
-          reduce_lanes<kCellSamples>(own.low, [](float a, float b) { return fminf(a, b); }),
-          reduce_lanes<kCellSamples>(own.high, [](float a, float b) { return fmaxf(a, b); })};
+          reduce_lanes<kCellSamples>(own.low, Least{}), reduce_lanes<kCellSamples>(own.high, Most{})};
 }
 
 __device__ __forceinline__ void add_levels(const CellSums& levels, bool leads_cell, Measurements& total) {
   const std::uint64_t units =
-      reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, Plus{});
-  const float low = reduce_lanes(levels.low, [](float a, float b) { return fminf(a, b); });
-  const float high = reduce_lanes(levels.high, [](float a, float b) { return fmaxf(a, b); });
+      reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, std::plus<>{});
+  const float low = reduce_lanes(levels.low, Least{});
+  const float high = reduce_lanes(levels.high, Most{});
   if (thread_index() % kWarpSize != 0 || low > high) return;
   atomicAdd(reinterpret_cast<unsigned long long*>(&total.level_units), units);
   atomic_widen(total.levels, Extremes::of(low, high));
@@ -86,7 +85,7 @@ __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
     const auto amounts = reinterpret_cast<const Packed<16>*>(&own)[word];
     // No total overflows, so two can be added as one.
     auto* pairs = reinterpret_cast<unsigned long long*>(&total) + (std::ptrdiff_t{2} * word);
-    const auto added = same_bits<std::array<unsigned long long, 2>>(amounts);
+    const auto added = std::bit_cast<std::array<unsigned long long, 2>>(amounts);
     if (added[0] != 0) atomicAdd(pairs, added[0]);
     if (added[1] != 0) atomicAdd(pairs + 1, added[1]);
   });
@@ -171,9 +170,9 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
                              .decode = plan.pixel.decode,
                              .sample_grid = plan.sample_grid,
                              .axis = plan.frame_axis.axis,
-                             .axis_on_device = plan.finds_range,
+                             .axis_on_device = plan.finds_range(),
                              .needs_cells = plan.needs_cells(),
-                             .needs_levels = plan.summarises};
+                             .needs_levels = plan.summarises()};
   launch(queue, "measure", measure, blocks_for(plan.sample_grid), kThreads, params, state);
 }
 

@@ -1,4 +1,4 @@
-// What the two remap kernels look up: the frame's tables, and the guide of local contrast.
+// What the remap looks up: the frame's tables, and the guide of local contrast.
 #pragma once
 
 #include "core/plan/frame_plan.h"

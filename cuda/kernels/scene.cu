@@ -70,8 +70,8 @@ void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceSt
 }
 
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const AdaptParams params{plan.scene,      plan.pixel.encode, plan.sample_grid,
-                           plan.frame_axis, plan.finds_range,  plan.summarises};
+  const AdaptParams params{plan.scene,      plan.pixel.encode,  plan.sample_grid,
+                           plan.frame_axis, plan.finds_range(), plan.summarises()};
   launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kThreads, params, state);
 }
 

@@ -27,7 +27,7 @@ struct SharpenParams {
 
 // Codes above black, from kRadius before `x` to as many after the run. The frame's edge repeats.
 __device__ __forceinline__ Floats<kWidth + (2 * kRadius)> read_row(const SharpenParams& params, int x, int y) {
-  const auto* own = AlignedPlane(params.source).at<const uint4>(2 * x, bounded(y, 0, params.source.height - 1));
+  const auto* own = AlignedPlane(params.source).at<const uint4>(2 * x, std::clamp(y, 0, params.source.height - 1));
   const uint4 middle = *own;
   const unsigned first = __byte_perm(middle.x, 0, 0x1010);
   const unsigned last = __byte_perm(middle.w, 0, 0x3232);

@@ -1,36 +1,81 @@
 #include "gst/properties/property_kinds.h"
 
-#include <cmath>
 #include <stdexcept>
+#include <vector>
 
 #include "gst/properties/value_array.h"
 
 namespace tonemap::gst {
 namespace {
 
-// With a specification of the items, GStreamer's parser crashes on an array that is nested too deeply.
-GParamSpec* array_spec(Label label) {
-  return gst_param_spec_array(label.name, label.nick, label.blurb, nullptr, kLive);
+void append_numbers(const GValue* array, std::vector<double>& numbers) {
+  for (guint index = 0; index < gst_value_array_get_size(array); ++index) {
+    GValue number = G_VALUE_INIT;
+    if (!g_value_transform(gst_value_array_get_value(array, index), g_value_init(&number, G_TYPE_DOUBLE))) {
+      throw std::runtime_error("it holds something that is not a number");
+    }
+    numbers.push_back(g_value_get_double(&number));
+  }
 }
 
-int int_at(const GValue* array, guint index) {
-  constexpr double kFarPixels = 1 << 20;  // no sum of these overflows
-  GValue number = G_VALUE_INIT;
-  const bool is_number =
-      g_value_transform(gst_value_array_get_value(array, index), g_value_init(&number, G_TYPE_DOUBLE));
-  const double pixels = g_value_get_double(&number);
-  if (!is_number || !(std::abs(pixels) <= kFarPixels) || pixels != std::floor(pixels)) {
-    throw std::runtime_error("coordinates must be whole numbers of pixels");
+std::vector<double> numbers_of(const ListSetting& setting, const GValue* list) {
+  std::vector<double> numbers;
+  if (!setting.has_pairs) append_numbers(list, numbers);
+  for (guint index = 0; setting.has_pairs && index < gst_value_array_get_size(list); ++index) {
+    const GValue* pair = gst_value_array_get_value(list, index);
+    if (!GST_VALUE_HOLDS_ARRAY(pair) || gst_value_array_get_size(pair) != 2) {
+      throw std::runtime_error("it must be a list of pairs, such as <<1,2>,<3,4>>");
+    }
+    append_numbers(pair, numbers);
   }
-  return static_cast<int>(pixels);
+  return numbers;
 }
+
+template <class Number>
+void write_list(const ListSetting& setting, const std::vector<double>& numbers, GValue* list) {
+  const std::vector<Number> items(numbers.begin(), numbers.end());
+  if (!setting.has_pairs) append_all(list, items);
+  for (std::size_t index = 0; setting.has_pairs && index < items.size(); index += 2) {
+    append(list, std::span(items).subspan(index, 2));
+  }
+}
+
+Property make_property(const ListSetting& setting) {
+  const auto& [name, nick, blurb] = setting.label;
+  // With a specification of the items, GStreamer's parser crashes on an array that is nested too deeply.
+  return {gst_param_spec_array(name, nick, blurb, nullptr, kLive),
+          [&setting](const GValue* list) {
+            return
+                [&setting, numbers = numbers_of(setting, list)](Options& options) { setting.write(options, numbers); };
+          },
+          [&setting](const Options& options, GValue* list) {
+            (setting.is_whole ? write_list<int> : write_list<double>)(setting, setting.read(options), list);
+          }};
+}
+
+Property make_property(const ChoiceSetting& setting) {
+  const auto& [name, nick, blurb] = setting.label;
+  return {g_param_spec_enum(name, nick, blurb, register_enum(name, setting.choices), setting.read({}), kControllable),
+          [&setting](const GValue* value) {
+            return [&setting, wanted = g_value_get_enum(value)](Options& options) { setting.write(options, wanted); };
+          },
+          [&setting](const Options& options, GValue* value) { g_value_set_enum(value, setting.read(options)); }};
+}
+
+Property make_property(const NumberSetting<double>& setting) {
+  const auto& [name, nick, blurb] = setting.label;
+  return plain(
+      g_param_spec_double(name, nick, blurb, setting.low, setting.high, Settings{}.*setting.member, kControllable),
+      setting.member, g_value_get_double, g_value_set_double);
+}
+
+Property make_property(const NumberSetting<int>& setting) {
+  return integer(setting.label, setting.member, setting.low, setting.high);
+}
+
+Property make_property(const FlagSetting& setting) { return flag(setting.label, setting.member); }
 
 }  // namespace
-
-Property real(Label label, double Options::* member, double low, double high) {
-  return plain(g_param_spec_double(label.name, label.nick, label.blurb, low, high, Options{}.*member, kControllable),
-               member, g_value_get_double, g_value_set_double);
-}
 
 Property integer(Label label, int Options::* member, int low, int high, GParamFlags flags) {
   return plain(g_param_spec_int(label.name, label.nick, label.blurb, low, high, Options{}.*member, flags), member,
@@ -42,46 +87,18 @@ Property flag(Label label, bool Options::* member) {
                g_value_get_boolean, g_value_set_boolean);
 }
 
-Property region(Label label, Rect Options::* member) {
-  return {array_spec(label),
-          [member](const GValue* value) {
-            const guint size = gst_value_array_get_size(value);
-            if (size != 0 && (size != 4 || int_at(value, 2) < 0 || int_at(value, 3) < 0)) {
-              throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
-            }
-            const Rect wanted =
-                size == 0 ? Rect{} : Rect{int_at(value, 0), int_at(value, 1), int_at(value, 2), int_at(value, 3)};
-            return [member, wanted](Options& options) { options.*member = wanted; };
-          },
-          [member](const Options& options, GValue* value) {
-            const Rect& region = options.*member;
-            if (!region.empty()) append_all(value, std::array{region.x, region.y, region.width, region.height});
-          }};
+Property property_of(const Setting& setting) {
+  return std::visit([](const auto& kind) { return make_property(kind); }, setting);
 }
 
-Property points(Label label, ProbePoints Options::* member) {
-  return {array_spec(label),
-          [member](const GValue* value) {
-            ProbePoints wanted;
-            wanted.count = static_cast<int>(gst_value_array_get_size(value));
-            if (wanted.count > kMaxProbes) {
-              throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
-            }
-            for (int index = 0; index < wanted.count; ++index) {
-              const GValue* pair = gst_value_array_get_value(value, index);
-              if (!GST_VALUE_HOLDS_ARRAY(pair) || gst_value_array_get_size(pair) != 2) {
-                throw std::runtime_error("it must be <<x,y>,<x,y>,...>");
-              }
-              wanted.centres.at(index) = {int_at(pair, 0), int_at(pair, 1)};
-            }
-            return [member, wanted](Options& options) { options.*member = wanted; };
-          },
-          [member](const Options& options, GValue* value) {
-            const ProbePoints& probes = options.*member;
-            for (const Point& centre : std::span(probes.centres).first(probes.count)) {
-              append(value, std::array{centre.x, centre.y});
-            }
-          }};
+GType register_enum(const char* property, std::span<const Choice<int>> choices) {
+  std::string name = "GstCudaTonemap";
+  for (const char* letter = property; *letter != 0; ++letter) {
+    if (*letter != '-') name += letter == property || letter[-1] == '-' ? g_ascii_toupper(*letter) : *letter;
+  }
+  GEnumValue* values = g_new0(GEnumValue, choices.size() + 1);  // the type keeps them for ever
+  for (const auto& [value, nick, description] : choices) values[value] = {value, description, nick};
+  return g_enum_register_static(name.c_str(), values);
 }
 
 }  // namespace tonemap::gst

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "core/settings_table.h"
 #include "gst/properties/properties.h"
 
 namespace tonemap::gst {
@@ -13,29 +14,12 @@ inline constexpr auto kAtStart = static_cast<GParamFlags>(kReadWrite | GST_PARAM
 inline constexpr auto kLive = static_cast<GParamFlags>(kReadWrite | GST_PARAM_MUTABLE_PLAYING);
 inline constexpr auto kControllable = static_cast<GParamFlags>(kLive | GST_PARAM_CONTROLLABLE);
 
-struct Label {
-  const char* name;
-  const char* nick;
-  const char* blurb;
-};
-
-Property real(Label label, double Options::* member, double low, double high);
 Property integer(Label label, int Options::* member, int low, int high, GParamFlags flags = kControllable);
 Property flag(Label label, bool Options::* member);
-Property region(Label label, Rect Options::* member);
-Property points(Label label, ProbePoints Options::* member);
+Property property_of(const Setting& setting);
 
-template <const auto& kChoices>
-GType enum_type(const char* name) {
-  static std::array<GEnumValue, kChoices.size() + 1> values{};
-  static const GType kType = [&] {
-    for (std::size_t index = 0; const auto& choice : kChoices) {
-      values.at(index++) = {static_cast<gint>(choice.value), choice.description, choice.nick};
-    }
-    return g_enum_register_static(name, values.data());
-  }();
-  return kType;
-}
+// For the property white-balance, the type is GstCudaTonemapWhiteBalance. Call it once for each.
+GType register_enum(const char* property, std::span<const Choice<int>> choices);
 
 template <class T, class Owner, class Stored>
 Property plain(GParamSpec* spec, T Owner::* member, Stored (*get)(const GValue*), void (*set)(GValue*, Stored)) {
@@ -44,13 +28,6 @@ Property plain(GParamSpec* spec, T Owner::* member, Stored (*get)(const GValue*)
             return [member, wanted = static_cast<T>(get(value))](Options& options) { options.*member = wanted; };
           },
           [=](const Options& options, GValue* value) { set(value, static_cast<Stored>(options.*member)); }};
-}
-
-template <class Enum, class Owner>
-Property choice(Label label, Enum Owner::* member, GType type, GParamFlags flags = kControllable) {
-  return plain(
-      g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(Options{}.*member), flags), member,
-      g_value_get_enum, g_value_set_enum);
 }
 
 // A string and what it stands for. An empty one is none.

@@ -23,6 +23,11 @@ class AnyReader {
   static constexpr bool kIsAligned = false;
   using Source = Picture;
 
+  static bool fits(const Picture& /*picture*/) { return true; }
+  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
+  __device__ __forceinline__ static DecodeParams known(const DecodeParams& params) { return params; }
+  __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
+
   __device__ AnyReader(const Picture& picture, int x, int y) : picture_(picture), x_(x), y_(y) {}
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {
@@ -49,7 +54,7 @@ class AnyReader {
   __device__ __forceinline__ static Floats<kCount> read_run(const Component& component, int x, int y) {
     return with_sample_reader(component.storage, [&](auto read) {
       return Floats<kCount>::of(
-          [&](int lane) { return read(component, bounded(x + lane, 0, component.width - 1), y); });
+          [&](int lane) { return read(component, std::clamp(x + lane, 0, component.width - 1), y); });
     });
   }
 

@@ -1,0 +1,43 @@
+// Colours as triples, and the matrices between them. Part of pixel_math-inl.h.
+
+template <class F>
+struct Triple {
+  F first;   // red or luma
+  F second;  // green or Cb
+  F third;   // blue or Cr
+};
+
+template <class F>
+TONEMAP_LANE_FUNCTION F weigh(const Weights& weights, const Triple<F>& rgb) {
+  return mul_add(rgb.first, F(weights[0]), mul_add(rgb.second, F(weights[1]), rgb.third * F(weights[2])));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> transform(const std::array<Weights, 3>& matrix, const Triple<F>& rgb) {
+  return {weigh(matrix[0], rgb), weigh(matrix[1], rgb), weigh(matrix[2], rgb)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F blend(F from, F to, F share) {
+  return mul_add(to - from, share, from);
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> scale_and_clip(const Triple<F>& rgb, F gain, F added) {
+  return {saturated_mul_add(rgb.first, gain, added), saturated_mul_add(rgb.second, gain, added),
+          saturated_mul_add(rgb.third, gain, added)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> yuv_to_rgb(const ChromaToRgb& matrix, const Triple<F>& yuv) {
+  const F green =
+      saturated_mul_add(yuv.second, F(matrix.green_per_cb), mul_add(yuv.third, F(matrix.green_per_cr), yuv.first));
+  return {saturated_mul_add(yuv.third, F(matrix.red_per_cr), yuv.first), green,
+          saturated_mul_add(yuv.second, F(matrix.blue_per_cb), yuv.first)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> rgb_to_yuv(const EncodeParams& params, const Triple<F>& rgb) {
+  const F luma = weigh(params.luma, rgb);
+  return {luma, (rgb.third - luma) * F(params.cb_per_blue), (rgb.first - luma) * F(params.cr_per_red)};
+}

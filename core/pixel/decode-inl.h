@@ -1,0 +1,62 @@
+// From a reader's values to linear light, and its level. Part of pixel_math-inl.h.
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> unclipped_signal(const DecodeParams& params, const Triple<F>& values) {
+  if (params.is_rgb) return values;
+  const ChromaToRgb& matrix = params.matrix;
+  return transform({Weights{1, 0, matrix.red_per_cr}, Weights{1, matrix.green_per_cb, matrix.green_per_cr},
+                    Weights{1, matrix.blue_per_cb, 0}},
+                   values);
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> signal_of(const DecodeParams& params, const Triple<F>& values) {
+  if (params.is_rgb) return {saturate(values.first), saturate(values.second), saturate(values.third)};
+  return yuv_to_rgb(params.matrix, values);
+}
+
+// BT.2100's OOTF for a 1000-nit display, whose system gamma is 1.2.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> hlg_display_light(const DecodeParams& params, const Triple<F>& scene) {
+  const F gain = raise(weigh(params.scene_luminance, scene), 0.2F);
+  return {scene.first * gain, scene.second * gain, scene.third * gain};
+}
+
+// Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
+  if (params.is_rgb && params.transfer == Transfer::kLinear) return values;
+  const Triple<F> signal = signal_of(params, values);
+  if (params.transfer == Transfer::kCounts) return signal;
+  const Triple<F> light{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
+                        interpolate(transfer, signal.third)};
+  return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
+  const F level = weigh(params.luminance, light);
+  if (!params.is_rgb || params.transfer != Transfer::kLinear) return level;
+  // Floats far outside their gamut have a negative luminance, and yet are light.
+  return maximum(level, highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance));
+}
+
+// The level, or kUnmeasurable.
+template <class F>
+TONEMAP_LANE_FUNCTION F measurable_level(const DecodeParams& params, const Triple<F>& light) {
+  const F level = level_of(params, light);
+  return if_less(maximum(light.first, maximum(light.second, light.third)), F(0.0F), F(kUnmeasurable),
+                 if_less(level, F(kMaxMeasurableLevel), level, F(kUnmeasurable)));
+}
+
+// Not for negative levels.
+template <class F>
+TONEMAP_LANE_FUNCTION F stops_above_black(F level) {
+  return log_2(mul_add(level, F(1 / kBlackOffset), F(1.0F)));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F measurable_stops(const DecodeParams& params, const Triple<F>& light) {
+  const F level = measurable_level(params, light);
+  return if_less(level, F(0.0F), level, stops_above_black(maximum(level, F(0.0F))));
+}

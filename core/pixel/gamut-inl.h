@@ -1,0 +1,72 @@
+// From an output luminance to a colour inside the output's gamut. Part of pixel_math-inl.h.
+
+// SDR: gives `rgb`, whose luminance is `level`, the luminance `wanted` as nearly as the output's gamut allows. The
+// highest channel has a Moebius shoulder, but is never dimmed below the source's, which already fitted. Only white is
+// ever added and only a common factor applied, so hue is kept.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
+  constexpr float kShoulder = tuning::kSdrShoulder;
+  constexpr float kLeastRoom = 1e-7F;
+  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-12F);
+  const F top = highest_from_zero(rgb.first, rgb.second, rgb.third) - lowest;
+  const F lifted_level = level - lowest;
+  const F inverse_product = reciprocal(top * lifted_level);  // one division serves for two
+  const F inverse_top = inverse_product * lifted_level;
+  const F wanted_gain = wanted * (inverse_product * top);
+
+  const F room = mul_add(wanted, F(-kShoulder), F(kShoulder + kLeastRoom));
+  const F excess = maximum(mul_add(wanted_gain, top, mul_add(wanted, F(-kShoulder), F(kShoulder - 1))), F(0.0F));
+  const F rolled_gain = wanted_gain - (excess * excess * reciprocal(excess + room) * inverse_top);
+  const F source_gain = minimum(maximum(inverse_top, F(1.0F)), F(params.exposure_gain));
+  const F gain = maximum(rolled_gain, minimum(wanted_gain, source_gain));
+  return scale_and_clip(rgb, gain, F(0.0F) - (lowest * gain));
+}
+
+// HDR: the colour roll-off, for a pixel at `position` whose grey would get the luminance w. Scaled to w, its highest
+// channel would be m. It is dimmed by 1 / sqrt(1 - w^2 + m^2), which is 1 for a grey and never lets m pass 1. The
+// luminance so lost is given back as white, the more the brighter the input.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> roll_off_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
+                                               F position, F w) {
+  const F zero(0.0F);
+  const F one(1.0F);
+  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-20F);
+  const F red_blue_lift(-tuning::kGamutLiftRedBlue);
+  const Triple<F> color{maximum(mul_add(lowest, red_blue_lift, rgb.first), zero),
+                        maximum(mul_add(lowest, F(-tuning::kGamutLiftGreen), rgb.second), zero),
+                        maximum(mul_add(lowest, red_blue_lift, rgb.third), zero)};
+  const F level = weigh(params.luminance, color);
+  const F top = highest_from_zero(color.first, color.second, color.third);
+  const F level_squared = mul_add(level, level, F(1e-30F));
+  const F gain = w * inverse_root(mul_add(w * w, mul_add(top, top, zero - level_squared), level_squared));
+
+  const F shown = gain * level;
+  const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
+  const F brightness = saturated_mul_add(position, F(tables.whitening.slope), F(tables.whitening.intercept));
+  const F whitening =
+      mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
+  const F white = saturated_mul_add(lost_share, whitening, zero);
+  const auto whitened = [&](F channel, float pace) TONEMAP_LANE_LAMBDA {
+    const F share = pace == 1 ? white : white * mul_add(white, F(1 - pace), F(pace));
+    const F scaled = channel * gain;
+    return saturated_mul_add(one - scaled, share, scaled);
+  };
+  return {whitened(color.first, tuning::kRedWhiteningPace), whitened(color.second, 1),
+          whitened(color.third, tuning::kBlueWhiteningPace)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
+                                          F level, F position, F luminance) {
+  return params.kind == SceneKind::kHdr ? roll_off_color(params, tables, rgb, position, luminance)
+                                        : scale_sdr_color(params, rgb, level, luminance);
+}
+
+// Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Triple<F>& rgb, float gain) {
+  const Triple<F> clipped = scale_and_clip(rgb, F(gain), F(0.0F));
+  if (params.kind != SceneKind::kCounts) return clipped;
+  const F grey = raise(clipped.second, static_cast<float>(kDisplayGamma));
+  return {grey, grey, grey};
+}

@@ -1,0 +1,51 @@
+// From a level to an output luminance: the curve, and local contrast. Part of pixel_math-inl.h.
+
+template <class F>
+TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
+  if (axis.linear) return saturate((level - F(axis.low_level)) * F(axis.position_per_level));
+  return saturated_mul_add(stops_above_black(level), F(1 / kLightAxisStops), F(0.0F));
+}
+
+// The bin of `equalize`, still to be rounded down.
+template <class F>
+TONEMAP_LANE_FUNCTION F bin_of(const BinRange& range, F stops) {
+  return minimum(maximum((stops - F(range.low_stops)) * F(range.bins_per_stop), F(0.0F)), F(range.last_bin));
+}
+
+// Local detail is kept * stops - offset: what an edge-preserving blur takes away.
+template <class F>
+struct Guide {
+  F kept;
+  F offset_stops;
+};
+
+// Multiplies the odds of the output luminance, so that black and white stay where they are.
+template <class F>
+TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
+  // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
+  constexpr float kReachStops = tuning::kDetailReachStops;
+  const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
+  const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
+  const F raised = luminance * exp_2(limited * gain);
+  return raised * reciprocal(raised + (F(1.0F) - luminance));
+}
+
+// Where a frame's tables are: on the device, some are copies in shared memory.
+struct Tables {
+  const Line* transfer;
+  const Line* curve;
+  const float* detail;
+  const float* bin_codes;
+  Axis axis;
+  BinRange bins;
+  Line whitening;
+};
+
+// `luminance` is the curve's for `level`, which lies at `position`.
+template <class F>
+TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tables, F level, F position, F luminance,
+                                   const Guide<F>& guide) {
+  const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
+  const F raised = add_local_contrast(luminance, detail_stops, pick(tables.detail, position * F(kLastNode)));
+  return minimum(raised, maximum(level * F(params.gain_limit), luminance));
+}

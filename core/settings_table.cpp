@@ -1,0 +1,198 @@
+#include "core/settings_table.h"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+namespace tonemap {
+namespace {
+
+using Real = NumberSetting<double>;
+using Integer = NumberSetting<int>;
+
+template <auto kMember, class Enum, std::size_t kCount>
+ChoiceSetting choice(Label label, const std::array<Choice<Enum>, kCount>& choices) {
+  ChoiceSetting setting{label,
+                        {},
+                        [](const Settings& settings) { return static_cast<int>(settings.*kMember); },
+                        [](Settings& settings, int value) { settings.*kMember = static_cast<Enum>(value); }};
+  for (const auto& [value, nick, description] : choices)
+    setting.choices.push_back({static_cast<int>(value), nick, description});
+  return setting;
+}
+
+int pixels_of(double number) {
+  constexpr double kFarPixels = 1 << 20;  // no sum of these overflows
+  if (!(std::abs(number) <= kFarPixels) || number != std::floor(number)) {
+    throw std::runtime_error("coordinates must be whole numbers of pixels");
+  }
+  return static_cast<int>(number);
+}
+
+std::vector<double> read_region(const Settings& settings) {
+  const auto& [x, y, width, height] = settings.metering_region;
+  if (settings.metering_region.empty()) return {};
+  const std::array numbers{x, y, width, height};
+  return {numbers.begin(), numbers.end()};
+}
+
+void write_region(Settings& settings, std::span<const double> numbers) {
+  if (!numbers.empty() && (numbers.size() != 4 || numbers[2] < 0 || numbers[3] < 0)) {
+    throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
+  }
+  settings.metering_region = numbers.empty() ? Rect{}
+                                             : Rect{pixels_of(numbers[0]), pixels_of(numbers[1]), pixels_of(numbers[2]),
+                                                    pixels_of(numbers[3])};
+}
+
+std::vector<double> read_probes(const Settings& settings) {
+  std::vector<double> numbers;
+  for (const Point& centre : std::span(settings.probes.centres).first(settings.probes.count)) {
+    numbers.push_back(centre.x);
+    numbers.push_back(centre.y);
+  }
+  return numbers;
+}
+
+void write_probes(Settings& settings, std::span<const double> numbers) {
+  if (numbers.size() / 2 > kMaxProbes)
+    throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
+  ProbePoints probes;
+  for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
+    probes.centres.at(probes.count++) = {pixels_of(numbers[index]), pixels_of(numbers[index + 1])};
+  }
+  settings.probes = probes;
+}
+
+std::vector<Setting> make_table() {
+  constexpr int kMostCounts = std::numeric_limits<std::uint16_t>::max();
+  return {
+      choice<&Settings::method>({"method", "Method", "How luminance is mapped"}, kMethods),
+      Integer{{"bins", "Bins", "Number of histogram bins of method=equalize"}, &Settings::bins, 2, kMaxBins},
+      Real{{"reference-white", "Reference white", "Nits of SDR white, in and out, and of 1.0 in linear input"},
+           &Settings::reference_white_nits,
+           1,
+           10000},
+      Real{{"source-peak", "Source peak", "Nits of input that become white; 0 measures it from the histogram"},
+           &Settings::source_peak_nits,
+           0,
+           100000},
+      Real{{"adaptation-time", "Adaptation time",
+            "Seconds, by timestamps, to follow a change of scene; 0 judges each frame alone"},
+           &Settings::adaptation_seconds,
+           0,
+           3600},
+      FlagSetting{{"freeze", "Freeze", "Hold the present curve"}, &Settings::freeze},
+      Real{{"strength", "Strength", "Share of the effect of method=adaptive; 0 is the plain rendition"},
+           &Settings::strength,
+           0,
+           1},
+      Real{{"max-gain", "Maximum gain",
+            "Most that method=adaptive brightens: a factor in linear light, or 8-bit codes per sensor count"},
+           &Settings::max_gain,
+           1,
+           64},
+      Real{{"local-contrast", "Local contrast",
+            "Factor on the detail that method=adaptive restores; 0 is a global curve"},
+           &Settings::local_contrast,
+           0,
+           4},
+      ListSetting{{"metering-region", "Metering region",
+                   "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"},
+                  false,
+                  true,
+                  read_region,
+                  write_region},
+      Integer{{"range-min", "Range minimum", "Sensor counts shown as black; automatic if range-max is also 0"},
+              &Settings::range_min_counts,
+              0,
+              kMostCounts},
+      Integer{{"range-max", "Range maximum", "Sensor counts shown as white; automatic if range-min is also 0"},
+              &Settings::range_max_counts,
+              0,
+              kMostCounts},
+      choice<&Settings::palette>({"palette", "Palette", "False colour for grey input"}, kPalettes),
+      Real{{"blur", "Blur", "Sigma of a Gaussian blur of the output, in pixels"},
+           &Settings::blur_sigma_pixels,
+           0,
+           kMaxSigmaPixels},
+      Real{{"sharpen", "Sharpen", "Amount of unsharp mask on output luma, as a factor on the detail"},
+           &Settings::sharpen_amount,
+           0,
+           10},
+      Real{{"sharpen-radius", "Sharpen radius", "Sigma of the unsharp mask, in pixels"},
+           &Settings::sharpen_sigma_pixels,
+           0,
+           kMaxSigmaPixels},
+      Real{{"sharpen-threshold", "Sharpen threshold",
+            "Gradient, in 8-bit codes per pixel, below which sharpening fades out"},
+           &Settings::sharpen_threshold_codes,
+           0,
+           255},
+      choice<&Settings::border>({"border", "Border", "What blur and sharpen read outside the frame"}, kBorders),
+      Real{{"border-value", "Border value", "Grey of border=constant, as an output code from 0 (black) to 1 (white)"},
+           &Settings::border_value,
+           0,
+           1},
+      Real{{"exposure", "Exposure", "Exposure correction in stops; adaptation does not undo it"},
+           &Settings::exposure_stops,
+           -10,
+           10},
+      Real{
+          {"saturation", "Saturation", "Factor on saturation in linear light; 0 is grey"}, &Settings::saturation, 0, 4},
+      Real{{"temperature", "Temperature", "White balance, in stops of red over blue; positive is warmer"},
+           &Settings::temperature,
+           -2,
+           2},
+      Real{{"tint", "Tint", "White balance, in half stops of magenta over green; negative is greener"},
+           &Settings::tint,
+           -2,
+           2},
+      FlagSetting{{"dither", "Dither", "Ordered dither where bit depth is reduced"}, &Settings::dither},
+      choice<&Settings::view>({"view", "View", "What the output shows"}, kViews),
+      FlagSetting{{"show-scope", "Show scope", "Draw the histogram and the curve in a corner"}, &Settings::show_scope},
+      ListSetting{{"probe-points", "Probe points",
+                   "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels"},
+                  true,
+                  true,
+                  read_probes,
+                  write_probes},
+      Integer{
+          {"probe-size", "Probe size", "Side of a probe's square, in pixels"}, &Settings::probe_size_pixels, 1, 1024},
+      FlagSetting{{"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame"},
+                  &Settings::report},
+  };
+}
+
+template <class Number>
+bool is_in_range(const NumberSetting<Number>& setting, const Settings& settings) {
+  return settings.*setting.member >= setting.low && settings.*setting.member <= setting.high;
+}
+
+bool is_in_range(const ChoiceSetting& setting, const Settings& settings) {
+  return setting.read(settings) < std::ssize(setting.choices);
+}
+
+// A flag has no range, and a list is checked as it is written.
+bool is_in_range(const auto& /*setting*/, const Settings& /*settings*/) { return true; }
+
+}  // namespace
+
+std::span<const Setting> settings_table() {
+  static const std::vector<Setting> kTable = make_table();
+  return kTable;
+}
+
+void check_ranges(const Settings& settings) {
+  for (const Setting& any : settings_table()) {
+    std::visit(
+        [&](const auto& setting) {
+          if (!is_in_range(setting, settings))
+            throw std::runtime_error(std::string(setting.label.name) + " is outside its range");
+        },
+        any);
+  }
+}
+
+}  // namespace tonemap

@@ -1,0 +1,86 @@
+// Writes runs of R'G'B' in any layout. Included once per instruction set.
+#if defined(TONEMAP_CPU_WRITER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TONEMAP_CPU_WRITER_INL_H
+#undef TONEMAP_CPU_WRITER_INL_H
+#else
+#define TONEMAP_CPU_WRITER_INL_H
+#endif
+
+#include "core/plan/routing.h"
+#include "cpu/rows-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tonemap::cpu::HWY_NAMESPACE {
+
+// Of component `index`. What the source lacks can only be alpha, which is then opaque.
+inline void copy_run(const FieldPlan& field, int index, int x, int y, int count, RunBuffer& buffer) {
+  const Component& from = field.source.components.at(index);
+  if (from.plane == nullptr) {
+    std::fill_n(buffer.at(0), count, 1.0F);
+  } else {
+    read_run(from, x, y, count, buffer.at(0));
+  }
+  if (field.source.is_float()) std::ranges::transform(buffer.values, buffer.at(0), lanes::saturate);
+  write_run(field.target.components.at(index), x, y, count, buffer.at(0));
+}
+
+class PixelWriter {
+ public:
+  PixelWriter(const FieldPlan& field, const EncodeParams& encode)
+      : field_(field), target_(field.target), encode_(encode) {}
+
+  // Leaves the runs in the output's own components.
+  void write_row(int x, int y, int count, RunBuffers& runs) {
+    const EncodeParams encode = encode_;
+    for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
+      runs.set(index, rgb_to_yuv(encode, runs.get(index)));
+    }
+    const int full_size = target_.chroma_shift_x == 0 ? target_.color_components() : 1;
+    for (int index = 0; index < full_size; ++index) {
+      write_run(target_.components.at(index), x, y, count, runs.components.at(index).at(0));
+    }
+    if (target_.chroma_shift_x != 0 && target_.chroma_shift_y == 0) write_chroma(x, y, count, runs, runs);
+    if (target_.components[3].plane != nullptr) copy_run(field_, 3, x, y, count, spare_);
+  }
+
+  // After rows y and y + 1, which share a row of 4:2:0 chroma.
+  void finish_pair(int x, int y, int count, RunBuffers& upper, RunBuffers& lower) {
+    if (target_.chroma_shift_y != 0 && y / 2 < target_.components[1].height)
+      write_chroma(x, y / 2, count, upper, lower);
+  }
+
+ private:
+  // Each chroma sample is the block of pixels interpolated to where it lies.
+  void write_chroma(int x, int chroma_y, int count, RunBuffers& upper, RunBuffers& lower) {
+    const Floats phase_x(target_.chroma_phase_x);
+    const Floats phase_y(target_.chroma_phase_y);
+    const int samples = ceil_div(count, 2);
+    for (int channel = 1; channel < 3; ++channel) {
+      RunBuffer& first = upper.components.at(channel);
+      RunBuffer& second = lower.components.at(channel);
+      *first.at(count) = *first.at(count - 1);
+      *second.at(count) = *second.at(count - 1);
+      for (int index = 0; index < samples; index += kLanes) {
+        Floats upper_left(0.0F);
+        Floats upper_right(0.0F);
+        Floats lower_left(0.0F);
+        Floats lower_right(0.0F);
+        hn::LoadInterleaved2(FloatTag(), first.at(2 * index), upper_left.raw, upper_right.raw);
+        hn::LoadInterleaved2(FloatTag(), second.at(2 * index), lower_left.raw, lower_right.raw);
+        store(blend(blend(upper_left, upper_right, phase_x), blend(lower_left, lower_right, phase_x), phase_y),
+              spare_.at(index));
+      }
+      write_run(target_.components.at(channel), x / 2, chroma_y, samples, spare_.at(0));
+    }
+  }
+
+  const FieldPlan& field_;
+  const Picture& target_;
+  const EncodeParams& encode_;
+  RunBuffer spare_;
+};
+
+}  // namespace tonemap::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
