@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/engine.h"
-#include "tests/support/buffers.h"
+#include "tests/support/direct.h"
 
 namespace bench {
 
@@ -22,8 +22,11 @@ enum class Content : std::uint8_t { kPhoto, kFlat, kNoise };
 // In GStreamer's default layout. Photos with another `index` are a little further along a pan.
 Bytes make_frame(const Video& video, Content content, int index = 0);
 
-tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads = 0);
-tonemap::Frame frame_at(std::uint8_t* bytes, const Video& video);
+using test::config_of;
+
+inline tonemap::Frame frame_at(std::uint8_t* bytes, const Video& video) {
+  return test::frame_at(bytes, test::Layout(video), video.on_device);
+}
 
 double microseconds_of(const std::function<void()>& work);
 

@@ -2,7 +2,6 @@
 #include <map>
 #include <random>
 
-#include "gst/caps/video_caps.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scenes.h"
 
@@ -51,22 +50,6 @@ Bytes make_frame(const Video& video, Content content, int index) {
     }
   }
   return bytes;
-}
-
-tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {
-  const auto caps = [](const Video& video) { return test::Caps(gst_caps_from_string(video.caps().c_str())); };
-  return tonemap::gst::stream_config(tonemap::gst::parse_input_caps(caps(input).get(), {}),
-                                     tonemap::gst::parse_output_caps(caps(output).get()), threads);
-}
-
-tonemap::Frame frame_at(std::uint8_t* bytes, const Video& video) {
-  const test::Layout layout(video);
-  tonemap::Frame frame{.on_device = video.on_device};
-  for (guint plane = 0; plane < layout.planes; ++plane) {
-    frame.planes.at(plane) = bytes + layout.offsets.at(plane);
-    frame.strides_bytes.at(plane) = layout.strides.at(plane);
-  }
-  return frame;
 }
 
 }  // namespace bench

@@ -10,11 +10,10 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Accuracy);
+TEST_BOTH_ENGINES(Accuracy);
 
 void expect_reference(const Picture& codes, const Video& input, const Video& output, const std::string& properties) {
-  EXPECT_TRUE(
-      matches(Rig(properties, input, output).process(codes), expected(codes, input, output, properties), output))
+  EXPECT_TRUE(matches_reference(Direct(properties, input, output).process(codes), codes, input, output, properties))
       << properties << "\n"
       << input.caps() << "\n"
       << output.caps();
@@ -98,9 +97,11 @@ TEST_P(Accuracy, EachBorderAlsoOnAFrameSmallerThanTheRadius) {
       for (const Video& output : {input.as("I420"), input.as("RGBA", "sRGB")}) {
         const std::string properties = with("blur=2 border-value=0.7 border=" + border);
         const Picture codes = input.encode(landscape(input.width, input.height));
-        EXPECT_LE(
-            largest_difference(render(codes, input, output, properties), expected(codes, input, output, properties)[0]),
-            1)
+        EXPECT_LE(largest_difference(
+                      render(codes, input, output, properties),
+                      reference::Tonemapper(input.encoding(), output.encoding(), reference::Options(properties))
+                          .process(codes)),
+                  1)
             << properties;
         expect_reference(input, output, with("sharpen=1.5 sharpen-radius=2 border-value=0.2 border=" + border));
       }
@@ -154,13 +155,13 @@ TEST_P(Accuracy, AdaptationFrameByFrame) {
                                       {hdr.as("NV12"), "adaptive"},
                                       {sensor, "adaptive"}}) {
     const std::string properties = with(std::string("adaptation-time=0.3 method=") + method);
-    Rig rig(properties, input, input.as("NV12"));
+    Direct engine(properties, input, input.as("NV12"));
     reference::Tonemapper mapper(input.encoding(), input.as("NV12").encoding(), reference::Options(properties));
     for (int frame = 0; frame < 20; ++frame) {
       const Picture codes = input.format == sensor.format
                                 ? thermal_scene(96, 54, 7000 + (3 * frame), 7900 + (9 * frame))
                                 : input.encode(dimmed(landscape(96, 54), std::pow(0.93, frame)));
-      ASSERT_TRUE(matches(rig.process(codes), {mapper.process(codes, 1.0 / 30)}, input.as("NV12")))
+      ASSERT_TRUE(matches(engine.process(codes), {mapper.process(codes, 1.0 / 30)}, input.as("NV12")))
           << input.format << " " << method << " " << frame;
     }
   }
@@ -179,12 +180,21 @@ TEST(CpuEngine, EveryInstructionSetMatchesTheReference) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST(CpuEngine, RefusesSettingsOutsideTheirRange) {
+  const Video video{"NV12"};
+  for (const char* setting : {"bins=5000", "blur=17", "max-gain=0", "exposure=nan"}) {
+    EXPECT_THROW(Direct(std::string("backend=cpu ") + setting, video, video).process(flat(video, 1)),
+                 std::runtime_error)
+        << setting;
+  }
+}
+
 TEST(CpuEngine, TheNumberOfThreadsChangesNothing) {
   const Video input{"P010_10LE", 320, 180, kPq};
   const Picture codes = input.encode(landscape(320, 180));
   for (const std::string stage : {"method=adaptive sharpen=1", "method=equalize"}) {
-    EXPECT_TRUE(Rig("backend=cpu n-threads=1 " + stage, input, input.as("NV12")).process(codes) ==
-                Rig("backend=cpu n-threads=7 " + stage, input, input.as("NV12")).process(codes));
+    EXPECT_TRUE(Direct("backend=cpu n-threads=1 " + stage, input, input.as("NV12")).process(codes) ==
+                Direct("backend=cpu n-threads=7 " + stage, input, input.as("NV12")).process(codes));
   }
 }
 

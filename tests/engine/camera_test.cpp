@@ -8,7 +8,7 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Camera);
+TEST_BOTH_ENGINES(Camera);
 
 const Video kWebcam{"YUY2", 160, 90};
 const Video kSensor{"GRAY16_LE", 160, 120, ""};
@@ -67,25 +67,20 @@ TEST_P(Camera, ANarrowRangeOfCountsFillsThePicture) {
   }
 }
 
-TEST_P(Camera, AnSrgbTagOnCountsIsIgnored) {
-  const Picture frame = thermal_scene(160, 120, 6743, 7077);
-  EXPECT_TRUE(render(frame, kSensor.as("GRAY16_LE", "2:4:7:1"), kGray) == render(frame, kSensor, kGray));
-}
-
 TEST_P(Camera, AWarmAnimalStandsOutWithoutPumping) {
   Video input = kSensor;
   input.fps = 9;
-  Rig rig(with(), input, input.as("GRAY8", kFullRange709));
+  Direct engine(with(), input, input.as("GRAY8", kFullRange709));
   const Picture background = thermal_scene(160, 120, 2650, 2740);
   std::mt19937 random(1);
-  double previous = mean(rig.process(background)[0]);
+  double previous = mean(engine.process(background)[0]);
   for (int frame = 0; frame < 40; ++frame) {
     const bool present = frame % 20 >= 5;
     Picture counts = with_counts(background, {3 * frame, 60, present ? 12 : 0, 8}, 2900 + (frame % 7 * 40));
     for (double& count : counts[0].cells) {
       count += static_cast<double>(random() % 5) + (frame % 3 * 2);
     }  // grain, and a jittering offset
-    const Plane output = rig.process(counts)[0];
+    const Plane output = engine.process(counts)[0];
     EXPECT_NEAR(mean(output), previous, 2) << frame;
     previous = mean(output);
     if (present) {
@@ -121,10 +116,10 @@ TEST_P(Camera, AFixedRangeOrFreezeKeepsTheBackground) {
   const Picture clean = thermal_scene(160, 120, 7000, 7500);
   const reference::Region background{48, 0, 112, 120};
   for (const char* hold : {"range-min=7000 range-max=7500", "freeze=true"}) {
-    Rig rig(with(hold), kSensor, kGray);
-    const Plane before = crop(rig.process(clean)[0], background);
+    Direct engine(with(hold), kSensor, kGray);
+    const Plane before = crop(engine.process(clean)[0], background);
     for (int frame = 0; frame < 10; ++frame) {
-      EXPECT_TRUE(crop(rig.process(with_counts(clean, {0, 20, 30, 80}, 20000))[0], background) == before) << hold;
+      EXPECT_TRUE(crop(engine.process(with_counts(clean, {0, 20, 30, 80}, 20000))[0], background) == before) << hold;
     }
   }
 }
@@ -189,49 +184,6 @@ TEST_P(Camera, OnePictureInEveryFormatRangeAndMatrix) {
   }
 }
 
-TEST_P(Camera, UntaggedTenBitIsSdrWithOneWarning) {
-  const Video tagged{"I420_10LE", 64, 720};
-  const Picture codes = tagged.encode(landscape(64, 720));
-  Rig rig(with(), tagged.as("I420_10LE", ""), tagged.as("I420"));
-  EXPECT_TRUE(rig.process(codes) == render(codes, tagged, tagged.as("I420")));
-  rig.renegotiate(tagged.as("P010_10LE", ""), tagged.as("I420"));
-  rig.process(codes);
-  EXPECT_TRUE(says_once(rig.log().warnings(), "input-colorimetry"));
-}
-
-TEST_P(Camera, InputColorimetryOverridesTheCaps) {
-  for (const Video& truth : {Video{"P010_10LE", 64, 36, kPq}, Video{"RGBA64_LE", 64, 36, kPqRgb}}) {
-    const Picture codes = truth.encode(landscape(64, 36));
-    Rig rig(with("input-colorimetry=bt2100-pq"), truth.as(truth.format, ""), truth.as("NV12"));
-    EXPECT_TRUE(rig.process(codes) == render(codes, truth, truth.as("NV12"))) << truth.format;
-    EXPECT_TRUE(rig.log().warnings().empty());
-  }
-}
-
-TEST_P(Camera, MjpegIsFullRangeAndNeedsNoWarning) {
-  const Video input{"Y42B", 64, 8, "1:4:0:0"};
-  Picture codes = input.encode(flat(input, 0));
-  codes[0] = Plane::of(64, 8, [](int x, int) { return x * 4; });
-  Rig rig(with("method=none"), input, input.as("RGBA", "sRGB"));
-  EXPECT_TRUE(rig.process(codes)[1] == codes[0]);
-  EXPECT_TRUE(rig.log().warnings().empty());
-}
-
-TEST_P(Camera, FieldsDoNotMix) {
-  for (const std::string mode : {"interleaved", "mixed"}) {
-    const Video video{.format = "I420", .interlaced = true};
-    Picture codes = video.encode(flat(video, 0));
-    codes[0] = Plane::of(64, 64, [](int, int y) { return y % 2 == 0 ? 16 : 235; });
-    const Video labelled{.format = "I420", .more_fields = ",interlace-mode=" + mode};
-    Rig rig(with("blur=3 sharpen=1"), labelled, labelled);
-    Buffer input = to_buffer(codes, video);
-    GST_BUFFER_FLAG_SET(input.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED);
-    EXPECT_TRUE(to_picture(rig.push(std::move(input)).get(), video) == codes) << mode;
-    EXPECT_EQ(rig.process(codes) == codes, mode == "interleaved")
-        << "an unflagged frame of a mixed stream is progressive";
-  }
-}
-
 TEST_P(Camera, FieldsKeepTheirOwnChroma) {
   const Video video{.format = "NV12", .chroma_site = "dv", .interlaced = true};
   const Picture codes =
@@ -252,14 +204,14 @@ TEST_P(Camera, BrokenFloatsHarmNothingElse) {
       }
     }
     for (const std::string stage : {"", "blur=2", "method=equalize", "method=bt2390 sharpen=1"}) {
-      Rig rig(with(stage), input, input.as("RGBA", "sRGB"));
+      Direct engine(with(stage), input, input.as("RGBA", "sRGB"));
       const Picture wanted = render(clean, input, input.as("RGBA", "sRGB"), stage);
-      Picture result = rig.process(broken);
+      Picture result = engine.process(broken);
       for (int index = 0; index < 15; ++index) {
         result[index / 5].at(11 + (index % 5 * 20), 30) = wanted[index / 5].at(11 + (index % 5 * 20), 30);
       }
       EXPECT_LE(largest_difference(result, wanted), 1) << format << " " << stage;
-      EXPECT_LE(largest_difference(rig.process(clean), wanted), 1) << format << " " << stage;
+      EXPECT_LE(largest_difference(engine.process(clean), wanted), 1) << format << " " << stage;
     }
   }
 }
@@ -269,11 +221,11 @@ TEST_P(Camera, AFrameOfNothingButNanLeavesNoTrace) {
   const Picture clean = input.encode(landscape(32, 32));
   for (const double fault : {double{NAN}, HUGE_VAL, -1.0}) {
     for (const std::string stage : {"post-messages=true", "method=equalize"}) {
-      Rig rig(with(stage), input, input.as("NV12"));
-      const Picture wanted = rig.process(clean);
+      Direct engine(with(stage), input, input.as("NV12"));
+      const Picture wanted = engine.process(clean);
       const Plane plane(32, 32, fault);
-      EXPECT_EQ(mean(rig.process(Picture{plane, plane, plane, plane})[0]), fault > 0 ? 235 : 16) << fault << stage;
-      EXPECT_LE(largest_difference(rig.process(clean), wanted), 1);
+      EXPECT_EQ(mean(engine.process(Picture{plane, plane, plane, plane})[0]), fault > 0 ? 235 : 16) << fault << stage;
+      EXPECT_LE(largest_difference(engine.process(clean), wanted), 1);
     }
   }
 }

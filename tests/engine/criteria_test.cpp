@@ -69,7 +69,7 @@ struct Renderer {
   Image operator()(const Image& nits) const {
     const Video input{as_floats ? "RGBA_F32LE" : "RGBA64_LE", nits.width, nits.height, as_floats ? kLinearRgb : kPqRgb};
     const Video output = input.as("RGBA64_LE", kVideoRgb);
-    return shown(Rig(properties, input, output).process(nits), output);
+    return shown(Direct(properties, input, output).process(nits), output);
   }
 
   // A row for each colour, whose highest channel in BT.2020 rises from 5 to 4000 nits.
@@ -94,7 +94,7 @@ struct Renderer {
   }
 };
 
-class Criteria : public OnBackend {
+class Criteria : public OnEngine {
  protected:
   static std::vector<Renderer> defaults() { return {{false, with()}, {true, with()}}; }
 

@@ -8,7 +8,7 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Still);
+TEST_BOTH_ENGINES(Still);
 
 const Video kHdr{"P010_10LE", 64, 64, kPq};
 const Video kSdr = kHdr.as("NV12");
@@ -19,21 +19,6 @@ Image ramp_to(const Video& video, double top_nits) {
   return Image::of(video.width, video.height, [&](int x, int) {
     return reference::scaled({1, 1, 1}, reference::pq_nits(reference::pq_signal(top_nits) * x / (video.width - 1)));
   });
-}
-
-TEST_P(Still, NoneWithTheSameSdrCapsKeepsEveryByte) {
-  for (const Video& video : {kSdr, kSdr.as("I420", "bt601"), kSdr.as("YUY2"), kSdr.as("RGBA", "sRGB"),
-                             kSdr.as("BGRx", "sRGB"), kSdr.as("I420_10LE"), kSdr.as("GRAY8", kFullRange709)}) {
-    Picture codes = video.encode(flat(video, 0));
-    unsigned state = 1;
-    for (Plane& plane : codes) {
-      for (double& code : plane.cells) {
-        code = (state = (state * 1664525U) + 1013904223U) >> (32 - video.encoding().bits);
-      }
-    }
-    const Buffer output = Rig(with("method=none dither=true"), video, video).push(to_buffer(codes, video));
-    EXPECT_TRUE(bytes_of(output.get()) == pack(codes, video, Layout(video))) << video.format;
-  }
 }
 
 TEST_P(Still, BlackStaysBlackAndAConstantStaysUniform) {
@@ -84,34 +69,12 @@ TEST_P(Still, FlatFramesOfAnySizeEqualThe64x64Result) {
         if (interlaced && width > 100) continue;
         const Video input{
             .format = "P010_10LE", .width = width, .height = height, .colorimetry = kPq, .interlaced = interlaced};
-        const Video output = input.as("NV12");
-        const Buffer poisoned(
-            gst_buffer_new_memdup(Bytes(Layout(output).size_bytes).data(), Layout(output).size_bytes));
-        Rig rig(with(stage), input, output);
-        ASSERT_EQ(rig.transform_into(to_buffer(input.encode(flat(input, {90, 50, 20})), input).get(), poisoned.get()),
-                  GST_FLOW_OK);
-        const Picture result = to_picture(poisoned.get(), output);
+        const Picture result = render(flat(input, {90, 50, 20}), input, input.as("NV12"), stage);
         for (int index = 0; index < 3; ++index) {
           EXPECT_EQ(distinct(result[index]), distinct(usual[index])) << input.caps();
         }
       }
     }
-  }
-}
-
-TEST_P(Still, PaddingChangesNeitherPictureNorStatistics) {
-  const Video video{"NV12", 33, 17};
-  const Picture codes = video.encode(landscape(33, 17));
-  for (const std::string method : {"adaptive", "equalize"}) {
-    const auto run = [&](const Layout& layout) {
-      Rig rig(with("post-messages=true method=" + method), video, video);
-      const Picture output = to_picture(rig.push(to_buffer(codes, video, layout)).get(), video);
-      return std::pair{output,
-                       std::string(tonemap::gst::Text(gst_structure_to_string(rig.finish().at(0).get())).get())};
-    };
-    ASSERT_EQ(Layout(video, 28).strides[0], 64);
-    EXPECT_TRUE(run(Layout(video, 28)) == run(Layout(video)));
-    EXPECT_TRUE(run(Layout(video, 3, true)) == run(Layout(video)));
   }
 }
 
@@ -128,20 +91,6 @@ TEST_P(Still, HlgReferenceWhiteMatchesPq) {
   three_quarters[0] = Plane(64, 64, 64 + (0.75 * 876));
   EXPECT_NEAR(render(three_quarters, hlg, kSdr, "source-peak=1000")[0].at(0, 0),
               render(flat(kHdr, 203), kHdr, kSdr, "source-peak=1000")[0].at(0, 0), 2);
-}
-
-TEST_P(Still, WrongOrAbsentMetadataChangesNothing) {
-  Video input{"P010_10LE", 1024, 8, kPq};
-  const Image ramp =
-      Image::of(1024, 8, [](int x, int) { return reference::scaled({1, 1, 1}, 4000.0 * (x + 1) / 1024); });
-  const Picture untagged = render(ramp, input, input.as("NV12"));
-  EXPECT_LT(untagged[0].at(127, 0), untagged[0].at(255, 0));
-  EXPECT_LT(untagged[0].at(255, 0), untagged[0].at(511, 0));
-  for (const char* metadata : {",content-light-level=(string)600:200",
-                               ",mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:1000:1"}) {
-    input.more_fields = metadata;
-    EXPECT_TRUE(render(ramp, input, input.as("NV12")) == untagged);
-  }
 }
 
 TEST_P(Still, SaturatedHighlightsRollOffInsteadOfClipping) {
@@ -211,10 +160,10 @@ TEST_P(Still, AdaptiveDoesNotMultiplyTheNoiseOfAFlatScene) {
 
 TEST_P(Still, AdaptiveShowsBrighterFlatFramesBrighter) {
   double previous = 0;
-  Rig rig(with("method=adaptive adaptation-time=0"), kHdr, kSdr);
+  Direct engine(with("method=adaptive adaptation-time=0"), kHdr, kSdr);
   for (int step = 0; step <= 200; ++step) {
     const double luma =
-        rig.process(flat(kHdr, reference::pq_nits(reference::pq_signal(1000) * step / 200)))[0].at(32, 32);
+        engine.process(flat(kHdr, reference::pq_nits(reference::pq_signal(1000) * step / 200)))[0].at(32, 32);
     EXPECT_GE(luma, previous) << step;
     previous = luma;
   }

@@ -5,9 +5,6 @@
 #include "core/format/pixel_format.h"
 #include "core/support/portable.h"
 #include "tests/support/backends.h"
-#if TONEMAP_HAS_CUDA
-#include "tests/support/device.h"
-#endif
 
 namespace test {
 namespace {
@@ -15,7 +12,7 @@ namespace {
 using tonemap::Family;
 using tonemap::PixelFormat;
 
-TEST_BOTH_BACKENDS(Random);
+TEST_BOTH_ENGINES(Random);
 
 int from_environment(const char* name, int otherwise) {
   return g_getenv(name) != nullptr ? std::stoi(g_getenv(name)) : otherwise;
@@ -46,8 +43,8 @@ class Case {
   }
 
   // Device frames have aligned samples, and never run backwards.
-  Layout layout(const Video& video, bool on_device) {
-    return Layout(video, on_device ? 4 * between(1, 16) : between(1, 40), !on_device && one_in(5));
+  Layout layout(const Video& video) {
+    return Layout(video, video.on_device ? 4 * between(1, 16) : between(1, 40), !video.on_device && one_in(5));
   }
 
   bool one_in(int count) { return between(1, count) == 1; }
@@ -94,9 +91,7 @@ class Case {
     maybe("palette", {"black-hot"});
     maybe("range-max", {"5000"});
     maybe("blur", {"0.4", "1.5", "5"});
-    // Under `equalize` a sample may take the next step while its neighbour does not, so their difference has no bound.
-    const bool has_steps = properties.starts_with("method=equalize");
-    maybe("sharpen", {has_steps ? "0" : "0.3", has_steps ? "0" : "1"});
+    maybe("sharpen", {"0.3", "1"});
     maybe("sharpen-radius", {"0.5", "3"});
     maybe("sharpen-threshold", {"5"});
     maybe("border", {"wrap", "mirror", "constant", "none"});
@@ -105,7 +100,7 @@ class Case {
     maybe("saturation", {"0", "1.4"});
     maybe("temperature", {"-0.6", "0.4"});
     maybe("tint", {"0.5"});
-    maybe("view", {"split", has_steps ? "picture" : "gradient"});
+    maybe("view", {"split", "gradient"});
     maybe("metering-region",
           {"<" + std::to_string(input.width / 3) + "," + std::to_string(input.height / 5) + ",77,33>"});
   }
@@ -114,56 +109,24 @@ class Case {
   std::mt19937 random_;
 };
 
-// Puts frames in system memory or, on a GPU, in CUDA memory.
-class Memory {
- public:
-#if TONEMAP_HAS_CUDA
-  explicit Memory(bool gpu) : device_(gpu ? std::make_unique<Device>() : nullptr) {}
-  GstContext* context() const { return device_ ? device_->shared() : nullptr; }
-#else
-  explicit Memory(bool /*gpu*/) {}
-  static GstContext* context() { return nullptr; }
-#endif
-
-  Buffer hold(const Bytes& bytes, const Video& video, const Layout& layout, [[maybe_unused]] bool on_device) const {
-    Buffer buffer(gst_buffer_new_memdup(bytes.data(), bytes.size()));
-#if TONEMAP_HAS_CUDA
-    if (on_device) buffer = device_->upload(bytes);
-#endif
-    add_video_meta(buffer.get(), video, layout);
-    return buffer;
-  }
-
-#if TONEMAP_HAS_CUDA
- private:
-  std::unique_ptr<Device> device_;
-#endif
-};
-
 TEST_P(Random, CasesMatchTheReferenceAndKeepToTheirPlanes) {
   const bool gpu = GetParam() == "cuda";
-  const Memory memory(gpu);
   const int first_seed = from_environment("TONEMAP_RANDOM_SEED", 1);
   for (int seed = first_seed; seed < first_seed + from_environment("TONEMAP_RANDOM_CASES", 300); ++seed) {
     Case drawn(seed);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + drawn.properties + "\n" + drawn.input.caps() + "\n" +
                  drawn.output.caps());
-    const bool input_on_device = !drawn.one_in(3) && gpu;
-    const bool output_on_device = !drawn.one_in(3) && gpu;
-    const Layout input_layout = drawn.layout(drawn.input, input_on_device);
-    const Layout output_layout = drawn.layout(drawn.output, output_on_device);
+    drawn.input.on_device = !drawn.one_in(3) && gpu;
+    drawn.output.on_device = !drawn.one_in(3) && gpu;
+    const Layout input_layout = drawn.layout(drawn.input);
+    const Layout output_layout = drawn.layout(drawn.output);
     const Picture codes = drawn.frame();
-    const Buffer input =
-        memory.hold(pack(codes, drawn.input, input_layout), drawn.input, input_layout, input_on_device);
-    const Buffer output =
-        memory.hold(Bytes(output_layout.size_bytes, Layout::kGuardByte), drawn.output, output_layout, output_on_device);
-
-    Rig rig(with(drawn.properties), drawn.input, drawn.output, memory.context());
-    ASSERT_EQ(rig.transform_into(input.get(), output.get()), GST_FLOW_OK) << testing::PrintToString(rig.log().errors());
-    const Bytes written = bytes_of(output.get());
+    Bytes input = pack(codes, drawn.input, input_layout);
+    Bytes written(output_layout.size_bytes, Layout::kGuardByte);
+    Direct(with(drawn.properties), drawn.input, drawn.output).process(input, input_layout, written, output_layout);
     EXPECT_EQ(damaged_guard_bytes(written, drawn.output, output_layout), 0);
-    EXPECT_TRUE(matches(unpack(written, drawn.output, output_layout),
-                        expected(codes, drawn.input, drawn.output, drawn.properties), drawn.output));
+    EXPECT_TRUE(matches_reference(unpack(written, drawn.output, output_layout), codes, drawn.input, drawn.output,
+                                  with(drawn.properties)));
   }
 }
 

@@ -7,7 +7,7 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Signal);
+TEST_BOTH_ENGINES(Signal);
 
 // Stripes of these luma codes, 8 pixels wide.
 Picture luma_stripes(const Video& video, const std::vector<double>& codes) {

@@ -6,7 +6,7 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Steady);
+TEST_BOTH_ENGINES(Steady);
 
 const Video kHdr{"P010_10LE", 160, 96, kPq};
 const Video kSdr = kHdr.as("NV12");
@@ -17,7 +17,7 @@ const Video kSensor = kHdr.as("GRAY16_LE", "");
 class Player {
  public:
   Player(const std::string& properties, const Video& input)
-      : input_(input), rig_(properties, input, input.as("Y444_16LE")) {}
+      : input_(input), engine_(properties, input, input.as("Y444_16LE")) {}
 
   // A sensor counts nits above its offset, and SDR is exposed for 1000 nits.
   Plane show(const Image& nits) {
@@ -25,16 +25,16 @@ class Player {
     if (input_.format == kSensor.format) {
       codes[0] = Plane::of(nits.width, nits.height, [&](int x, int y) { return std::round(7000 + nits.at(x, y)[1]); });
     }
-    Plane luma = rig_.process(codes)[0];
+    Plane luma = engine_.process(codes)[0];
     for (double& code : luma.cells) code /= 256;
     return luma;
   }
 
-  std::vector<Structure> finish() { return rig_.finish(); }
+  const std::vector<tonemap::Report>& reports() const { return engine_.reports(); }
 
  private:
   Video input_;
-  Rig rig_;
+  Direct engine_;
 };
 
 void for_each_player(const std::string& properties, const auto& play) {
@@ -62,7 +62,7 @@ TEST_P(Steady, AFlashIsNoCutAndMovesNoOtherPixel) {
     for (const Image& scene : {with_patch(room, {0, 0, 60, 96}, 2000), room, room, room}) {
       EXPECT_LE(percentile(difference(crop(player.show(scene), unchanged), before), 100), 3);
     }
-    for (const Structure& stats : player.finish()) EXPECT_EQ(number(stats, "scene-cut"), 0);
+    for (const tonemap::Report& report : player.reports()) EXPECT_FALSE(report.scene.figures.scene_cut);
   });
 }
 

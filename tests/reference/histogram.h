@@ -14,9 +14,9 @@ struct Histogram {
   std::vector<unsigned> exclusive_scan;
 
   template <class Real>
-  Histogram(const std::vector<Real>& values, int bins)
+  Histogram(const std::vector<Real>& values, int bins, double nudge = 0)
       : low(std::ranges::min(values)), high(std::ranges::max(values)), counts(bins), exclusive_scan(bins) {
-    for (const Real value : values) ++counts[bin_of(value)];
+    for (const Real value : values) ++counts[bin_of(value + nudge)];
     std::exclusive_scan(counts.begin(), counts.end(), exclusive_scan.begin(), 0U);
   }
 

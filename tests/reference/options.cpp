@@ -1,9 +1,16 @@
 #include "tests/reference/options.h"
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 namespace reference {
+
+std::vector<double> numbers_in(std::string list) {
+  std::ranges::replace_if(list, [](char letter) { return letter == '<' || letter == '>' || letter == ','; }, ' ');
+  std::istringstream words(list);
+  return {std::istream_iterator<double>(words), {}};
+}
 
 Options::Options(const std::string& properties) {
   std::istringstream words(
@@ -18,10 +25,9 @@ Options::Options(const std::string& properties) {
 double Options::number(const std::string& name) const { return std::stod(text(name)); }
 
 Region Options::metering_region(int width, int height) const {
-  Region region;
-  char mark = 0;
-  std::istringstream(text("metering-region")) >> mark >> region.x >> mark >> region.y >> mark >> region.width >> mark >>
-      region.height;
+  const std::vector<double> numbers = numbers_in(text("metering-region"));
+  const auto at = [&](std::size_t index) { return static_cast<int>(numbers.at(index)); };
+  const Region region{at(0), at(1), at(2), at(3)};
   return {region.x, region.y, std::min(region.width, width - region.x), std::min(region.height, height - region.y)};
 }
 

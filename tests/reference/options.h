@@ -14,6 +14,9 @@ struct Cube {
   std::vector<Rgb> entries;
 };
 
+// Of a list such as <<1,2>,<3,4>>.
+std::vector<double> numbers_in(std::string list);
+
 class Options {
  public:
   // As on a command line: "method=hable blur=2".

@@ -141,18 +141,17 @@ Rgb Tonemapper::rolled_off(const Rgb& rgb, double luminance, double brightness) 
   return color;
 }
 
-Image Tonemapper::equalized(const Image& light, double bin_nudge) const {
+Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
   const Plane level = levels(light);
   const Region region = options_.metering_region(light.width, light.height);
   std::vector<double> logs;
   level.each([&](int x, int y) {
     if (region.holds(x, y)) logs.push_back(std::log10(0.0001 + level.at(x, y)));
   });
-  const Histogram histogram(logs, static_cast<int>(options_.number("bins")));
-  const double nudge = bin_nudge * (histogram.high - histogram.low) / options_.number("bins");
+  const Histogram histogram(logs, static_cast<int>(options_.number("bins")), nudge.counted);
   return Image::of(light.width, light.height, [&](int x, int y) {
     if (histogram.high == histogram.low) return plain(corrected(light.at(x, y)), exposure_gain_);
-    const double code = histogram.level(histogram.bin_of(std::log10(0.0001 + level.at(x, y)) + nudge));
+    const double code = histogram.level(histogram.bin_of(std::log10(0.0001 + level.at(x, y)) + nudge.shown));
     return clipped(scaled(corrected(light.at(x, y)), exposure_gain_ * code / std::max(level.at(x, y), 1e-20)));
   });
 }
@@ -226,7 +225,7 @@ bool Tonemapper::keeps_layout() const {
   return requantised == output_;
 }
 
-Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, double bin_nudge) {
+Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, EdgeNudge nudge) {
   const Picture input = values_of(codes, input_);
   Picture output = input;
   // Chroma that the input has for every pixel is averaged, wherever the output's lies.
@@ -239,7 +238,7 @@ Picture Tonemapper::process(const Picture& codes, double seconds_since_previous,
     const Image light = lights(input, true);
     Image signals = light;
     if (method_ == "equalize") {
-      signals = equalized(light, bin_nudge);
+      signals = equalized(light, nudge);
     } else if (method_ == "none" && source_ != Source::kCounts) {
       for (Rgb& pixel : signals.cells) pixel = plain(corrected(pixel), exposure_gain_);
     } else {

@@ -9,13 +9,18 @@
 
 namespace reference {
 
+// Shifts of log10(luminance) under `equalize`, to show what becomes of a sample that lies on the edge of its bin.
+struct EdgeNudge {
+  double counted = 0;  // as the histogram is filled
+  double shown = 0;    // as a pixel's bin is looked up
+};
+
 class Tonemapper {
  public:
   Tonemapper(const Encoding& input, const Encoding& output, const Options& options);
 
   // Codes in, unrounded codes out. It finds no cuts; for a new scene, make a new one.
-  // `bin_nudge`, in bins, moves the steps of `equalize`, to show what a sample on the edge of a bin may become.
-  Picture process(const Picture& codes, double seconds_since_previous = 0, double bin_nudge = 0);
+  Picture process(const Picture& codes, double seconds_since_previous = 0, EdgeNudge nudge = {});
 
   // Input luminance in units of reference white, with each pixel taking the chroma of its block.
   Plane block_levels(const Picture& codes) const;
@@ -28,7 +33,7 @@ class Tonemapper {
   Rgb plain(const Rgb& light, double gain) const;
   Rgb scaled_sdr(const Rgb& rgb, double level, double luminance) const;
   Rgb rolled_off(const Rgb& rgb, double luminance, double brightness) const;
-  Image equalized(const Image& light, double bin_nudge) const;
+  Image equalized(const Image& light, EdgeNudge nudge) const;
   Image curved(const Image& light, const Plane& sampled_levels, double seconds);
   void grade(const Image& light, Image& signals) const;
   bool keeps_signal() const;

@@ -1,24 +1,70 @@
 #include "tests/support/backends.h"
 
 #include "core/settings.h"
+#include "tests/reference/filters.h"
 #include "tests/reference/tonemapper.h"
 
 namespace test {
+namespace {
+
+void require_gpu() {
+  if (has_gpu()) return;
+  ASSERT_STRNE(g_getenv("TONEMAP_REQUIRE_GPU"), "1") << "There is no GPU, or this build has no CUDA engine";
+  GTEST_SKIP() << "No GPU";
+}
+
+// The deepest format with the same samples.
+Video deepened(const Video& video) {
+  const reference::Encoding encoding = video.encoding();
+  Video deep = video;
+  deep.format = encoding.chroma_step_x == 1 ? "Y444_16LE" : "I422_12LE";
+  if (encoding.chroma_step_y == 2) deep.format = "P016_LE";
+  if (encoding.model == reference::Model::kRgb) deep.format = "RGBA64_LE";
+  if (encoding.model == reference::Model::kGray) deep.format = "GRAY16_LE";
+  return deep;
+}
+
+}  // namespace
 
 void OnBackend::SetUp() {
-  if (GetParam() == "cuda" && !has_gpu()) GTEST_SKIP() << "No GPU";
+  if (GetParam() == "cuda") require_gpu();
 }
 
-void OnGpu::SetUp() {
-  if (!has_gpu()) GTEST_SKIP() << "No GPU";
-}
+void OnGpu::SetUp() { require_gpu(); }
 
-std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output,
-                              const std::string& properties) {
+testing::AssertionResult matches_reference(const Picture& actual, const Picture& codes, const Video& input,
+                                           const Video& output, const std::string& properties) {
   const reference::Options options(properties);
   reference::Tonemapper mapper(input.encoding(), output.encoding(), options);
-  if (options.text("method") != "equalize") return {mapper.process(codes)};
-  return {mapper.process(codes, 0, -1), mapper.process(codes), mapper.process(codes, 0, 1)};
+  if (options.text("method") != "equalize") return matches(actual, {mapper.process(codes)}, output);
+
+  // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
+  // two is bounded too, the reference filters the engine's own steps, which are checked first.
+  const bool shows_gradient = options.text("view") == "gradient";
+  if (options.number("sharpen") > 0 || shows_gradient) {
+    const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
+    const Video deep = deepened(output);
+    const Picture steps = Direct(unfiltered, input, deep).process(codes);
+    if (auto result = matches_reference(steps, codes, input, deep, unfiltered); !result) return result;
+    Picture values = reference::values_of(steps, deep.encoding());
+    if (shows_gradient) {
+      const Plane luma = reference::luma_of(values, deep.encoding());
+      values = reference::values_of(
+          Image::of(luma.width, luma.height,
+                    [&](int x, int y) { return Rgb{luma.at(x, y), luma.at(x, y), luma.at(x, y)}; }),
+          deep.encoding());
+    }
+    Picture wanted = reference::codes_of(reference::filtered(values, output.encoding(), options), output.encoding());
+    wanted[3] = mapper.process(codes)[3];
+    return matches(actual, {wanted}, output);
+  }
+  constexpr double kEdge = 2e-4;  // 0.05% of luminance
+  std::vector<Picture> references;
+  for (const reference::EdgeNudge nudge :
+       {reference::EdgeNudge{}, {kEdge, -kEdge}, {-kEdge, kEdge}, {kEdge, kEdge}, {-kEdge, -kEdge}}) {
+    references.push_back(mapper.process(codes, 0, nudge));
+  }
+  return matches(actual, references, output);
 }
 
 std::vector<std::string> method_names() {

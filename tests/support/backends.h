@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "tests/support/direct.h"
 #include "tests/support/machine.h"
 #include "tests/support/measures.h"
 #include "tests/support/rig.h"
@@ -20,11 +21,23 @@ class OnBackend : public testing::TestWithParam<std::string> {
   static std::string with(const std::string& properties = "") {
     return "backend=" + GetParam() + " dither=false " + properties;
   }
+};
 
+class OnElement : public OnBackend {
+ protected:
   // One frame through a new element.
   static Picture render(const auto& frame, const Video& input, const Video& output,
                         const std::string& properties = "") {
     return Rig(with(properties), input, output).process(frame);
+  }
+};
+
+class OnEngine : public OnBackend {
+ protected:
+  // One frame through a new engine.
+  static Picture render(const auto& frame, const Video& input, const Video& output,
+                        const std::string& properties = "") {
+    return Direct(with(properties), input, output).process(frame);
   }
 };
 
@@ -33,9 +46,9 @@ class OnGpu : public testing::Test {
   void SetUp() override;
 };
 
-// What the reference makes of a first frame. For `equalize`, also with the steps moved a little each way.
-std::vector<Picture> expected(const Picture& codes, const Video& input, const Video& output,
-                              const std::string& properties);
+// Whether `actual` is what the reference makes of a first frame, within the bound of matches().
+testing::AssertionResult matches_reference(const Picture& actual, const Picture& codes, const Video& input,
+                                           const Video& output, const std::string& properties);
 
 std::vector<std::string> method_names();
 
@@ -48,6 +61,9 @@ testing::AssertionResult says_once(const std::vector<std::string>& messages, con
 #define INSTANTIATE_BOTH_BACKENDS(Suite) \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), [](const auto& info) { return info.param; })
 #define TEST_BOTH_BACKENDS(Suite) \
-  using Suite = OnBackend;        \
+  using Suite = OnElement;        \
+  INSTANTIATE_BOTH_BACKENDS(Suite)
+#define TEST_BOTH_ENGINES(Suite) \
+  using Suite = OnEngine;        \
   INSTANTIATE_BOTH_BACKENDS(Suite)
 // NOLINTEND(bugprone-macro-parentheses)

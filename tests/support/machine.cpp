@@ -1,5 +1,6 @@
 #include "tests/support/machine.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -25,6 +26,18 @@ void start_gstreamer() {
   g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_ERROR));
   gst_init(nullptr, nullptr);
   tonemap::gst::register_elements(nullptr);
+}
+
+bool has_gpu() {
+  static const bool kFound = [] {
+    void* driver = TONEMAP_HAS_CUDA ? dlopen("libcuda.so.1", RTLD_NOW) : nullptr;  // it stays loaded
+    if (driver == nullptr) return false;
+    const auto initialise = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+    const auto count_devices = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuDeviceGetCount"));
+    int devices = 0;
+    return initialise(0) == 0 && count_devices(&devices) == 0 && devices > 0;
+  }();
+  return kFound;
 }
 
 GstContext* shared_gpu_context() {

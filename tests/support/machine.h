@@ -13,10 +13,12 @@ namespace test {
 // Starts GStreamer with the elements linked in.
 void start_gstreamer();
 
+// Whether this build has the CUDA engine and the driver has a device. Our own code has no say, so that a backend which
+// fails to start fails its tests.
+bool has_gpu();
+
 // A CUDA context that all tests may share, as a new one is slow to make. Null without a GPU.
 GstContext* shared_gpu_context();
-
-inline bool has_gpu() { return shared_gpu_context() != nullptr; }
 
 // Allocated and not yet freed, by anything in this process.
 std::int64_t heap_bytes();

@@ -46,7 +46,7 @@ double largest_difference(const Picture& a, const Picture& b) {
 }
 
 testing::AssertionResult matches(const Picture& actual, const std::vector<Picture>& references, const Video& video) {
-  const double codes_per_step = std::exp2(video.encoding().bits - 8);
+  const double codes_per_step = std::exp2(std::max(video.encoding().bits - 10, 0));
   int samples = 0;
   int beyond_one = 0;
   double worst = 0;

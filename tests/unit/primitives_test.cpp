@@ -12,7 +12,7 @@
 namespace test {
 namespace {
 
-TEST_BOTH_BACKENDS(Histogram);
+TEST_BOTH_ENGINES(Histogram);
 
 Primitives run(const std::string& backend, const std::vector<float>& values, int bins) {
   Primitives result{};

@@ -1,0 +1,158 @@
+#include "tests/support/direct.h"
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+#include <stdexcept>
+
+#include "core/settings_table.h"
+#include "cpu/engine.h"
+#include "tests/reference/options.h"
+#if TONEMAP_HAS_CUDA
+#include "cuda/engine.h"
+#include "cuda/runtime/resources.h"
+#endif
+
+namespace test {
+namespace {
+
+using tonemap::Settings;
+using tonemap::Transfer;
+
+template <class Number>
+void assign(const tonemap::NumberSetting<Number>& setting, const std::string& text, Settings& settings) {
+  settings.*setting.member = static_cast<Number>(std::stod(text));
+}
+
+void assign(const tonemap::FlagSetting& setting, const std::string& text, Settings& settings) {
+  settings.*setting.member = text == "true";
+}
+
+void assign(const tonemap::ChoiceSetting& setting, const std::string& text, Settings& settings) {
+  const auto choice = std::ranges::find(setting.choices, text, &tonemap::Choice<int>::nick);
+  if (choice == setting.choices.end()) throw std::runtime_error("No choice " + text);
+  setting.write(settings, choice->value);
+}
+
+void assign(const tonemap::ListSetting& setting, const std::string& text, Settings& settings) {
+  setting.write(settings, reference::numbers_in(text));
+}
+
+tonemap::VideoFormat format_of(const Video& video) {
+  const reference::Encoding encoding = video.encoding();
+  constexpr std::array kTransfers{Transfer::kGamma, Transfer::kSrgb,   Transfer::kPq,
+                                  Transfer::kHlg,   Transfer::kLinear, Transfer::kCounts};
+  const reference::Gamut& xy = encoding.gamut;
+  return {tonemap::find_pixel_format(video.format),
+          {.transfer = kTransfers.at(static_cast<std::size_t>(encoding.curve)),
+           .gamma = encoding.curve == reference::Curve::kLinear ? 1 : encoding.gamma,
+           .primaries = {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}},
+           .kr = encoding.kr,
+           .kb = encoding.kb,
+           .full_range = encoding.full_range,
+           .cosited_x = encoding.cosited_x,
+           .cosited_y = encoding.cosited_y}};
+}
+
+}  // namespace
+
+void apply(const std::string& properties, Settings& settings) {
+  std::istringstream words(properties);
+  for (std::string word; words >> word;) {
+    const std::string name = word.substr(0, word.find('='));
+    const auto take = [&](const auto& setting) {
+      if (name == setting.label.name) assign(setting, word.substr(name.size() + 1), settings);
+      return name == setting.label.name;
+    };
+    const bool taken = std::ranges::any_of(tonemap::settings_table(),
+                                           [&](const tonemap::Setting& any) { return std::visit(take, any); });
+    if (!taken && name != "backend" && name != "n-threads") throw std::runtime_error("No setting " + name);
+  }
+}
+
+tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {
+  return {input.width, input.height, format_of(input), format_of(output), input.on_device, output.on_device, threads};
+}
+
+tonemap::Frame frame_at(std::uint8_t* bytes, const Layout& layout, bool on_device) {
+  tonemap::Frame frame{.on_device = on_device};
+  for (guint plane = 0; plane < layout.planes; ++plane) {
+    frame.planes.at(plane) = bytes + layout.offsets.at(plane);
+    frame.strides_bytes.at(plane) = layout.strides.at(plane);
+  }
+  return frame;
+}
+
+#if TONEMAP_HAS_CUDA
+// On the runtime's own context.
+class Direct::DeviceFrames {
+ public:
+  static std::unique_ptr<tonemap::Engine> make_engine(const tonemap::StreamConfig& config) {
+    return tonemap::cuda::make_engine(config);
+  }
+  void* stream() const { return stream_.get(); }
+
+  std::uint8_t* upload(const Bytes& bytes, std::size_t pad) {
+    copies_.at(pad) = tonemap::cuda::allocate_device<std::uint8_t>(bytes.size());
+    copy(copies_.at(pad).get(), bytes.data(), bytes.size());
+    return copies_.at(pad).get();
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    tonemap::cuda::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copy a frame");
+    tonemap::cuda::wait(stream_.get());
+  }
+
+ private:
+  tonemap::cuda::Stream stream_ = tonemap::cuda::make_stream();
+  std::array<tonemap::cuda::DeviceMemory<std::uint8_t>, 2> copies_;
+};
+#else
+class Direct::DeviceFrames {
+ public:
+  static std::unique_ptr<tonemap::Engine> make_engine(const tonemap::StreamConfig& /*config*/) { refuse(); }
+  static void* stream() { refuse(); }
+  static std::uint8_t* upload(const Bytes& /*bytes*/, std::size_t /*pad*/) { refuse(); }
+  static void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+
+ private:
+  [[noreturn]] static void refuse() { throw std::runtime_error("This build has no CUDA engine"); }
+};
+#endif
+
+Direct::Direct(const std::string& properties, const Video& input, const Video& output)
+    : input_(input),
+      output_(output),
+      job_{.interlaced = input.interlaced, .restart = true, .elapsed_seconds = 1.0 / input.fps} {
+  set(properties);
+  const reference::Options options("n-threads=0 " + properties);
+  const tonemap::StreamConfig config = config_of(input, output, static_cast<int>(options.number("n-threads")));
+  if (options.text("backend") == "cuda") device_ = std::make_unique<DeviceFrames>();
+  engine_ = device_ ? DeviceFrames::make_engine(config) : tonemap::cpu::make_engine(config);
+}
+
+Direct::~Direct() = default;
+
+// NOLINTBEGIN(readability-static-accessed-through-instance): they are static only without CUDA
+void Direct::process(Bytes& input, const Layout& input_layout, Bytes& output, const Layout& output_layout) {
+  std::uint8_t* written = output_.on_device ? device_->upload(output, 1) : output.data();
+  job_.input = frame_at(input_.on_device ? device_->upload(input, 0) : input.data(), input_layout, input_.on_device);
+  job_.output = frame_at(written, output_layout, output_.on_device);
+  job_.stream = device_ ? device_->stream() : nullptr;
+  engine_->process(job_, settings_);
+  job_.restart = false;
+  if (output_.on_device) device_->copy(output.data(), written, output.size());
+  while (const tonemap::Report* report = engine_->take_report(true)) reports_.push_back(*report);
+}
+// NOLINTEND(readability-static-accessed-through-instance)
+
+Picture Direct::process(const Picture& codes) {
+  const Layout input_layout(input_);
+  const Layout output_layout(output_);
+  Bytes input = pack(codes, input_, input_layout);
+  Bytes output(output_layout.size_bytes, Layout::kGuardByte);
+  process(input, input_layout, output, output_layout);
+  return unpack(output, output_, output_layout);
+}
+
+}  // namespace test

@@ -1,0 +1,53 @@
+// An engine, called directly: no element, pad or buffer lies between it and the test.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine.h"
+#include "tests/support/buffers.h"
+
+namespace test {
+
+// "name=value name=value", as the element's properties have them.
+void apply(const std::string& properties, tonemap::Settings& settings);
+
+tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads = 0);
+tonemap::Frame frame_at(std::uint8_t* bytes, const Layout& layout, bool on_device);
+
+class Direct {
+ public:
+  // `properties` have to name the backend.
+  Direct(const std::string& properties, const Video& input, const Video& output);
+  Direct(const Direct&) = delete;
+  Direct& operator=(const Direct&) = delete;
+  ~Direct();
+
+  void set(const std::string& properties) { apply(properties, settings_); }
+
+  // As after a seek.
+  void restart() { job_.restart = true; }
+
+  // A pad whose video is `on_device` gets a copy of its bytes there.
+  void process(Bytes& input, const Layout& input_layout, Bytes& output, const Layout& output_layout);
+
+  Picture process(const Picture& codes);
+  Picture process(const Image& nits) { return process(input_.encode(nits)); }
+
+  // One for each frame so far, given post-messages.
+  const std::vector<tonemap::Report>& reports() const { return reports_; }
+
+ private:
+  class DeviceFrames;
+
+  Video input_;
+  Video output_;
+  tonemap::Settings settings_;
+  tonemap::FrameJob job_;
+  std::unique_ptr<DeviceFrames> device_;
+  std::unique_ptr<tonemap::Engine> engine_;
+  std::vector<tonemap::Report> reports_;
+};
+
+}  // namespace test
