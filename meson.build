@@ -21,7 +21,17 @@ system_libdir = gstreamer_deps[0].get_variable(pkgconfig: 'libdir')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 gstreamer_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'), include_type: 'system')
 has_cuda = nvcc.found() and gstreamer_cuda_dep.found()
-openexr_dep = dependency('OpenEXR', version: '>= 3.0', required: get_option('openexr'), include_type: 'system')
+if has_cuda
+  choice = run_command('scripts/choose-architectures.sh', nvcc.full_path(), get_option('gpu_architectures'), check: false)
+  gpu_architectures = choice.stdout().split()
+  has_cuda = choice.returncode() == 0
+  if not has_cuda and get_option('cuda').enabled()
+    error(choice.stderr().strip())
+  elif not has_cuda
+    warning(choice.stderr().strip(), 'This build uses the CPU.')
+  endif
+endif
+openexr_dep = dependency('OpenEXR', version: '>= 3.1.4', required: get_option('openexr'), include_type: 'system')
 
 subdir('core')
 subdir('cpu')

@@ -59,6 +59,7 @@ class CpuEngine final : public Engine {
   void process(const FrameJob& job, const Settings& settings) override {
     FramePlan& plan = planner_.plan(job, job.input, job.output, scratch_.get(), settings);
     plan.pixel.palette = view_of(plan.palette);
+    plan.pixel.shaper = view_of(plan.shaper);
     plan.pixel.lut = view_of(plan.lut);
     has_report_ = false;
     frame_axis_ = plan.frame_axis;

@@ -1,8 +1,8 @@
 #include "cuda/engine.h"
 
-#include <nvtx3/nvtx3.hpp>
 #include <optional>
-#include <span>
+#include <stdexcept>
+#include <string>
 
 #include "core/plan/run_frame.h"
 #include "cuda/runtime/host_link.h"
@@ -14,6 +14,16 @@ namespace {
 
 constexpr std::size_t kReportSlots = 8;
 constexpr int kMostCopyThreads = 6;  // more take longer to wake than they save
+
+// A misaligned load is a fault from which a context never recovers.
+void check_alignment(const Frame& frame, const PixelFormat& format) {
+  for (int plane = 0; frame.on_device && plane < format.plane_count(); ++plane) {
+    const auto bits = reinterpret_cast<std::uintptr_t>(frame.planes.at(plane)) | frame.strides_bytes.at(plane);
+    if (bits % word_bytes(format.storage) == 0) continue;
+    throw std::runtime_error("In CUDA memory, the address and the stride of each plane of " + std::string(format.name) +
+                             " must be multiples of " + std::to_string(word_bytes(format.storage)) + " bytes");
+  }
+}
 
 // The device's copy of a colour table, renewed when the table is replaced.
 class DeviceTable {
@@ -61,7 +71,8 @@ class CudaEngine final : public Engine {
   }
 
   void process(const FrameJob& job, const Settings& settings) override {
-    const nvtx3::scoped_range range("cudatonemap");
+    check_alignment(job.input, *config_.input.pixels);
+    check_alignment(job.output, *config_.output.pixels);
     queue_.stream = static_cast<cudaStream_t>(job.stream);
     HostLink* from_host = job.input.on_device ? nullptr : &link(input_link_, config_.input);
     HostLink* to_host = job.output.on_device ? nullptr : &link(output_link_, config_.output);
@@ -69,6 +80,7 @@ class CudaEngine final : public Engine {
         planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
                       to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
     plan.pixel.palette = palette_.view(plan.palette, queue_.stream);
+    plan.pixel.shaper = shaper_.view(plan.shaper, queue_.stream);
     plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
 
     if (from_host != nullptr) from_host->upload(job.input, queue_.stream);
@@ -130,6 +142,7 @@ class CudaEngine final : public Engine {
   DeviceMemory<DeviceState> state_;
   DeviceMemory<std::uint8_t> scratch_;
   DeviceTable palette_;
+  DeviceTable shaper_;
   DeviceTable lut_;
   std::optional<ThreadPool> pool_;
   std::optional<HostLink> input_link_;

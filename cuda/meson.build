@@ -12,9 +12,11 @@ toolkit_dep = declare_dependency(
   ],
 )
 
-architecture_args = get_option('gpu_architectures').length() == 0 ? ['-arch=all-major'] : []
-foreach architecture : get_option('gpu_architectures')
-  architecture_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(architecture)
+architecture_args = []
+foreach architecture : gpu_architectures
+  # With PTX alone, the driver compiles the kernels when they are first used.
+  code = architecture.endswith('-virtual') ? 'compute_@0@' : '[sm_@0@,compute_@0@]'
+  architecture_args += ('-gencode=arch=compute_@0@,code=' + code).format(architecture.split('-')[0])
 endforeach
 
 # Meson's own CUDA support does not rebuild a kernel when a header changes.
@@ -23,7 +25,7 @@ nvcc_objects = generator(
   output: '@BASENAME@.cu.o',
   depfile: '@BASENAME@.cu.d',
   arguments: [
-    '-std=c++20', '-O3', '-use_fast_math', '--expt-relaxed-constexpr', '-I' + meson.project_source_root(),
+    '-std=c++20', '-O3', '-use_fast_math', '--expt-relaxed-constexpr', '-Wno-deprecated-gpu-targets', '-I' + meson.project_source_root(),
     '-Xcompiler=-fPIC,-fvisibility=hidden', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ] + architecture_args + (get_option('werror') ? ['-Werror=all-warnings'] : []),
 )

@@ -14,7 +14,9 @@ fi
 export GST_PLUGIN_PATH=$build/gst
 mkdir -p "$out"
 
-# Files are passed as descriptors, because gst-launch would parse their names.
+# shellcheck source=examples/pipelines/delivery.sh
+source "$root/examples/pipelines/delivery.sh"
+sound=()
 if (($# == 0)); then
   scene=$(mktemp)
   trap 'rm -f "$scene"' EXIT
@@ -28,16 +30,23 @@ else
   case $(head -c 4 "$input" | od -An -tx1 | tr -d ' ') in
     762f3101) decode=(exrfloatdec "${still[@]}") ;;
     ffd8ff* | 89504e47) decode=(decodebin "${still[@]}") ;;
-    *) decode=(decodebin) ;;
+    *)
+      decode=(decodebin name=source '!' 'video/x-raw(ANY)')
+      inspect_file "$input" audio/x-raw
+      ;;
   esac
 fi
-play() { gst-launch-1.0 -q filesrc location=/dev/fd/3 ! "${decode[@]}" ! "$@" 3<"$input"; }
 
-# H.264 needs even sides.
-play cudatonemap ! video/x-raw,format=I420 ! videoscale ! 'video/x-raw,width=[2,16384,2],height=[2,16384,2]' \
-  ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux ! filesink location=/dev/fd/4 4>"$out/tonemapped.mp4"
-# Some decoders call it an error when no more frames are wanted.
-play cudatonemap view=split ! video/x-raw,format=RGB ! imagefreeze num-buffers=1 ! pngenc \
-  ! filesink location=/dev/fd/4 4>"$out/before-after.png" 2>/dev/null || [[ -s $out/before-after.png ]]
+if ! launch filesrc location=/dev/fd/3 ! "${decode[@]}" ! progressreport name=progress update-freq=1 ! tee name=frames \
+  ! queue ! cudatonemap ! video/x-raw,format=I420,colorimetry=bt709 ! videoflip video-direction=auto ! "${even_sides[@]}" \
+  ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux name=mux ! filesink async=false location=/dev/fd/4 \
+  frames. ! errorignore ignore-eos=true ignore-error=false ignore-notnegotiated=false convert-to=ok \
+  ! queue ! cudatonemap view=split ! video/x-raw,format=RGB ! videoflip video-direction=auto \
+  ! pngenc snapshot=true ! filesink async=false location=/dev/fd/5 \
+  "${sound[@]}" 3<"$input" 4>"$out/tonemapped.mp4" 5>"$out/before-after.png" || [[ ! -s $out/before-after.png ]]; then
+  rm -f "$out/tonemapped.mp4" "$out/before-after.png"
+  echo "No video could be made of $input" >&2
+  exit 1
+fi
 echo "Wrote $out/tonemapped.mp4"
-echo "Wrote $out/before-after.png, with the plain conversion on the left"
+echo "Wrote $out/before-after.png, with the plain conversion in one half"

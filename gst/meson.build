@@ -3,6 +3,7 @@ element_sources = files(
   'messages.cpp', 'caps/negotiation.cpp', 'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
   'element/stats.cpp', 'caps/video_caps.cpp',
 )
+element_sources += files('element/downstream.cpp', 'properties/presets.cpp')
 element_deps = gstreamer_deps + [cpu_dep]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
@@ -15,7 +16,7 @@ else
   element_sources += files('memory/no_gpu.cpp')
 endif
 if openexr_dep.found()
-  element_sources += files('exr/exr_decoder.cpp', 'exr/exr_extent.cpp', 'exr/exr_image.cpp')
+  element_sources += files('exr/exr_decoder.cpp', 'exr/exr_extent.cpp', 'exr/exr_image.cpp', 'exr/exr_layers.cpp')
   element_deps += openexr_dep
 endif
 

@@ -19,6 +19,7 @@ class Failure : public std::runtime_error {
 
   GQuark domain() const { return domain_; }
   int code() const { return code_; }
+  Failure with_prefix(const std::string& prefix) const { return {domain_, code_, prefix + what()}; }
 
  private:
   Failure(GQuark domain, int code, const std::string& text) : std::runtime_error(text), domain_(domain), code_(code) {}

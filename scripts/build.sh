@@ -6,14 +6,23 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$1
 shift
 
+"$root/scripts/check-versions.sh"
 packages=(g++ meson ninja-build pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libhwy-dev
-  libopenexr-dev libgtest-dev gstreamer1.0-{tools,libav} gstreamer1.0-plugins-{base,good,bad,ugly})
+  libopenexr-dev libgtest-dev gstreamer1.0-{tools,libav} gstreamer1.0-plugins-{base,base-apps,good,bad,ugly})
 read -ra options <<<"${MESON_OPTIONS:-}"
-if PATH=$PATH:/usr/local/cuda/bin command -v nvcc >/dev/null; then
-  packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
+if nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
   # Without a GPU, any one architecture shows that the code compiles.
   capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || capabilities=7.5
-  options=("-Dgpu_architectures=$(tr -d . <<<"$capabilities" | sort -u | paste -sd,)" "${options[@]}")
+  mapfile -t wanted < <(tr -d . <<<"$capabilities" | sort -u)
+  # A toolkit can only be tried once there is a compiler.
+  "$root/scripts/install-packages.sh" g++
+  if architectures=$("$root/scripts/choose-architectures.sh" "$nvcc" "${wanted[@]}"); then
+    packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
+    options=("-Dgpu_architectures=$(paste -sd, <<<"$architectures")" "${options[@]}")
+  else
+    echo "This build uses the CPU."
+    options=(-Dcuda=disabled "${options[@]}")
+  fi
 else
   echo "There is no CUDA toolkit (nvcc), so this build uses the CPU."
 fi

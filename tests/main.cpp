@@ -7,6 +7,8 @@
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
+  const test::Scratch user_data;  // where presets are saved
+  g_setenv("XDG_DATA_HOME", user_data.path().c_str(), TRUE);
   test::start_gstreamer();
   gst_preset_set_app_dir(test::source_path("tests/released/1.0.0").c_str());
   const int status = RUN_ALL_TESTS();

@@ -19,7 +19,7 @@ support_sources = files(
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
-  'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'engine/picture_test.cpp',
+  'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
   'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',
@@ -30,7 +30,7 @@ wrapped = ['_Znwm', '_Znam', '_ZnwmSt11align_val_t']
 
 if has_cuda
   support_sources += files('support/device.cpp')
-  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/nvdec_test.cpp')
+  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/cuda_race_test.cpp', 'element/nvdec_test.cpp')
   test_sources += nvcc_objects.process('unit/primitives_on_device.cu')
   foreach line : fs.read('support/cuda_faults.cpp').split('\n')
     if line.startswith('WRAP(')

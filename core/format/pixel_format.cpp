@@ -18,11 +18,6 @@ constexpr Subsampling k420{1, 1};
 constexpr Subsampling k422{1, 0};
 constexpr Subsampling k444{0, 0};
 
-constexpr int word_bytes(Storage storage) {
-  if (storage == kU8) return 1;
-  return storage == kU16 || storage == kU16Swapped || storage == kF16 ? 2 : 4;
-}
-
 constexpr PixelFormat yuv(const char* name, Storage storage, int depth, Subsampling chroma,
                           std::array<ComponentLayout, 4> components, const char* free_output) {
   return {name, Family::kYuv, storage, depth, chroma.shift_x, chroma.shift_y, kAbsent, components, free_output};

@@ -16,6 +16,11 @@ enum class Family : std::uint8_t { kYuv, kRgb, kGray };
 // The word that holds a sample. All are little-endian but kU16Swapped.
 enum class Storage : std::uint8_t { kU8, kU16, kU16Swapped, kU32, kV210, kF16, kF32 };
 
+constexpr int word_bytes(Storage storage) {
+  if (storage == Storage::kU8) return 1;
+  return storage == Storage::kU16 || storage == Storage::kU16Swapped || storage == Storage::kF16 ? 2 : 4;
+}
+
 // What a fourth component holds.
 enum class Fourth : std::uint8_t { kAbsent, kPadding, kAlpha };
 

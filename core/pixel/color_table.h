@@ -16,7 +16,8 @@ struct ColorTable {
   bool cubic = false;
   Weights domain_low{0, 0, 0};
   Weights domain_high{1, 1, 1};
-  std::vector<float> entries;  // all reds, all greens, all blues; in each, red input varies fastest
+  std::vector<float> entries;                // all reds, all greens, all blues; in each, red input varies fastest
+  std::shared_ptr<const ColorTable> shaper;  // a 1D table that comes first
 
   // `copy` is where the engine keeps `entries`.
   ColorTableView view(const float* copy) const;

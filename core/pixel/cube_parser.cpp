@@ -1,7 +1,8 @@
-// The Cube LUT format (Adobe, version 1.0), with the input-range keywords that DaVinci Resolve writes.
+// The Cube LUT format (Adobe, version 1.0), with DaVinci Resolve's shaper, input ranges and video ranges.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <stdexcept>
 #include <string_view>
 
@@ -16,6 +17,17 @@ constexpr std::size_t kMaxLineBytes = 4096;
 constexpr float kMaxMagnitude = 1e6F;
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Video range, as values of 10-bit codes.
+constexpr float kVideoBlack = 64.0F / 1023;
+constexpr float kVideoSpan = 876.0F / 1023;
+
+float from_video_range(float value) { return (value - kVideoBlack) / kVideoSpan; }
+
+std::size_t rows_of(const ColorTable& table) {
+  const auto size = static_cast<std::size_t>(table.size);
+  return table.cubic ? size * size * size : size;
+}
 
 class CubeParser {
  public:
@@ -32,21 +44,50 @@ class CubeParser {
       }
       if (const std::string_view extra = next_word(); !extra.empty()) fail("unexpected " + quoted(extra));
     }
-    if (table_.size == 0) fail("no LUT_1D_SIZE or LUT_3D_SIZE");
+    if (expected_rows() == 0) fail("no LUT_1D_SIZE or LUT_3D_SIZE");
     if (rows_.size() < expected_rows()) {
       fail("the table ends after " + std::to_string(rows_.size()) + " of " + std::to_string(expected_rows()) + " rows");
     }
-    table_.entries.reserve(3 * rows_.size());
-    for (int channel = 0; channel < 3; ++channel) {
-      if (table_.domain_high[channel] - table_.domain_low[channel] < 1 / kMaxMagnitude) {
-        fail("the domain's maximum is not above its minimum");
-      }
-      for (const Weights& row : rows_) table_.entries.push_back(row[channel]);
-    }
-    return std::move(table_);
+    return assemble();
   }
 
  private:
+  ColorTable assemble() {
+    ColorTable& first = linear_.size != 0 ? linear_ : cubic_;
+    ColorTable& last = cubic_.size != 0 ? cubic_ : linear_;
+    // A file with one table may give its range under either keyword.
+    if (&first == &last && !has_range(first)) copy_range(&first == &linear_ ? cubic_ : linear_, first);
+    if (has_range(domain_)) copy_range(domain_, first);
+    fill(linear_, 0);
+    fill(cubic_, rows_of(linear_));
+    for (int channel = 0; takes_video_range_ && channel < 3; ++channel) {
+      first.domain_low[channel] = from_video_range(first.domain_low[channel]);
+      first.domain_high[channel] = from_video_range(first.domain_high[channel]);
+    }
+    if (gives_video_range_) std::ranges::transform(last.entries, last.entries.begin(), from_video_range);
+    if (&first != &last) last.shaper = std::make_shared<const ColorTable>(std::move(first));
+    return std::move(last);
+  }
+
+  static bool has_range(const ColorTable& table) {
+    return table.domain_low != Weights{0, 0, 0} || table.domain_high != Weights{1, 1, 1};
+  }
+
+  static void copy_range(const ColorTable& from, ColorTable& to) {
+    to.domain_low = from.domain_low;
+    to.domain_high = from.domain_high;
+  }
+
+  void fill(ColorTable& table, std::size_t first_row) const {
+    table.entries.reserve(3 * rows_of(table));
+    for (int channel = 0; channel < 3; ++channel) {
+      if (table.domain_high[channel] - table.domain_low[channel] < 1 / kMaxMagnitude)
+        fail("the domain's maximum is not above its minimum");
+      for (const Weights& row : std::span(rows_).subspan(first_row, rows_of(table)))
+        table.entries.push_back(row[channel]);
+    }
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
     throw std::runtime_error(name_ + ":" + std::to_string(std::max(line_number_, 1L)) + ": " + cause);
   }
@@ -98,50 +139,56 @@ class CubeParser {
 
   Weights triple(std::string_view first) { return {number(first), number(next_word()), number(next_word())}; }
 
-  void read_size(bool cubic) {
-    if (table_.size != 0) fail("a second size; a file may hold one table, 1D or 3D");
-    const int limit = cubic ? kMaxCubicSize : kMaxLinearSize;
+  void read_size(ColorTable& table) {
+    if (table.size != 0) fail("a second size; a file may hold one 1D table and one 3D table");
+    if (&table == &linear_ && !rows_.empty()) fail("the 1D table has to come before the 3D table");
+    const int limit = table.cubic ? kMaxCubicSize : kMaxLinearSize;
     const std::string_view word = next_word();
     const float size = number(word);
     if (size < 2 || size > static_cast<float>(limit) || size != std::floor(size)) {
       fail("the size " + quoted(word) + " is not a whole number from 2 to " + std::to_string(limit));
     }
-    table_.size = static_cast<int>(size);
-    table_.cubic = cubic;
+    table.size = static_cast<int>(size);
   }
 
   void read_keyword(std::string_view keyword) {
     if (keyword == "LUT_1D_SIZE" || keyword == "LUT_3D_SIZE") {
-      read_size(keyword == "LUT_3D_SIZE");
+      read_size(keyword == "LUT_3D_SIZE" ? cubic_ : linear_);
     } else if (keyword == "DOMAIN_MIN") {
-      table_.domain_low = triple(next_word());
+      domain_.domain_low = triple(next_word());
     } else if (keyword == "DOMAIN_MAX") {
-      table_.domain_high = triple(next_word());
+      domain_.domain_high = triple(next_word());
     } else if (keyword == "LUT_1D_INPUT_RANGE" || keyword == "LUT_3D_INPUT_RANGE") {
-      table_.domain_low.fill(number(next_word()));
-      table_.domain_high.fill(number(next_word()));
+      ColorTable& table = keyword == "LUT_3D_INPUT_RANGE" ? cubic_ : linear_;
+      table.domain_low.fill(number(next_word()));
+      table.domain_high.fill(number(next_word()));
+    } else if (keyword == "LUT_IN_VIDEO_RANGE") {
+      takes_video_range_ = true;
+    } else if (keyword == "LUT_OUT_VIDEO_RANGE") {
+      gives_video_range_ = true;
     } else {
       fail("unknown keyword " + quoted(keyword));
     }
   }
 
   void read_row(std::string_view first) {
-    if (table_.size == 0) fail(quoted(first) + " comes before LUT_1D_SIZE or LUT_3D_SIZE");
+    if (expected_rows() == 0) fail(quoted(first) + " comes before LUT_1D_SIZE or LUT_3D_SIZE");
     if (rows_.size() == expected_rows()) fail("more than the " + std::to_string(expected_rows()) + " rows of its size");
     rows_.push_back(triple(first));
   }
 
-  std::size_t expected_rows() const {
-    const auto size = static_cast<std::size_t>(table_.size);
-    return table_.cubic ? size * size * size : size;
-  }
+  std::size_t expected_rows() const { return rows_of(linear_) + rows_of(cubic_); }
 
   std::streambuf& text_;
   const std::string& name_;
   long line_number_ = 0;
   std::string line_;
   std::string_view rest_;
-  ColorTable table_;
+  ColorTable linear_;
+  ColorTable cubic_{.cubic = true};
+  ColorTable domain_;  // only its domain is used
+  bool takes_video_range_ = false;
+  bool gives_video_range_ = false;
   std::vector<Weights> rows_;
 };
 

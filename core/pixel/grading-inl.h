@@ -19,7 +19,7 @@ template <class F>
 TONEMAP_LANE_FUNCTION F look_up_1d(const ColorTableView& table, int channel, F value) {
   const TableCell<F> cell = table_cell(table, channel, value);
   const float* entries = table.entries + (std::ptrdiff_t{channel} * table.size);
-  return saturate(blend(pick(entries, cell.index), pick(entries + 1, cell.index), cell.fraction));
+  return blend(pick(entries, cell.index), pick(entries + 1, cell.index), cell.fraction);
 }
 
 // The corners of a tetrahedron, as indices, and how far along each of its three edges a colour lies.
@@ -64,11 +64,17 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up_3d(const ColorTableView& table, const Tr
   return {cell.value(table.entries), cell.value(table.entries + count), cell.value(table.entries + (2 * count))};
 }
 
+// Not limited to 0 to 1.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> shape(const ColorTableView& table, const Triple<F>& rgb) {
+  if (table.entries == nullptr) return rgb;
+  return {look_up_1d(table, 0, rgb.first), look_up_1d(table, 1, rgb.second), look_up_1d(table, 2, rgb.third)};
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> look_up(const ColorTableView& table, const Triple<F>& rgb) {
   if (table.entries == nullptr) return rgb;
-  if (table.cubic) return look_up_3d(table, rgb);
-  return {look_up_1d(table, 0, rgb.first), look_up_1d(table, 1, rgb.second), look_up_1d(table, 2, rgb.third)};
+  return table.cubic ? look_up_3d(table, rgb) : scale_and_clip(shape(table, rgb), F(1.0F), F(0.0F));
 }
 
 // Sixteen stops, from ten below white to six above; or the whole of a linear axis.
@@ -86,7 +92,7 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     const F position = false_color_position(tables.axis, level_of(params.decode, light));
     rgb = {position, position, position};
   }
-  rgb = look_up(params.lut, look_up(params.palette, rgb));
+  rgb = look_up(params.lut, shape(params.shaper, shape(params.palette, rgb)));
   if (params.render.split_x > 0) {
     const Triple<F> plain =
         encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));

@@ -74,6 +74,7 @@ struct PixelParams {
   RenderParams render;
   EncodeParams encode;
   ColorTableView palette;
+  ColorTableView shaper;
   ColorTableView lut;
 };
 

@@ -1,9 +1,6 @@
 #include "core/plan/frame_plan.h"
 
 #include <cmath>
-#include <limits>
-#include <stdexcept>
-#include <string>
 
 #include "core/settings_table.h"
 
@@ -76,13 +73,8 @@ Matrix3 color_correction(const Settings& settings, const Vector3& luminance) {
 }
 
 Rect metered_region(const Rect& wanted, int width, int height) {
-  if (wanted.empty()) return {0, 0, width, height};
   const Rect region = wanted.clipped_to(width, height);
-  if (region.empty()) {
-    throw std::runtime_error("metering-region lies outside the frame of " + std::to_string(width) + "x" +
-                             std::to_string(height));
-  }
-  return region;
+  return region.empty() ? Rect{0, 0, width, height} : region;
 }
 
 // Where `none` is wanted on counts, the range is full scale.
@@ -235,6 +227,7 @@ void Planner::plan_pixels(const Settings& settings) {
   const Palette palette = plan_.input.family == Family::kGray ? settings.palette : Palette::kGray;
   plan_.palette = palette_table(false_color ? Palette::kTurbo : palette);
   plan_.lut = false_color ? nullptr : settings.lut;
+  plan_.shaper = plan_.lut ? plan_.lut->shaper : nullptr;
   plan_.pixel.render.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
 }
 

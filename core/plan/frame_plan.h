@@ -36,8 +36,9 @@ struct FramePlan {
   SampleGrid sample_grid;
   FrameAxis frame_axis;  // unless the analysis finds it
   SceneParams scene;
-  PixelParams pixel;  // the engine fills in the views of the two tables below
+  PixelParams pixel;  // the engine fills in the views of the three tables below
   std::shared_ptr<const ColorTable> palette;
+  std::shared_ptr<const ColorTable> shaper;
   std::shared_ptr<const ColorTable> lut;
 
   int field_count;

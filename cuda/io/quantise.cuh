@@ -56,7 +56,7 @@ __device__ __forceinline__ void store_vector(const Component& component, std::ui
   }
 }
 
-__device__ __forceinline__ int word_bytes(const Component& component) {
+__device__ __forceinline__ int sample_bytes(const Component& component) {
   return component.storage == Storage::kU8 ? 1 : 2;
 }
 
@@ -66,8 +66,8 @@ __device__ __forceinline__ void write_run(const Component& component, int x, int
   const Codes<kCount> codes = quantise(component, x, y, values);
   std::uint8_t* address = component.address(x, y);
   if constexpr (kCount % 4 == 0) {
-    const bool aligned = (reinterpret_cast<std::uintptr_t>(address) & ((kCount * word_bytes(component)) - 1)) == 0;
-    if (component.step == word_bytes(component) && aligned && x + kCount <= component.width) {
+    const bool aligned = (reinterpret_cast<std::uintptr_t>(address) & ((kCount * sample_bytes(component)) - 1)) == 0;
+    if (component.step == sample_bytes(component) && aligned && x + kCount <= component.width) {
       store_vector(component, address, codes);
       return;
     }

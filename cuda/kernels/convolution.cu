@@ -174,7 +174,7 @@ __device__ __forceinline__ void finish_run(const FilterPass& pass, const Tile<kR
 }
 
 template <int kRadius>
-__global__ __launch_bounds__(kThreads) void filter(const __grid_constant__ FilterPass pass) {
+__global__ __launch_bounds__(kThreads) void filter(const TONEMAP_GRID_CONSTANT FilterPass pass) {
   using Shape = Tile<kRadius>;
   __shared__ Shape tile;
   const Point origin{block_index() * Shape::kWidth, static_cast<int>(blockIdx.y) * Shape::kHeight};

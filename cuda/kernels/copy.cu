@@ -9,7 +9,7 @@ namespace {
 constexpr int kThreads = 256;
 
 // What the source lacks can only be alpha, which is then opaque.
-__global__ void copy(const __grid_constant__ Picture source, const __grid_constant__ Picture target) {
+__global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_GRID_CONSTANT Picture target) {
   await_earlier_work();
   const int x = (block_index() * kThreads) + thread_index();
   const auto y = static_cast<int>(blockIdx.y);

@@ -43,7 +43,7 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
 
 template <class Reader, EqualizePass kPass>
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_pass(
-    const __grid_constant__ EqualizeParams<Reader> params, DeviceState* state) {
+    const TONEMAP_GRID_CONSTANT EqualizeParams<Reader> params, DeviceState* state) {
   __shared__ LineTable transfer;
   block_copy<kThreads>(transfer, state->transfer);
   await_earlier_work();

@@ -8,7 +8,7 @@ namespace {
 constexpr int kThreads = 512;
 
 // Block 0 sends the summary, and each of the others does one task.
-__global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ InspectParams params,
+__global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
                                                        const DeviceState* state, Report* report) {
   await_earlier_work();
   BlockTeam<kThreads> team;
@@ -23,7 +23,8 @@ __global__ __launch_bounds__(kThreads, 2) void inspect(const __grid_constant__ I
   });
 }
 
-__global__ __launch_bounds__(kThreads) void scope(const __grid_constant__ Picture output, const DeviceState* state) {
+__global__ __launch_bounds__(kThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output,
+                                                  const DeviceState* state) {
   await_earlier_work();
   BlockTeam<kThreads> team;
   draw_scope(team, state->summary, output);

@@ -92,7 +92,7 @@ __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
 }
 
 __global__ __launch_bounds__(kThreads,
-                             kBlocksPerMultiprocessor) void measure(const __grid_constant__ MeasureParams params,
+                             kBlocksPerMultiprocessor) void measure(const TONEMAP_GRID_CONSTANT MeasureParams params,
                                                                     DeviceState* state) {
   __shared__ LineTable transfer;
   __shared__ Totals totals;
@@ -137,7 +137,7 @@ __global__ __launch_bounds__(kThreads,
 }
 
 // A thermal scene has few distinct counts, so lanes that agree add once.
-__global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant__ Picture input,
+__global__ __launch_bounds__(kThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
                                                           const SampleGrid sample_grid, DeviceState* state) {
   const Column column(sample_grid);
   await_earlier_work();
@@ -146,7 +146,11 @@ __global__ __launch_bounds__(kThreads) void count_samples(const __grid_constant_
   for (int row = 0; row < kCellSamples; ++row) {
     const bool counted = column.exists(row) && column.metered;
     const std::uint32_t count = counted ? count_of(values[row]) : kCountBins;
+#if __CUDA_ARCH__ >= 700
     const unsigned peers = __match_any_sync(kWholeWarp, count);
+#else
+    const unsigned peers = 1U << (threadIdx.x % kWarpSize);
+#endif
     if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) {
       atomicAdd(&state->counts[count], __popc(peers));
     }

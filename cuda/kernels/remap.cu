@@ -18,7 +18,7 @@ struct RemapParams {
 
 // A multiprocessor runs one block, of as many threads as leave each enough registers.
 template <class Reader, class Shader, class Writer, int kThreads>
-__global__ __launch_bounds__(kThreads, 1) void remap(const __grid_constant__ RemapParams<Reader, Writer> params,
+__global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Writer> params,
                                                      const DeviceState* state) {
   constexpr int kWidth = Reader::kWidth;
   static_assert(kWidth == Writer::kWidth);
@@ -84,7 +84,6 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
       remap.launch_with<Words420, PqShader<true>, AlignedWriter<Target420::kByteChroma>>() ||
       remap.launch_with<Words420, UngradedShader, AlignedWriter<Target420::kAny>>() ||
       remap.launch_with<Bytes420, UngradedShader, AlignedWriter<Target420::kAny>>() ||
-      remap.launch_with<Words420, UngradedShader, AnyWriter<8>>() ||
       remap.launch_with<AnyReader, AnyShader, AnyWriter<4>>();
 }
 

@@ -25,7 +25,7 @@ struct AdaptSpace {
 };
 
 // Block 0 builds the tables, while the others each filter a tile of the guide.
-__global__ __launch_bounds__(kThreads) void adapt_to_scene(const __grid_constant__ AdaptParams params,
+__global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
                                                            DeviceState* state) {
   __shared__ union {
     AdaptSpace adapt;

@@ -40,7 +40,7 @@ __device__ __forceinline__ Floats<kWidth + (2 * kRadius)> read_row(const Sharpen
   });
 }
 
-__global__ __launch_bounds__(kThreads, 4) void sharpen(const __grid_constant__ SharpenParams params) {
+__global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTANT SharpenParams params) {
   __shared__ AlignedOffsets offsets;
   offsets.fill(params.samples, params.samples);
   __syncthreads();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nvtx3/nvtx3.hpp>
 
 namespace tonemap::cuda {
 namespace {
@@ -35,7 +34,6 @@ HostLink::HostLink(const PixelFormat& format, int width, int height, ThreadPool&
 }
 
 void HostLink::upload(const Frame& host, cudaStream_t stream) {
-  const nvtx3::scoped_range range("upload");
   if (is_pinned(host)) {
     transfer_planes(device_, host, stream);
     return;
@@ -47,7 +45,6 @@ void HostLink::upload(const Frame& host, cudaStream_t stream) {
 }
 
 void HostLink::download(const Frame& host, cudaStream_t stream) {
-  const nvtx3::scoped_range range("download");
   if (is_pinned(host)) {
     transfer_planes(host, device_, stream);
     return;

@@ -3,17 +3,21 @@
 
 #include <cuda_runtime.h>
 
-#include <nvtx3/nvtx3.hpp>
-
 #include "cuda/runtime/resources.h"
 #include "cuda/stages.h"
+
+// A kernel's parameters are then used where they lie. Before Volta, one whose address is taken is copied first.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define TONEMAP_GRID_CONSTANT
+#else
+#define TONEMAP_GRID_CONSTANT __grid_constant__
+#endif
 
 namespace tonemap::cuda {
 
 template <class... Params, class... Args>
 void launch(const Queue& queue, const char* action, void (*kernel)(Params...), dim3 blocks, int threads,
             const Args&... args) {
-  const nvtx3::scoped_range range(action);
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;

@@ -21,7 +21,8 @@ constexpr auto kCudaFormats = std::to_array<std::string_view>({
 #endif
 });
 
-std::string raw_video(GstPadDirection pad, bool on_device) {
+std::string raw_video(GstPadDirection pad, const std::string& features) {
+  const bool on_device = features == kCudaMemoryFeature;
   std::string formats;
   for (const PixelFormat& format : pixel_formats()) {
     if (pad == GST_PAD_SRC && !format.is_writable()) continue;
@@ -29,8 +30,7 @@ std::string raw_video(GstPadDirection pad, bool on_device) {
     formats += (formats.empty() ? "" : ",") + std::string(format.name);
   }
   // The size is left open so that too large a frame gets a message, not a failure to link.
-  return std::string("video/x-raw(") + (on_device ? kCudaMemoryFeature : GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) +
-         "),format={" + formats +
+  return "video/x-raw(" + features + "),format={" + formats +
          "},width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
 }
 
@@ -55,10 +55,11 @@ bool prefer(Caps& caps, const char* field, const char* value) {
   return true;
 }
 
-Caps with_memory_if_possible(const GstCaps* allowed, bool on_device) {
+// Those for whose index `is_wanted` holds, if there are any.
+Caps those_if_any(const GstCaps* allowed, const auto& is_wanted) {
   Caps matching(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
-    if (has_cuda_memory(allowed, index) == on_device) {
+    if (is_wanted(allowed, index)) {
       gst_caps_append(matching.get(), gst_caps_copy_nth(allowed, index));
     }
   }
@@ -108,7 +109,12 @@ const char* free_chroma_site(const VideoCaps& input) {
 }  // namespace
 
 Caps template_caps(GstPadDirection pad) {
-  return Caps(gst_caps_from_string(((TONEMAP_HAS_CUDA ? raw_video(pad, true) : "") + raw_video(pad, false)).c_str()));
+  // Overlays are drawn by the CPU, so they are not offered with CUDA memory. GStreamer has two spellings of the rest.
+  const std::string system = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
+  const std::string overlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
+  const std::string caps = (TONEMAP_HAS_CUDA ? raw_video(pad, kCudaMemoryFeature) : "") + raw_video(pad, system) +
+                           raw_video(pad, system + "," + overlays) + raw_video(pad, overlays);
+  return Caps(gst_caps_from_string(caps.c_str()));
 }
 
 Caps without_hdr_metadata(const GstCaps* caps) {
@@ -138,7 +144,11 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   }
   const PixelFormat& pixels = *input.format.pixels;
   const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
-  Caps output = with_memory_if_possible(allowed, input.on_device);
+  Caps output = those_if_any(
+      allowed, [&](const GstCaps* caps, guint index) { return has_cuda_memory(caps, index) == input.on_device; });
+  // A sink that takes any caps takes that feature too. It is the allocation query that tells who draws overlays.
+  output =
+      those_if_any(output.get(), [](const GstCaps* caps, guint index) { return !has_overlay_feature(caps, index); });
   const PixelFormat& format = narrow_to_one_format(output, colors_gray ? "RGBx" : pixels.free_output);
   prefer_colorimetry(output, input, format.family, options.hdr_only && input.is_sdr());
   if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));

@@ -62,7 +62,13 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
           .format = {format, to_colorimetry(tags, info.colorimetry, info.chroma_site, *format)},
           .tags = tags,
           .on_device = has_cuda_memory(caps),
+          .has_overlays = has_overlay_feature(caps),
           .has_transfer = tags.transfer != GST_VIDEO_TRANSFER_UNKNOWN || format->is_float()};
+}
+
+bool has_feature(const GstCaps* caps, guint index, const char* feature) {
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  return features != nullptr && gst_caps_features_contains(features, feature);
 }
 
 bool is_pq_or_hlg(const Colorimetry& colorimetry) {
@@ -80,9 +86,10 @@ bool CapsOptions::operator==(const CapsOptions& other) const {
 
 bool VideoCaps::is_sdr() const { return !is_pq_or_hlg(format.colorimetry) && !format.pixels->is_float(); }
 
-bool has_cuda_memory(const GstCaps* caps, guint index) {
-  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
-  return features != nullptr && gst_caps_features_contains(features, kCudaMemoryFeature);
+bool has_cuda_memory(const GstCaps* caps, guint index) { return has_feature(caps, index, kCudaMemoryFeature); }
+
+bool has_overlay_feature(const GstCaps* caps, guint index) {
+  return has_feature(caps, index, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
 }
 
 VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {

@@ -25,11 +25,13 @@ struct VideoCaps {
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;
+  bool has_overlays;  // the caps have that feature
   bool has_transfer;  // else it was guessed
   bool is_sdr() const;
 };
 
 bool has_cuda_memory(const GstCaps* caps, guint index = 0);
+bool has_overlay_feature(const GstCaps* caps, guint index = 0);
 
 // Both throw on caps that cannot work.
 VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options);

@@ -83,7 +83,7 @@ class CudaRunner final : public Runner {
         : engine(cuda::make_engine(config)), keeper(context) {}
 
     cuda::Stream stream = cuda::make_stream();
-    cuda::Event input_written = cuda::make_event();
+    cuda::Event others_done = cuda::make_event();
     std::unique_ptr<Engine> engine;
     InputKeeper keeper;  // goes first, and waits for the frames in flight
   };
@@ -92,10 +92,12 @@ class CudaRunner final : public Runner {
     auto* stream = static_cast<cudaStream_t>(choice.stream);
     if (choice.wait_for_context) cuda::check(cudaDeviceSynchronize(), "wait for the input frame");
     if (choice.order_after_previous) cuda::order_after(stream, device_->keeper.latest_done());
-    if (choice.order_after_input) {
-      cuda::record(device_->input_written, input_stream);
-      cuda::order_after(stream, device_->input_written);
-    }
+    const auto order_after = [&](cudaStream_t other) {
+      cuda::record(device_->others_done, other);
+      cuda::order_after(stream, device_->others_done);
+    };
+    if (choice.order_after_input) order_after(input_stream);
+    if (choice.order_after_default) order_after(cudaStreamLegacy);
   }
 
   CudaContext context_;

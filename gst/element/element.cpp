@@ -11,6 +11,7 @@
 #include "gst/caps/negotiation.h"
 #include "gst/element/transformer.h"
 #include "gst/messages.h"
+#include "gst/properties/presets.h"
 
 namespace tonemap::gst {
 namespace {
@@ -34,17 +35,6 @@ struct GstCudaTonemap {
 struct GstCudaTonemapClass {
   GstBaseTransformClass parent;
 };
-
-// A preset holds a look. It leaves out the element's name, and what suits only one machine.
-gchar** preset_property_names(GstPreset* /*preset*/) {
-  const std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>> names(g_strv_builder_new());
-  for (const Property& property : properties()) {
-    if ((property.spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0) g_strv_builder_add(names.get(), property.spec->name);
-  }
-  return g_strv_builder_end(names.get());
-}
-
-void preset_init(GstPresetInterface* preset) { preset->get_property_names = preset_property_names; }
 
 G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM,
                         G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
@@ -149,7 +139,11 @@ gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
 
 gboolean propose_allocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
   const bool passes_through = decided == nullptr;
-  if (passes_through) return base_class().propose_allocation(base, decided, query);
+  if (passes_through) {
+    const gboolean answered = base_class().propose_allocation(base, decided, query);
+    with_transformer(base, [&](Transformer& transformer) { transformer.note_downstream(query); });
+    return answered;
+  }
   return with_transformer(base, [&](Transformer& transformer) { transformer.propose_allocation(query); });
 }
 
@@ -198,12 +192,26 @@ GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, G
     return GST_FLOW_ERROR;
   const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, input.release());
   if (flow < GST_FLOW_OK) return flow;
-  return with_transformer(base, [](Transformer& transformer) { transformer.finish_reconfiguring(); }) ? flow
-                                                                                                      : GST_FLOW_ERROR;
+  const bool fine = with_transformer(base, [&](Transformer& transformer) {
+    transformer.finish_reconfiguring();
+    if (base->queued_buf == nullptr || !gst_base_transform_is_passthrough(base)) return;
+    base->queued_buf = transformer.pass(Buffer(std::exchange(base->queued_buf, nullptr))).release();
+  });
+  return fine ? flow : GST_FLOW_ERROR;
 }
 
-// The base class is silent when a pool has no memory.
+// A source marks a frame that it has lost so.
+bool is_empty_gap(GstBuffer* buffer) {
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
 GstFlowReturn prepare_output_buffer(GstBaseTransform* base, GstBuffer* input, GstBuffer** output) {
+  if (is_empty_gap(input)) {
+    *output = gst_buffer_copy_region(
+        input, static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS), 0, 0);
+    return GST_FLOW_OK;
+  }
+  // The base class is silent when a pool has no memory.
   const GstFlowReturn flow = base_class().prepare_output_buffer(base, input, output);
   if (flow == GST_FLOW_ERROR) {
     with_transformer(base, [](Transformer&) {
@@ -214,6 +222,7 @@ GstFlowReturn prepare_output_buffer(GstBaseTransform* base, GstBuffer* input, Gs
 }
 
 GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
+  if (is_empty_gap(input)) return GST_FLOW_OK;
   if (!with_transformer(base, [&](Transformer& transformer) { transformer.transform(input, output); }))
     return GST_FLOW_ERROR;
   parts_of(base).has_failed = false;

@@ -8,6 +8,7 @@
 #include "gst/caps/negotiation.h"
 #include "gst/element/stats.h"
 #include "gst/memory/allocation.h"
+#include "gst/memory/mapped_frame.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {
@@ -50,8 +51,11 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   warn_if_untagged(input);
   is_stale_ = false;
   gst_base_transform_set_passthrough(base_, passes);
+  // What upstream may send depends on whose answer to the allocation query it has.
+  if (std::exchange(passes_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
   if (passes) {
     drop_runner();
+    stream_ = Stream{input, input, spared};
     return;
   }
 
@@ -62,6 +66,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
     runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
     checked_probes_ = {};
+    checked_region_ = {};
     restart_ = true;
   }
   stream_ = Stream{input, output, spared};
@@ -73,7 +78,14 @@ bool Transformer::can_ignore(const GstCaps* input_caps) const {
          gst_caps_is_equal(without_hdr_metadata(present.get()).get(), without_hdr_metadata(input_caps).get());
 }
 
-void Transformer::propose_allocation(GstQuery* query) { propose_pool(query, gpu_.get(), uses_cuda_); }
+void Transformer::propose_allocation(GstQuery* query) {
+  propose_pool(query, gpu_.get(), uses_cuda_);
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  if (caps == nullptr || !has_overlay_feature(caps)) return;
+  gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
+  offered_overlays_ = true;
+}
 
 void Transformer::decide_allocation(GstQuery* query) {
   GstCaps* caps = nullptr;
@@ -83,6 +95,7 @@ void Transformer::decide_allocation(GstQuery* query) {
   } catch (const NoGpu& cause) {
     refuse_cuda("Output in CUDA memory", cause);
   }
+  note_downstream(query);
   decide_pool(query, gpu_.get(), uses_cuda_);
 }
 
@@ -111,15 +124,39 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   const Stream& stream = *stream_;
   Settings settings = store_.settings();
   if (stream.converts_only) settings = {.method = Method::kNone, .dither = settings.dither};
+  warn_of_stray_region(settings.metering_region, stream.input.info);
   warn_of_stray_probes(settings.probes, stream.input.info);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
                      .restart = std::exchange(restart_, false),
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
                      .timestamp = GST_BUFFER_PTS(input)};
+  if (pending_crop(input, stream.input.info) != nullptr) {
+    if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output))
+      gst_buffer_remove_meta(output, &copied->meta);
+  }
   runner_->process({input, stream.input}, {output, stream.output}, job, settings);
+  if (has_to_draw(output)) draw_overlays(output, stream.output.info);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
   post_reports(!settings.report);
+}
+
+Buffer Transformer::pass(Buffer input) const {
+  if (!stream_ || stream_->input.on_device || gst_buffer_get_size(input.get()) == 0) return input;
+  if (!downstream_.takes_layouts) input = with_default_layout(std::move(input), stream_->input.info);
+  if (has_to_draw(input.get())) {
+    input.reset(gst_buffer_make_writable(input.release()));
+    draw_overlays(input.get(), stream_->input.info);
+  }
+  return input;
+}
+
+// An overlay that the element never said it would take is none of its business, and goes on as it came.
+bool Transformer::has_to_draw(GstBuffer* buffer) const {
+  if (!stream_ || gst_buffer_get_video_overlay_composition_meta(buffer) == nullptr || downstream_.takes_overlays)
+    return false;
+  const bool only_by_feature = stream_->output.has_overlays && !passes_;
+  return !only_by_feature && (offered_overlays_ || (stream_->input.has_overlays && !passes_));
 }
 
 void Transformer::drain() {
@@ -141,6 +178,15 @@ void Transformer::warn_if_untagged(const VideoCaps& input) {
                Failure(GST_STREAM_ERROR_FORMAT, std::string(pixels.name) +
                                                     " input names no transfer function and is treated as SDR. "
                                                     "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
+}
+
+void Transformer::warn_of_stray_region(const Rect& region, const GstVideoInfo& info) {
+  if (std::exchange(checked_region_, region) == region || region.empty() ||
+      !region.clipped_to(info.width, info.height).empty())
+    return;
+  post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS,
+                                  "metering-region lies outside the frame of " + std::to_string(info.width) + "x" +
+                                      std::to_string(info.height) + ", so the whole frame is metered"));
 }
 
 void Transformer::warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "gst/element/downstream.h"
 #include "gst/element/runner.h"
 #include "gst/memory/gpu.h"
 #include "gst/properties/property_store.h"
@@ -24,6 +25,7 @@ class Transformer {
 
   void propose_allocation(GstQuery* query);
   void decide_allocation(GstQuery* query);
+  void note_downstream(GstQuery* answered) { downstream_ = Downstream::from_allocation(answered); }
 
   // Before the base class sees a buffer: asks it to negotiate again if a property or the buffer's context needs that.
   void prepare_for(GstBuffer* input);
@@ -32,6 +34,9 @@ class Transformer {
   void finish_reconfiguring();
 
   void transform(GstBuffer* input, GstBuffer* output);
+
+  // For a buffer that passes through. It may have been made while the element still read it, and promised more.
+  Buffer pass(Buffer input) const;
 
   // Posts every outstanding report and lets go of every input buffer.
   void drain();
@@ -47,6 +52,8 @@ class Transformer {
 
   GstElement* element() const { return GST_ELEMENT(base_); }
   void warn_if_untagged(const VideoCaps& input);
+  bool has_to_draw(GstBuffer* buffer) const;
+  void warn_of_stray_region(const Rect& region, const GstVideoInfo& info);
   void warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info);
   double seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info);
   void post_reports(bool wait);
@@ -60,11 +67,15 @@ class Transformer {
   std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
   std::unique_ptr<Runner> runner_;
   std::optional<Stream> stream_;
+  Downstream downstream_;
+  bool passes_ = false;
+  bool offered_overlays_ = false;
   bool is_stale_ = false;
   bool restart_ = true;
   bool has_reports_ = false;
   bool warned_untagged_ = false;
   ProbePoints checked_probes_;
+  Rect checked_region_;
   GstClockTime previous_timestamp_ = GST_CLOCK_TIME_NONE;
 };
 

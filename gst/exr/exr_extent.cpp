@@ -1,12 +1,12 @@
 #include "gst/exr/exr_extent.h"
 
-#include <gst/gst.h>
+#include <openexr.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <limits>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/format/pixel_format.h"
 #include "core/support/portable.h"
@@ -15,118 +15,151 @@
 namespace tonemap::gst {
 namespace {
 
-constexpr std::uint32_t kMagic = 20000630;
-constexpr std::uint32_t kTiledFlag = 1U << 9;
-constexpr std::uint32_t kDeepFlag = 1U << 11;
-constexpr std::uint32_t kMultiPartFlag = 1U << 12;
-constexpr std::size_t kLongestName = 255;
+// The magic number and the version; then the flags, of which only the first byte's are in use.
+constexpr std::array<std::uint8_t, 5> kMagic{0x76, 0x2F, 0x31, 0x01, 0x02};
+constexpr std::uint8_t kFlagBits = 0x1E;
 constexpr std::size_t kMostFileBytes = std::numeric_limits<std::int32_t>::max();
+
+const std::string kSideLimit = "a side must be 1 to " + std::to_string(kMaxSidePixels) + " pixels";
+
+// The library's handler cannot ask for its user data, as the context may be locked.
+thread_local std::string latest_complaint;
 
 [[noreturn]] void refuse(const std::string& cause) { throw Failure(GST_STREAM_ERROR_DECODE, "The EXR file " + cause); }
 
-// Thrown where the bytes run out.
-struct Incomplete : std::exception {
-  explicit Incomplete(std::size_t bytes) : needed_bytes(bytes) {}
-  std::size_t needed_bytes;
-};
-
-class Cursor {
+// OpenEXRCore's view of the bytes that have come so far.
+class PartialFile {
  public:
-  explicit Cursor(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
+  explicit PartialFile(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile() { exr_finish(&context_); }
 
-  std::size_t position() const { return position_; }
-
-  void seek(std::size_t position) {
-    if (position > kMostFileBytes) refuse("is damaged, or larger than 2 GiB");
-    position_ = position;
-  }
-
-  const std::uint8_t* take(std::size_t count) {
-    seek(position_ + count);
-    if (position_ > bytes_.size()) throw Incomplete(position_);
-    return bytes_.data() + position_ - count;
-  }
-
-  std::uint32_t u32() { return GUINT32_FROM_LE(load_word<std::uint32_t>(take(4))); }
-  std::uint64_t u64() { return GUINT64_FROM_LE(load_word<std::uint64_t>(take(8))); }
-
-  std::string name() {
-    std::string text;
-    while (const std::uint8_t letter = *take(1)) {
-      if (text.size() == kLongestName) refuse("has a damaged header");
-      text += static_cast<char>(letter);
+  std::size_t extent_bytes() {
+    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
+    setup.user_data = this;
+    setup.read_fn = read;
+    setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char* text) { latest_complaint = text; };
+    setup.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
+    // The header is read ahead in blocks, so what was asked for says nothing of the file's length.
+    if (exr_start_read(&context_, "input", &setup) != EXR_ERR_SUCCESS) {
+      if (wanted_bytes_ > bytes_.size()) return bytes_.size() + 1;
+      const bool of_size = latest_complaint.find("indow") != std::string::npos;
+      refuse("has a damaged header: " + latest_complaint + (of_size ? "; " + kSideLimit : ""));
     }
-    return text;
+    wanted_bytes_ = 0;
+    int parts = 0;
+    exr_get_count(context_, &parts);
+    for (int part = 0; part < parts; ++part) visit_part(part);
+    return wanted_bytes_;
   }
 
  private:
-  std::span<const std::uint8_t> bytes_;
-  std::size_t position_ = 0;
-};
-
-// Before the library sizes its buffers by it.
-void check_window(Cursor box, const std::string& name) {
-  const auto coordinate = [&] { return std::int64_t{static_cast<std::int32_t>(box.u32())}; };
-  const std::int64_t left = coordinate();
-  const std::int64_t top = coordinate();
-  const std::int64_t width = coordinate() - left + 1;
-  const std::int64_t height = coordinate() - top + 1;
-  if (width < 1 || height < 1 || width > kMaxSidePixels || height > kMaxSidePixels) {
-    refuse("has a " + name + " of " + std::to_string(width) + "x" + std::to_string(height) +
-           ", but a side must be 1 to " + std::to_string(kMaxSidePixels) + " pixels");
+  static std::int64_t read(exr_const_context_t /*context*/, void* file, void* to, std::uint64_t count,
+                           std::uint64_t offset, exr_stream_error_func_ptr_t /*report*/) {
+    PartialFile& self = *static_cast<PartialFile*>(file);
+    self.wanted_bytes_ = std::max(self.wanted_bytes_, std::min(offset, kMostFileBytes + 1) + count);
+    if (offset >= self.bytes_.size()) return 0;
+    const std::size_t present = std::min(count, self.bytes_.size() - offset);
+    std::memcpy(to, self.bytes_.data() + offset, present);
+    return static_cast<std::int64_t>(present);
   }
-}
 
-// For each part, whether it is tiled.
-std::vector<bool> read_headers(Cursor& cursor, std::uint32_t flags) {
-  std::vector<bool> tiled_parts;
-  // An empty name ends a header, and an empty header ends a list of them.
-  for (std::string name = cursor.name(); !name.empty(); name = cursor.name()) {
-    bool tiled = (flags & kTiledFlag) != 0;
-    for (; !name.empty(); name = cursor.name()) {
-      cursor.name();  // the attribute's type
-      const std::size_t size = cursor.u32();
-      if (name == "dataWindow" || name == "displayWindow") check_window(cursor, name);
-      const std::uint8_t* value = cursor.take(size);
-      if (name == "type") tiled = std::ranges::equal(std::span(value, size), std::string_view("tiledimage"));
+  // Before the library sizes its buffers by it.
+  static void check_window(const exr_attr_box2i_t& box, const std::string& name) {
+    const std::int64_t width = std::int64_t{box.max.x} - box.min.x + 1;
+    const std::int64_t height = std::int64_t{box.max.y} - box.min.y + 1;
+    if (width < 1 || height < 1 || width > kMaxSidePixels || height > kMaxSidePixels) {
+      refuse("has a " + name + " of " + std::to_string(width) + "x" + std::to_string(height) + ", but " + kSideLimit);
     }
-    tiled_parts.push_back(tiled);
-    if ((flags & kMultiPartFlag) == 0) break;
   }
-  return tiled_parts;
-}
 
-// The table of offsets ends where the first chunk begins.
-std::size_t last_chunk_offset(Cursor& cursor) {
-  std::uint64_t first = kMostFileBytes;
-  std::uint64_t last = 0;
-  while (cursor.position() < first) {
-    const std::uint64_t offset = cursor.u64();
-    if (offset < cursor.position() || offset > kMostFileBytes) refuse("is damaged, or was not written to its end");
-    first = std::min(first, offset);
-    last = std::max(last, offset);
+  void visit_part(int part) {
+    exr_storage_t storage{};
+    exr_attr_box2i_t data{};
+    exr_attr_box2i_t display{};
+    exr_get_storage(context_, part, &storage);
+    exr_get_data_window(context_, part, &data);
+    exr_get_display_window(context_, part, &display);
+    check_window(data, "dataWindow");
+    check_window(display, "displayWindow");
+    if (storage == EXR_STORAGE_TILED) {
+      visit_tiles(part);
+      return;
+    }
+    if (storage != EXR_STORAGE_SCANLINE) refuse("holds deep data, which is not supported");
+    int chunk_rows = 1;
+    exr_get_scanlines_per_chunk(context_, part, &chunk_rows);
+    for (int row = 0; row <= data.max.y - data.min.y; row += chunk_rows) {
+      visit_chunk([&](exr_chunk_info_t* chunk) {
+        return exr_read_scanline_chunk_info(context_, part, data.min.y + row, chunk);
+      });
+    }
   }
-  return last;
-}
+
+  void visit_tiles(int part) {
+    std::uint32_t tile_width = 1;
+    std::uint32_t tile_height = 1;
+    exr_tile_level_mode_t mode{};
+    exr_tile_round_mode_t rounding{};
+    int levels_across = 0;
+    int levels_down = 0;
+    exr_get_tile_descriptor(context_, part, &tile_width, &tile_height, &mode, &rounding);
+    exr_get_tile_levels(context_, part, &levels_across, &levels_down);
+    for (int level = 0; level < levels_across * levels_down; ++level) {
+      const int level_x = level % levels_across;
+      const int level_y = level / levels_across;
+      if (mode != EXR_TILE_RIPMAP_LEVELS && level_x != level_y) continue;
+      int width = 0;
+      int height = 0;
+      exr_get_level_sizes(context_, part, level_x, level_y, &width, &height);
+      const int columns = ceil_div(width, static_cast<int>(std::min<std::uint32_t>(tile_width, kMaxSidePixels)));
+      const int rows = ceil_div(height, static_cast<int>(std::min<std::uint32_t>(tile_height, kMaxSidePixels)));
+      for (int tile = 0; tile < columns * rows; ++tile) {
+        visit_chunk([&](exr_chunk_info_t* chunk) {
+          return exr_read_tile_chunk_info(context_, part, tile % columns, tile / columns, level_x, level_y, chunk);
+        });
+      }
+    }
+  }
+
+  void visit_chunk(const auto& find) {
+    exr_chunk_info_t chunk{};
+    if (find(&chunk) == EXR_ERR_SUCCESS) {
+      wanted_bytes_ = std::max(wanted_bytes_, chunk.data_offset + chunk.packed_size);
+    } else if (wanted_bytes_ <= bytes_.size()) {
+      refuse("cannot be decoded: it is damaged, or was not written to its end");
+    }
+    if (wanted_bytes_ > kMostFileBytes) refuse("cannot be decoded: it is damaged, or larger than 2 GiB");
+  }
+
+  std::span<const std::uint8_t> bytes_;
+  exr_context_t context_ = nullptr;
+  std::size_t wanted_bytes_ = 0;
+};
 
 }  // namespace
 
-std::size_t exr_file_bytes(std::span<const std::uint8_t> bytes) {
-  try {
-    Cursor cursor(bytes);
-    if (cursor.u32() != kMagic) throw Failure(GST_STREAM_ERROR_WRONG_TYPE, "The input is not an EXR file");
-    const std::uint32_t flags = cursor.u32();
-    if ((flags & kDeepFlag) != 0) refuse("holds deep data, which is not supported");
-    const std::vector<bool> tiled_parts = read_headers(cursor, flags);
-    cursor.seek(last_chunk_offset(cursor));
-    const std::size_t part = (flags & kMultiPartFlag) != 0 ? cursor.u32() : 0;
-    if (part >= tiled_parts.size()) refuse("is damaged");
-    cursor.take(tiled_parts[part] ? 16 : 4);  // the chunk's coordinates
-    cursor.take(cursor.u32());
-    return cursor.position();
-  } catch (const Incomplete& incomplete) {
-    return incomplete.needed_bytes;
+bool may_start_exr(std::span<const std::uint8_t> bytes) {
+  for (std::size_t index = 0; index < std::min(bytes.size(), kExrSignatureBytes); ++index) {
+    const int free_bits = index == kMagic.size() ? kFlagBits : 0;
+    if ((bytes[index] & ~free_bits) != (index < kMagic.size() ? kMagic.at(index) : 0)) return false;
   }
+  return true;
+}
+
+std::size_t find_exr_start(std::span<const std::uint8_t> bytes) {
+  auto place = std::ranges::find(bytes, kMagic[0]);
+  while (place != bytes.end() && !may_start_exr({place, bytes.end()}))
+    place = std::find(place + 1, bytes.end(), kMagic[0]);
+  return place - bytes.begin();
+}
+
+std::size_t exr_file_bytes(std::span<const std::uint8_t> bytes) {
+  if (!may_start_exr(bytes.first(std::min<std::size_t>(bytes.size(), 4)))) {
+    throw Failure(GST_STREAM_ERROR_WRONG_TYPE, "The input is not an EXR file");
+  }
+  return PartialFile(bytes).extent_bytes();
 }
 
 }  // namespace tonemap::gst

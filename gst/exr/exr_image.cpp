@@ -1,13 +1,11 @@
 #include "gst/exr/exr_image.h"
 
 #include <IexBaseExc.h>
-#include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfIO.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
 #include <ImfRgbaFile.h>
-#include <ImfStandardAttributes.h>
 
 #include <algorithm>
 #include <array>
@@ -18,6 +16,7 @@
 #include <vector>
 
 #include "core/format/colorimetry.h"
+#include "gst/exr/exr_layers.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {
@@ -49,18 +48,16 @@ class MemoryStream final : public Imf::IStream {
   std::uint64_t position_ = 0;
 };
 
-bool has_channel(const Imf::Header& header, const char* name) { return header.channels().findChannel(name) != nullptr; }
-
-RowReader float_reader(Imf::InputFile& file, std::vector<Pixel>& row) {
+RowReader float_reader(Imf::InputPart& file, const std::string& prefix, std::vector<Pixel>& row) {
   const Imf::Header& header = file.header();
-  const bool gray = !has_channel(header, "R") && !has_channel(header, "G") && !has_channel(header, "B");
-  if (gray && !has_channel(header, "Y")) throw Iex::InputExc("It has no channel named R, G, B or Y.");
+  const bool gray =
+      !has_channel(header, prefix + "R") && !has_channel(header, prefix + "G") && !has_channel(header, prefix + "B");
   Imf::FrameBuffer slices;
   for (int index = 0; const char* name : {gray ? "Y" : "R", "G", "B", "A"}) {
     // With no step between rows, each lands in `row`.
     char* origin = reinterpret_cast<char*>(&row[0][index]) -
                    (std::ptrdiff_t{header.dataWindow().min.x} * std::ptrdiff_t{sizeof(Pixel)});
-    slices.insert(name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
+    slices.insert(prefix + name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
     ++index;
   }
   file.setFrameBuffer(slices);
@@ -72,9 +69,10 @@ RowReader float_reader(Imf::InputFile& file, std::vector<Pixel>& row) {
 }
 
 // Only the library's half-float interface rebuilds subsampled chroma.
-RowReader luminance_chroma_reader(Imf::IStream& stream, std::vector<Pixel>& row) {
+RowReader luminance_chroma_reader(Imf::IStream& stream, const ExrLayer& layer, std::vector<Pixel>& row) {
+  if (layer.part != 0) throw Iex::InputExc("Luminance and chroma can only be read from its first part.");
   stream.seekg(0);
-  const auto file = std::make_shared<Imf::RgbaInputFile>(stream);
+  const auto file = std::make_shared<Imf::RgbaInputFile>(stream, layer.prefix.substr(0, layer.prefix.size() - 1));
   const auto halves = std::make_shared<std::vector<Imf::Rgba>>(row.size());
   file->setFrameBuffer(halves->data() - file->dataWindow().min.x, 1, 0);
   return [file, halves, &row](int y) {
@@ -110,8 +108,10 @@ void make_alpha_straight(std::span<Pixel> pixels) {
   }
 }
 
-ExrImage read_image(Imf::IStream& stream) {
-  Imf::InputFile file(stream);
+ExrImage read_image(Imf::IStream& stream, const std::string& wanted_layer) {
+  Imf::MultiPartInputFile parts(stream);
+  const ExrLayer layer = choose_layer(parts, wanted_layer);
+  Imf::InputPart file(parts, layer.part);
   const Imf::Header& header = file.header();
   const Imath::Box2i& data = header.dataWindow();
   const Imath::Box2i& display = header.displayWindow();
@@ -126,7 +126,8 @@ ExrImage read_image(Imf::IStream& stream) {
   const std::span<Pixel> pixels(memory.get(), count);
 
   std::vector<Pixel> row(data.max.x - data.min.x + 1);
-  const RowReader read_row = has_channel(header, "RY") ? luminance_chroma_reader(stream, row) : float_reader(file, row);
+  const RowReader read_row = has_channel(header, layer.prefix + "RY") ? luminance_chroma_reader(stream, layer, row)
+                                                                      : float_reader(file, layer.prefix, row);
   const int left = std::max(data.min.x, display.min.x);
   const int columns = std::min(data.max.x, display.max.x) - left + 1;
   for (int y = std::max(data.min.y, display.min.y); columns > 0 && y <= std::min(data.max.y, display.max.y); ++y) {
@@ -135,23 +136,23 @@ ExrImage read_image(Imf::IStream& stream) {
     std::copy_n(row.begin() + (left - data.min.x), columns, pixels.subspan(start).begin());
   }
   // Around the data window lies black, which is transparent only in a file with alpha.
-  if (!has_channel(header, "A") && data != display) {
+  if (!has_channel(header, layer.prefix + "A") && data != display) {
     for (Pixel& pixel : pixels) pixel[3] = 1;
   }
   make_alpha_straight(pixels);
-  if (Imf::hasChromaticities(header) && Imf::chromaticities(header) != Imf::Chromaticities()) {
-    convert_to_rec709(Imf::chromaticities(header), pixels);
-  }
+  // Parts share their colour space, which only the first has to name.
+  const Imf::Chromaticities space = chromaticities_of(parts.header(0));
+  if (space != Imf::Chromaticities()) convert_to_rec709(space, pixels);
   return {width, height, header.pixelAspectRatio(),
           Buffer(gst_buffer_new_wrapped(memory.release(), pixels.size_bytes()))};
 }
 
 }  // namespace
 
-ExrImage decode_exr(std::span<const std::uint8_t> file_bytes) {
+ExrImage decode_exr(std::span<const std::uint8_t> file_bytes, const std::string& layer) {
   try {
     MemoryStream stream(file_bytes);
-    return read_image(stream);
+    return read_image(stream, layer);
   } catch (const Iex::BaseExc& cause) {
     throw Failure(GST_STREAM_ERROR_DECODE, std::string("The EXR file cannot be decoded. ") + cause.what());
   }

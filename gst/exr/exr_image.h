@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "gst/handles.h"
 
@@ -15,6 +16,7 @@ struct ExrImage {
   Buffer pixels;  // the display window as linear Rec.709 RGBA_F32LE, with straight alpha
 };
 
-ExrImage decode_exr(std::span<const std::uint8_t> file_bytes);
+// `layer` may be empty.
+ExrImage decode_exr(std::span<const std::uint8_t> file_bytes, const std::string& layer);
 
 }  // namespace tonemap::gst

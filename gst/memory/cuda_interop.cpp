@@ -6,8 +6,11 @@
 #include <gst/cuda/gstcudamemory.h>
 #include <gst/cuda/gstcudautils.h>
 
+#include <atomic>
 #include <mutex>
 #include <string>
+#include <thread>
+#include <utility>
 
 #include "cuda/engine.h"
 #include "gst/element/cuda_runner.h"
@@ -76,59 +79,66 @@ class CudaGpu final : public Gpu {
 class CudaSharing final : public GpuSharing {
  public:
   explicit CudaSharing(GstElement* element) : element_(element) {}
-  CudaSharing(const CudaSharing&) = delete;
-  CudaSharing& operator=(const CudaSharing&) = delete;
-  ~CudaSharing() override { gst_clear_object(&context_); }
 
+  // It asks the neighbours and the application, which may be opening too and asking it. So it holds no lock meanwhile.
   std::unique_ptr<Gpu> open(int device_id) override {
     if (!gst_cuda_load_library()) throw NoGpu("the NVIDIA driver (libcuda) could not be loaded");
     gst_cuda_memory_init_once();
-    const std::scoped_lock lock(mutex_);
     device_id_ = device_id;
-    is_open_ = true;
-    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
+    opener_ = std::this_thread::get_id();
+    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)})
       set_context(given.get());
-    }
-    if (gst_cuda_ensure_element_context(element_, device_id, &context_)) return std::make_unique<CudaGpu>(context_);
+    const bool opened = gst_cuda_ensure_element_context(element_, device_id, &found_);
+    opener_ = std::thread::id();
+    const CudaContext found(GST_OBJECT_CAST(std::exchange(found_, nullptr)));
+    if (opened) return adopt(raw(found));
     if (device_id < 0) throw NoGpu("no CUDA device could be opened");
     throw Failure(GST_RESOURCE_ERROR_NOT_FOUND, "There is no CUDA device with cuda-device-id=" +
                                                     std::to_string(device_id) + ", or it cannot be opened");
   }
 
-  void close() override {
-    const std::scoped_lock lock(mutex_);
-    is_open_ = false;
-    gst_clear_object(&context_);
-  }
+  void close() override { replace(nullptr); }
 
   std::unique_ptr<Gpu> follow(GstBuffer* input) override {
     const GstCudaMemory* memory = cuda_memory_of(input);
-    const std::scoped_lock lock(mutex_);
-    if (memory == nullptr || memory->context == context_) return nullptr;
+    if (memory == nullptr || memory->context == raw(current())) return nullptr;
     if (device_id_ >= 0 && device_id_of(memory->context) != device_id_) return nullptr;
-    auto gpu = std::make_unique<CudaGpu>(memory->context);
-    gst_clear_object(&context_);
-    context_ = share(memory->context).release();
-    return gpu;
+    return adopt(memory->context);
   }
 
-  // While closed, the base class keeps the context for open().
+  // An answer comes on the thread that asked. The base class keeps any other context for the next open().
   void set_context(GstContext* context) override {
-    const std::scoped_lock lock(mutex_);
-    if (is_open_) gst_cuda_handle_set_context(element_, context, device_id_, &context_);
+    if (opener_ == std::this_thread::get_id()) gst_cuda_handle_set_context(element_, context, device_id_, &found_);
   }
 
   bool answer_context_query(GstQuery* query) override {
-    const std::scoped_lock lock(mutex_);
-    return context_ != nullptr && gst_cuda_handle_context_query(element_, query, context_);
+    const CudaContext context = current();
+    return context && gst_cuda_handle_context_query(element_, query, raw(context));
   }
 
  private:
+  CudaContext current() {
+    const std::scoped_lock lock(mutex_);
+    return context_ ? share(context_.get()) : nullptr;
+  }
+
+  void replace(CudaContext context) {
+    const std::scoped_lock lock(mutex_);
+    context_.swap(context);
+  }
+
+  std::unique_ptr<Gpu> adopt(GstCudaContext* context) {
+    auto gpu = std::make_unique<CudaGpu>(context);
+    replace(share(GST_OBJECT(context)));
+    return gpu;
+  }
+
   GstElement* element_;
-  std::recursive_mutex mutex_;         // asking for a context calls set_context()
-  GstCudaContext* context_ = nullptr;  // owned; the library writes through its address
   int device_id_ = -1;
-  bool is_open_ = false;
+  std::atomic<std::thread::id> opener_;
+  GstCudaContext* found_ = nullptr;  // the opener's; the library writes through its address
+  std::mutex mutex_;
+  CudaContext context_;  // under the mutex
 };
 
 }  // namespace

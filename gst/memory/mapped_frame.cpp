@@ -3,14 +3,41 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "gst/messages.h"
 
 namespace tonemap::gst {
 
-MappedFrame::Mapping::~Mapping() {
-  if (meta_ != nullptr) gst_video_meta_unmap(meta_, plane_, &info_);
-  if (buffer_ != nullptr) gst_buffer_unmap(buffer_, &info_);
+namespace {
+
+// From a plane's first row to that of the crop, which starts on a whole block of chroma.
+std::ptrdiff_t crop_offset_bytes(const GstVideoCropMeta* crop, const PixelFormat& format, int plane,
+                                 std::ptrdiff_t stride_bytes) {
+  if (crop == nullptr) return 0;
+  const auto left = static_cast<int>(std::min<guint>(crop->x, kMaxSidePixels));
+  const auto top = static_cast<int>(std::min<guint>(crop->y, kMaxSidePixels));
+  if (format.storage == Storage::kV210 && left % 6 != 0) {
+    throw Failure(GST_STREAM_ERROR_FORMAT, "v210 can only be cropped at a multiple of 6 pixels");
+  }
+  const bool is_luma_alone = plane == 0 && format.plane_count() > 1;
+  const int shift_x = is_luma_alone ? 0 : format.chroma_shift_x;
+  return format.row_bytes(plane, left >> shift_x << shift_x) +
+         ((top >> (plane == 0 ? 0 : format.chroma_shift_y)) * stride_bytes);
+}
+
+}  // namespace
+
+const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info) {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
+  const bool fits =
+      crop != nullptr && std::cmp_equal(crop->width, info.width) && std::cmp_equal(crop->height, info.height);
+  return fits && gst_buffer_get_video_meta(buffer) != nullptr ? crop : nullptr;
+}
+
+void MappedFrame::Mapping::unmap() {
+  if (meta_ != nullptr) gst_video_meta_unmap(std::exchange(meta_, nullptr), plane_, &info_);
+  if (buffer_ != nullptr) gst_buffer_unmap(std::exchange(buffer_, nullptr), &info_);
 }
 
 std::uint8_t* MappedFrame::Mapping::map(GstBuffer* buffer, gsize offset, GstMapFlags flags) {
@@ -32,6 +59,8 @@ std::uint8_t* MappedFrame::Mapping::map(GstVideoMeta* meta, guint plane, gint& s
 bool MappedFrame::Mapping::holds(const std::uint8_t* first_row, std::ptrdiff_t stride_bytes, int rows,
                                  int row_bytes) const {
   if (first_row == nullptr || std::abs(stride_bytes) < row_bytes) return false;
+  // A meta that maps by itself, such as VA-API's, need not say how much memory there is.
+  if (info_.data == nullptr) return true;
   const std::ptrdiff_t first = first_row - info_.data;
   const std::ptrdiff_t last = first + ((rows - 1) * stride_bytes);
   return std::min(first, last) >= 0 && std::max(first, last) + row_bytes <= static_cast<std::ptrdiff_t>(info_.size);
@@ -40,13 +69,24 @@ bool MappedFrame::Mapping::holds(const std::uint8_t* first_row, std::ptrdiff_t s
 MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVideoInfo& layout, GstMapFlags flags) {
   const PixelFormat& format = *caps.format.pixels;
   GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  const GstVideoCropMeta* crop = pending_crop(buffer, caps.info);
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     Mapping& mapping = mappings_.at(plane);
     gint stride_bytes = layout.stride[plane];
-    std::uint8_t* first_row = meta != nullptr ? mapping.map(meta, plane, stride_bytes, flags)
-                                              : mapping.map(buffer, layout.offset[plane], flags);
-    if (!mapping.holds(first_row, stride_bytes, format.rows(plane, caps.info.height),
-                       format.row_bytes(plane, caps.info.width))) {
+    std::uint8_t* first_row = nullptr;
+    const auto fits = [&](std::uint8_t* mapped) {
+      first_row = mapped == nullptr ? nullptr : mapped + crop_offset_bytes(crop, format, plane, stride_bytes);
+      return mapping.holds(first_row, stride_bytes, format.rows(plane, caps.info.height),
+                           format.row_bytes(plane, caps.info.width));
+    };
+    bool mapped = fits(meta != nullptr ? mapping.map(meta, plane, stride_bytes, flags)
+                                       : mapping.map(buffer, layout.offset[plane], flags));
+    // The meta maps only the memory in which a plane starts. The buffer's own map joins them all.
+    if (!mapped && meta != nullptr && gst_buffer_n_memory(buffer) > 1 && std::cmp_less(plane, meta->n_planes)) {
+      mapping.unmap();
+      mapped = fits(mapping.map(buffer, meta->offset[plane], flags));
+    }
+    if (!mapped) {
       throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer of " + std::to_string(gst_buffer_get_size(buffer)) +
                                                  " bytes is too short for " + std::to_string(caps.info.width) + "x" +
                                                  std::to_string(caps.info.height) + " " + format.name +

@@ -10,6 +10,10 @@
 
 namespace tonemap::gst {
 
+// The buffer's crop meta, if its caps are those of the cropped picture.
+const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info);
+
+// With a pending crop, that part of the buffer.
 class MappedFrame {
  public:
   // `layout` gives the offsets and strides unless the buffer has a GstVideoMeta. Throws if a plane does not fit.
@@ -24,7 +28,9 @@ class MappedFrame {
     Mapping() = default;
     Mapping(const Mapping&) = delete;
     Mapping& operator=(const Mapping&) = delete;
-    ~Mapping();
+    ~Mapping() { unmap(); }
+
+    void unmap();
 
     // Both give the plane's first row, or null.
     std::uint8_t* map(GstBuffer* buffer, gsize offset, GstMapFlags flags);

@@ -22,6 +22,7 @@ struct StreamChoice {
   StreamHandle stream = nullptr;
   bool wait_for_context = false;  // before starting
   bool order_after_input = false;
+  bool order_after_default = false;  // the default stream, on which others use memory that has none
   bool order_after_previous = false;
   bool wait_until_done = false;  // else the output is pushed unfinished, and the input is kept until it has been read
 };
@@ -34,6 +35,8 @@ constexpr StreamChoice choose_stream(const StreamFacts& facts) {
   choice.stream = output != nullptr ? output : facts.own;
   choice.wait_for_context = facts.streams_hidden && (facts.input.on_device || facts.output.on_device);
   choice.order_after_input = input != nullptr && input != choice.stream;
+  choice.order_after_default =
+      (facts.input.on_device && input == nullptr) || (facts.output.on_device && output == nullptr);
   choice.order_after_previous = facts.unfinished != nullptr && facts.unfinished != choice.stream;
   choice.wait_until_done = output == nullptr || !facts.input.on_device;
   return choice;

@@ -91,6 +91,26 @@ TEST_P(Lut, TheDomainScalesTheInput) {
   EXPECT_EQ((Rgb{output[0].at(0, 0), output[1].at(0, 0), output[2].at(0, 0)}), (Rgb{153, 51, 204}));
 }
 
+TEST_P(Lut, ShapersAndVideoRangesAreAppliedAsResolveDefinesThem) {
+  const Scratch scratch;
+  const auto green_of = [&](const std::string& text, double code) {
+    const Plane plane(96, 54, code);
+    return render(Picture{plane, plane, plane}, kRgb, kRgb, "method=none lut-file=" + scratch.write("a.cube", text))[1]
+        .at(0, 0);
+  };
+  const std::string identity = "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n";
+  const std::string shaped =
+      "LUT_1D_SIZE 3\nLUT_1D_INPUT_RANGE 0 2\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 4\n0 0 0\n3 3 3\n4 4 4\n" + identity;
+  EXPECT_EQ(green_of(shaped, 200), 150);
+  for (const std::string& table : {"LUT_3D_SIZE 2\n" + identity, std::string("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")}) {
+    EXPECT_EQ(green_of("LUT_IN_VIDEO_RANGE\n" + table, 0), 16);
+    EXPECT_EQ(green_of("LUT_IN_VIDEO_RANGE\n" + table, 255), 234);
+    EXPECT_EQ(green_of("LUT_OUT_VIDEO_RANGE\n" + table, 16), 0);
+    EXPECT_EQ(green_of("LUT_OUT_VIDEO_RANGE\n" + table, 235), 255);
+    EXPECT_EQ(green_of("LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\n" + table, 77), 77);
+  }
+}
+
 TEST_P(Lut, ABadFileStopsTheStartButNotAStream) {
   const Scratch scratch;
   const std::string bad = scratch.write("%s%n.cube", "LUT_3D_SIZE 2\n0 0 0\n");

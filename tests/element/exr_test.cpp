@@ -234,7 +234,7 @@ std::vector<std::pair<std::string, std::string>> broken_files(const std::string&
           {garbled, "cannot be decoded"},
           {with_window(whole, "dataWindow", 2'000'000'000), "a side must be 1 to 16384"},
           {with_window(whole, "displayWindow", 16384), "a side must be 1 to 16384"},
-          {with_window(whole, "dataWindow", 16383), "cannot be decoded"}};
+          {with_window(whole, "dataWindow", 16383), "is truncated"}};
 }
 
 TEST(Exr, BrokenFilesEndInAnErrorThatSaysWhy) {
@@ -260,6 +260,98 @@ TEST(Exr, ABrokenFileInASequenceIsNeverSkipped) {
     EXPECT_FALSE(pipeline.run(5)) << bytes;
     EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, bytes == 0 ? "is empty" : "EXR file")) << bytes;
   }
+}
+
+TEST(Exr, ATruncatedFileNeverBorrowsFromTheNext) {
+  const Scratch scratch;
+  Imf::Header header(kWidth, kHeight);
+  header.compression() = Imf::NO_COMPRESSION;
+  const std::string whole =
+      read_file(write_halves(scratch.path("whole"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole)));
+  for (const std::size_t missing_bytes : {1, 5, 100, 1000, 30000}) {
+    std::string joined;
+    for (int index = 0; index < 5; ++index) {
+      joined += read_file(scratch.write(std::to_string(index) + ".exr",
+                                        whole.substr(0, whole.size() - (index == 2 ? missing_bytes : 0))));
+    }
+    for (const std::string& source :
+         {"multifilesrc location=" + scratch.path("%d.exr"), "filesrc location=" + scratch.write("joined", joined)}) {
+      Pipeline pipeline(source + " ! exrfloatdec ! fakesink name=sink async=false");
+      EXPECT_FALSE(pipeline.run(5));
+      EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, "Frame 3: The EXR file is truncated"))
+          << missing_bytes << source;
+    }
+  }
+}
+
+TEST(Exr, PaddingIsSkippedButAFileOfZerosIsNot) {
+  const Scratch scratch;
+  const std::string whole = read_file(write_plain(scratch.path("whole")));
+  for (const std::string& padding : {std::string(1, 0), std::string(70000, 0), std::string("a v\n")}) {
+    EXPECT_LT(largest_relative_error(decode(scratch.write("0.exr", whole + padding))), 1e-3);
+    EXPECT_LT(largest_relative_error(decode(scratch.path("0.exr"), "queue ! ")), 1e-3);
+    scratch.write("1.exr", whole + padding);
+    Pipeline sequence("multifilesrc location=" + scratch.path("%d.exr") + " ! exrfloatdec" + kKeep);
+    EXPECT_TRUE(sequence.run(5));
+    EXPECT_EQ(sequence.samples().size(), 2U);
+  }
+  scratch.write("1.exr", std::string(whole.size(), 0));
+  Pipeline blank("multifilesrc location=" + scratch.path("%d.exr") + " ! exrfloatdec ! fakesink");
+  EXPECT_FALSE(blank.run(5));
+  EXPECT_TRUE(says_once({blank.log().errors().at(0)}, "Frame 2: The input is not an EXR file"));
+}
+
+// Each channel holds its own number, from 1.
+std::string write_channels(const std::string& path, const std::vector<std::string>& names) {
+  Imf::Header header(1, 1);
+  Imf::FrameBuffer slices;
+  std::vector<float> values(names.size());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    values[index] = static_cast<float>(index + 1);
+    header.channels().insert(names[index], Imf::Channel(Imf::FLOAT));
+    slices.insert(names[index], Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&values[index]), 4, 4));
+  }
+  Imf::OutputFile file(path.c_str(), header);
+  file.setFrameBuffer(slices);
+  file.writePixels(1);
+  return path;
+}
+
+TEST(Exr, TheLayerIsPlainOrCombinedOrTheFirstWithColourOrTheOneAskedFor) {
+  const Scratch scratch;
+  const auto red_or_error = [&](const std::vector<std::string>& channels, const std::string& property = "") {
+    Pipeline pipeline("filesrc location=" + write_channels(scratch.path("a.exr"), channels) + " ! exrfloatdec " +
+                      property + kKeep);
+    if (!pipeline.run(5)) return pipeline.log().errors().at(0);
+    return testing::PrintToString(
+        to_picture(gst_sample_get_buffer(pipeline.samples().at(0).get()), {"RGBA_F32LE", 1, 1})[0].at(0, 0));
+  };
+  const std::vector<std::string> render{"ViewLayer.AO.R", "ViewLayer.Combined.R", "ViewLayer.Combined.G",
+                                        "ViewLayer.Combined.B", "ViewLayer.Depth.Z"};
+  EXPECT_EQ(red_or_error(render), "2");
+  EXPECT_EQ(red_or_error(render, "layer=AO"), "1");
+  EXPECT_EQ(red_or_error(render, "layer=ViewLayer.AO"), "1");
+  EXPECT_EQ(red_or_error({"Combined.R", "R"}), "2");
+  EXPECT_EQ(red_or_error({"N.X", "N.Y", "diffuse.R"}), "3");
+  EXPECT_TRUE(says_once({red_or_error(render, "layer=Mist")}, "ViewLayer.AO, ViewLayer.Combined, ViewLayer.Depth"));
+  EXPECT_TRUE(says_once({red_or_error({"N.X", "N.Y", "depth.Z"})}, "Its layers are: N, depth"));
+}
+
+TEST(Exr, AColorInteropIdNamesThePrimaries) {
+  const Scratch scratch;
+  const reference::Matrix to_acescg{
+      Rgb{0.613097, 0.339523, 0.047379}, {0.070194, 0.916354, 0.013452}, {0.020616, 0.109570, 0.869815}};
+  Imf::Header header(kWidth, kHeight);
+  header.insert("colorInteropID", Imf::StringAttribute("lin_ap1_scene"));
+  EXPECT_LT(largest_relative_error(decode(
+                write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole, to_acescg)))),
+            4e-3);
+  header.insert("colorInteropID", Imf::StringAttribute("pq_rec2020_display"));
+  Pipeline pipeline(
+      "filesrc location=" + write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole)) +
+      " ! exrfloatdec ! fakesink");
+  EXPECT_FALSE(pipeline.run(5));
+  EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, "pq_rec2020_display"));
 }
 
 TEST(ExampleExr, BrokenExrFilesAreRefusedUnderAGigabyte) {

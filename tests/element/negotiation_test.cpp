@@ -190,10 +190,15 @@ TEST_P(Negotiation, AShortBufferIsAnErrorAndAWholeOneStillWorks) {
   }
 }
 
-TEST_P(Negotiation, AMeteringRegionOutsideTheFrameIsAnError) {
-  Rig rig(with("metering-region=<64,0,10,10>"), kHdr, kSdr);
-  EXPECT_THROW(rig.process(flat(kHdr, 1)), std::runtime_error);
-  EXPECT_TRUE(says_once(rig.log().errors(), "metering-region lies outside"));
+TEST_P(Negotiation, AMeteringRegionOutsideTheFrameGivesOneWarningAndTheWholeFrame) {
+  const Video larger{"P010_10LE", 128, 72, kPq};
+  Rig rig(with("metering-region=<64,0,10,10>"), larger, larger.as("NV12"));
+  rig.process(landscape(128, 72));
+  EXPECT_TRUE(rig.log().warnings().empty());
+  rig.renegotiate(kHdr, kSdr);
+  for (int frame = 0; frame < 3; ++frame)
+    EXPECT_TRUE(rig.process(landscape(64, 36)) == render(landscape(64, 36), kHdr, kSdr));
+  EXPECT_TRUE(says_once(rig.log().warnings(), "metering-region lies outside"));
 }
 
 TEST_P(Negotiation, TimestampsFlagsAndMetasComeThrough) {

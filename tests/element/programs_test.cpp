@@ -19,9 +19,16 @@ const std::string kAwkwardName = "it's a ! \"clip\" $HOME.mp4";
 class Example : public testing::Test {
  protected:
   void SetUp() override {
-    for (const std::string& name : {std::string("hdr.mp4"), kAwkwardName}) {
-      scratch_.write(name, read_file(source_path("tests/data/ball-pq.mp4")));
-    }
+    scratch_.write(kAwkwardName, read_file(source_path("tests/data/ball-pq.mp4")));
+    // As a phone held upright records it.
+    ASSERT_TRUE(runs({"ffmpeg", "-i", source_path("tests/data/ball-pq.mp4"), "-f", "lavfi", "-i", "sine=duration=1",
+                      "-c:v", "copy", "level.mp4"}));
+    // FFmpeg 6 has a new option for this, and 7 drops the old one.
+    ASSERT_TRUE(runs({"sh", "-c",
+                      "ffmpeg -display_rotation 90 -i level.mp4 -c copy hdr.mp4 || ffmpeg -y -i level.mp4 -c copy "
+                      "-metadata:s:v rotate=90 hdr.mp4"}));
+    scratch_.write("upload.mp4", read_file(scratch_.path("hdr.mp4")));
+    scratch_.write("log.mp4", read_file(scratch_.path("hdr.mp4")));
     scratch_.write("grade.cube", "LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 0.9\n");
     ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "testsrc=size=101x75", "-frames:v", "1", "photo.exr"}));
     scratch_.write("frame0000.exr", read_file(scratch_.path("photo.exr")));
@@ -41,7 +48,9 @@ class Example : public testing::Test {
 
   testing::AssertionResult holds_video(const std::string& file, const std::string& description) const {
     return runs({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
-                 "stream=width,height,color_transfer,nb_read_frames", "-of", "csv=p=0", file},
+                 "stream=codec_name,width,height,pix_fmt,color_space,color_transfer,color_primaries,nb_read_frames:"
+                 "stream_side_data=rotation",
+                 "-of", "csv=p=0", file},
                 description);
   }
 
@@ -49,11 +58,13 @@ class Example : public testing::Test {
   Scratch scratch_;
 };
 
+const std::string kDeliverable = ",yuv420p,bt709,bt709,bt709,";
+const std::string kUprightWithSound = "^(?=.*h264,182,320" + kDeliverable + "24\n)(?=.*aac,)";
 const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
 const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n.*){3}";
 
 TEST_F(Example, FloatFrames) {
-  EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 1[6-9].\nlight 16 is code 2[0-4]"));
+  EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 2[01].\nlight 16 is code 2[2-4]"));
 }
 
 TEST_F(Example, Player) {
@@ -85,19 +96,42 @@ TEST_F(Example, Rtsp) {
 }
 
 TEST_F(Example, Transcode) {
-  EXPECT_TRUE(runs({"DECODER=avdec_h265", "ENCODER=x264enc", source_path("examples/pipelines/transcode.sh"),
-                    kAwkwardName, "sdr.mp4"}));
-  EXPECT_TRUE(holds_video("sdr.mp4", "320,182,bt709,24"));
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-pix_fmt", "yuv422p10le", "-c:v", "libx265", "422.mp4"}));
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-color_trc", "bt2020-10", "-c:v", "libx265", "sdr2020.mp4"}));
+  const std::string level = "^h264,320,182" + kDeliverable + "24\n$";
+  for (const auto& [file, video] : std::vector<std::array<std::string, 2>>{
+           {kAwkwardName, level}, {"422.mp4", level}, {"sdr2020.mp4", level}, {"hdr.mp4", kUprightWithSound}}) {
+    EXPECT_TRUE(runs(
+        {"DECODER=avdec_h265", "ENCODER=x264enc", source_path("examples/pipelines/transcode.sh"), file, "sdr.mp4"}));
+    EXPECT_TRUE(holds_video("sdr.mp4", video));
+  }
+}
+
+TEST_F(Example, TheDemoSaysWhyItFailsAndPassesOnWarnings) {
+  const std::string demo = "BUILD_DIR=" + build_path("") + " OUTPUT_DIR=out " + source_path("examples/demo.sh");
+  EXPECT_TRUE(runs({"sh", "-c", "! " + demo + " grade.cube && ! ls out/*"}, "ERROR: .*No video could be made"));
+  ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "testsrc=duration=0.2", "-pix_fmt", "yuv420p10le", "-c:v", "libx265",
+                    "-color_range", "pc", "untagged.mp4"}));
+  EXPECT_TRUE(runs({"sh", "-c", demo + " untagged.mp4"}, "WARNING: .*input-colorimetry"));
+}
+
+TEST_F(Example, OpenCv) {
+  EXPECT_TRUE(runs({source_path("examples/opencv_capture.py"), kAwkwardName}, "24 frames of 320x182"));
 }
 
 TEST_F(Example, Demo) {
-  for (const auto& [file, video] : std::vector<std::array<std::string, 2>>{
-           {kAwkwardName, "320,182,bt709,24"}, {"photo.exr", ",bt709,30"}, {"", "960,540,bt709,120"}}) {
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-c:v", "libaom-av1", "-cpu-used", "8", "av1.mp4"}));
+  for (const auto& [file, video] :
+       std::vector<std::array<std::string, 2>>{{kAwkwardName, "320,182" + kDeliverable + "24"},
+                                               {"hdr.mp4", kUprightWithSound},
+                                               {"av1.mp4", "320,182" + kDeliverable},
+                                               {"photo.exr", kDeliverable + "30"},
+                                               {"", "960,540" + kDeliverable + "120"}}) {
     if (file.ends_with(".exr") && !TONEMAP_HAS_OPENEXR) continue;
     std::vector<std::string> command{"BUILD_DIR=" + build_path(""), "OUTPUT_DIR=out", source_path("examples/demo.sh"),
                                      file};
     if (file.empty()) command.pop_back();
-    EXPECT_TRUE(runs(command));
+    EXPECT_TRUE(runs(command, "Done: "));
     EXPECT_TRUE(holds_video("out/tonemapped.mp4", video));
     EXPECT_TRUE(holds_video("out/before-after.png", ",1\n"));
   }
@@ -124,7 +158,11 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("gst-launch-1.0 ") || line.find("nvh26") != std::string::npos) continue;
     if (line.find("exrfloatdec") != std::string::npos && !TONEMAP_HAS_OPENEXR) continue;
+    if (line.find("gldownload") != std::string::npos) line = "xvfb-run -a " + line;
     EXPECT_TRUE(runs({"sh", "-c", line}));
+    if (line.find("location=sdr.mp4") != std::string::npos) {
+      EXPECT_TRUE(holds_video("sdr.mp4", kUprightWithSound)) << line;
+    }
     ++count;
   }
   EXPECT_GE(count, 8);

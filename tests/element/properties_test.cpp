@@ -89,11 +89,28 @@ TEST(Presets, EachLoadsAndUndoesTheOthers) {
        std::vector<std::array<const char*, 4>>{{"thermal", "adaptive", "iron", "4"},
                                                {"low-light", "adaptive", "gray", "12"},
                                                {"webcam", "adaptive", "gray", "4"},
+                                               {"log", "none", "gray", "4"},
                                                {"film", "bt2390", "gray", "4"}}) {
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name)) << name;
     EXPECT_EQ(value_of(element.get(), "method"), method);
     EXPECT_EQ(value_of(element.get(), "palette"), palette);
     EXPECT_EQ(value_of(element.get(), "max-gain"), gain);
+  }
+}
+
+TEST(Presets, AnyNameOfATableComesBackWhole) {
+  const Scratch scratch;
+  for (const std::string name : {"a b,[c] é.cube", "q\"u\\o;t=e#.cube", "plain.cube"}) {
+    const std::string path = scratch.write(name, "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n");
+    const ObjectRef<GstElement> saver = make_element("cudatonemap");
+    g_object_set(saver.get(), "lut-file", path.c_str(), nullptr);
+    // GStreamer's own code saves, as it did in release 1.0.0.
+    ASSERT_TRUE(gst_preset_save_preset(GST_PRESET(saver.get()), "graded"));
+    Rig rig("backend=cpu", kHdr, kSdr);
+    ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(rig.element()), "graded"));
+    EXPECT_EQ(value_of(rig.element(), "lut-file"), value_of(saver.get(), "lut-file"));
+    EXPECT_TRUE(rig.log().warnings().empty());
+    EXPECT_TRUE(gst_preset_delete_preset(GST_PRESET(saver.get()), "graded"));
   }
 }
 

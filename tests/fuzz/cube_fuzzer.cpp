@@ -17,8 +17,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   for (const float value : {0.0F, 0.3F, 1.0F}) {
-    const auto color = tonemap::lanes::look_up(table.view(table.entries.data()),
-                                               tonemap::lanes::Triple<float>{value, 1 - value, value});
+    const tonemap::ColorTableView shaper =
+        table.shaper ? table.shaper->view(table.shaper->entries.data()) : tonemap::ColorTableView{};
+    const auto color =
+        tonemap::lanes::look_up(table.view(table.entries.data()),
+                                tonemap::lanes::shape(shaper, tonemap::lanes::Triple<float>{value, 1 - value, value}));
     if (!(color.first >= 0 && color.second <= 1)) std::abort();
   }
   return 0;

@@ -31,6 +31,8 @@ TEST(StreamChoice, ReadsOnlyWhatIsFinished) {
     const StreamChoice choice = choose_stream(facts);
     const bool input_pending = facts.input.on_device && facts.input.stream != nullptr;
     EXPECT_EQ(choice.order_after_input, input_pending && facts.input.stream != choice.stream);
+    EXPECT_EQ(choice.order_after_default,
+              (facts.input.on_device && !input_pending) || (facts.output.on_device && facts.output.stream == nullptr));
     EXPECT_EQ(choice.order_after_previous, facts.unfinished != nullptr && facts.unfinished != choice.stream);
     EXPECT_EQ(choice.wait_for_context, facts.streams_hidden && (facts.input.on_device || facts.output.on_device));
   }

@@ -1,0 +1,25 @@
+# shellcheck shell=bash disable=SC2034
+# Parts of a pipeline that makes a file which every player takes. Files are passed as descriptors, because gst-launch
+# would parse their names.
+
+# H.264 needs even sides.
+even_sides=(videoscale '!' 'video/x-raw,width=[2,16384,2],height=[2,16384,2]')
+
+# Sets `sound` to a branch from the element named `source` to the one named `mux`, and `is_turned`, for the file $1.
+# A muxer would wait for ever for sound that the file does not have.
+inspect_file() {
+  local streams
+  streams=$(LC_ALL=C gst-discoverer-1.0 -v file:///dev/fd/3 3<"$1" 2>&1) || true
+  sound=()
+  if grep -qE '^ *audio( #[0-9]+)?: ' <<<"$streams"; then
+    sound=(source. '!' "$2" '!' queue max-size-time=0 max-size-buffers=0 '!' decodebin '!' audioconvert '!' audioresample
+      '!' avenc_aac bitrate=192000 '!' queue max-size-time=0 max-size-buffers=0 '!' mux.)
+  fi
+  is_turned=false
+  if grep -qE '^ *image orientation: (flip|rotate-[1-9])' <<<"$streams"; then is_turned=true; fi
+}
+
+# gst-launch-1.0, showing only progress, warnings and errors.
+launch() {
+  LC_MESSAGES=C gst-launch-1.0 "$@" 2>&1 | sed -un 's/^progress *(.*): /Done: /p; /^\(WARNING\|ERROR\)/p'
+}

@@ -1,0 +1,61 @@
+#include "gst/element/downstream.h"
+
+#include <algorithm>
+
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+class VideoFrame {
+ public:
+  VideoFrame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) {
+    if (!gst_video_frame_map(&frame_, &info, buffer,
+                             static_cast<GstMapFlags>(access | static_cast<int>(GST_VIDEO_FRAME_MAP_FLAG_NO_REF)))) {
+      throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer is too short for its caps, or cannot be mapped");
+    }
+  }
+  VideoFrame(const VideoFrame&) = delete;
+  VideoFrame& operator=(const VideoFrame&) = delete;
+  ~VideoFrame() { gst_video_frame_unmap(&frame_); }
+
+  GstVideoFrame* get() { return &frame_; }
+
+ private:
+  GstVideoFrame frame_{};
+};
+
+}  // namespace
+
+Downstream Downstream::from_allocation(GstQuery* answered) {
+  return {gst_query_find_allocation_meta(answered, GST_VIDEO_META_API_TYPE, nullptr) != FALSE,
+          gst_query_find_allocation_meta(answered, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr) != FALSE};
+}
+
+void draw_overlays(GstBuffer* buffer, const GstVideoInfo& info) {
+  while (GstVideoOverlayCompositionMeta* meta = gst_buffer_get_video_overlay_composition_meta(buffer)) {
+    if (!gst_video_overlay_composition_blend(meta->overlay, VideoFrame(buffer, info, GST_MAP_READWRITE).get())) {
+      throw Failure(GST_STREAM_ERROR_FORMAT, std::string("An overlay cannot be drawn on ") + info.finfo->name);
+    }
+    gst_buffer_remove_video_overlay_composition_meta(buffer, meta);
+  }
+}
+
+Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info) {
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer.get());
+  if (meta == nullptr || (std::equal(meta->offset, meta->offset + meta->n_planes, info.offset) &&
+                          std::equal(meta->stride, meta->stride + meta->n_planes, info.stride) &&
+                          gst_buffer_get_size(buffer.get()) == info.size)) {
+    return buffer;
+  }
+  Buffer copy(gst_buffer_new_allocate(nullptr, info.size, nullptr));
+  gst_buffer_memset(copy.get(), 0, 0, info.size);
+  gst_video_frame_copy(VideoFrame(copy.get(), info, GST_MAP_WRITE).get(),
+                       VideoFrame(buffer.get(), info, GST_MAP_READ).get());
+  // Without the memory, this leaves out the metas that speak of it.
+  gst_buffer_copy_into(copy.get(), buffer.get(), GST_BUFFER_COPY_METADATA, 0, -1);
+  if (GstVideoMeta* stale = gst_buffer_get_video_meta(copy.get())) gst_buffer_remove_meta(copy.get(), &stale->meta);
+  return copy;
+}
+
+}  // namespace tonemap::gst

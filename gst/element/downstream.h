@@ -1,0 +1,22 @@
+// What downstream understands of a buffer's metas, and how a buffer is made to do without the rest.
+#pragma once
+
+#include "gst/caps/video_caps.h"
+#include "gst/handles.h"
+
+namespace tonemap::gst {
+
+struct Downstream {
+  bool takes_layouts = false;
+  bool takes_overlays = false;
+
+  static Downstream from_allocation(GstQuery* answered);
+};
+
+// Blends the buffer's overlays into its picture, and removes them. The buffer is writable.
+void draw_overlays(GstBuffer* buffer, const GstVideoInfo& info);
+
+// The buffer, or if its planes are not where the caps say, a copy in which they are.
+Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info);
+
+}  // namespace tonemap::gst
