@@ -1,11 +1,15 @@
 # The nvcc on the path may be a wrapper, so the real one is asked where it lives.
 nvcc_settings = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
 toolkit_root = fs.parent(nvcc_settings.split('_HERE_=')[1].split('\n')[0])
+# In conda's layout, headers and libraries are only under targets/.
+if nvcc_settings.contains('INCLUDES="-I')
+  toolkit_root = fs.parent(nvcc_settings.split('INCLUDES="-I')[1].split('"')[0])
+endif
 toolkit_dep = declare_dependency(
   # Debian's toolkit lives in /usr, which must not be moved ahead of the C++ library's headers.
   compile_args: ['-idirafter', toolkit_root / 'include'],
   dependencies: [
-    cpp.find_library('cudart_static', dirs: [toolkit_root / 'lib64', toolkit_root / 'lib', system_libdir]),
+    cpp.find_library('cudart_static', dirs: [toolkit_root / 'lib', system_libdir]),
     cpp.find_library('dl'),
     cpp.find_library('rt'),
     dependency('threads'),

@@ -5,7 +5,7 @@ executable('float-frames', 'float_frames.cpp', dependencies: app_deps)
 executable('player', 'player.cpp', dependencies: gstreamer_deps)
 
 if has_cuda
-  driver_dep = cpp.find_library('cuda', dirs: [toolkit_root / 'lib64/stubs', system_libdir / 'stubs'], required: false)
+  driver_dep = cpp.find_library('cuda', dirs: [toolkit_root / 'lib/stubs', system_libdir / 'stubs'], required: false)
   if driver_dep.found()
     executable('shared-context', 'shared_context.cpp', cpp_args: '-DGST_USE_UNSTABLE_API',
                dependencies: [app_deps, gstreamer_cuda_dep, toolkit_dep.partial_dependency(compile_args: true), driver_dep])
