@@ -31,4 +31,10 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
+// The part of a square that lies in the frame. It is empty if the centre is outside.
+TONEMAP_SHARED Rect square_around(Point centre, int side, int frame_width, int frame_height) {
+  if (!Rect{0, 0, frame_width, frame_height}.contains(centre.x, centre.y)) return {};
+  return Rect{centre.x - (side / 2), centre.y - (side / 2), side, side}.clipped_to(frame_width, frame_height);
+}
+
 }  // namespace tonemap

@@ -13,13 +13,20 @@ inline constexpr float kFullScaleCounts = 65535;
 
 struct SceneFigures {
   int bins;
-  bool logarithmic;  // bins are even in log(level + kBlackOffset), else in level
+  bool logarithmic;  // bins are even in log(level + axis_offset_level), else in level
   bool scene_cut;
   float axis_low_level;   // where the first bin starts
   float axis_high_level;  // where the last bin ends
   float min_level;
   float max_level;
   float mean_level;
+  float median_level;
+  float axis_offset_level;
+  float units_per_level;  // nits or counts
+  float clipped_low_share;
+  float clipped_high_share;
+  std::array<float, 3> channel_means;  // as levels, before the gains
+  std::array<float, 3> channel_gains;
 };
 
 struct SceneSummary {
@@ -41,7 +48,7 @@ struct Report {
   std::array<ProbeReading, kMaxProbes> probes;
   std::array<float, kSharpnessBands> sharpness_shares;  // they add up to the figure, in 8-bit codes per pixel
   int probe_count;
-  float units_per_level;  // nits or counts
+  bool in_counts;
   std::uint64_t timestamp;
 };
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
+#include "core/format/colorimetry.h"
 #include "core/geometry.h"
 
 namespace tonemap {
@@ -75,6 +77,35 @@ inline constexpr auto kViews = std::to_array<Choice<View>>({
     {View::kGradient, "gradient", "Gradient magnitude of the result's luma"},
 });
 
+enum class Sensor : std::uint8_t { kAuto, kThermal, kLight };
+
+inline constexpr auto kSensors = std::to_array<Choice<Sensor>>({
+    {Sensor::kAuto, "auto", "Told from the first frame that shows something"},
+    {Sensor::kThermal, "thermal", "A large offset, and no true black"},
+    {Sensor::kLight, "light", "Proportional to light, above a black level"},
+});
+
+enum class WhiteBalance : std::uint8_t { kAuto, kManual, kProbe };
+
+inline constexpr auto kWhiteBalances = std::to_array<Choice<WhiteBalance>>({
+    {WhiteBalance::kAuto, "auto", "Found from the scene for Bayer input; channel-gains for all else"},
+    {WhiteBalance::kManual, "manual", "channel-gains"},
+    {WhiteBalance::kProbe, "probe", "The first of probe-points is grey"},
+});
+
+inline constexpr int kMaxKnees = 32;
+inline constexpr double kMaxLinearCounts = 1 << 24;
+
+struct Knee {
+  double code;
+  double linear;
+};
+
+struct Knees {
+  std::array<Knee, kMaxKnees> knees{};
+  int count = 0;
+};
+
 inline constexpr int kMaxBins = 4096;
 inline constexpr int kMaxProbes = 256;
 inline constexpr int kMaxSigmaPixels = 16;
@@ -98,6 +129,15 @@ struct Settings {
   int range_min_counts = 0;
   int range_max_counts = 0;
   Palette palette = Palette::kGray;
+  double dehaze = 0;
+
+  Sensor sensor = Sensor::kAuto;
+  double black_level_counts = -1;  // estimates it
+  double white_level_counts = 0;   // takes it from the format
+  Knees decompand;
+  WhiteBalance white_balance = WhiteBalance::kAuto;
+  Vector3 channel_gains{1, 1, 1};
+  std::optional<Matrix3> color_matrix;
 
   double blur_sigma_pixels = 0;
   double sharpen_amount = 0;

@@ -1,5 +1,6 @@
 #include "core/settings_table.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -7,6 +8,8 @@
 
 namespace tonemap {
 namespace {
+
+constexpr int kMostCounts = std::numeric_limits<std::uint16_t>::max();
 
 using Real = NumberSetting<double>;
 using Integer = NumberSetting<int>;
@@ -65,8 +68,62 @@ void write_probes(Settings& settings, std::span<const double> numbers) {
   settings.probes = probes;
 }
 
+std::vector<double> read_knees(const Settings& settings) {
+  std::vector<double> numbers;
+  for (const Knee& knee : std::span(settings.decompand.knees).first(settings.decompand.count)) {
+    numbers.insert(numbers.end(), {knee.code, knee.linear});
+  }
+  return numbers;
+}
+
+void write_knees(Settings& settings, std::span<const double> numbers) {
+  if (numbers.size() / 2 > kMaxKnees)
+    throw std::runtime_error("it takes at most " + std::to_string(kMaxKnees) + " knees");
+  Knees curve;
+  Knee before{0, 0};
+  for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
+    const Knee knee{numbers[index], numbers[index + 1]};
+    const bool is_origin = index == 0 && knee.code == 0 && knee.linear >= 0 && numbers.size() > 2;
+    if (!is_origin && !(knee.code >= before.code + 1 && knee.linear >= before.linear + 1)) {
+      throw std::runtime_error("each knee must lie above the one before it, in code and in linear counts");
+    }
+    if (knee.code > kMostCounts + 1 || knee.linear > kMaxLinearCounts)
+      throw std::runtime_error("codes have at most 16 bits, and linear counts 24");
+    before = curve.knees.at(curve.count++) = knee;
+  }
+  settings.decompand = curve;
+}
+
+std::vector<double> read_gains(const Settings& settings) {
+  return {settings.channel_gains.begin(), settings.channel_gains.end()};
+}
+
+void write_gains(Settings& settings, std::span<const double> numbers) {
+  const auto is_gain = [](double gain) { return gain >= 1.0 / 64 && gain <= 64; };
+  if (!numbers.empty() && (numbers.size() != 3 || !std::ranges::all_of(numbers, is_gain))) {
+    throw std::runtime_error("it must be <red,green,blue>, each from 1/64 to 64");
+  }
+  settings.channel_gains = numbers.empty() ? Settings{}.channel_gains : Vector3{numbers[0], numbers[1], numbers[2]};
+}
+
+std::vector<double> read_matrix(const Settings& settings) {
+  if (!settings.color_matrix) return {};
+  std::vector<double> numbers;
+  for (const Vector3& row : *settings.color_matrix) numbers.insert(numbers.end(), row.begin(), row.end());
+  return numbers;
+}
+
+void write_matrix(Settings& settings, std::span<const double> numbers) {
+  if (!numbers.empty() &&
+      (numbers.size() != 9 || !std::ranges::all_of(numbers, [](double entry) { return std::abs(entry) <= 16; }))) {
+    throw std::runtime_error("it must be nine numbers from -16 to 16, by rows, or <> for none");
+  }
+  Matrix3 matrix{};
+  for (std::size_t index = 0; index < numbers.size(); ++index) matrix.at(index / 3).at(index % 3) = numbers[index];
+  settings.color_matrix = numbers.empty() ? std::nullopt : std::optional(matrix);
+}
+
 std::vector<Setting> make_table() {
-  constexpr int kMostCounts = std::numeric_limits<std::uint16_t>::max();
   return {
       choice<&Settings::method>({"method", "Method", "How luminance is mapped"}, kMethods),
       Integer{{"bins", "Bins", "Number of histogram bins of method=equalize"}, &Settings::bins, 2, kMaxBins},
@@ -104,15 +161,48 @@ std::vector<Setting> make_table() {
                   true,
                   read_region,
                   write_region},
-      Integer{{"range-min", "Range minimum", "Sensor counts shown as black; automatic if range-max is also 0"},
+      Integer{{"range-min", "Range minimum", "Sensor counts shown as black; 0 is automatic"},
               &Settings::range_min_counts,
               0,
               kMostCounts},
-      Integer{{"range-max", "Range maximum", "Sensor counts shown as white; automatic if range-min is also 0"},
+      Integer{{"range-max", "Range maximum", "Sensor counts shown as white; 0 is automatic"},
               &Settings::range_max_counts,
               0,
               kMostCounts},
       choice<&Settings::palette>({"palette", "Palette", "False colour for grey input"}, kPalettes),
+      Real{{"dehaze", "Dehaze", "How far a low-contrast SDR picture is stretched to black and white"},
+           &Settings::dehaze,
+           0,
+           1},
+      choice<&Settings::sensor>({"sensor", "Sensor", "What grey counts are"}, kSensors),
+      Real{{"black-level", "Black level",
+            "Counts of no light; -1 estimates it for Bayer and sensor=light, and is 0 for all else"},
+           &Settings::black_level_counts,
+           -1,
+           kMaxLinearCounts},
+      Real{{"white-level", "White level",
+            "Counts at which the sensor clips, or of white in linear RGB and floats; 0 takes it from the format"},
+           &Settings::white_level_counts,
+           0,
+           1e12},
+      ListSetting{{"decompand", "Decompand", "The knees of an HDR sensor's curve, as <<code,linear>,<code,linear>>"},
+                  true,
+                  false,
+                  read_knees,
+                  write_knees},
+      choice<&Settings::white_balance>(
+          {"white-balance", "White balance", "Where the gains of Bayer, linear RGB and float input come from"},
+          kWhiteBalances),
+      ListSetting{{"channel-gains", "Channel gains", "Manual white balance, as <red,green,blue>"},
+                  false,
+                  false,
+                  read_gains,
+                  write_gains},
+      ListSetting{{"color-matrix", "Colour matrix", "Nine numbers, by rows: balanced sensor RGB to linear Rec.709"},
+                  false,
+                  false,
+                  read_matrix,
+                  write_matrix},
       Real{{"blur", "Blur", "Sigma of a Gaussian blur of the output, in pixels"},
            &Settings::blur_sigma_pixels,
            0,

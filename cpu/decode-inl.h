@@ -6,7 +6,7 @@
 #define TONEMAP_CPU_DECODE_INL_H
 #endif
 
-#include "cpu/rows-inl.h"
+#include "cpu/mosaic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -55,13 +55,15 @@ HWY_INLINE Floats interpolate_keyed(const Line* table, const float* keys, Floats
 // The steps of decode(), in short loops.
 inline void decode_runs(const DecodeParams params, const Line* transfer, int count, RunBuffers& runs,
                         RunBuffers& keys) {
-  if (params.is_rgb && params.transfer == Transfer::kLinear) return;
+  if ((params.is_rgb && params.transfer == Transfer::kLinear) || params.transfer == Transfer::kCounts) {
+    for (int index = 0; index < count; index += kLanes) runs.set(index, decode(params, transfer, runs.get(index)));
+    return;
+  }
   for (int index = 0; index < count; index += kLanes) {
     const Triple<Floats> signal = signal_of(params, runs.get(index));
     runs.set(index, signal);
     keys.set(index, {node_key(signal.first), node_key(signal.second), node_key(signal.third)});
   }
-  if (params.transfer == Transfer::kCounts) return;
   for (int index = 0; index < count; index += kLanes) {
     const Triple<Floats> signal = runs.get(index);
     runs.set(index, {interpolate_keyed(transfer, keys.components[0].at(index), signal.first),

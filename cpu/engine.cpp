@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/sensor_range.h"
+#include "core/analysis/summary.h"
 #include "core/plan/run_frame.h"
 #include "core/post/scope.h"
 #include "core/support/thread_pool.h"
@@ -17,8 +19,8 @@ constexpr int kBandRows = 16;
 constexpr int kMostAutomaticThreads = 16;
 constexpr int kPixelsPerAutomaticThread = 64 * 1024;  // less is done before a thread has woken
 
-template <std::size_t kSize>
-void move_totals(std::array<std::uint32_t, kSize>& from, std::array<std::uint32_t, kSize>& to) {
+template <class Total, std::size_t kSize>
+void move_totals(std::array<Total, kSize>& from, std::array<Total, kSize>& to) {
   for (std::size_t index = 0; index < kSize; ++index) to[index] += std::exchange(from[index], 0);
 }
 
@@ -30,7 +32,9 @@ void move_measurements(Measurements& from, Measurements& to) {
   to.totals.activity_units += std::exchange(from.totals.activity_units, 0);
   to.totals.active_cells += std::exchange(from.totals.active_cells, 0);
   to.levels.widen(std::exchange(from.levels, {}));
-  to.level_units += std::exchange(from.level_units, 0);
+  to.totals.clipped_low += std::exchange(from.totals.clipped_low, 0);
+  to.totals.clipped_high += std::exchange(from.totals.clipped_high, 0);
+  move_totals(from.light_units, to.light_units);
 }
 
 ColorTableView view_of(const std::shared_ptr<const ColorTable>& table) {
@@ -62,7 +66,6 @@ class CpuEngine final : public Engine {
     plan.pixel.shaper = view_of(plan.shaper);
     plan.pixel.lut = view_of(plan.lut);
     has_report_ = false;
-    frame_axis_ = plan.frame_axis;
     run_frame(plan, *this);
   }
 
@@ -70,14 +73,31 @@ class CpuEngine final : public Engine {
 
   // The stages of run_frame().
 
-  void find_sensor_range(const FramePlan& plan) {
-    count_samples(plan, counts_);
-    find_count_range(team_, plan.scene, memory_, counts_, frame_axis_, scene_scratch_);
+  void count_samples(const FramePlan& plan) { cpu::count_samples(plan, counts_); }
+
+  // This and find_gains() put what they find in the plan, from which all later stages read it.
+  void find_range(FramePlan& plan) {
+    find_sensor_range(team_, plan.scene, plan.sensor, plan.pixel.decode.decompanding, plan.setup, memory_, counts_,
+                      sensor_, plan.setup, scene_scratch_);
+    plan.pixel.decode.levels = plan.setup.levels;
+  }
+
+  void count_chroma(const FramePlan& plan) {
+    const int columns = plan.sample_grid.across.cells;
+    for (int cell = 0; cell < columns * plan.sample_grid.down.cells; ++cell) {
+      add_cell_chroma(plan.input, plan.pixel.decode, plan.sample_grid, cell % columns, cell / columns, chroma_,
+                      [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
+    }
+  }
+
+  void find_gains(FramePlan& plan) {
+    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, chroma_, sensor_, plan.setup);
+    plan.pixel.decode.levels = plan.setup.levels;
   }
 
   void measure(const FramePlan& plan) {
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
-      measure_cell_row(plan, frame_axis_.axis, transfer(), cell_y, workers_[worker].measured, cells_);
+      measure_cell_row(plan, plan.setup, transfer(), cell_y, workers_[worker].measured, cells_);
     });
   }
 
@@ -89,9 +109,11 @@ class CpuEngine final : public Engine {
         filter_guide_tile(team_, plan.sample_grid, cells_, task - 1, guide_, workers_[worker].guide);
         return;
       }
-      const bool cut =
-          tonemap::adapt(team_, plan.scene, measured.totals, frame_axis_, memory_, tables_, scene_scratch_);
-      if (plan.summarises()) summarise(team_, plan.scene, measured, tables_, plan.pixel.encode, cut, report_.scene);
+      const bool cut = tonemap::adapt(team_, plan.scene, measured.totals, plan.setup, memory_, tables_, scene_scratch_);
+      if (plan.summarises()) {
+        summarise(team_, plan.scene, plan.setup, measured, tables_, plan.pixel.encode, cut, report_.scene,
+                  scene_scratch_);
+      }
     });
   }
 
@@ -129,7 +151,7 @@ class CpuEngine final : public Engine {
   void report(const FramePlan& plan) {
     plan.start_report(report_);
     pool_.run(inspection_tasks(plan.inspect),
-              [&](int task, int) { inspect_frame(team_, plan.inspect, transfer(), task, report_); });
+              [&](int task, int) { inspect_frame(team_, plan.inspect, plan.setup.levels, transfer(), task, report_); });
     has_report_ = true;
   }
 
@@ -151,7 +173,8 @@ class CpuEngine final : public Engine {
   std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
   SerialTeam team_;
   CountHistogram counts_{};
-  FrameAxis frame_axis_{};
+  ChromaHistogram chroma_{};
+  SensorMemory sensor_{};
   CellGrid cells_{};
   GuideGrid guide_{};
   SceneMemory memory_{};

@@ -11,10 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
-                   Rows rows, EqualizeHistogram& histogram) {
+void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, const Line* transfer,
+                   const BinRange* range, Rows rows, EqualizeHistogram& histogram) {
   const Rect region = plan.region;
-  PixelReader reader(field.source);
   RunBuffers runs;
   RunBuffers keys;
   RunBuffer stops;
@@ -30,6 +29,12 @@ void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* tr
       add_to_histogram({stops.at(std::max(region.x - x, 0)), stops.at(count)}, range, histogram);
     }
   }
+}
+
+void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+                   Rows rows, EqualizeHistogram& histogram) {
+  with_reader(field.source, plan.pixel.decode,
+              [&](auto& reader) HWY_ATTR { equalize_with(reader, plan, field, transfer, range, rows, histogram); });
 }
 
 }  // namespace

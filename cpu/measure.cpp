@@ -38,7 +38,7 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
 // read_pixel() for many columns, with the common layouts hoisted out of the loop. It prefetches `ahead_rows` down.
 void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count, RunBuffers& runs) {
   const Storage storage = picture.components[0].storage;
-  if (picture.family == Family::kGray || (storage != Storage::kU8 && storage != Storage::kU16)) {
+  if (picture.color_components() == 1 || (storage != Storage::kU8 && storage != Storage::kU16)) {
     for (int index = 0; index < count; ++index) {
       const Pixel pixel = read_pixel(picture, columns[index], y);
       for (int channel = 0; channel < 3; ++channel) *runs.components[channel].at(index) = pixel[channel];
@@ -56,9 +56,10 @@ void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns&
 // One row of cells. A sample that does not exist, or cannot be measured, has a negative level.
 class CellRow {
  public:
-  CellRow(const FramePlan& plan, const Axis& axis, int cell_y) : plan_(plan), axis_(axis), cell_y_(cell_y) {}
+  CellRow(const FramePlan& plan, const FrameSetup& setup, int cell_y)
+      : plan_(plan), setup_(setup), axis_(setup.axis), cell_y_(cell_y) {}
 
-  void sample(const Line* transfer) {
+  void sample(const Line* transfer, Measurements& measured) {
     const GridAxis& across = plan_.sample_grid.across;
     const bool row_is_metered = plan_.sample_grid.down.is_metered(cell_y_);
     const int metered_begin = row_is_metered ? across.first_metered_cell : 0;
@@ -66,6 +67,7 @@ class CellRow {
     for (int row = 0; row < kCellSamples; ++row) {
       sample_span(transfer, row, 0, metered_begin, false);
       sample_span(transfer, row, metered_begin, metered_end, true);
+      if (plan_.summarises()) add_lights(row, metered_begin, metered_end, measured);
       sample_span(transfer, row, metered_end, across.cells, false);
     }
   }
@@ -93,7 +95,6 @@ class CellRow {
       add_cell(measured.totals, sample_grid.thumbnail_index(cell_x, cell_y_), cell,
                position_sum / static_cast<float>(samples),
                [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-      if (plan_.summarises()) add_levels(cell_x, measured);
     }
   }
 
@@ -119,12 +120,23 @@ class CellRow {
     return lit;
   }
 
-  void add_levels(int cell_x, Measurements& measured) const {
-    CellSums levels;
-    for_samples(cell_x,
-                [&](float level, float /*position*/) { levels.add(CellSums::of(std::min(level, kMaxSummedLevel))); });
-    measured.levels.widen(Extremes::of(levels.low, levels.high));
-    measured.level_units += static_cast<std::uint64_t>(levels.sum * kLevelUnits);
+  // Of the span that has just been sampled.
+  void add_lights(int row, int begin_cell, int end_cell, Measurements& measured) const {
+    const float* levels = levels_.at(row).at(begin_cell * kCellSamples);
+    for (int index = 0; index < (end_cell - begin_cell) * kCellSamples; ++index) {
+      if (levels[index] < 0) continue;
+      float highest = 0;
+      for (int channel = 0; channel < 3; ++channel) {
+        const float light = *runs_.components[channel].at(index);
+        measured.light_units[channel] += units_of(light * plan_.pixel.decode.channel_level);
+        highest = std::max(highest, light);
+      }
+      const float level = std::min(levels[index], kMaxSummedLevel);
+      measured.light_units[3] += units_of(level);
+      measured.levels.widen(Extremes::of(level, level));
+      measured.totals.clipped_low += highest <= setup_.dark_light ? 1 : 0;
+      measured.totals.clipped_high += highest >= setup_.clipped_light ? 1 : 0;
+    }
   }
 
   // Spans go from left to right, because each may write a little past its end.
@@ -147,7 +159,10 @@ class CellRow {
       levels[index] = static_cast<float>(x);
     }
     gather_pixels(plan_.input, y, 2 * sample_grid.down.step_pixels, columns_, count, runs_);
-    decode_runs(plan_.pixel.decode, transfer, count, runs_, keys_);
+    const DecodeParams& decode = plan_.pixel.decode;
+    if (!decode.is_mosaic) decode_runs(decode, transfer, count, runs_, keys_);
+    for (int index = 0; decode.is_mosaic && index < count; index += kLanes)
+      runs_.set(index, decode_sample(decode, transfer, runs_.get(index)));
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
       const Floats level = measurable_level(plan_.pixel.decode, runs_.get(index));
@@ -157,6 +172,7 @@ class CellRow {
   }
 
   const FramePlan& plan_;
+  const FrameSetup& setup_;
   Axis axis_;
   int cell_y_;
   Columns columns_{};
@@ -166,10 +182,10 @@ class CellRow {
   std::array<RunBuffer, kCellSamples> positions_;
 };
 
-void measure_cells(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
-                   CellGrid& cells) {
-  CellRow row(plan, axis, cell_y);
-  row.sample(transfer);
+void measure_cells(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+                   Measurements& measured, CellGrid& cells) {
+  CellRow row(plan, setup, cell_y);
+  row.sample(transfer, measured);
   row.add_to(measured, cells);
 }
 
@@ -182,9 +198,9 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(measure_cells);
 
-void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
-                      CellGrid& cells) {
-  HWY_DYNAMIC_DISPATCH(measure_cells)(plan, axis, transfer, cell_y, measured, cells);
+void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+                      Measurements& measured, CellGrid& cells) {
+  HWY_DYNAMIC_DISPATCH(measure_cells)(plan, setup, transfer, cell_y, measured, cells);
 }
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram) {
@@ -195,7 +211,11 @@ void count_samples(const FramePlan& plan, CountHistogram& histogram) {
     for (int column = 0; column < sample_grid.across.metered_cells * kCellSamples; ++column) {
       const auto [x, y] =
           sample_grid.pixel((sample_grid.across.first_metered_cell * kCellSamples) + column, sample_y, shift);
-      if (x >= 0 && y >= 0) ++histogram[count_of(read_value(plan.input.components[0], x, y))];
+      if (x < 0 || y < 0) continue;
+      const Pixel values = read_pixel(plan.input, x, y);
+      const std::uint32_t count = count_of(plan.sensor.is_mosaic ? std::ranges::min(values) : values[0]);
+      ++histogram.counts[count];
+      ++histogram.chunks[count / kCountsPerChunk];
     }
   }
 }

@@ -132,14 +132,7 @@ void copy_rows(const FieldPlan& field, Rows rows) {
   }
 }
 
-void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
-                const GuideGrid& guide, Rows rows) {
-  PixelReader reader(field.source);
-  RunShader shader(plan,
-                   {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
-                    tables.bins, tables.whitening},
-                   guide);
-  PixelWriter writer(field, plan.pixel.encode);
+void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const FieldPlan& field, Rows rows) {
   std::array<RunBuffers, 2> pair;
   const int width = field.target.width();
   for (int y = rows.begin; y < rows.end; y += 2) {
@@ -154,6 +147,17 @@ void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables&
       writer.finish_pair(x, y, count, pair[0], pair.at(pair_rows - 1));
     }
   }
+}
+
+void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
+                const GuideGrid& guide, Rows rows) {
+  RunShader shader(plan,
+                   {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
+                    tables.bins, tables.whitening, tables.veil_level},
+                   guide);
+  PixelWriter writer(field, plan.pixel.encode);
+  with_reader(field.source, plan.pixel.decode,
+              [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ struct Rows {
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram);
 
-void measure_cell_row(const FramePlan& plan, const Axis& axis, const Line* transfer, int cell_y, Measurements& measured,
-                      CellGrid& cells);
+void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+                      Measurements& measured, CellGrid& cells);
 
 // One of equalisation's two passes: it widens the histogram's extremes or, given `range`, counts into its bins.
 void equalize_pass(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,

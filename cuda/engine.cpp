@@ -104,10 +104,10 @@ class CudaEngine final : public Engine {
 
   // The stages of run_frame().
 
-  void find_sensor_range(const FramePlan& plan) {
-    launch_count_samples(queue_, plan, state_.get());
-    launch_find_count_range(queue_, plan, state_.get());
-  }
+  void count_samples(const FramePlan& plan) { launch_count_samples(queue_, plan, state_.get()); }
+  void find_range(const FramePlan& plan) { launch_find_range(queue_, plan, state_.get()); }
+  void count_chroma(const FramePlan& plan) { launch_count_chroma(queue_, plan, state_.get()); }
+  void find_gains(const FramePlan& plan) { launch_find_gains(queue_, plan, state_.get()); }
   void measure(const FramePlan& plan) { launch_measure(queue_, plan, state_.get()); }
   void adapt(const FramePlan& plan) { launch_adapt(queue_, plan, state_.get()); }
   void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {

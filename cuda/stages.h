@@ -15,12 +15,14 @@ struct DeviceState {
   ToneTables tables;
   Measurements measured;
   EqualizeHistogram equalize;
-  FrameAxis frame_axis;
+  FrameSetup setup;
   SceneMemory memory;
   SceneSummary summary;
   CellGrid cells;
   GuideGrid guide;
   CountHistogram counts;
+  ChromaHistogram chroma;
+  SensorMemory sensor;
 };
 
 struct Queue {
@@ -33,7 +35,9 @@ struct Queue {
 Queue describe_device();
 
 void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_find_range(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_find_gains(const Queue& queue, const FramePlan& plan, DeviceState* state);
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state);
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
 

@@ -2,6 +2,7 @@ app_deps = gstreamer_deps + dependency('gstreamer-app-1.0', include_type: 'syste
 
 executable('sunrise', 'sunrise.cpp', include_directories: root_include)
 executable('float-frames', 'float_frames.cpp', dependencies: app_deps)
+executable('auto-exposure', 'auto_exposure.cpp', dependencies: app_deps)
 executable('player', 'player.cpp', dependencies: gstreamer_deps)
 
 if has_cuda

@@ -12,7 +12,7 @@ unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=al
 
 support_sources = files(
   'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
-  'reference/options.cpp', 'reference/samples.cpp', 'reference/tonemapper.cpp',
+  'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor.cpp', 'reference/tonemapper.cpp',
   'support/buffers.cpp', 'support/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
   'support/rig.cpp', 'support/scenes.cpp', 'support/video.cpp',
 )
@@ -20,6 +20,7 @@ test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
+  'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',

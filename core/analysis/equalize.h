@@ -59,6 +59,7 @@ TONEMAP_SHARED void scan_bins(Team& team, int bins, EqualizeHistogram& histogram
     SceneFigures& figures = summary.figures;
     figures.bins = bins;
     figures.logarithmic = true;
+    figures.axis_offset_level = kBlackOffset;
     figures.axis_low_level = figures.min_level = Axis{}.level(stops.low() / kLightAxisStops);
     figures.axis_high_level = figures.max_level = Axis{}.level(stops.high() / kLightAxisStops);
   });

@@ -19,14 +19,14 @@ TONEMAP_SHARED std::uint32_t stray_samples(std::uint32_t samples, std::uint32_t 
 // Scans the histogram into the target's share_below and finds its peak. False if the frame is black.
 template <class Team>
 TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis& axis, SceneScratch& scratch) {
-  const int first_bin = axis.linear ? 0 : kFirstDarkNode;
+  const int first_bin = axis.is_linear() ? 0 : kFirstDarkNode;
   team.scan(
       kNodes, scratch.cumulative.data(), [&](int bin) { return bin < first_bin ? 0 : totals.samples[bin]; },
       std::plus<>{});
   const std::uint32_t samples = scratch.cumulative[kNodes - 1];
   if (samples == 0) return false;
 
-  const std::uint32_t dark = axis.linear ? 0 : scratch.cumulative[kFirstLitNode - 1];
+  const std::uint32_t dark = axis.is_linear() ? 0 : scratch.cumulative[kFirstLitNode - 1];
   const float dark_weight =
       ramp(static_cast<float>(dark) / static_cast<float>(samples), tuning::kMostBarShare, tuning::kNoBarsShare);
   const float per_sample = 1 / (static_cast<float>(samples - dark) + (dark_weight * static_cast<float>(dark)));

@@ -17,6 +17,7 @@ inline constexpr float kActivityUnitsPerStop = 4096;
 inline constexpr float kLevelUnits = 0x1p24F;
 inline constexpr float kMaxSummedLevel = 65504;
 inline constexpr int kCountBins = 65536;
+inline constexpr float kClippedShare = 0.985F;  // of white: sensors clip a little short of their last code
 
 // The totals that need nothing but addition.
 struct alignas(16) Totals {
@@ -26,6 +27,8 @@ struct alignas(16) Totals {
   std::array<std::uint32_t, kThumbnailCells> thumbnail_cells;
   std::uint32_t activity_units;
   std::uint32_t active_cells;
+  std::uint32_t clipped_low;
+  std::uint32_t clipped_high;
 };
 
 // A least and a greatest value, as integers that order as the floats do. All zeros is empty.
@@ -56,14 +59,18 @@ struct Extremes {
 struct alignas(16) Measurements {
   Totals totals;
   Extremes levels;
-  std::uint64_t level_units;
+  std::array<std::uint64_t, 4> light_units;  // the sums of red, green, blue and luminance
 };
+
+TONEMAP_SHARED std::uint64_t units_of(float level) {
+  return static_cast<std::uint64_t>(std::clamp(level, 0.0F, +kMaxSummedLevel) * kLevelUnits);
+}
 
 TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
 
 // Local contrast sees neither black bars nor counts beyond the ends of their axis.
 TONEMAP_SHARED bool is_lit(const Axis& axis, float position) {
-  return axis.linear ? position > 0 && position < 1 : position >= kFirstDarkNode / kLastNode;
+  return axis.is_linear() ? position > 0 && position < 1 : position >= kFirstDarkNode / kLastNode;
 }
 
 // The lit samples of a cell, in stops.

@@ -37,14 +37,14 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   NodeValues& changes = scratch.first;
 
   // A linear axis moves with each frame, so its thumbnail is kept in levels. Black bars are left out.
-  const float stops_per_unit = axis.linear ? axis.position_per_level * kCountAxisStops : 1;
-  const float black = axis.linear ? -1 : node_position(kFirstLitNode) * kLightAxisStops;
+  const float stops_per_unit = axis.is_linear() ? axis.position_per_level * kCountAxisStops : 1;
+  const float black = axis.is_linear() ? -1 : node_position(kFirstLitNode) * kLightAxisStops;
   const Sums<3> all = team.sum(kThumbnailCells, [&](int cell) {
     changes[cell] = kIgnored;
     if (totals.thumbnail_cells[cell] == 0) return Sums<3>{};
     const float position = static_cast<float>(totals.thumbnail_ticks[cell]) /
                            static_cast<float>(totals.thumbnail_cells[cell]) / kTicksPerPosition;
-    const float now = axis.linear ? axis.level(position) : position * kLightAxisStops;
+    const float now = axis.is_linear() ? axis.level(position) : position * kLightAxisStops;
     const float before = memory.thumbnail[cell];
     memory.thumbnail[cell] = now;
     if (!comparable || std::max(now, before) < black) return Sums<3>{};
@@ -58,7 +58,7 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   bool cut = false;
   const bool abrupt = change_stops > std::max(tuning::kAbruptness * motion_stops, +tuning::kLeastAbruptStops);
   const float median =
-      abrupt || (axis.linear && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
+      abrupt || (axis.is_linear() && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
   if (abrupt) {
     const auto [changed, still] = team.sum(kThumbnailCells, [&](int cell) {
       if (changes[cell] == kIgnored) return Sums<2>{};
@@ -77,7 +77,7 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   return {.cut = cut,
           .may_be_flash = abrupt && !cut && change_stops > tuning::kFlashStops,
           .brightens = all[2] > tuning::kFadeShare * cells,
-          .common_level = axis.linear ? median / stops_per_unit : 0};
+          .common_level = axis.is_linear() ? median / stops_per_unit : 0};
 }
 
 }  // namespace tonemap

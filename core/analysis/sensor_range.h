@@ -1,88 +1,93 @@
-// The linear axis of a frame of sensor counts, from its histogram at single-count resolution.
+// What a frame of counts is, and where its black and its white lie.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
-#include "core/analysis/frame_statistics.h"
-#include "core/report.h"
+#include "core/analysis/thermal_axis.h"
 
 namespace tonemap {
 
-using CountHistogram = std::array<std::uint32_t, kCountBins>;
+// Thermal counts sit on an offset that dwarfs their spread. Light has shadows, or at least a low black level. Nothing
+// that a light sensor is shown can make it thermal, and a thermal one is only given up on plain evidence.
+TONEMAP_SHARED Sensor kind_of_sensor(Sensor known, const CountRanks& ranks) {
+  if (known == Sensor::kLight || ranks.tenth == 0 || ranks.high == ranks.low) return known;
+  const bool is_low = ranks.tenth < tuning::kLeastThermalCounts * ranks.step;
+  const float evenness = ranks.tenth / ranks.upper_quartile;
+  if (known == Sensor::kThermal) return is_low && evenness < tuning::kPlainLightEvenness ? Sensor::kLight : known;
+  return is_low || evenness < tuning::kThermalEvenness ? Sensor::kLight : Sensor::kThermal;
+}
 
-// The axis on which a frame is measured.
-struct FrameAxis {
-  Axis axis;
-  float slope_limit;  // max-gain codes per count, as output code values per stop
-};
+// The top of the fewest bits, of 10, 12, 14 and 16, that hold the frame.
+TONEMAP_SHARED float white_of_depth(const CountRanks& ranks) {
+  float counts = 1024;
+  const bool is_shifted = count_of(ranks.step) > 3 && count_of(ranks.low) % count_of(ranks.step) == 0;
+  while (counts < kFullScaleCounts && (is_shifted || ranks.highest * kFullScaleCounts > counts - 0.5F)) counts *= 4;
+  return (counts - 1) / kFullScaleCounts;
+}
 
-TONEMAP_SHARED std::uint32_t count_of(float value) { return nearest(std::clamp(value, 0.0F, 1.0F) * kFullScaleCounts); }
+// A sensor's black is a constant, and no scene is darker. So the estimate follows the darkest samples down, and
+// hardly up. `darkest` is decompanded, as is `median`.
+TONEMAP_SHARED void follow_black(const SceneParams& scene, float darkest, float median, SensorMemory& memory) {
+  const float times = scene.elapsed / (darkest > memory.darkest_level ? tuning::kBlackRiseTimes : 1);
+  memory.darkest_level = memory.has_black ? mix(memory.darkest_level, darkest, -expm1f(-times)) : darkest;
+  memory.black_level = std::min(memory.darkest_level, tuning::kMostBlackOfMedian * median);
+  memory.has_black = true;
+}
 
-inline constexpr int kCountsPerChunk = kCountBins / kNodes;
+TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParams& sensor,
+                                     const Decompanding& decompanding, const CountRanks& ranks, SensorMemory& memory,
+                                     FrameSetup& setup) {
+  const bool holds = scene.freeze && memory.has_black;
+  float white = sensor.white_level;
+  if (sensor.guesses_depth) {
+    white = holds ? memory.white_level : std::max(memory.white_level, white_of_depth(ranks));
+    while (white <= sensor.black_level) white = (4 * white) + (3 / kFullScaleCounts);
+  }
+  setup.restarts = setup.restarts || (sensor.guesses_depth && white != memory.white_level);
+  memory.white_level = white;
+  // A blank frame, as a driver may send, says nothing of black.
+  if (!holds && ranks.high > 0) {
+    follow_black(scene, lanes::decompand(decompanding, ranks.lowest), lanes::decompand(decompanding, ranks.median),
+                 memory);
+  }
+  const float black =
+      sensor.black_level >= 0 ? sensor.black_level : std::min(memory.black_level, tuning::kMostBlackShare * white);
+  const float scale = 1 / (white - black);
+  if (sensor.is_mosaic) {
+    setup.levels.black = black;
+    setup.levels.scale = scale;
+    setup.units_per_level = (white - black) * kFullScaleCounts;
+  } else {
+    setup.axis = {.kind = AxisKind::kLightCounts, .low_level = black, .position_per_level = scale};
+    setup.dark_light = black;
+    setup.clipped_light = mix(black, white, kClippedShare);
+  }
+}
 
-// The count of the sample that is number `rank` from the bottom, starting at 1.
+// Makes `result` of the plan's setup and the histogram, which it leaves empty for the next frame.
 template <class Team>
-TONEMAP_SHARED float count_at_rank(Team& team, const CountHistogram& histogram, std::uint32_t rank,
-                                   SceneScratch& scratch) {
-  return team.largest(kNodes, [&](int chunk) {
-    std::uint32_t seen = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];
-    if (seen >= rank || scratch.cumulative[chunk] < rank) return 0.0F;
-    int count = chunk * kCountsPerChunk;
-    for (int step = 0; step < kCountsPerChunk; ++step) {
-      seen += histogram[(chunk * kCountsPerChunk) + step];
-      count += seen < rank ? 1 : 0;
+TONEMAP_SHARED void find_sensor_range(Team& team, const SceneParams& scene, const SensorParams& sensor,
+                                      const Decompanding& decompanding, FrameSetup setup, const SceneMemory& shown,
+                                      CountHistogram& histogram, SensorMemory& kept, FrameSetup& result,
+                                      SceneScratch& scratch) {
+  SensorMemory memory = scene.restart ? SensorMemory{} : kept;
+  if (sensor.has_counts) {
+    const CountRanks ranks = find_ranks(team, histogram, scratch);
+    const bool holds = scene.freeze && shown.has_profile && !scene.restart;
+    Sensor kind = sensor.sensor;
+    if (kind == Sensor::kAuto) kind = holds ? memory.sensor : kind_of_sensor(memory.sensor, ranks);
+    setup.restarts = (kind == Sensor::kLight) != (memory.sensor == Sensor::kLight);
+    memory.sensor = kind;
+    if (kind == Sensor::kLight) {
+      set_light_levels(scene, sensor, decompanding, ranks, memory, setup);
+    } else {
+      find_thermal_axis(team, scene, sensor, ranks, histogram, setup, scratch);
+      if (holds && !setup.restarts) setup.axis = shown.shown.axis;
     }
-    return static_cast<float>(count);
+    clear_counts(team, histogram);
+  }
+  team.once([&] {
+    kept = memory;
+    result = setup;
   });
-}
-
-// A sensor with fewer than 16 bits may put them at the top of the word. This finds its real step between `low` and
-// `high`, from the bits that never change.
-template <class Team>
-TONEMAP_SHARED float count_step(Team& team, const CountHistogram& histogram, int low, int high) {
-  return 1 / team.largest(high - low + 1, [&](int above) {
-    const int distance = above | kCountsPerChunk;
-    return histogram[low + above] == 0 ? 0 : 1 / static_cast<float>(distance & -distance);
-  });
-}
-
-// Leaves the histogram empty for the next frame.
-template <class Team>
-TONEMAP_SHARED void find_count_range(Team& team, const SceneParams& params, const SceneMemory& memory,
-                                     CountHistogram& histogram, FrameAxis& result, SceneScratch& scratch) {
-  team.scan(
-      kNodes, scratch.cumulative.data(),
-      [&](int chunk) {
-        std::uint32_t samples = 0;
-        for (int step = 0; step < kCountsPerChunk; ++step) samples += histogram[(chunk * kCountsPerChunk) + step];
-        return samples;
-      },
-      std::plus<>{});
-  const std::uint32_t samples = scratch.cumulative[kNodes - 1];
-  const std::uint32_t strays = stray_samples(samples, 1000);
-  const std::uint32_t rare = stray_samples(samples, 100);
-  const float lowest = count_at_rank(team, histogram, strays + 1, scratch);
-  const float low = count_at_rank(team, histogram, rare + 1, scratch);
-  const float high = count_at_rank(team, histogram, samples - rare, scratch);
-  const float highest = count_at_rank(team, histogram, samples - strays, scratch);
-  const float step = count_step(team, histogram, static_cast<int>(low), static_cast<int>(high));
-
-  // Fences keep a cluster of broken pixels, or a flame, from taking the range of everything else.
-  const float shortest = 255 * (high > low ? step : 1) / params.max_gain;
-  const float bulk = std::max(high - low, shortest);
-  const float start = std::max(lowest, low - bulk);
-  const float end = std::min(highest, high + (2 * bulk));
-  // The fixed curves stretch the ends to black and white.
-  float length = std::max(end - start, shortest);
-  if (params.method == Method::kAdaptive) length *= tuning::kCountAxisMargin;
-  if (params.method == Method::kNatural) length *= tuning::kNaturalCountAxisMargin;
-
-  Axis axis =
-      Axis::between((start + end - length) / 2 / kFullScaleCounts, (start + end + length) / 2 / kFullScaleCounts);
-  if (params.freeze && memory.has_profile && !params.restart) axis = memory.shown.axis;
-  team.once([&] { result = {axis, length / shortest / kCountAxisStops}; });
-  team.each(kCountBins, [&](int count) { histogram[count] = 0; });
 }
 
 }  // namespace tonemap

@@ -23,6 +23,7 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
   Picture picture;
   picture.family = pixels.family;
   picture.interlaced = interlaced;
+  picture.red = pixels.red;
   picture.chroma_shift_x = pixels.chroma_shift_x;
   picture.chroma_shift_y = pixels.chroma_shift_y;
   picture.chroma_phase_x = format.colorimetry.cosited_x ? 0 : 0.5F;

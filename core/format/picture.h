@@ -38,6 +38,7 @@ struct Picture {
   std::array<Component, 4> components;  // absent ones have no plane
   Family family = Family::kYuv;
   bool interlaced = false;
+  Point red;  // the first red sample of a mosaic
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
   float chroma_phase_x = 0;  // luma samples from the first of a block to its chroma
@@ -50,7 +51,7 @@ struct Picture {
 
   TONEMAP_SHARED int width() const { return components[0].width; }
   TONEMAP_SHARED int height() const { return components[0].height; }
-  TONEMAP_SHARED int color_components() const { return family == Family::kGray ? 1 : 3; }
+  TONEMAP_SHARED int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
   TONEMAP_SHARED bool is_float() const {
     return components[0].storage == Storage::kF16 || components[0].storage == Storage::kF32;
   }

@@ -61,10 +61,29 @@ constexpr PixelFormat rgb10a2(const char* name, int red_shift, const char* free_
   return {name, Family::kRgb, kU32, 10, 0, 0, kAlpha, components, free_output};
 }
 
-constexpr PixelFormat gray(const char* name, Storage storage) {
-  const int word = word_bytes(storage);
-  return {name, Family::kGray, storage, 8 * word, 0, 0, kAbsent, {{{0, 0, word}}}, "GRAY8"};
+constexpr PixelFormat gray(const char* name, Storage storage, int depth) {
+  return {name, Family::kGray, storage, depth, 0, 0, kAbsent, {{{0, 0, word_bytes(storage)}}}, "GRAY8"};
 }
+
+// Such as rggb, or grbg12le.
+constexpr PixelFormat bayer(const char* name) {
+  const std::string_view text(name);
+  const int depth = text.size() == 4 ? 8 : 10 + (text[5] - '0');
+  const Storage word = text.ends_with("be") ? kU16Swapped : kU16;
+  PixelFormat format = gray(name, depth == 8 ? kU8 : word, depth);
+  format.family = Family::kBayer;
+  format.free_output = "RGB";
+  const auto red = static_cast<int>(text.find('r'));
+  format.red = {red % 2, red / 2};
+  return format;
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it joins string literals
+#define TONEMAP_BAYER(suffix) bayer("bggr" suffix), bayer("rggb" suffix), bayer("grbg" suffix), bayer("gbrg" suffix)
+constexpr std::array kBayerFormats{TONEMAP_BAYER("16le"), TONEMAP_BAYER("16be"), TONEMAP_BAYER("14le"),
+                                   TONEMAP_BAYER("14be"), TONEMAP_BAYER("12le"), TONEMAP_BAYER("12be"),
+                                   TONEMAP_BAYER("10le"), TONEMAP_BAYER("10be"), TONEMAP_BAYER("")};
+#undef TONEMAP_BAYER
 
 // Upstream converters prefer the earlier rows.
 constexpr std::array kFormats{
@@ -104,9 +123,10 @@ constexpr std::array kFormats{
     packed_rgb("ARGB64", "argb", kU16, "ARGB"),
     packed_rgb("RGBA_F16LE", "rgba", kF16, "RGBA"),
     packed_rgb("RGBA_F32LE", "rgba", kF32, "RGBA"),
-    gray("GRAY8", kU8),
-    gray("GRAY16_LE", kU16),
-    gray("GRAY16_BE", kU16Swapped),
+    gray("GRAY8", kU8, 8),
+    gray("GRAY16_LE", kU16, 16),
+    gray("GRAY16_BE", kU16Swapped, 16),
+    gray("GRAY10_LE16", kU16, 10),
 };
 
 }  // namespace
@@ -130,9 +150,13 @@ int PixelFormat::rows(int plane, int height) const {
 
 std::span<const PixelFormat> pixel_formats() { return kFormats; }
 
+std::span<const PixelFormat> bayer_formats() { return kBayerFormats; }
+
 const PixelFormat* find_pixel_format(std::string_view name) {
-  const auto* found = std::ranges::find(kFormats, name, &PixelFormat::name);
-  return found == kFormats.end() ? nullptr : found;
+  for (const auto table : {pixel_formats(), bayer_formats()}) {
+    if (const auto found = std::ranges::find(table, name, &PixelFormat::name); found != table.end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace tonemap

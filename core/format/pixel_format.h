@@ -6,12 +6,14 @@
 #include <span>
 #include <string_view>
 
+#include "core/geometry.h"
+
 namespace tonemap {
 
 inline constexpr int kMaxSidePixels = 16384;
 inline constexpr int kMaxPlanes = 3;
 
-enum class Family : std::uint8_t { kYuv, kRgb, kGray };
+enum class Family : std::uint8_t { kYuv, kRgb, kGray, kBayer };
 
 // The word that holds a sample. All are little-endian but kU16Swapped.
 enum class Storage : std::uint8_t { kU8, kU16, kU16Swapped, kU32, kV210, kF16, kF32 };
@@ -43,17 +45,24 @@ struct PixelFormat {
   std::array<ComponentLayout, 4> components;  // Y, Cb, Cr or R, G, B; then the fourth
   const char* free_output;                    // what it becomes when downstream has no wish
 
-  int color_components() const { return family == Family::kGray ? 1 : 3; }
+  Point red;  // the first red sample of a mosaic
+
+  int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
   bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
-  bool is_writable() const { return storage == Storage::kU8 || storage == Storage::kU16; }
+  bool is_writable() const {
+    const bool is_sensor_only = family == Family::kBayer || (family == Family::kGray && depth_bits == 10);
+    return !is_sensor_only && (storage == Storage::kU8 || storage == Storage::kU16);
+  }
   int plane_count() const;
   int row_bytes(int plane, int width) const;
   int rows(int plane, int height) const;
 };
 
+// Those of video/x-raw, and of video/x-bayer.
 std::span<const PixelFormat> pixel_formats();
+std::span<const PixelFormat> bayer_formats();
 
-// Null if the name is not in the table.
+// Null if the name is in neither table.
 const PixelFormat* find_pixel_format(std::string_view name);
 
 }  // namespace tonemap

@@ -48,7 +48,7 @@ TONEMAP_SHARED float read_code(const Component& component, int x, int y) {
     case Storage::kU16:
       return component.field(load_word<std::uint16_t>(address), component.shift_bits);
     case Storage::kU16Swapped:
-      return static_cast<float>((address[0] << 8) | address[1]);
+      return component.field((address[0] << 8) | address[1], 0);
     case Storage::kU32:
       return component.field(load_word<std::uint32_t>(address), component.shift_bits);
     case Storage::kV210: {
@@ -84,8 +84,8 @@ TONEMAP_SHARED auto with_sample_reader(Storage storage, Use use) {
 }
 
 TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
-  return {read_float(picture.components[0], x, y), read_float(picture.components[1], x, y),
-          read_float(picture.components[2], x, y)};
+  const auto value = [&](const Component& channel) { return channel.value_of(read_float(channel, x, y)); };
+  return {value(picture.components[0]), value(picture.components[1]), value(picture.components[2])};
 }
 
 // Wide-gamut colours have a negative component, but none that outweighs the positive ones.
@@ -117,7 +117,23 @@ TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
   return {grey, grey, grey};
 }
 
-// Calls `use(read)`, where `read(x, y)` gives the values at a pixel, with the chroma of its block.
+// Beyond its edge a mosaic is mirrored, which keeps each sample's colour.
+TONEMAP_SHARED int mosaic_index(int index, int length) {
+  const int inside = index < 0 ? -index : std::min(index, (2 * (length - 1)) - index);
+  return inside >= 0 && inside < length ? inside : std::min(index & 1, length - 1);
+}
+
+// The counts of the 2x2 block around a pixel, as red, the mean of both greens, and blue.
+template <class Read>
+TONEMAP_SHARED Pixel read_quad(const Picture& picture, int x, int y, Read read) {
+  const auto at = [&](int from_red_x, int from_red_y) {
+    return read(picture.components[0], mosaic_index((x & ~1) + (picture.red.x ^ from_red_x), picture.width()),
+                mosaic_index((y & ~1) + (picture.red.y ^ from_red_y), picture.height()));
+  };
+  return {at(0, 0), (at(1, 0) + at(0, 1)) / 2, at(1, 1)};
+}
+
+// Calls `use(read)`, where `read(x, y)` gives the values at a pixel, with the chroma or the colours of its block.
 template <class Use>
 TONEMAP_SHARED auto with_pixel_reader(const Picture& picture, Use use) {
   if (picture.is_float()) return use([&](int x, int y) { return read_float_pixel(picture, x, y); });
@@ -125,6 +141,7 @@ TONEMAP_SHARED auto with_pixel_reader(const Picture& picture, Use use) {
     return use([&](int x, int y) { return Pixel{read_value(picture.components[0], x, y), 0, 0}; });
   }
   return with_sample_reader(picture.components[0].storage, [&](auto read) {
+    if (picture.family == Family::kBayer) return use([&](int x, int y) { return read_quad(picture, x, y, read); });
     return use([&](int x, int y) {
       const int chroma_x = x >> picture.chroma_shift_x;
       const int chroma_y = picture.chroma_row(y);

@@ -22,15 +22,32 @@ TONEMAP_LANE_FUNCTION Triple<F> hlg_display_light(const DecodeParams& params, co
   return {scene.first * gain, scene.second * gain, scene.third * gain};
 }
 
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> grey_counts(const DecodeParams& params, const Triple<F>& signal) {
+  const F linear = decompand(params.decompanding, signal.second);
+  return {linear, linear, linear};
+}
+
 // Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
-  if (params.is_rgb && params.transfer == Transfer::kLinear) return values;
+  if (params.is_rgb && params.transfer == Transfer::kLinear)
+    return params.is_mosaic ? values : with_gains(params, values);
   const Triple<F> signal = signal_of(params, values);
-  if (params.transfer == Transfer::kCounts) return signal;
+  if (params.transfer == Transfer::kCounts) return grey_counts(params, signal);
   const Triple<F> light{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
                         interpolate(transfer, signal.third)};
   return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
+}
+
+// The same for the values of read_pixel(), which for a mosaic are still counts.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const Line* transfer,
+                                              const Triple<F>& values) {
+  if (!params.is_mosaic) return decode(params, transfer, values);
+  const Weights& gains = params.levels.gains;
+  return {saturate(balanced(params, values.first, F(gains[0]))), saturate(balanced(params, values.second, F(gains[1]))),
+          saturate(balanced(params, values.third, F(gains[2])))};
 }
 
 template <class F>

@@ -58,8 +58,10 @@ TONEMAP_LANE_FUNCTION Triple<F> roll_off_color(const RenderParams& params, const
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
                                           F level, F position, F luminance) {
-  return params.kind == SceneKind::kHdr ? roll_off_color(params, tables, rgb, position, luminance)
-                                        : scale_sdr_color(params, rgb, level, luminance);
+  if (params.kind == SceneKind::kHdr) return roll_off_color(params, tables, rgb, position, luminance);
+  if (!params.dehazes) return scale_sdr_color(params, rgb, level, luminance);
+  const F veil = minimum(F(tables.veil_level), level * F(tuning::kMostVeilShare));
+  return scale_sdr_color(params, {rgb.first - veil, rgb.second - veil, rgb.third - veil}, level - veil, luminance);
 }
 
 // Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.

@@ -80,7 +80,7 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up(const ColorTableView& table, const Tripl
 // Sixteen stops, from ten below white to six above; or the whole of a linear axis.
 template <class F>
 TONEMAP_LANE_FUNCTION F false_color_position(const Axis& axis, F level) {
-  if (axis.linear) return axis_position(axis, level);
+  if (axis.is_linear()) return axis_position(axis, level);
   return saturated_mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16));
 }
 

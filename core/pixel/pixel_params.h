@@ -21,12 +21,32 @@ struct ChromaToRgb {
   float blue_per_cb;
 };
 
+// A sensor's piecewise-linear curve, as a sum of ramps.
+struct Decompanding {
+  int knees;  // 0 is none
+  float first_level;
+  std::array<float, kMaxKnees> starts;
+  std::array<float, kMaxKnees> slope_changes;
+};
+
+// Black and scale are for a mosaic; the gains are for linear RGB too.
+struct SensorLevels {
+  float black;
+  float scale;
+  Weights gains;
+};
+
 struct DecodeParams {
   bool is_rgb;
+  bool is_mosaic;  // its reader gives linear RGB
   Transfer transfer;
   ChromaToRgb matrix;
   Weights luminance;        // decoded RGB to a level
   Weights scene_luminance;  // for HLG's system gamma
+  float top_light;          // of linear RGB
+  float channel_level;      // of decoded light of 1
+  SensorLevels levels;
+  Decompanding decompanding;
 };
 
 enum class Rendering : std::uint8_t {
@@ -42,6 +62,7 @@ struct RenderParams {
   Rendering rendering;
   SceneKind kind;
   bool local_contrast;
+  bool dehazes;
   bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // the same without correction

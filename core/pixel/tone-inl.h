@@ -1,8 +1,20 @@
 // From a level to an output luminance: the curve, and local contrast. Part of pixel_math-inl.h.
 
 template <class F>
+TONEMAP_LANE_FUNCTION F close_gaps(const Axis& axis, F level) {
+  if (!axis.has_gaps()) return level;
+  F closed = level;
+  for (const Gap& gap : axis.gaps) {
+    closed = mul_add(saturate((level - F(gap.start_level)) * F(gap.inverse_length)), F(-gap.removed_level), closed);
+  }
+  return closed;
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
-  if (axis.linear) return saturate((level - F(axis.low_level)) * F(axis.position_per_level));
+  if (axis.kind != AxisKind::kLight)
+    level = saturate((close_gaps(axis, level) - F(axis.low_level)) * F(axis.position_per_level));
+  if (axis.is_linear()) return level;
   return saturated_mul_add(stops_above_black(level), F(1 / kLightAxisStops), F(0.0F));
 }
 
@@ -39,6 +51,7 @@ struct Tables {
   Axis axis;
   BinRange bins;
   Line whitening;
+  float veil_level;
 };
 
 // `luminance` is the curve's for `level`, which lies at `position`.

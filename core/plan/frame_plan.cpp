@@ -1,7 +1,9 @@
 #include "core/plan/frame_plan.h"
 
 #include <cmath>
+#include <utility>
 
+#include "core/plan/sensor_plan.h"
 #include "core/settings_table.h"
 
 namespace tonemap {
@@ -13,7 +15,7 @@ SceneKind kind_of(const VideoFormat& input) {
     case Transfer::kHlg:
       return SceneKind::kHdr;
     case Transfer::kLinear:
-      return input.pixels->is_float() ? SceneKind::kHdr : SceneKind::kSdr;
+      return input.pixels->is_float() || input.pixels->family == Family::kBayer ? SceneKind::kHdr : SceneKind::kSdr;
     case Transfer::kCounts:
       return SceneKind::kCounts;
     default:
@@ -78,10 +80,11 @@ Rect metered_region(const Rect& wanted, int width, int height) {
 }
 
 // Where `none` is wanted on counts, the range is full scale.
-Axis fixed_range(const Settings& settings) {
+Axis fixed_range(const Settings& settings, int depth_bits) {
   const auto low = static_cast<float>(settings.range_min_counts);
-  // While only range-min is set, or one end has passed the other on its way, the picture must stay defined.
-  const float high = settings.range_max_counts == 0 ? kFullScaleCounts : static_cast<float>(settings.range_max_counts);
+  const auto high =
+      static_cast<float>(settings.range_max_counts == 0 ? (1 << depth_bits) - 1 : settings.range_max_counts);
+  // While one end passes the other on its way, the picture must stay defined.
   return Axis::between(low / kFullScaleCounts, (high == low ? low + 1 : high) / kFullScaleCounts);
 }
 
@@ -106,15 +109,19 @@ Planner::Planner(const StreamConfig& config)
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                          const Settings& settings) {
   check_ranges(settings);
-  const bool interlaced = job.interlaced && config_.height > 1;
+  check_levels(settings, &config_.input);
+  const bool interlaced = job.interlaced && config_.height > 1 && config_.input.pixels->family != Family::kBayer;
   Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
-  plan_.input = scaled_to_table(source, top_signal_);
+  plan_.input = source;
+  apply_levels(settings, config_.input, plan_.input);
+  plan_.input = scaled_to_table(plan_.input, top_signal_);
   plan_.output = picture_of(output, config_.output, config_.width, config_.height, interlaced);
   const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
   for (int index = 0; index < 3; ++index) plan_.output.components.at(index).dithered = dithers;
 
   plan_scene(job, settings);
   plan_pixels(settings);
+  plan_setup(settings);
   plan_.timestamp = job.timestamp;
   if (plan_.reports) plan_.inspect = inspect_params(settings);
   if (keeps_signal(settings)) {
@@ -144,10 +151,16 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
 
 void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const Transfer transfer = config_.input.colorimetry.transfer;
-  const Method method = resolve_method(settings.method, transfer);
   const bool counts = kind_ == SceneKind::kCounts;
-  const bool has_range =
-      counts && (settings.range_min_counts != 0 || settings.range_max_counts != 0 || method == Method::kNone);
+  const SensorParams before = std::exchange(plan_.sensor, plan_sensor(settings, config_.input));
+  SensorParams& sensor = plan_.sensor;
+  sensor.rebalances =
+      sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.probe);
+  Method method = resolve_method(settings.method, transfer);
+  const bool is_full_scale = method == Method::kNone && !sensor.has_fixed_end() && sensor.sensor != Sensor::kLight;
+  const bool has_range = counts && (is_full_scale || (sensor.range_min_level > 0 && sensor.range_max_level > 0));
+  if (counts && sensor.has_fixed_end() && !has_range && method != Method::kEqualize) method = Method::kLinear;
+  const bool finds_setup = (sensor.has_counts && !has_range) || sensor.balance != WhiteBalance::kManual;
 
   const bool measured_before = plan_.analysis != Analysis::kNone;
   plan_.reports = settings.report;
@@ -155,12 +168,12 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   plan_.bins = settings.bins;
   const bool needs_scene = plan_.summarises() || counts || (method != Method::kNone && method != Method::kEqualize);
   plan_.analysis = needs_scene ? Analysis::kScene : Analysis::kNone;
-  if (counts && !has_range) plan_.analysis = Analysis::kRangeAndScene;
+  if (finds_setup) plan_.analysis = Analysis::kSensorAndScene;
   plan_.region = metered_region(settings.metering_region, config_.width, config_.height);
   plan_.sample_grid = SampleGrid::covering(config_.width, config_.height, plan_.region);
-  plan_.frame_axis = {has_range ? fixed_range(settings) : Axis{}, 0};
 
-  const SceneIdentity identity{method, has_range, method == Method::kEqualize ? settings.bins : 0};
+  const SceneIdentity identity{method, has_range, finds_setup ? Analysis::kSensorAndScene : Analysis::kNone,
+                               method == Method::kEqualize ? settings.bins : 0};
   const bool restart = identity != identity_ || (job.restart && !settings.freeze);
   identity_ = identity;
   plan_.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
@@ -180,10 +193,27 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
                  .strength = static_cast<float>(settings.strength),
                  .max_gain = static_cast<float>(settings.max_gain),
                  .local_contrast = static_cast<float>(settings.local_contrast),
+                 .dehaze = kind_ == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize
+                               ? static_cast<float>(settings.dehaze)
+                               : 0,
                  .elapsed = static_cast<float>(std::min(elapsed, kForever)),
                  .restart = restart || !measured_before,
                  .freeze = settings.freeze,
+                 .follows_offset = !sensor.has_fixed_end(),
+                 .clips_at_white = sensor.is_mosaic,
                  .fixed_range = has_range};
+}
+
+// What the analysis of a sensor starts from, and for all other input, all there is to know.
+void Planner::plan_setup(const Settings& settings) {
+  const PixelFormat& pixels = *config_.input.pixels;
+  const Colorimetry& input = config_.input.colorimetry;
+  const double white = signal_level(input, 1, 1) / signal_level(input, top_signal_, 1);
+  plan_.setup = {.axis = plan_.scene.fixed_range ? fixed_range(settings, pixels.depth_bits) : Axis{},
+                 .levels = plan_.pixel.decode.levels,
+                 .clipped_light = pixels.is_float() ? kInfiniteLight : static_cast<float>(kClippedShare * white),
+                 .units_per_level = plan_.sensor.has_counts ? kFullScaleCounts : plan_.scene.white_nits};
+  if (kind_ == SceneKind::kCounts) plan_.setup.clipped_light *= plan_.sensor.white_level;
 }
 
 void Planner::plan_pixels(const Settings& settings) {
@@ -200,21 +230,32 @@ void Planner::plan_pixels(const Settings& settings) {
   const bool local = rendering == Rendering::kCurve && scene.method == Method::kAdaptive && !scene.fixed_range &&
                      scene.local_contrast > 0 && scene.strength > 0;
 
-  plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb,
+  const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, config_.input);
+  const Matrix3 to_output =
+      color_matrix ? convert_primaries(kRec709, out.primaries) * *color_matrix : to_output_primaries_;
+  const Vector3 luminance = color_matrix ? (Matrix3{luminance_weights(kRec709)} * *color_matrix)[0] : input_luminance_;
+  // Counts of fewer than 16 bits are shown against their own top.
+  const double shown_unit = counts ? kFullScaleCounts / ((1 << config_.input.pixels->depth_bits) - 1.0) : unit;
+  plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb || plan_.sensor.is_mosaic,
+                        .is_mosaic = plan_.sensor.is_mosaic,
                         .transfer = in.transfer,
                         .matrix = chroma_to_rgb(in),
-                        .luminance = narrowed(input_luminance_, unit),
-                        .scene_luminance = narrowed(input_luminance_)};
-  plan_.pixel.render = {
-      .rendering = rendering,
-      .kind = kind_,
-      .local_contrast = local,
-      .to_output = narrowed(color_correction(settings, output_luminance_) * to_output_primaries_, unit),
-      .to_plain = narrowed(to_output_primaries_, unit),
-      .luminance = narrowed(output_luminance_),
-      .exposure_gain = scene.exposure_gain,
-      .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
-      .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
+                        .luminance = narrowed(luminance, unit),
+                        .scene_luminance = narrowed(input_luminance_),
+                        .top_light = plan_.input.is_float() ? kInfiniteLight : 1,
+                        .channel_level = static_cast<float>(unit),
+                        .levels = {0, 1, plan_gains(settings, config_.input)},
+                        .decompanding = plan_decompanding(settings, config_.input)};
+  plan_.pixel.render = {.rendering = rendering,
+                        .kind = kind_,
+                        .local_contrast = local,
+                        .dehazes = scene.dehaze > 0,
+                        .to_output = narrowed(color_correction(settings, output_luminance_) * to_output, unit),
+                        .to_plain = narrowed(to_output, shown_unit),
+                        .luminance = narrowed(output_luminance_),
+                        .exposure_gain = scene.exposure_gain,
+                        .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
+                        .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   // Counts are not light: their curve gives the code itself, whatever the output's transfer.
   plan_.pixel.encode = {.transfer = counts ? Transfer::kGamma : out.transfer,
                         .inverse_gamma = static_cast<float>(1 / (counts ? kDisplayGamma : out.gamma)),
@@ -239,11 +280,15 @@ bool Planner::keeps_signal(const Settings& settings) const {
   const bool idle =
       method == Method::kNone || (method == Method::kAdaptive && kind_ == SceneKind::kSdr && settings.strength == 0);
   const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries;
-  const bool full_scale_counts =
-      kind_ == SceneKind::kCounts && settings.range_min_counts == 0 && settings.range_max_counts == 0;
+  const bool full_scale_counts = plan_.scene.fixed_range && !plan_.sensor.has_fixed_end();
+  const bool has_front_end =
+      plan_.sensor.is_mosaic || plan_.scene.dehaze > 0 ||
+      (is_linear_rgb(config_.input) &&
+       (plan_.finds_setup() || settings.black_level_counts >= 0 || settings.white_level_counts > 0 ||
+        settings.color_matrix || settings.channel_gains != Vector3{1, 1, 1}));
   const bool uncorrected =
       settings.exposure_stops == 0 && settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;
-  return idle && uncorrected && !plan_.pixel.render.grades && !plan_.input.is_float() &&
+  return idle && !has_front_end && uncorrected && !plan_.pixel.render.grades && !plan_.input.is_float() &&
          (same_signal || full_scale_counts);
 }
 
@@ -265,6 +310,7 @@ InspectParams Planner::inspect_params(const Settings& settings) const {
           .output_matrix = chroma_to_rgb(config_.output.colorimetry),
           .output_luma = plan_.pixel.encode.luma,
           .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),
+          .setup_on_device = plan_.finds_setup(),
           .probe_size_pixels = settings.probe_size_pixels,
           .probes = settings.probes};
 }

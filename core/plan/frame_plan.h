@@ -7,7 +7,7 @@
 
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
-#include "core/analysis/sensor_range.h"
+#include "core/analysis/white_balance.h"
 #include "core/engine.h"
 #include "core/pixel/color_table.h"
 #include "core/plan/routing.h"
@@ -18,8 +18,8 @@ namespace tonemap {
 // What comes before the remap, on the sample grid.
 enum class Analysis : std::uint8_t {
   kNone,
-  kScene,          // measure, adapt and build the tables
-  kRangeAndScene,  // before that, find the axis of sensor counts
+  kScene,           // measure, adapt and build the tables
+  kSensorAndScene,  // before that, find a sensor's range and white balance
 };
 
 struct FramePlan {
@@ -34,7 +34,8 @@ struct FramePlan {
   std::uint64_t timestamp;
   Rect region;
   SampleGrid sample_grid;
-  FrameAxis frame_axis;  // unless the analysis finds it
+  FrameSetup setup;  // unless the analysis finds it
+  SensorParams sensor;
   SceneParams scene;
   PixelParams pixel;  // the engine fills in the views of the three tables below
   std::shared_ptr<const ColorTable> palette;
@@ -47,13 +48,13 @@ struct FramePlan {
   InspectParams inspect;  // if it reports
 
   bool summarises() const { return reports || draws_scope; }
-  bool finds_range() const { return analysis == Analysis::kRangeAndScene; }
+  bool finds_setup() const { return analysis == Analysis::kSensorAndScene; }
   bool needs_cells() const { return scene.method == Method::kAdaptive; }
 
   // Fills in the part of the frame's report that needs no pixels.
   void start_report(Report& report) const {
     report.probe_count = inspect.probes.count;
-    report.units_per_level = scene.kind == SceneKind::kCounts ? kFullScaleCounts : scene.white_nits;
+    report.in_counts = sensor.has_counts;
     report.timestamp = timestamp;
   }
 
@@ -80,12 +81,14 @@ class Planner {
   struct SceneIdentity {
     Method method = Method::kAuto;
     bool fixed_range = false;
+    Analysis sensor_analysis = Analysis::kNone;
     int bins = 0;
     bool operator==(const SceneIdentity&) const = default;
   };
 
   void plan_scene(const FrameJob& job, const Settings& settings);
   void plan_pixels(const Settings& settings);
+  void plan_setup(const Settings& settings);
   bool keeps_signal(const Settings& settings) const;
   bool keeps_layout() const;
   InspectParams inspect_params(const Settings& settings) const;

@@ -9,9 +9,14 @@ namespace tonemap {
 
 // The CPU engine's stages do the work, and the CUDA engine's queue it.
 template <class Stages>
-void run_frame(const FramePlan& plan, Stages& stages) {
+void run_frame(FramePlan& plan, Stages& stages) {
   const auto fields = std::span(plan.fields).first(plan.field_count);
-  if (plan.analysis == Analysis::kRangeAndScene) stages.find_sensor_range(plan);
+  if (plan.analysis == Analysis::kSensorAndScene) {
+    if (plan.sensor.has_counts) stages.count_samples(plan);
+    stages.find_range(plan);
+    if (plan.sensor.balance == WhiteBalance::kAuto) stages.count_chroma(plan);
+    if (plan.sensor.balance != WhiteBalance::kManual) stages.find_gains(plan);
+  }
   if (plan.analysis != Analysis::kNone) {
     stages.measure(plan);
     stages.adapt(plan);

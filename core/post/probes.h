@@ -15,21 +15,17 @@ struct InspectParams {
   ChromaToRgb output_matrix;
   Weights output_luma;
   float codes_per_value;  // of the output, were it 8-bit
+  bool setup_on_device;
   int probe_size_pixels;
   ProbePoints probes;
 };
 
 // The mean over a square, clipped to the frame. All zeros if its centre is outside.
 template <class Team>
-TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Line* transfer, int probe,
-                               ProbeReading& reading) {
-  const Point centre = params.probes.centres[probe];
-  const int size = params.probe_size_pixels;
-  const Rect frame{0, 0, params.output.width(), params.output.height()};
-  Rect square;
-  if (frame.contains(centre.x, centre.y)) {
-    square = Rect{centre.x - (size / 2), centre.y - (size / 2), size, size}.clipped_to(frame.width, frame.height);
-  }
+TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const DecodeParams& decode,
+                               const Line* transfer, int probe, ProbeReading& reading) {
+  const Rect square = square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
+                                    params.output.height());
   const int pixels = square.width * square.height;
   const Sums<4> totals = team.sum(pixels, [&](int index) {
     const int x = square.x + (index % square.width);
@@ -38,7 +34,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Li
     const Pixel out = read_pixel(params.output, x, y);
     lanes::Triple<float> rgb{out[0], out[1], out[2]};
     if (params.output.family != Family::kRgb) rgb = lanes::yuv_to_rgb(params.output_matrix, rgb);
-    const auto light = lanes::decode(params.decode, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
+    const auto light = lanes::decode_sample(decode, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
     return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
   });
   const float share = 1 / static_cast<float>(std::max(pixels, 1));
@@ -89,11 +85,13 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
 TONEMAP_SHARED int inspection_tasks(const InspectParams& params) { return params.probes.count + kSharpnessBands; }
 
 template <class Team>
-TONEMAP_SHARED void inspect_frame(Team& team, const InspectParams& params, const Line* transfer, int task,
-                                  Report& report) {
+TONEMAP_SHARED void inspect_frame(Team& team, const InspectParams& params, const SensorLevels& levels,
+                                  const Line* transfer, int task, Report& report) {
   const int band = task - params.probes.count;
   if (band < 0) {
-    read_probe(team, params, transfer, task, report.probes[task]);
+    DecodeParams decode = params.decode;
+    decode.levels = levels;
+    read_probe(team, params, decode, transfer, task, report.probes[task]);
   } else {
     measure_sharpness(team, params, band, report.sharpness_shares[band]);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analysis/scene_cut.h"
-#include "core/analysis/sensor_range.h"
+#include "core/analysis/sensor.h"
 #include "core/tone/adaptive.h"
 #include "core/tone/tone_tables.h"
 
@@ -11,12 +11,13 @@ namespace tonemap {
 TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
   return {mix(from.peak_position, to.peak_position, share), mix(from.end_position, to.end_position, share),
           mix(from.key_stops, to.key_stops, share),         mix(from.detail_slope, to.detail_slope, share),
-          mix(from.shadow_lift, to.shadow_lift, share),     mix(from.highlights, to.highlights, share)};
+          mix(from.shadow_lift, to.shadow_lift, share),     mix(from.black_code, to.black_code, share),
+          mix(from.white_code, to.white_code, share),       mix(from.highlights, to.highlights, share)};
 }
 
 // Puts the frame's own profile in the scratch. False if the frame is black, and so has none.
 template <class Team>
-TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
+TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Totals& totals, const FrameSetup& frame,
                                 SceneScratch& scratch) {
   const bool adaptive = params.method == Method::kAdaptive && !params.fixed_range;
   team.each(kNodes, [&](int node) {
@@ -24,7 +25,8 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
     scratch.target.share_below[node] = 1;
     if (node != 0) return;
     scratch.target.axis = frame.axis;
-    scratch.target.traits = {.shadow_lift = 1};
+    scratch.target.traits = {.shadow_lift = 1, .white_code = 1};
+    scratch.target.reach_position = scratch.target.headroom_share = 0;
   });
   if (!scan_histogram(team, totals, frame.axis, scratch)) return false;
   if (params.kind == SceneKind::kCounts) {
@@ -32,8 +34,9 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
     if (adaptive) adapt_to_counts(team, frame.axis, frame.slope_limit, scratch);
   } else {
     find_key(team, params, scratch);
-    if (adaptive && params.kind == SceneKind::kHdr) adapt_to_hdr(team, totals, scratch);
-    if (adaptive && params.kind == SceneKind::kSdr) adapt_to_sdr(team, scratch);
+    if (params.dehaze > 0) find_haze(team, scratch);
+    if (adaptive && params.kind == SceneKind::kHdr) adapt_to_hdr(team, params, totals, scratch);
+    if (adaptive && params.kind == SceneKind::kSdr) adapt_to_sdr(team, params, scratch);
   }
   return true;
 }
@@ -49,6 +52,7 @@ TONEMAP_SHARED void move_to_axis(Team& team, const Profile& from, const Axis& ax
     const auto moved = [&](float old_position) { return lanes::axis_position(axis, from.axis.level(old_position)); };
     to.axis = axis;
     to.traits = from.traits;
+    to.headroom_share = from.headroom_share;
     to.traits.peak_position = moved(from.traits.peak_position);
     to.traits.end_position = moved(from.traits.end_position);
     to.reach_position = moved(from.reach_position);
@@ -79,7 +83,7 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
   const float drift = probe[0] * share / kProbeShare;
   if (drift <= tuning::kCalmDriftCodes * params.elapsed) return share;
   // A profile that has been moved to another axis has its histogram blurred by a few nodes.
-  const int slack_nodes = axis.linear ? 3 : 0;
+  const int slack_nodes = axis.is_linear() ? 3 : 0;
   const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
     return std::max(to.share_below[node] - from.share_below[node + slack_nodes],
                     from.share_below[node] - to.share_below[node + slack_nodes]);
@@ -92,7 +96,7 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
 TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, const Traits& from, const Traits& to) {
   const float rise_stops = to.key_stops - previous_key_stops;
   const float lag_stops = to.key_stops - from.key_stops;
-  if (lag_stops <= 0 || rise_stops <= (axis.linear ? tuning::kLeastCountFadeStops : 0)) return 0;
+  if (lag_stops <= 0 || rise_stops <= (axis.is_linear() ? tuning::kLeastCountFadeStops : 0)) return 0;
   return std::min(rise_stops / std::max(lag_stops, +tuning::kFadeLagStops), 1.0F);
 }
 
@@ -102,6 +106,15 @@ struct Step {
   float ahead_share;
   bool steers;  // else later frames know nothing of it
 };
+
+// A warm object needs more headroom than a glint, but a flash of one frame must not get it.
+TONEMAP_SHARED float grown_headroom(const Profile& from, const Profile& target, const Step& step) {
+  constexpr float kSharePerFrame = 0.5F;
+  constexpr float kLeastExcessStops = 1;
+  if (!target.axis.is_linear() || !step.steers) return from.headroom_share;
+  const bool exceeds = (target.traits.peak_position - from.traits.end_position) * kCountAxisStops > kLeastExcessStops;
+  return exceeds ? std::min(from.headroom_share + kSharePerFrame, 1.0F) : mix(from.headroom_share, 0, step.ahead_share);
+}
 
 // `from` may be either profile of the memory.
 template <class Team>
@@ -117,7 +130,9 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
     if (node != 0) return;
     const Traits traits = from.traits;
     const float reach = std::max(from.reach_position, target.traits.peak_position);
+    const float headroom_share = grown_headroom(from, target, step);
     const auto move = [&](Profile& profile, float share) {
+      profile.headroom_share = headroom_share;
       profile.axis = target.axis;
       profile.traits = mix(traits, target.traits, share);
       profile.reach_position = mix(reach, target.traits.peak_position, share);
@@ -133,12 +148,12 @@ template <class Team>
 TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const SceneChange& change, SceneMemory& memory,
                                   const Profile& target) {
   const Axis axis = target.axis;
-  if (axis.linear) {
+  if (axis.is_linear()) {
     // A sensor's offset jitters from frame to frame, and jumps when the sensor calibrates itself.
-    team.once([&] { memory.ahead.axis.low_level += change.common_level; });
+    team.once([&] { memory.ahead.axis.shift(params.follows_offset ? change.common_level : 0); });
     move_to_axis(team, memory.ahead, axis, memory.shown);
   }
-  const Profile& from = axis.linear ? memory.shown : memory.ahead;
+  const Profile& from = axis.is_linear() ? memory.shown : memory.ahead;
   Step step{};
   if (!change.may_be_flash) {
     const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
@@ -152,8 +167,16 @@ TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const S
 
 // Returns whether the frame is a cut.
 template <class Team>
-TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& totals, const FrameAxis& frame,
-                          SceneMemory& memory, ToneTables& tables, SceneScratch& scratch) {
+TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, FrameSetup frame, SceneMemory& memory,
+                          ToneTables& tables, SceneScratch& scratch) {
+  team.each(1, [&](int) { tables.axis = frame.axis; });
+  params.restart = params.restart || frame.restarts;
+  // From here on, the counts of a light sensor are light like any other.
+  if (frame.axis.kind == AxisKind::kLightCounts) {
+    frame.axis = {};
+    params.kind = SceneKind::kHdr;
+    params.clips_at_white = true;
+  }
   constexpr float kForgottenTimes = 100;
   const bool had_profile = memory.has_profile && !params.restart;
   const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
@@ -161,10 +184,7 @@ TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& t
     const bool lit = find_target(team, params, totals, frame, scratch);
     // The profile outlasts a black frame, so that a fade through black comes back as it went.
     if (!had_profile || (lit && (change.cut || params.elapsed > kForgottenTimes))) {
-      team.once([&] {
-        scratch.target.reach_position = 0;
-        memory.has_profile = lit;
-      });
+      team.once([&] { memory.has_profile = lit; });
       advance(team, scratch.target, scratch.target, {1, 1, true}, memory);
     } else if (lit) {
       follow_target(team, params, change, memory, scratch.target);
@@ -172,34 +192,6 @@ TONEMAP_SHARED bool adapt(Team& team, const SceneParams& params, const Totals& t
   }
   write_tone_tables(team, params, frame.axis, memory.shown, tables, scratch);
   return change.cut;
-}
-
-// Fills in what a report and the scope say about the scene.
-template <class Team>
-TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Measurements& measured,
-                              const ToneTables& tables, const EncodeParams& encoding, bool cut, SceneSummary& summary) {
-  // Equalisation has bins of its own, and knows the extremes of every pixel.
-  const bool owns_bins = params.method != Method::kEqualize;
-  const Sums<1> samples = team.sum(kNodes, [&](int bin) {
-    if (owns_bins) {
-      const float light = lanes::interpolate(tables.curve.data(), node_position(bin));
-      summary.histogram[bin] = measured.totals.samples[bin];
-      summary.curve[bin] = lanes::encode(encoding, lanes::Triple<float>{light, light, light}).first;
-    }
-    return Sums<1>{static_cast<float>(measured.totals.samples[bin])};
-  });
-  team.once([&] {
-    SceneFigures& figures = summary.figures;
-    figures.scene_cut = cut;
-    figures.mean_level = static_cast<float>(measured.level_units) / kLevelUnits / std::max(samples[0], 1.0F);
-    if (!owns_bins) return;
-    figures.bins = kNodes;
-    figures.logarithmic = !tables.axis.linear;
-    figures.axis_low_level = tables.axis.level(0);
-    figures.axis_high_level = tables.axis.level(node_position(kNodes));
-    figures.min_level = measured.levels.low();
-    figures.max_level = measured.levels.high();
-  });
 }
 
 }  // namespace tonemap

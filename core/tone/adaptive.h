@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/frame_statistics.h"
+#include "core/tone/dehaze.h"
 
 namespace tonemap {
 
@@ -38,7 +39,8 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
     rank[node] = std::min(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
-    const float occupied = axis.linear ? 1 : std::min(std::min(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+    const float occupied =
+        axis.is_linear() ? 1 : std::min(std::min(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
     weight[node] = power(std::max(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
                    mix(tuning::kOutsideWeight, goals.floor, occupied);
   });
@@ -66,7 +68,7 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
 }
 
 template <class Team>
-TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch& scratch) {
+TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const Totals& totals, SceneScratch& scratch) {
   const Axis axis{};
   const NodeValues& share_below = scratch.target.share_below;
   const Sums<2> nodes = team.sum(kNodes, [&](int node) {
@@ -93,8 +95,10 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
   const float mean_light = code_to_light(mean_code);
   const float half_level = key_level * (1 - mean_light) / mean_light;
   Traits& traits = scratch.target.traits;
-  const float end_position =
+  float end_position =
       std::max(traits.peak_position, std::min(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+  // What a sensor has clipped is white.
+  if (params.clips_at_white) end_position = std::max(node_position(kWhiteNode), key_position + node_position(1));
   const float end_level = axis.level(end_position);
   // What the histogram's curve has left at that end goes to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);
@@ -113,7 +117,7 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const Totals& totals, SceneScratch&
 
 // A rendered picture has its black and white in place. What it may lack is light in its darkest quarter.
 template <class Team>
-TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
+TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScratch& scratch) {
   const Axis axis{};
   const Sums<2> codes = team.sum(kWhiteNode, [&](int node) {
     const float rise =
@@ -122,13 +126,16 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, SceneScratch& scratch) {
     return Sums<2>{rise * std::max(1 - (4 * below), 0.0F), rise * std::min(10 * (1 - below), 1.0F)};
   });
   team.once([&] {
-    scratch.target.traits.shadow_lift =
-        std::clamp(power(tuning::kGoodShadowCode / codes[0], tuning::kLiftExponent), 1.0F, +tuning::kMostLift);
-    scratch.target.traits.highlights = ramp(codes[1], tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
+    Traits& traits = scratch.target.traits;
+    const float shadows = std::max(dehazed(params, traits, codes[0]), 1e-3F);
+    traits.shadow_lift =
+        std::clamp(power(tuning::kGoodShadowCode / shadows, tuning::kLiftExponent), 1.0F, +tuning::kMostLift);
+    traits.highlights =
+        ramp(dehazed(params, traits, codes[1]), tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
   });
 }
 
-// count_range.h makes the axis long enough for this cap to mean max-gain codes per count.
+// find_thermal_axis() makes the axis long enough for this cap to mean max-gain codes per count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
   team.once([&] { scratch.target.traits.detail_slope = std::min(slope_limit, +tuning::kCountDetailSlope); });

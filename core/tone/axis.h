@@ -27,20 +27,56 @@ inline constexpr int kFirstLitNode = 109;
 // A linear axis of counts has no stops; its slopes and thresholds treat it as this many.
 inline constexpr float kCountAxisStops = 8;
 
-struct Axis {
-  bool linear;  // all zeros is the axis of light
-  float low_level;
-  float position_per_level;
+enum class AxisKind : std::uint8_t {
+  kLight,
+  kLightCounts,  // the same, of (level - low_level) * position_per_level
+  kLinear,
+};
 
-  TONEMAP_SHARED float stops() const { return linear ? kCountAxisStops : kLightAxisStops; }
+// An empty stretch of a linear axis, most of which is left out.
+struct Gap {
+  float start_level;
+  float inverse_length;
+  float removed_level;  // 0 is no gap
+};
+
+// All zeros is the axis of light.
+struct Axis {
+  AxisKind kind;
+  float low_level;  // with the gaps closed
+  float position_per_level;
+  std::array<Gap, 4> gaps;  // longest first
+
+  TONEMAP_SHARED bool is_linear() const { return kind == AxisKind::kLinear; }
+  TONEMAP_SHARED bool has_gaps() const { return gaps[0].removed_level > 0; }
+  TONEMAP_SHARED float stops() const { return is_linear() ? kCountAxisStops : kLightAxisStops; }
 
   TONEMAP_SHARED float level(float position) const {
-    return linear ? low_level + (position / position_per_level)
-                  : kBlackOffset * (exp2f(position * kLightAxisStops) - 1);
+    if (is_linear()) return with_gaps(low_level + (position / position_per_level));
+    const float light = kBlackOffset * (exp2f(position * kLightAxisStops) - 1);
+    return kind == AxisKind::kLight ? light : low_level + (light / position_per_level);
+  }
+
+  TONEMAP_SHARED void shift(float offset_level) {
+    low_level += offset_level;
+    for (Gap& gap : gaps) gap.start_level += offset_level;
   }
 
   TONEMAP_SHARED static Axis between(float low_level, float high_level) {
-    return {true, low_level, 1 / (high_level - low_level)};
+    return {AxisKind::kLinear, low_level, 1 / (high_level - low_level)};
+  }
+
+ private:
+  // Undoes close_gaps().
+  TONEMAP_SHARED float with_gaps(float closed_level) const {
+    float level = closed_level;
+    for (const Gap& gap : gaps) {
+      if (gap.removed_level == 0) break;
+      float closed_start = gap.start_level;
+      for (const Gap& other : gaps) closed_start -= other.start_level < gap.start_level ? other.removed_level : 0;
+      level += gap.removed_level * ramp(closed_level - closed_start, 0, (1 / gap.inverse_length) - gap.removed_level);
+    }
+    return level;
   }
 };
 
@@ -76,7 +112,8 @@ struct ToneTables {
   Table<float, kMaxBins> bin_codes;  // the output code of each bin of `equalize`
   Axis axis;
   BinRange bins;
-  Line whitening;  // of bright colours, by position: it starts at 0 and is complete at 1
+  float veil_level;  // of haze, which is taken off SDR colours
+  Line whitening;    // of bright colours, by position: it starts at 0 and is complete at 1
 };
 
 }  // namespace tonemap

@@ -20,10 +20,10 @@ TONEMAP_SHARED float natural_code(float level, float key_nits, float end_level) 
 
 // Keeps highlights apart that exceed the curve's end by up to `excess_stops`, at the cost of the codes nearest white.
 // `code` is the curve's, for a level that lies `beyond_stops` above that end.
-TONEMAP_SHARED float with_headroom(float code, float beyond_stops, float excess_stops) {
+TONEMAP_SHARED float with_headroom(float code, float beyond_stops, float excess_stops, float most_codes) {
   constexpr float kNegligibleStops = 1e-3F;
   if (excess_stops < kNegligibleStops) return code;
-  const float headroom = tuning::kHeadroomCodes * excess_stops / (excess_stops + tuning::kHalfHeadroomStops);
+  const float headroom = most_codes * excess_stops / (excess_stops + tuning::kHalfHeadroomStops);
   return shoulder(code, 1 - (tuning::kHeadroomBlend * headroom), 1, 1 - headroom) +
          (headroom * std::clamp(beyond_stops / excess_stops, 0.0F, 2.0F));
 }

@@ -26,10 +26,13 @@ struct SceneParams {
   float strength;
   float max_gain;
   float local_contrast;
+  float dehaze;
   float elapsed;  // in adaptation times; very many judge the frame alone
   bool restart;
   bool freeze;
-  bool fixed_range;  // of counts: the ends of the axis are black and white
+  bool follows_offset;  // of counts
+  bool clips_at_white;  // a light sensor
+  bool fixed_range;     // of counts: the ends of the axis are black and white
 };
 
 using NodeValues = std::array<float, kNodes>;
@@ -40,13 +43,16 @@ struct Traits {
   float key_stops;     // the scene's brightness: log2 of nits, or of the spread of counts
   float detail_slope;  // the contrast that texture should have, in output code values per stop
   float shadow_lift;   // SDR: the wanted slope at black
-  float highlights;    // SDR: how bright the brightest tenth is
+  float black_code;    // SDR: what dehaze takes to black and to white
+  float white_code;
+  float highlights;  // SDR: how bright the brightest tenth is
 };
 
 // How a scene wants to be shown, whatever the settings. Adaptation mixes profiles.
 struct alignas(16) Profile {
   Axis axis;
   Traits traits;
+  float headroom_share;    // of thermal counts: how far the headroom has grown
   float reach_position;    // the peak, but followed upwards at once
   NodeValues share_below;  // the cumulative histogram of lit samples
   NodeValues curve;        // of `adaptive`, in output code values

@@ -4,6 +4,7 @@
 #include "core/pixel/lanes.h"
 #include "core/support/team.h"
 #include "core/tone/curves.h"
+#include "core/tone/dehaze.h"
 #include "core/tone/natural.h"
 #include "core/tone/scene.h"
 
@@ -31,6 +32,7 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
     if (params.fixed_range) return code_to_light(position);
     return code_to_light(adaptive ? mix(position, profile_code, params.strength) : profile_code);
   }
+  if (params.dehaze > 0) level = code_to_light(dehazed(params, traits, light_to_code(level)));
   if (params.method == Method::kNatural) {
     return code_to_light(natural_code(level, exp2f(traits.key_stops), top_level(params, traits.end_position)));
   }
@@ -69,7 +71,7 @@ struct Headroom {
     if (!follows_scene || params.fixed_range) return;
     start_position = profile.traits.end_position;
     float reach_position = profile.reach_position;
-    if (!axis.linear) {
+    if (!axis.is_linear()) {
       start_position = lanes::axis_position(axis, top_level(params, start_position));
       reach_position = lanes::axis_position(axis, top_level(params, reach_position));
     }
@@ -81,14 +83,16 @@ struct Headroom {
 TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const Profile& profile,
                              const Headroom& headroom, int node) {
   // Counts have an unknown offset, so their exposure acts on the output.
-  const float level = axis.linear ? 0 : axis.level(node_position(node)) * params.exposure_gain;
-  const float position = axis.linear ? node_position(node) : lanes::axis_position(axis, level);
+  const float level = axis.is_linear() ? 0 : axis.level(node_position(node)) * params.exposure_gain;
+  const float position = axis.is_linear() ? node_position(node) : lanes::axis_position(axis, level);
   float light = tone_of(params, profile.traits, level, position, value_at(profile.curve, position));
   if (headroom.excess_stops > 0) {
     const float beyond_stops = (position - headroom.start_position) * axis.stops();
-    light = code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops));
+    light =
+        code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops,
+                                    mix(tuning::kHeadroomCodes, tuning::kCountHeadroomCodes, profile.headroom_share)));
   }
-  return axis.linear ? light * params.exposure_gain : light;
+  return axis.is_linear() ? light * params.exposure_gain : light;
 }
 
 // It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
@@ -111,7 +115,7 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
 
   team.each(kNodes, [&](int node) {
     tables.curve[node] = line_from(node, luminance[node], luminance[std::min(node + 1, kNodes - 1)]);
-    if (node == 0) tables.axis = axis;
+    if (node == 0) tables.veil_level = code_to_light(params.dehaze * traits.black_code);
     const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
     if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
       const float start = node_position(node) + (ramp(tuning::kWhiteningStart, luminance[node], next) / kLastNode);

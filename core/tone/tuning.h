@@ -90,6 +90,58 @@ inline constexpr int kCountBlurStepNodes = 8;          // 2 to 16
 inline constexpr float kCountAxisMargin = 1.4F;
 inline constexpr float kNaturalCountAxisMargin = 1.2F;
 
+// An empty stretch of counts keeps this share of the length of all that is occupied. 0.05 to 0.3.
+inline constexpr float kKeptGapShare = 0.1F;
+// A warm object that stays gets this much headroom, after two frames. 0.15 to 0.35.
+inline constexpr float kCountHeadroomCodes = 0.28F;
+
+// Telling sensors apart, by the tenth percentile of their counts, and by its ratio to the upper quartile.
+
+// No thermal core has a smaller offset, and few light sensors a larger black level. 800 to 2000.
+inline constexpr float kLeastThermalCounts = 1100;
+// The ratio above which a first frame is thermal, and below which even a later one is light. 0.5 to 0.8; 0.3 to 0.5.
+inline constexpr float kThermalEvenness = 0.6F;
+inline constexpr float kPlainLightEvenness = 0.45F;
+
+// Light sensors.
+
+// An estimate of black is at most these shares of white, where sensors have a 16th, and of the median. 0.063 to 0.1;
+// 0.8 to 1.
+inline constexpr float kMostBlackShare = 0.066F;
+inline constexpr float kMostBlackOfMedian = 0.95F;
+// It rises so many times more slowly than it falls. 10 to 1000.
+inline constexpr float kBlackRiseTimes = 100;
+// Added to light before the demosaic takes its root, so that noise below black averages out. 0.002 to 0.05.
+inline constexpr float kMosaicPedestal = 0.01F;
+
+// Automatic white balance.
+
+// Darker cells say nothing of the light's colour, and nor do those near clipping. 0.001 to 0.02; 0.8 to 0.97.
+inline constexpr float kDarkestGrey = 0.002F;
+inline constexpr float kBrightestGrey = 0.93F;
+// The stops of red's gain and blue's add up to about this, give or take the second. 1.2 to 2; 0.5 to 1.5.
+inline constexpr float kUsualGainSumStops = 1.6F;
+inline constexpr float kUsualGainSpreadStops = 0.65F;
+// In daylight red's is so much above blue's. Lamps lie up to two stops below, so this is held half as firmly. 0 to 0.7.
+inline constexpr float kDaylightGainStops = 0.5F;
+// The rounds of the mean shift, their reach, and the last one's. 2 to 5; 0.3 to 0.8; 0.1 to 0.4.
+inline constexpr int kMeanShiftRounds = 4;
+inline constexpr float kMeanShiftStops = 0.35F;
+inline constexpr float kLastShiftStops = 0.12F;
+
+// `dehaze`.
+
+// This share of the samples at each end becomes black and white. 0.001 to 0.01.
+inline constexpr float kHazeTail = 0.005F;
+// A picture that spans fewer codes than the first is flat, and is left alone; from the second it is stretched in full.
+// 0.03 to 0.08; 0.12 to 0.25.
+inline constexpr float kFlatCodes = 0.06F;
+inline constexpr float kHazyCodes = 0.18F;
+// The steepest stretch. 2 to 6.
+inline constexpr float kMostDehazeGain = 4;
+// The veil that is taken off a colour is at most this share of it, or noise would turn to colour. 0.4 to 0.8.
+inline constexpr float kMostVeilShare = 0.65F;
+
 // Sharing out slopes by the histogram.
 
 // A stop weighs its share of the samples to this power. 0.5 to 1.

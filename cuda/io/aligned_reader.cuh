@@ -90,6 +90,7 @@ class AlignedReader {
  public:
   static constexpr int kWidth = 8;
   static constexpr bool kIsAligned = true;
+  static constexpr int kUnrolledRows = 2;
   using Source = AlignedSource;
 
   static bool fits(const Picture& picture) {
@@ -109,12 +110,13 @@ class AlignedReader {
 
   // Tells the compiler what always holds here, so that it is never tested.
   __device__ __forceinline__ static DecodeParams known(DecodeParams params) {
-    params.is_rgb = false;
+    params.is_rgb = params.is_mosaic = false;
     params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
     return params;
   }
 
-  __device__ __forceinline__ AlignedReader(const AlignedSource& source, int x, int y) : source_(source) {
+  __device__ __forceinline__ AlignedReader(const AlignedSource& source, const DecodeParams& /*decode*/, int x, int y)
+      : source_(source) {
     luma_ = {source.luma.load<LumaWords, kLast>(x * sizeof(Word), y),
              source.luma.load<LumaWords, kLast>(x * sizeof(Word), y + 1)};
     const int after = x + kWidth == source.width() ? 3 : 4;

@@ -16,19 +16,22 @@ __device__ __forceinline__ Floats<kCount> widen_chroma(const Floats<kSamples>& c
   });
 }
 
-// Any format, size and stride. Pixels beyond the frame repeat its edge.
+// Any format but Bayer, and any size and stride. Pixels beyond the frame repeat its edge.
 class AnyReader {
  public:
   static constexpr int kWidth = 4;
   static constexpr bool kIsAligned = false;
   using Source = Picture;
 
-  static bool fits(const Picture& /*picture*/) { return true; }
+  static constexpr int kUnrolledRows = 1;
+
+  static bool fits(const Picture& picture) { return picture.family != Family::kBayer; }
   static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
   __device__ __forceinline__ static DecodeParams known(const DecodeParams& params) { return params; }
   __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
 
-  __device__ AnyReader(const Picture& picture, int x, int y) : picture_(picture), x_(x), y_(y) {}
+  __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, int x, int y)
+      : picture_(picture), x_(x), y_(y) {}
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {
     const int y = min(y_ + row, picture_.height() - 1);

@@ -1,6 +1,6 @@
 // Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
 #include "cuda/io/aligned_reader.cuh"
-#include "cuda/io/any_reader.cuh"
+#include "cuda/io/mosaic_reader.cuh"
 #include "cuda/kernels/frame_walk.cuh"
 #include "cuda/kernels/histogram.cuh"
 
@@ -16,14 +16,17 @@ struct EqualizeParams {
   DecodeParams decode;
   Rect region;  // in the field's own rows
   int bins;
+  bool setup_on_device;
 };
 
 template <class Reader, class Take>
-__device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const Line* transfer, Take take) {
+__device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const DeviceState& state,
+                                              const Line* transfer, Take take) {
+  DecodeParams decode = Reader::known(params.decode);
+  if (!Reader::kIsAligned && params.setup_on_device) decode.levels = state.setup.levels;
   FrameWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
-    const Reader reader(params.source, x, y);
+    const Reader reader(params.source, decode, x, y);
     const auto take_row = [&](int row) {
-      const DecodeParams decode = Reader::known(params.decode);
       const auto light = lanes::decode(decode, transfer, reader.row(row));
       // The aligned path is only taken for a whole frame of integers, so there every pixel counts.
       const auto stops = Reader::kIsAligned ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
@@ -35,7 +38,7 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
         }
       }
     };
-    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kIsAligned ? 2 : 1;
+    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows
     for (int row = 0; row < 2; ++row) take_row(row);
   });
@@ -47,7 +50,7 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_p
   __shared__ LineTable transfer;
   block_copy<kThreads>(transfer, state->transfer);
   await_earlier_work();
-  const auto produce = [&](auto take) { produce_stops<Reader>(params, transfer.data(), take); };
+  const auto produce = [&](auto take) { produce_stops<Reader>(params, *state, transfer.data(), take); };
   if constexpr (kPass == EqualizePass::kBins) {
     count_into_bins(state->equalize, params.bins, produce);
   } else {
@@ -59,7 +62,7 @@ template <class Reader>
 void launch_with(const Queue& queue, const FramePlan& plan, const Picture& source, const Rect& region,
                  EqualizePass pass, DeviceState* state) {
   const EqualizeParams<Reader> params{typename Reader::Source(source), Reader::adapted(plan.pixel.decode, source),
-                                      region, plan.bins};
+                                      region, plan.bins, plan.finds_setup()};
   const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
@@ -79,6 +82,8 @@ void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const Field
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {
     launch_with<AlignedReader<std::uint16_t>>(queue, plan, source, region, pass, state);
+  } else if (MosaicReader::fits(source)) {
+    launch_with<MosaicReader>(queue, plan, source, region, pass, state);
   } else {
     launch_with<AnyReader>(queue, plan, source, region, pass, state);
   }

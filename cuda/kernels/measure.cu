@@ -14,8 +14,8 @@ struct MeasureParams {
   Picture input;
   DecodeParams decode;
   SampleGrid sample_grid;
-  Axis axis;
-  bool axis_on_device;
+  FrameSetup setup;
+  bool setup_on_device;
   bool needs_cells;
   bool needs_levels;
 };
@@ -70,14 +70,35 @@ __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included inc
           reduce_lanes<kCellSamples>(own.low, Least{}), reduce_lanes<kCellSamples>(own.high, Most{})};
 }
 
-__device__ __forceinline__ void add_levels(const CellSums& levels, bool leads_cell, Measurements& total) {
-  const std::uint64_t units =
-      reduce_lanes(leads_cell ? static_cast<std::uint64_t>(levels.sum * kLevelUnits) : 0, std::plus<>{});
-  const float low = reduce_lanes(levels.low, Least{});
-  const float high = reduce_lanes(levels.high, Most{});
+// What only a report needs, of the samples for which `included(row)` holds.
+template <class Included>
+__device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, const Samples& levels,
+                                           float channel_level, const FrameSetup& setup, Included included, Totals& own,
+                                           Measurements& total) {
+  std::array<float, 4> sums{};
+  float low = kInfiniteLight;
+  float high = 0;
+#pragma unroll
+  for (int row = 0; row < kCellSamples; ++row) {
+    if (!included(row)) continue;
+    const std::array parts{light.first[row] * channel_level, light.second[row] * channel_level,
+                           light.third[row] * channel_level, levels[row]};
+    for (int part = 0; part < 4; ++part) sums[part] += std::clamp(parts[part], 0.0F, +kMaxSummedLevel);
+    low = fminf(low, levels[row]);
+    high = fmaxf(high, levels[row]);
+    const float highest = lanes::highest_from_zero(light.first[row], light.second[row], light.third[row]);
+    if (highest <= setup.dark_light) atomicAdd(&own.clipped_low, 1U);
+    if (highest >= setup.clipped_light) atomicAdd(&own.clipped_high, 1U);
+  }
+  for (float& sum : sums) sum = reduce_lanes(sum, std::plus<>{});
+  low = reduce_lanes(low, Least{});
+  high = reduce_lanes(high, Most{});
   if (thread_index() % kWarpSize != 0 || low > high) return;
-  atomicAdd(reinterpret_cast<unsigned long long*>(&total.level_units), units);
-  atomic_widen(total.levels, Extremes::of(low, high));
+  for (int part = 0; part < 4; ++part) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(&total.light_units[part]),
+              static_cast<unsigned long long>(sums[part] * kLevelUnits));
+  }
+  atomic_widen(total.levels, Extremes::of(fminf(low, kMaxSummedLevel), fminf(high, kMaxSummedLevel)));
 }
 
 __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
@@ -104,9 +125,13 @@ __global__ __launch_bounds__(kThreads,
   __syncthreads();
   await_earlier_work();
 
-  const Axis axis = params.axis_on_device ? state->frame_axis.axis : params.axis;
-  const Samples levels =
-      lanes::measurable_level(params.decode, lanes::decode(params.decode, transfer.data(), column.read(params.input)));
+  const FrameSetup& setup = params.setup_on_device ? state->setup : params.setup;
+  const Axis& axis = setup.axis;
+  const Pixels<kCellSamples> values = column.read(params.input);
+  DecodeParams decode = params.decode;
+  decode.levels = setup.levels;
+  const Pixels<kCellSamples> light = lanes::decode_sample(decode, transfer.data(), values);
+  const Samples levels = lanes::measurable_level(decode, light);
   const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
   const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0; };
   const auto is_counted = [&](int row) { return is_measured(row) && column.metered; };
@@ -130,30 +155,41 @@ __global__ __launch_bounds__(kThreads,
              [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
   }
   if (params.needs_levels) {
-    add_levels(sum_cell(minimum(levels, Samples(kMaxSummedLevel)), is_counted), leads_cell, state->measured);
+    add_lights(light, levels, decode.channel_level, setup, is_counted, totals, state->measured);
   }
   __syncthreads();
   add_totals(totals, state->measured.totals);
 }
 
 // A thermal scene has few distinct counts, so lanes that agree add once.
+__device__ __forceinline__ void add_one(std::uint32_t& total, [[maybe_unused]] std::uint32_t count) {
+#if __CUDA_ARCH__ >= 700
+  const unsigned peers = __match_any_sync(__activemask(), count);
+  if (__ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&total, __popc(peers));
+#else
+  atomicAdd(&total, 1U);
+#endif
+}
+
 __global__ __launch_bounds__(kThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
                                                           const SampleGrid sample_grid, DeviceState* state) {
+  __shared__ Table<std::uint32_t, kNodes> chunks;
+  block_clear<kThreads>(chunks);
   const Column column(sample_grid);
+  __syncthreads();
   await_earlier_work();
-  const Samples values = column.read(input).first;
+  const auto [first, second, third] = column.read(input);
+  const Samples values = input.family == Family::kBayer ? minimum(first, minimum(second, third)) : first;
 #pragma unroll
   for (int row = 0; row < kCellSamples; ++row) {
     const bool counted = column.exists(row) && column.metered;
-    const std::uint32_t count = counted ? count_of(values[row]) : kCountBins;
-#if __CUDA_ARCH__ >= 700
-    const unsigned peers = __match_any_sync(kWholeWarp, count);
-#else
-    const unsigned peers = 1U << (threadIdx.x % kWarpSize);
-#endif
-    if (counted && __ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) {
-      atomicAdd(&state->counts[count], __popc(peers));
-    }
+    const std::uint32_t count = count_of(values[row]);
+    if (counted) add_one(state->counts.counts[count], count);
+    if (counted) atomicAdd(&chunks[count / kCountsPerChunk], 1U);
+  }
+  __syncthreads();
+  for (int chunk = thread_index(); chunk < kNodes; chunk += kThreads) {
+    if (chunks[chunk] != 0) atomicAdd(&state->counts.chunks[chunk], chunks[chunk]);
   }
 }
 
@@ -173,8 +209,8 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
   const MeasureParams params{.input = plan.input,
                              .decode = plan.pixel.decode,
                              .sample_grid = plan.sample_grid,
-                             .axis = plan.frame_axis.axis,
-                             .axis_on_device = plan.finds_range(),
+                             .setup = plan.setup,
+                             .setup_on_device = plan.finds_setup(),
                              .needs_cells = plan.needs_cells(),
                              .needs_levels = plan.summarises()};
   launch(queue, "measure", measure, blocks_for(plan.sample_grid), kThreads, params, state);

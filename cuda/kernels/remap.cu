@@ -1,6 +1,7 @@
 // Reads a field once, shades it and writes it once. A kernel is a reader, a shader and a writer.
 #include "cuda/io/aligned_writer.cuh"
 #include "cuda/io/any_writer.cuh"
+#include "cuda/io/mosaic_reader.cuh"
 #include "cuda/kernels/frame_walk.cuh"
 #include "cuda/kernels/remap_tables.cuh"
 #include "cuda/kernels/shaders.cuh"
@@ -14,6 +15,7 @@ struct RemapParams {
   typename Writer::Target target;
   PixelParams pixel;
   GuidePlaces guide;
+  bool setup_on_device;
 };
 
 // A multiprocessor runs one block, of as many threads as leave each enough registers.
@@ -34,12 +36,13 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
   lanes::Tables tables = await_tables<kThreads>(params.pixel.render, *state);
   PixelParams pixel = Shader::known(params.pixel, tables);
   pixel.decode = Reader::known(pixel.decode);
+  if (!Reader::kIsAligned && params.setup_on_device) pixel.decode.levels = state->setup.levels;
 
   walk.each([&](int x, int y) {
-    const Reader reader(params.source, x, y);
+    const Reader reader(params.source, pixel.decode, x, y);
     prefetch(walk.after({x, y}));
     Writer writer(target, shared, x, y);
-    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kIsAligned ? 2 : 1;
+    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows
     for (int row = 0; row < 2; ++row) {
       const auto find_guide = [&] { return guide_of<kWidth>(params.guide, state->guide, x, y + row); };
@@ -64,8 +67,11 @@ struct Remap {
     const bool cells_fit = !plan.pixel.render.local_contrast || plan.sample_grid.across.cell_pixels() >= Reader::kWidth;
     if (!Reader::fits(field.source) || !Shader::fits(plan.pixel) || !Writer::fits(field, plan.pixel) || !cells_fit)
       return false;
-    RemapParams<Reader, Writer> params{
-        typename Reader::Source(field.source), {field, plan.pixel.encode}, plan.pixel, {plan.sample_grid, field}};
+    RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
+                                       {field, plan.pixel.encode},
+                                       plan.pixel,
+                                       {plan.sample_grid, field},
+                                       plan.finds_setup()};
     params.pixel.decode = Reader::adapted(params.pixel.decode, field.source);
     launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>,
            resident_blocks(queue, field.target, Reader::kWidth, kThreads, 1), kThreads, params, state);
@@ -75,7 +81,7 @@ struct Remap {
 
 }  // namespace
 
-// The quickest combination that fits. The last fits everything.
+// The quickest combination that fits. The last two fit everything.
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
   using Bytes420 = AlignedReader<std::uint8_t, true>;
   using Words420 = AlignedReader<std::uint16_t, true>;
@@ -84,6 +90,7 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
       remap.launch_with<Words420, PqShader<true>, AlignedWriter<Target420::kByteChroma>>() ||
       remap.launch_with<Words420, UngradedShader, AlignedWriter<Target420::kAny>>() ||
       remap.launch_with<Bytes420, UngradedShader, AlignedWriter<Target420::kAny>>() ||
+      remap.launch_with<MosaicReader, AnyShader, AnyWriter<4>>() ||
       remap.launch_with<AnyReader, AnyShader, AnyWriter<4>>();
 }
 

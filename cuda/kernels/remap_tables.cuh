@@ -21,8 +21,8 @@ __device__ __forceinline__ lanes::Tables await_tables(const RenderParams& render
     block_copy<kThreads>(own.curve, state.tables.curve);
     if (render.local_contrast) block_copy<kThreads>(own.detail, state.tables.detail);
   }
-  const lanes::Tables tables{transfer.data(),   own.curve.data(),  own.detail.data(),     own.bin_codes.data(),
-                             state.tables.axis, state.tables.bins, state.tables.whitening};
+  const lanes::Tables tables{transfer.data(),   own.curve.data(),  own.detail.data(),      own.bin_codes.data(),
+                             state.tables.axis, state.tables.bins, state.tables.whitening, state.tables.veil_level};
   __syncthreads();
   return tables;
 }

@@ -1,4 +1,5 @@
 // The small kernels between a measuring pass and the remap. Their logic is in core/, shared with the CPU engine.
+#include "core/analysis/summary.h"
 #include "core/tone/adaptation.h"
 #include "cuda/kernels/block_team.cuh"
 
@@ -12,8 +13,8 @@ struct AdaptParams {
   SceneParams scene;
   EncodeParams encode;
   SampleGrid sample_grid;
-  FrameAxis frame_axis;
-  bool axis_on_device;
+  FrameSetup setup;
+  bool setup_on_device;
   bool summarises;
 };
 
@@ -41,19 +42,14 @@ __global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CO
   block_copy<kThreads>(memory, state->memory);
   await_earlier_work();
   block_copy<kThreads>(measured, state->measured);
-  const FrameAxis frame = params.axis_on_device ? state->frame_axis : params.frame_axis;
+  const FrameSetup frame = params.setup_on_device ? state->setup : params.setup;
   __syncthreads();
   block_clear<kThreads>(state->measured);
   const bool cut = adapt(team, params.scene, measured.totals, frame, memory, state->tables, scratch);
   block_copy<kThreads>(state->memory, memory);
-  if (params.summarises) summarise(team, params.scene, measured, state->tables, params.encode, cut, state->summary);
-}
-
-__global__ __launch_bounds__(kThreads) void find_range(const SceneParams params, DeviceState* state) {
-  __shared__ SceneScratch scratch;
-  await_earlier_work();
-  Team team;
-  find_count_range(team, params, state->memory, state->counts, state->frame_axis, scratch);
+  if (params.summarises) {
+    summarise(team, params.scene, frame, measured, state->tables, params.encode, cut, state->summary, scratch);
+  }
 }
 
 __global__ __launch_bounds__(kThreads) void scan(int bins, DeviceState* state) {
@@ -65,13 +61,9 @@ __global__ __launch_bounds__(kThreads) void scan(int bins, DeviceState* state) {
 
 }  // namespace
 
-void launch_find_count_range(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "find the range of counts", find_range, 1, kThreads, plan.scene, state);
-}
-
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const AdaptParams params{plan.scene,      plan.pixel.encode,  plan.sample_grid,
-                           plan.frame_axis, plan.finds_range(), plan.summarises()};
+  const AdaptParams params{plan.scene, plan.pixel.encode,  plan.sample_grid,
+                           plan.setup, plan.finds_setup(), plan.summarises()};
   launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kThreads, params, state);
 }
 

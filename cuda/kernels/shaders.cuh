@@ -17,12 +17,13 @@ struct AnyShader {
 struct UngradedShader {
   static bool fits(const PixelParams& params) {
     const RenderParams& render = params.render;
-    return !render.grades && render.kind != SceneKind::kCounts && render.rendering != Rendering::kSignal;
+    return !render.grades && !render.dehazes && render.kind != SceneKind::kCounts &&
+           render.rendering != Rendering::kSignal;
   }
 
   __device__ __forceinline__ static PixelParams known(PixelParams params, lanes::Tables& tables) {
     tables.axis = {};
-    params.render.grades = false;
+    params.render.grades = params.render.dehazes = false;
     __builtin_assume(params.render.kind != SceneKind::kCounts);
     __builtin_assume(params.render.rendering != Rendering::kSignal);
     return params;

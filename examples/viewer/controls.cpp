@@ -61,7 +61,7 @@ GtkWidget* make_controls(GstElement* filter) {
     gtk_grid_attach(GTK_GRID(grid), widget, 1, row++, 1, 1);
   };
   add_row("preset", make_presets(filter));
-  for (const char* name : {"method", "view", "palette"}) add_row(name, make_menu(filter, name));
+  for (const char* name : {"method", "view", "palette", "white-balance"}) add_row(name, make_menu(filter, name));
 
   struct Slider {
     const char* name;
@@ -71,6 +71,7 @@ GtkWidget* make_controls(GstElement* filter) {
   for (const auto& [name, low, high] : {Slider{"exposure", -4, 4},
                                         {"strength", 0, 1},
                                         {"local-contrast", 0, 3},
+                                        {"dehaze", 0, 1},
                                         {"saturation", 0, 2},
                                         {"temperature", -1, 1},
                                         {"tint", -1, 1},

@@ -1,4 +1,5 @@
-// Shows a file or a camera through cudatonemap. A click probes the colour there.
+// Shows a file or a camera through cudatonemap. A click probes the colour there, and with white-balance=probe
+// makes it grey.
 // Usage: tonemap-viewer FILE | URI | /dev/videoN
 #include <gst/video/video.h>
 
@@ -97,6 +98,8 @@ gboolean on_message(GstBus* /*bus*/, GstMessage* message, gpointer data) {
 GstElement* make_pipeline(const std::string& input, GError** error) {
   g_autofree gchar* type = g_content_type_guess(input.c_str(), nullptr, 0, nullptr);
   std::string source = "urisourcebin name=source ! decodebin";
+  // No decoder takes Bayer, which is as raw as the element's other input.
+  source += " caps=\"video/x-raw(ANY);video/x-bayer\"";
   // A still is repeated, so that the controls have frames to act on.
   if (g_str_has_prefix(type, "image/")) source += " ! imagefreeze ! video/x-raw,framerate=15/1";
   if (g_str_has_suffix(type, "exr")) {

@@ -21,6 +21,16 @@ constexpr auto kCudaFormats = std::to_array<std::string_view>({
 #endif
 });
 
+// The size is left open so that too large a frame gets a message, not a failure to link.
+constexpr const char* kAnyGeometry =
+    ",width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
+
+std::string bayer_video() {
+  std::string formats;
+  for (const PixelFormat& format : bayer_formats()) formats += (formats.empty() ? "" : ",") + std::string(format.name);
+  return kBayerMediaType + (",format={" + formats + "}") + kAnyGeometry;
+}
+
 std::string raw_video(GstPadDirection pad, const std::string& features) {
   const bool on_device = features == kCudaMemoryFeature;
   std::string formats;
@@ -29,9 +39,7 @@ std::string raw_video(GstPadDirection pad, const std::string& features) {
     if (on_device && std::ranges::find(kCudaFormats, format.name) == kCudaFormats.end()) continue;
     formats += (formats.empty() ? "" : ",") + std::string(format.name);
   }
-  // The size is left open so that too large a frame gets a message, not a failure to link.
-  return "video/x-raw(" + features + "),format={" + formats +
-         "},width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
+  return "video/x-raw(" + features + "),format={" + formats + "}" + kAnyGeometry;
 }
 
 // Lower is better.
@@ -113,7 +121,8 @@ Caps template_caps(GstPadDirection pad) {
   const std::string system = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
   const std::string overlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
   const std::string caps = (TONEMAP_HAS_CUDA ? raw_video(pad, kCudaMemoryFeature) : "") + raw_video(pad, system) +
-                           raw_video(pad, system + "," + overlays) + raw_video(pad, overlays);
+                           raw_video(pad, system + "," + overlays) + raw_video(pad, overlays) +
+                           (pad == GST_PAD_SINK ? bayer_video() : "");
   return Caps(gst_caps_from_string(caps.c_str()));
 }
 
@@ -131,6 +140,12 @@ Caps opposite_caps(GstPadDirection pad, const GstCaps* caps) {
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
     gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
                                 nullptr);
+  }
+  // Either pad's media type may be the other's too.
+  for (guint index = 0, count = gst_caps_get_size(freed.get()); index < count; ++index) {
+    GstStructure* other = gst_structure_copy(gst_caps_get_structure(freed.get(), index));
+    gst_structure_set_name(other, gst_structure_has_name(other, kBayerMediaType) ? "video/x-raw" : kBayerMediaType);
+    gst_caps_append_structure(freed.get(), other);
   }
   gst_caps_set_features_simple(freed.get(), gst_caps_features_new_any());
   const Caps possible = template_caps(pad == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK);

@@ -26,8 +26,12 @@ void check_size(const GstStructure* fields) {
 GstVideoInfo untagged_info(const GstCaps* caps, const PixelFormat& format) {
   const Caps plain(gst_caps_copy(caps));
   gst_structure_remove_field(gst_caps_get_structure(plain.get(), 0), "colorimetry");
-  // GStreamer knows the float formats only from 1.30.
-  if (format.is_float()) gst_caps_set_simple(plain.get(), "format", G_TYPE_STRING, "RGBA64_LE", nullptr);
+  // GStreamer knows GRAY10_LE16 from 1.26, the float formats from 1.30, and has no layouts for Bayer.
+  const char* stand_in = word_bytes(format.storage) == 1 ? "GRAY8" : "GRAY16_LE";
+  if (format.is_float() || format.color_components() == 1) {
+    gst_structure_set_name(gst_caps_get_structure(plain.get(), 0), "video/x-raw");
+    gst_caps_set_simple(plain.get(), "format", G_TYPE_STRING, format.is_float() ? "RGBA64_LE" : stand_in, nullptr);
+  }
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, plain.get())) refuse("These are not valid video caps: " + to_string(caps));
   // The default colorimetry brought a default siting with it.
@@ -42,7 +46,9 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   const char* name = gst_structure_get_string(fields, "format");
   const PixelFormat* format = name != nullptr ? find_pixel_format(name) : nullptr;
-  if (format == nullptr) refuse("The pixel format is not supported; put videoconvert before this: " + to_string(caps));
+  if (format == nullptr || (format->family == Family::kBayer) != gst_structure_has_name(fields, kBayerMediaType)) {
+    refuse("The pixel format is not supported; put videoconvert before this: " + to_string(caps));
+  }
   check_size(fields);
   if (g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "alternate") == 0 ||
       g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "fields") == 0) {
@@ -50,6 +56,12 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   }
 
   const GstVideoInfo info = untagged_info(caps, *format);
+  // Whatever a driver tags it with, a mosaic is linear light.
+  if (format->family == Family::kBayer) {
+    return {.info = info,
+            .format = {format, {.transfer = Transfer::kLinear, .gamma = 1, .full_range = true}},
+            .has_transfer = true};
+  }
   GstVideoColorimetry tags =
       override_tags ? *override_tags : parse_color_tags(gst_structure_get_string(fields, "colorimetry"));
   // A name such as bt2100-pq speaks of YUV. Its range is not that of RGB or grey, nor is sRGB's matrix that of YUV.
@@ -84,7 +96,9 @@ bool CapsOptions::operator==(const CapsOptions& other) const {
   return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color;
 }
 
-bool VideoCaps::is_sdr() const { return !is_pq_or_hlg(format.colorimetry) && !format.pixels->is_float(); }
+bool VideoCaps::is_sdr() const {
+  return !is_pq_or_hlg(format.colorimetry) && !format.pixels->is_float() && format.pixels->family != Family::kBayer;
+}
 
 bool has_cuda_memory(const GstCaps* caps, guint index) { return has_feature(caps, index, kCudaMemoryFeature); }
 

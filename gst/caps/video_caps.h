@@ -11,6 +11,8 @@ namespace tonemap::gst {
 
 inline constexpr const char* kCudaMemoryFeature = "memory:CUDAMemory";
 
+inline constexpr const char* kBayerMediaType = "video/x-bayer";
+
 // The properties that take part in negotiation.
 struct CapsOptions {
   std::optional<GstVideoColorimetry> input_tags;
@@ -21,7 +23,7 @@ struct CapsOptions {
 };
 
 struct VideoCaps {
-  GstVideoInfo info;  // for a float format, only its geometry and timing hold
+  GstVideoInfo info;  // for floats, Bayer and grey, only its geometry and timing hold
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;

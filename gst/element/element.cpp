@@ -173,6 +173,7 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
     with_transformer(base, [&](Transformer& transformer) {
       if (type == GST_EVENT_FLUSH_STOP) transformer.forget_scene();
       transformer.drain();
+      if (type == GST_EVENT_EOS) transformer.end_stream();
     });
   }
   return base_class().sink_event(base, event);
@@ -194,10 +195,19 @@ GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, G
   if (flow < GST_FLOW_OK) return flow;
   const bool fine = with_transformer(base, [&](Transformer& transformer) {
     transformer.finish_reconfiguring();
-    if (base->queued_buf == nullptr || !gst_base_transform_is_passthrough(base)) return;
-    base->queued_buf = transformer.pass(Buffer(std::exchange(base->queued_buf, nullptr))).release();
+    Buffer queued(std::exchange(base->queued_buf, nullptr));
+    if (!queued || transformer.gather(queued)) return;
+    base->queued_buf =
+        (gst_base_transform_is_passthrough(base) ? transformer.pass(std::move(queued)) : std::move(queued)).release();
   });
   return fine ? flow : GST_FLOW_ERROR;
+}
+
+GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {
+  if (base->queued_buf == nullptr) {
+    with_transformer(base, [&](Transformer& transformer) { base->queued_buf = transformer.next_gathered().release(); });
+  }
+  return base_class().generate_output(base, output);
 }
 
 // A source marks a frame that it has lost so.
@@ -288,6 +298,7 @@ void element_class_init(GstCudaTonemapClass* klass) {
   base.query = query;
   base.sink_event = sink_event;
   base.submit_input_buffer = submit_input_buffer;
+  base.generate_output = generate_output;
   base.prepare_output_buffer = prepare_output_buffer;
   base.transform = transform;
   base.transform_meta = transform_meta;

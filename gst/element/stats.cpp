@@ -4,7 +4,6 @@
 #include <numeric>
 #include <span>
 
-#include "core/tone/axis.h"
 #include "gst/properties/value_array.h"
 
 namespace tonemap::gst {
@@ -22,23 +21,28 @@ void set_array(GstStructure* structure, const char* field, const auto& items, co
 
 Structure stats_structure(const Report& report) {
   const SceneFigures& figures = report.scene.figures;
-  const double unit = report.units_per_level;
+  const double unit = figures.units_per_level;
   const double sharpness = std::accumulate(report.sharpness_shares.begin(), report.sharpness_shares.end(), 0.0);
   // clang-format off
   Structure stats(gst_structure_new("cudatonemap-stats",
       "timestamp", G_TYPE_UINT64, static_cast<guint64>(report.timestamp),
-      "unit", G_TYPE_STRING, report.units_per_level == kFullScaleCounts ? "counts" : "nits",
+      "unit", G_TYPE_STRING, report.in_counts ? "counts" : "nits",
       "min", G_TYPE_DOUBLE, figures.min_level * unit,
       "max", G_TYPE_DOUBLE, figures.max_level * unit,
       "mean", G_TYPE_DOUBLE, figures.mean_level * unit,
+      "median", G_TYPE_DOUBLE, figures.median_level * unit,
+      "clipped-low", G_TYPE_DOUBLE, double{figures.clipped_low_share},
+      "clipped-high", G_TYPE_DOUBLE, double{figures.clipped_high_share},
       "scene-cut", G_TYPE_BOOLEAN, static_cast<gboolean>(figures.scene_cut),
       "sharpness", G_TYPE_DOUBLE, sharpness,
       "axis-scale", G_TYPE_STRING, figures.logarithmic ? "log" : "linear",
       "axis-min", G_TYPE_DOUBLE, figures.axis_low_level * unit,
       "axis-max", G_TYPE_DOUBLE, figures.axis_high_level * unit,
-      "axis-offset", G_TYPE_DOUBLE, figures.logarithmic ? kBlackOffset * unit : 0.0,
+      "axis-offset", G_TYPE_DOUBLE, figures.logarithmic ? figures.axis_offset_level * unit : 0.0,
       nullptr));
   // clang-format on
+  set_array(stats.get(), "channel-means", figures.channel_means, [&](float level) { return level * unit; });
+  set_array(stats.get(), "channel-gains", figures.channel_gains, std::identity{});
   const auto probes = std::span(report.probes).first(report.probe_count);
   set_array(stats.get(), "probe-colors", probes, [](const ProbeReading& probe) { return probe.output_rgb; });
   set_array(stats.get(), "probe-luminance", probes,

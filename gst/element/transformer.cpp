@@ -59,6 +59,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
     return;
   }
 
+  store_.set_input(input.format);
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
   if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
@@ -141,6 +142,41 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   post_reports(!settings.report);
 }
 
+bool Transformer::gather(Buffer& input) {
+  if (!stream_ || stream_->input.format.pixels->family != Family::kBayer || base_->segment.format != GST_FORMAT_BYTES)
+    return false;
+  // A source that is told the size of a frame may pad its rows.
+  const gsize bytes = gst_buffer_get_size(input.get());
+  const bool is_one_frame = bytes >= tight_frame_bytes() &&
+                            bytes <= tight_frame_bytes() + (gsize{6} * stream_->input.info.height) &&
+                            bytes % stream_->input.info.height == 0;
+  if (gst_adapter_available(pieces_.get()) == 0 && (is_one_frame || gst_buffer_get_video_meta(input.get()) != nullptr))
+    return false;
+  gst_adapter_push(pieces_.get(), input.release());
+  return true;
+}
+
+Buffer Transformer::next_gathered() {
+  if (gst_adapter_available(pieces_.get()) == 0 || gst_adapter_available(pieces_.get()) < tight_frame_bytes())
+    return nullptr;
+  return Buffer(gst_adapter_take_buffer(pieces_.get(), tight_frame_bytes()));
+}
+
+void Transformer::end_stream() {
+  if (const gsize left = gst_adapter_available(pieces_.get()); left > 0) {
+    gst_adapter_clear(pieces_.get());
+    throw Failure(GST_STREAM_ERROR_FORMAT, "The stream ends " + std::to_string(left) + " bytes into a frame of " +
+                                               std::to_string(tight_frame_bytes()) +
+                                               "; are the size and the format in its caps right?");
+  }
+}
+
+gsize Transformer::tight_frame_bytes() const {
+  if (!stream_) return 0;
+  return static_cast<gsize>(stream_->input.format.pixels->row_bytes(0, stream_->input.info.width)) *
+         stream_->input.info.height;
+}
+
 Buffer Transformer::pass(Buffer input) const {
   if (!stream_ || stream_->input.on_device || gst_buffer_get_size(input.get()) == 0) return input;
   if (!downstream_.takes_layouts) input = with_default_layout(std::move(input), stream_->input.info);
@@ -168,6 +204,7 @@ void Transformer::drain() {
 void Transformer::forget_scene() {
   restart_ = true;
   previous_timestamp_ = GST_CLOCK_TIME_NONE;
+  gst_adapter_clear(pieces_.get());
 }
 
 void Transformer::warn_if_untagged(const VideoCaps& input) {

@@ -1,6 +1,7 @@
 // One run of the element, from start to stop. Only the streaming thread calls it, and failures are exceptions.
 #pragma once
 
+#include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
 #include <memory>
@@ -35,6 +36,11 @@ class Transformer {
 
   void transform(GstBuffer* input, GstBuffer* output);
 
+  // No parser cuts a file of Bayer frames, so the element does. True if it has taken `input` for a piece of one.
+  bool gather(Buffer& input);
+  Buffer next_gathered();  // null if there is no whole frame
+  void end_stream();       // throws if part of one is left
+
   // For a buffer that passes through. It may have been made while the element still read it, and promised more.
   Buffer pass(Buffer input) const;
 
@@ -52,6 +58,7 @@ class Transformer {
 
   GstElement* element() const { return GST_ELEMENT(base_); }
   void warn_if_untagged(const VideoCaps& input);
+  gsize tight_frame_bytes() const;
   bool has_to_draw(GstBuffer* buffer) const;
   void warn_of_stray_region(const Rect& region, const GstVideoInfo& info);
   void warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info);
@@ -67,6 +74,7 @@ class Transformer {
   std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
   std::unique_ptr<Runner> runner_;
   std::optional<Stream> stream_;
+  std::unique_ptr<GstAdapter, Free<g_object_unref>> pieces_{gst_adapter_new()};
   Downstream downstream_;
   bool passes_ = false;
   bool offered_overlays_ = false;

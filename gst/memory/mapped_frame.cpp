@@ -20,6 +20,7 @@ std::ptrdiff_t crop_offset_bytes(const GstVideoCropMeta* crop, const PixelFormat
   if (format.storage == Storage::kV210 && left % 6 != 0) {
     throw Failure(GST_STREAM_ERROR_FORMAT, "v210 can only be cropped at a multiple of 6 pixels");
   }
+  if (format.family == Family::kBayer) return format.row_bytes(0, left & ~1) + ((top & ~1) * stride_bytes);
   const bool is_luma_alone = plane == 0 && format.plane_count() > 1;
   const int shift_x = is_luma_alone ? 0 : format.chroma_shift_x;
   return format.row_bytes(plane, left >> shift_x << shift_x) +
@@ -73,6 +74,13 @@ MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVide
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     Mapping& mapping = mappings_.at(plane);
     gint stride_bytes = layout.stride[plane];
+    // GStreamer has no rule for Bayer, whose makers pad rows to four bytes, to four samples or not at all.
+    if (const gsize size = gst_buffer_get_size(buffer); format.family == Family::kBayer) {
+      for (const int samples : {caps.info.width, round_up(caps.info.width, 4)}) {
+        const int row_bytes = format.row_bytes(0, samples);
+        if (size == static_cast<gsize>(row_bytes) * caps.info.height) stride_bytes = row_bytes;
+      }
+    }
     std::uint8_t* first_row = nullptr;
     const auto fits = [&](std::uint8_t* mapped) {
       first_row = mapped == nullptr ? nullptr : mapped + crop_offset_bytes(crop, format, plane, stride_bytes);

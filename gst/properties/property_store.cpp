@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/plan/sensor_plan.h"
 #include "gst/element/stats.h"
 #include "gst/messages.h"
 
@@ -11,7 +12,11 @@ void PropertyStore::set(const Property& property, const GValue* value) {
   try {
     const Property::Change change = property.prepare(value);
     const std::scoped_lock lock(mutex_);
-    change(options_);
+    Options changed = options_;
+    change(changed);
+    // Before the start, the other level may be about to change too.
+    if (running_caps_options_) check_levels(changed, input_ ? &*input_ : nullptr);
+    options_ = std::move(changed);
     refusals_.erase(&property);
   } catch (const std::runtime_error& cause) {
     const std::string refusal = "Cannot set " + std::string(property.spec->name) + ": " + cause.what();
@@ -29,6 +34,7 @@ void PropertyStore::get(const Property& property, GValue* value) const {
 Options PropertyStore::start() {
   const std::scoped_lock lock(mutex_);
   if (!refusals_.empty()) throw Failure(GST_RESOURCE_ERROR_SETTINGS, refusals_.begin()->second);
+  check_levels(options_);
   running_caps_options_ = wanted_caps_options();
   latest_report_.reset();
   return options_;
@@ -37,6 +43,7 @@ Options PropertyStore::start() {
 void PropertyStore::stop() {
   const std::scoped_lock lock(mutex_);
   running_caps_options_.reset();
+  input_.reset();
   active_backend_ = Backend::kAuto;
 }
 
@@ -59,6 +66,12 @@ CapsOptions PropertyStore::caps_options() const {
 bool PropertyStore::renew_caps_options() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(running_caps_options_, wanted_caps_options()) != wanted_caps_options();
+}
+
+void PropertyStore::set_input(const VideoFormat& input) {
+  const std::scoped_lock lock(mutex_);
+  check_levels(options_, &input);
+  input_ = input;
 }
 
 Backend PropertyStore::active_backend() const {

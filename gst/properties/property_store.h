@@ -28,6 +28,9 @@ class PropertyStore {
   CapsOptions caps_options() const;
   bool renew_caps_options();
 
+  // Levels are checked against it: now, which may throw, and as they are set.
+  void set_input(const VideoFormat& input);
+
   Backend active_backend() const;
   void set_active_backend(Backend backend);
 
@@ -43,6 +46,7 @@ class PropertyStore {
   std::map<const Property*, std::string> refusals_;
   std::optional<CapsOptions> running_caps_options_;
   Backend active_backend_ = Backend::kAuto;
+  std::optional<VideoFormat> input_;
   std::optional<Report> latest_report_;
 };
 

@@ -138,6 +138,14 @@ TEST_P(Neighbours, TurningHdrOnlyOnLetsNoPaddedFrameThrough) {
   for (std::size_t frame = 10; frame < 20; ++frame) EXPECT_TRUE(toggled.at(frame) == wanted.at(frame)) << frame;
 }
 
+TEST_P(Neighbours, APaddedFrameThatPassesThroughIsRepackedForASinkThatCannotReadIt) {
+  const Picture codes = kSdr.encode(landscape(64, 36));
+  Rig rig(with(), kSdr, kSdr);
+  rig.process(codes);
+  rig.set("hdr-only=true");
+  EXPECT_TRUE(bytes_of(rig.push(to_buffer(codes, kSdr, Layout(kSdr, 24))).get()) == pack(codes, kSdr, Layout(kSdr)));
+}
+
 TEST_P(Neighbours, TurningHdrOnlyOffKeepsTheCrop) {
   for (const std::string format : {"I420", "NV12", "YUY2", "RGB"}) {
     const std::string cropped =

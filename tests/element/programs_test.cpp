@@ -67,6 +67,11 @@ TEST_F(Example, FloatFrames) {
   EXPECT_TRUE(runs({build_path("examples/float-frames")}, "light 4 is code 2[01].\nlight 16 is code 2[2-4]"));
 }
 
+TEST_F(Example, AutoExposureSettlesAfterEachChangeOfLight) {
+  EXPECT_TRUE(runs({build_path("examples/auto-exposure")},
+                   "frame 29: [^\n]*median 0.1[67].*frame 59: [^\n]*median 0.1[67][^\n]*clipped 0.00"));
+}
+
 TEST_F(Example, Player) {
   EXPECT_TRUE(runs(
       {build_path("examples/player"), kAwkwardName, "capsfilter caps=video/x-raw,colorimetry=bt709 ! checksumsink"},

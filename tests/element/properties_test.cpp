@@ -34,18 +34,26 @@ TEST(Backend, AutoTakesTheGpuIfThereIsOneAndCudaInsists) {
 TEST(BadValue, StopsTheStartAndNamesTheProperty) {
   std::string many = "<<0,0>";
   for (int index = 0; index < 256; ++index) many += ",<1,1>";
-  for (const auto& [name, value] : std::vector<std::pair<std::string, std::string>>{{"input-colorimetry", "pq"},
-                                                                                    {"input-colorimetry", "1:2:3:400"},
-                                                                                    {"metering-region", "<1,2,3>"},
-                                                                                    {"metering-region", "<0,0,-5,5>"},
-                                                                                    {"probe-points", "<<1,2>,<3>>"},
-                                                                                    {"probe-points", many + ">"},
-                                                                                    {"metering-region", "<1,2,30,<0>>"},
-                                                                                    {"metering-region", "<1,2,3.5,4>"},
-                                                                                    {"probe-points", "<1,2>"},
-                                                                                    {"probe-points", "<<1,<2>>>"},
-                                                                                    {"probe-points", "<<1,x>>"},
-                                                                                    {"lut-file", "/"}}) {
+  for (const auto& [name, value] :
+       std::vector<std::pair<std::string, std::string>>{{"input-colorimetry", "pq"},
+                                                        {"input-colorimetry", "1:2:3:400"},
+                                                        {"metering-region", "<1,2,3>"},
+                                                        {"metering-region", "<0,0,-5,5>"},
+                                                        {"probe-points", "<<1,2>,<3>>"},
+                                                        {"probe-points", many + ">"},
+                                                        {"metering-region", "<1,2,30,<0>>"},
+                                                        {"metering-region", "<1,2,3.5,4>"},
+                                                        {"probe-points", "<1,2>"},
+                                                        {"probe-points", "<<1,<2>>>"},
+                                                        {"probe-points", "<<1,x>>"},
+                                                        {"decompand", "<<100,100>,<90,200>>"},
+                                                        {"decompand", "<<100,100>,<200,100>>"},
+                                                        {"decompand", "<<100,2e7>>"},
+                                                        {"decompand", "<1,2>"},
+                                                        {"channel-gains", "<1,2>"},
+                                                        {"channel-gains", "<1,0,1>"},
+                                                        {"color-matrix", "<1,0,0,0,1,0,0,0>"},
+                                                        {"lut-file", "/"}}) {
     EXPECT_TRUE(says_once({failure_to_start("backend=cpu " + name + "=" + value)}, "Cannot set " + name + ": "));
   }
 }
@@ -90,6 +98,7 @@ TEST(Presets, EachLoadsAndUndoesTheOthers) {
                                                {"low-light", "adaptive", "gray", "12"},
                                                {"webcam", "adaptive", "gray", "4"},
                                                {"log", "none", "gray", "4"},
+                                               {"fog", "adaptive", "gray", "4"},
                                                {"film", "bt2390", "gray", "4"}}) {
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name)) << name;
     EXPECT_EQ(value_of(element.get(), "method"), method);

@@ -48,8 +48,16 @@ TEST_P(Accuracy, EveryMethodOnEveryKindOfInput) {
 
 TEST_P(Accuracy, EveryFormatOfTheTableIsRead) {
   for (const tonemap::PixelFormat& format : tonemap::pixel_formats()) {
-    expect_reference(usual_video(format, 64, 36), usual_video(format, 64, 36).as("NV12"), with());
-    expect_reference(usual_video(format, 37, 21), usual_video(format, 37, 21).as("RGBA", "sRGB"), with());
+    expect_reference(usual_video(format, 64, 36), usual_video(format, 64, 36).as("NV12"), with("sensor=thermal"));
+    expect_reference(usual_video(format, 37, 21), usual_video(format, 37, 21).as("RGBA", "sRGB"),
+                     with("sensor=thermal"));
+  }
+  for (const tonemap::PixelFormat& format : tonemap::bayer_formats()) {
+    for (const Video& input :
+         {Video{format.name, 37, 21, ""}, Video{format.name, 530, 4, ""}, Video{format.name, 2, 1, ""}}) {
+      expect_reference(recorded(dimmed(landscape(input.width, input.height), 0.002), input, {{2, 1, 1.5}, 12}), input,
+                       input.as("RGB", "sRGB"), with("black-level=12 white-balance=manual channel-gains=<2,1,1.5>"));
+    }
   }
 }
 

@@ -30,11 +30,20 @@ class Case {
     choose_format(input, false, tidy);
     choose_format(output, true, tidy);
     choose_properties();
+    choose_front_end(!tidy && !input.interlaced && one_in(5));
   }
 
   Picture frame() const {
+    if (input.is_bayer() || is_light_sensor_) {
+      return recorded(dimmed(landscape(input.width, input.height, seed_), 1e-3 * (1 + (seed_ % 5))), input,
+                      {{1.8, 1, 1.4}, 10});
+    }
     if (input.encoding().curve == reference::Curve::kCounts) {
-      return thermal_scene(input.width, input.height, 3000, 3100 + (seed_ % 9 * 500));
+      const double scale = input.encoding().bits == 10 ? 0.09 : 1;
+      Picture counts = thermal_scene(input.width, input.height, 3000 * scale, (3100 + (seed_ % 9 * 500)) * scale);
+      // Some have a flame.
+      for (int x = 0; seed_ % 3 == 0 && x < input.width; ++x) counts[0].at(x, 0) = (10000 + x) * scale;
+      return counts;
     }
     Picture codes = input.encode(
         with_noise(dimmed(landscape(input.width, input.height, seed_), 0.05 * (1 + (seed_ % 40))), 0.03, seed_));
@@ -80,6 +89,28 @@ class Case {
     if (one_in(4)) properties += " " + name + "=" + pick(values);
   }
 
+  // The reference estimates neither black nor gains, nor what a sensor is.
+  void choose_front_end(bool mosaic) {
+    if (mosaic) input = input.as(tonemap::bayer_formats()[random_() % tonemap::bayer_formats().size()].name, "");
+    const reference::Encoding encoding = input.encoding();
+    properties += " white-balance=manual";
+    maybe("channel-gains", {"<1.8,1,1.4>", "<0.7,1.1,3>"});
+    maybe("color-matrix", {"<1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5>"});
+    if (encoding.bits == 0) maybe("white-level", {"0.3", "5"});
+    if (encoding.curve != reference::Curve::kCounts) return;
+    is_light_sensor_ = mosaic || one_in(2);
+    if (!is_light_sensor_) {
+      properties += " sensor=thermal";
+      return;
+    }
+    const int top = (1 << encoding.bits) - 1;
+    properties += " black-level=" + pick({"0", "10"}) + " white-level=" + std::to_string(one_in(2) ? top : top * 3 / 4);
+    if (one_in(3)) {
+      properties += " decompand=<<" + std::to_string(top / 4) + "," + std::to_string(top / 4) + ">,<" +
+                    std::to_string(top) + "," + std::to_string(4 * top) + ">> white-level=" + std::to_string(4 * top);
+    }
+  }
+
   void choose_properties() {
     properties = "method=" + pick(one_in(3) ? std::vector<std::string>{"auto", "adaptive"} : method_names());
     maybe("bins", {"2", "100", "4096"});
@@ -89,7 +120,9 @@ class Case {
     maybe("max-gain", {"1", "10"});
     maybe("local-contrast", {"0", "1.7"});
     maybe("palette", {"black-hot"});
+    maybe("range-min", {"250", "3050"});
     maybe("range-max", {"5000"});
+    maybe("dehaze", {"0.5", "1"});
     maybe("blur", {"0.4", "1.5", "5"});
     maybe("sharpen", {"0.3", "1"});
     maybe("sharpen-radius", {"0.5", "3"});
@@ -105,6 +138,7 @@ class Case {
           {"<" + std::to_string(input.width / 3) + "," + std::to_string(input.height / 5) + ",77,33>"});
   }
 
+  bool is_light_sensor_ = false;
   unsigned seed_;
   std::mt19937 random_;
 };

@@ -34,7 +34,8 @@ void apply_properties(GstElement* element, const std::string& line) {
 
 // Null unless it is one structure that is fixed, or may stay open, and small or beyond the limit.
 Caps caps_of(const std::string& fields, bool fixed) {
-  Caps caps(gst_caps_from_string(("video/x-raw," + fields).c_str()));
+  const bool is_bayer = fields.starts_with("bayer,");
+  Caps caps(gst_caps_from_string(((is_bayer ? "video/x-" : "video/x-raw,") + fields).c_str()));
   if (!caps || gst_caps_get_size(caps.get()) != 1 || (fixed && !gst_caps_is_fixed(caps.get()))) return nullptr;
   for (const char* side : {"width", "height"}) {
     int pixels = 0;

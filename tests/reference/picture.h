@@ -66,6 +66,9 @@ struct Encoding {
   Gamut gamut = kRec709;
   double kr = 0.2126;
   double kb = 0.0722;
+  bool is_mosaic = false;  // then it is grey counts
+  int red_x = 0;
+  int red_y = 0;
 
   bool operator==(const Encoding&) const = default;
 };

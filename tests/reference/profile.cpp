@@ -116,7 +116,7 @@ void share_out(double cap, double mean_code, double floor, int blur_nodes, Profi
   for (double& code : profile.codes) code /= total;
 }
 
-void shape_hdr(double activity_stops, Profile& profile) {
+void shape_hdr(double activity_stops, bool clips_at_white, Profile& profile) {
   double mean_position = 0;
   double spread_stops = 0;
   for (const double below : profile.share_below) {
@@ -132,6 +132,7 @@ void shape_hdr(double activity_stops, Profile& profile) {
   share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
 
   profile.end_position = std::max(profile.peak_position, std::min(mean_position + (4 / profile.axis.stops()), 1.0));
+  if (clips_at_white) profile.end_position = std::max(position_of(kWhiteNode), mean_position + position_of(1));
   const double end_code = value_at(profile.codes, profile.end_position);
   const double half = key * (std::pow(mean_code, -2.4) - 1);
   const auto reinhard = [&](double position) { return 1 / (1 + (half / profile.axis.level(position))); };
@@ -144,7 +145,48 @@ void shape_hdr(double activity_stops, Profile& profile) {
   }
 }
 
-void shape_sdr(Profile& profile) {
+double dehazed(double code, double amount, const Profile& profile) {
+  const double black = amount * profile.black_code;
+  return std::max(code - black, 0.0) / (std::lerp(1, profile.white_code, amount) - black);
+}
+
+void find_haze(Profile& profile) {
+  double low = 0;
+  double high = 0;
+  for (int node = 0; node < kWhiteNode; ++node) {
+    const double rise =
+        code_of(profile.axis.level(position_of(node + 1))) - code_of(profile.axis.level(position_of(node)));
+    low += rise * unit(1 - (100 * profile.share_below[node]));
+    high += rise * unit(100 * (1 - profile.share_below[node]));
+  }
+  const double span = high - low;
+  const double share = unit((span - 0.06) / 0.12) * std::min(0.75 / std::max(1 - span, 1e-6), 1.0);
+  profile.black_code = share * low;
+  profile.white_code = std::lerp(1, high, share);
+}
+
+// The four longest, among chunks of 64 counts.
+std::vector<Rgb> gaps_of(const std::vector<double>& levels) {
+  std::vector<std::size_t> chunks(1024);
+  for (const double level : levels) ++chunks[std::lround(level * kFullScale) / 64];
+  std::vector<int> occupied;
+  for (int chunk = 0; chunk < 1024; ++chunk) {
+    if (chunks[chunk] >= std::max<std::size_t>(strays(levels.size(), 5000), 1)) occupied.push_back(chunk);
+  }
+  const double kept = static_cast<double>(occupied.size()) / 10;
+  std::vector<std::array<int, 2>> empty;  // length and end
+  for (std::size_t index = 1; index < occupied.size(); ++index)
+    empty.push_back({occupied[index] - occupied[index - 1] - 1, occupied[index]});
+  std::ranges::sort(empty, std::ranges::greater{});
+  std::vector<Rgb> gaps;
+  for (const auto& [length, end] : empty) {
+    if (length > kept && gaps.size() < 4)
+      gaps.push_back(scaled({1.0 * (end - length), 1.0 * end, kept}, 64 / kFullScale));
+  }
+  return gaps;
+}
+
+void shape_sdr(double dehaze, Profile& profile) {
   double darkest_quarter = 0;
   double brightest_tenth = 0;
   for (int node = 0; node < kWhiteNode; ++node) {
@@ -153,8 +195,9 @@ void shape_sdr(Profile& profile) {
     darkest_quarter += rise * unit(1 - (4 * profile.share_below[node]));
     brightest_tenth += rise * unit(10 * (1 - profile.share_below[node]));
   }
-  profile.shadow_lift = std::clamp(std::pow(0.32 / darkest_quarter, 0.85), 1.0, 3.2);
-  profile.highlights = unit((brightest_tenth - 0.3) / 0.4);
+  profile.shadow_lift =
+      std::clamp(std::pow(0.32 / std::max(dehazed(darkest_quarter, dehaze, profile), 1e-3), 0.85), 1.0, 3.2);
+  profile.highlights = unit((dehazed(brightest_tenth, dehaze, profile) - 0.3) / 0.4);
 }
 
 }  // namespace
@@ -168,7 +211,9 @@ Profile mix(const Profile& from, const Profile& to, double share) {
                   std::lerp(from.key_stops, to.key_stops, share),
                   std::lerp(from.detail_slope, to.detail_slope, share),
                   std::lerp(from.shadow_lift, to.shadow_lift, share),
-                  std::lerp(from.highlights, to.highlights, share)};
+                  std::lerp(from.highlights, to.highlights, share),
+                  std::lerp(from.black_code, to.black_code, share),
+                  std::lerp(from.white_code, to.white_code, share)};
   for (int node = 0; node < kNodes; ++node) {
     const double before = from.axis.position(to.axis.level(position_of(node)));
     profile.share_below[node] = std::lerp(value_at(from.share_below, before), to.share_below[node], share);
@@ -177,7 +222,7 @@ Profile mix(const Profile& from, const Profile& to, double share) {
   return profile;
 }
 
-Toner::Toner(Options options, std::string method, Source source, double ceiling_level)
+Toner::Toner(Options options, std::string method, Source source, double ceiling_level, const Encoding& input)
     : options_(std::move(options)),
       method_(std::move(method)),
       source_(source),
@@ -186,14 +231,23 @@ Toner::Toner(Options options, std::string method, Source source, double ceiling_
       source_peak_(options_.number("source-peak") / white_nits_),
       strength_(options_.number("strength")),
       max_gain_(options_.number("max-gain")),
-      fixed_range_(source == Source::kCounts &&
-                   (method_ == "none" || options_.number("range-min") + options_.number("range-max") > 0)) {}
+      is_light_sensor_(input.curve == Curve::kCounts && source == Source::kHdr),
+      top_count_(std::exp2(input.bits) - 1),
+      dehaze_(source == Source::kSdr ? options_.number("dehaze") : 0) {
+  const int fixed_ends =
+      static_cast<int>(options_.number("range-min") > 0) + static_cast<int>(options_.number("range-max") > 0);
+  if (source != Source::kCounts) return;
+  fixed_range_ = fixed_ends == 2 || (fixed_ends == 0 && method_ == "none");
+  if (fixed_ends == 1) method_ = "linear";
+}
+
+double Toner::veil_level(const Profile& profile) const { return std::pow(dehaze_ * profile.black_code, 2.4); }
 
 bool Toner::has_fixed_range() const { return fixed_range_; }
 
 Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) const {
   if (fixed_range_) {
-    const double top = options_.number("range-max") > 0 ? options_.number("range-max") : kFullScale;
+    const double top = options_.number("range-max") > 0 ? options_.number("range-max") : top_count_;
     return {options_.number("range-min") / kFullScale, (top - options_.number("range-min")) / kFullScale};
   }
   const auto count_at = [&](std::size_t index) { return std::round(levels[index] * kFullScale); };
@@ -206,13 +260,20 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
     step = std::gcd(step, static_cast<int>(count_at(index) - low));
   }
   const double shortest = 255 * step / max_gain_;
-  const double bulk = std::max(high - low, shortest);
-  const double start = std::max(count_at(strays(levels.size(), 1000)), low - bulk);
-  const double end = std::min(count_at(last - strays(levels.size(), 1000)), high + (2 * bulk));
+  const double range_min = options_.number("range-min");
+  const double range_max = options_.number("range-max");
+  Axis axis;
+  if (range_min + range_max == 0) axis.gaps = gaps_of(levels);
+  const auto closed = [&](double count) { return axis.closed(count / kFullScale) * kFullScale; };
+  const double bulk = std::max(closed(high) - closed(low), shortest);
+  double start = std::max(closed(count_at(strays(levels.size(), 1000))), closed(low) - bulk);
+  double end = std::min(closed(count_at(last - strays(levels.size(), 1000))), closed(high) + (2 * bulk));
+  if (range_min > 0) std::tie(start, end) = std::pair{range_min, std::max(end, range_min + shortest)};
+  if (range_max > 0) std::tie(start, end) = std::pair{std::min(start, range_max - shortest), range_max};
   const double length =
       std::max(end - start, shortest) * (method_ == "adaptive" ? 1.4 : 1) * (method_ == "natural" ? 1.2 : 1);
   slope_limit = length / shortest / 8;
-  return {(start + end - length) / 2 / kFullScale, length / kFullScale};
+  return {(start + end - length) / 2 / kFullScale, length / kFullScale, axis.gaps};
 }
 
 Profile Toner::profile_of(const Samples& samples) const {
@@ -229,9 +290,10 @@ Profile Toner::profile_of(const Samples& samples) const {
   const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();
   fill_distribution(nodes, dark, profile);
   if (source_ != Source::kCounts) find_key(white_nits_, profile);
+  if (dehaze_ > 0) find_haze(profile);
   if (method_ != "adaptive" || fixed_range_) return profile;
-  if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), profile);
-  if (source_ == Source::kSdr) shape_sdr(profile);
+  if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), is_light_sensor_, profile);
+  if (source_ == Source::kSdr) shape_sdr(dehaze_, profile);
   if (source_ == Source::kCounts) {
     profile.detail_slope = std::min(slope_limit, 0.45);
     share_out(std::min(slope_limit, 0.6), 0.42, 0.12, 8, profile);
@@ -284,7 +346,8 @@ double Toner::curve(const Profile& profile, double position, double exposure_gai
         fixed_range_ ? position : std::lerp(position, value_at(profile.codes, position), adaptive ? strength_ : 1);
     return exposure_gain * std::pow(code, 2.4);
   }
-  const double level = profile.axis.level(position) * exposure_gain;
+  const double level = std::pow(dehazed(code_of(profile.axis.level(position) * exposure_gain), dehaze_, profile), 2.4);
+  if (method_ == "none") return level;
   if (method_ == "natural") {
     return std::pow(natural_code(level, std::exp2(profile.key_stops), top_level(profile, profile.end_position)), 2.4);
   }

@@ -21,6 +21,8 @@ struct Profile {
   double detail_slope = 0;
   double shadow_lift = 1;
   double highlights = 0;
+  double black_code = 0;  // of dehaze
+  double white_code = 1;
   std::vector<double> share_below = std::vector<double>(kLastNode + 1, 1);
   std::vector<double> codes = std::vector<double>(kLastNode + 1);
 };
@@ -29,7 +31,7 @@ Profile mix(const Profile& from, const Profile& to, double share);
 
 class Toner {
  public:
-  Toner(Options options, std::string method, Source source, double ceiling_level);
+  Toner(Options options, std::string method, Source source, double ceiling_level, const Encoding& input);
 
   Profile profile_of(const Samples& samples) const;
 
@@ -46,6 +48,8 @@ class Toner {
   std::vector<double> detail_gains(const Profile& profile, double exposure_gain) const;
 
   bool has_fixed_range() const;
+  bool has_local_contrast() const { return method_ == "adaptive" && !fixed_range_; }
+  double veil_level(const Profile& profile) const;
 
  private:
   Axis count_axis(const std::vector<double>& levels, double& slope_limit) const;
@@ -61,7 +65,10 @@ class Toner {
   double source_peak_;
   double strength_;
   double max_gain_;
-  bool fixed_range_;
+  bool is_light_sensor_;
+  double top_count_;
+  double dehaze_;
+  bool fixed_range_ = false;
 };
 
 }  // namespace reference

@@ -30,12 +30,24 @@ Rgb window_sum(const Image& grid, int x, int y, int reach) {
 // Reference white lies on node 566.
 double Axis::stops() const { return span != 0 ? 8 : std::log2(1 + 1e4) * kLastNode / 566; }
 
+double Axis::closed(double level) const {
+  double result = level;
+  for (const auto& [start, end, kept] : gaps)
+    result -= (end - start - kept) * std::clamp((level - start) / (end - start), 0.0, 1.0);
+  return result;
+}
+
 double Axis::position(double level) const {
-  return std::clamp(span != 0 ? (level - low) / span : std::log2(1 + (level * 1e4)) / stops(), 0.0, 1.0);
+  return std::clamp(span != 0 ? (closed(level) - low) / span : std::log2(1 + (level * 1e4)) / stops(), 0.0, 1.0);
 }
 
 double Axis::level(double position) const {
-  return span != 0 ? low + (position * span) : (std::exp2(position * stops()) - 1) / 1e4;
+  if (span == 0) return (std::exp2(position * stops()) - 1) / 1e4;
+  const double closed_level = low + (position * span);
+  double result = closed_level;
+  for (const auto& [start, end, kept] : gaps)
+    result += (end - start - kept) * std::clamp((closed_level - closed(start)) / kept, 0.0, 1.0);
+  return result;
 }
 
 bool Axis::is_lit(double position) const {

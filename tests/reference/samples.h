@@ -13,6 +13,11 @@ inline constexpr int kLastNode = 1023;
 struct Axis {
   double low = 0;
   double span = 0;
+  // Stretches of counts that are all but left out: their start, their end, and the length that they keep.
+  std::vector<Rgb> gaps;
+
+  // With the gaps closed, as `low` and `span` are.
+  double closed(double level) const;
 
   double stops() const;
   double position(double level) const;

@@ -18,8 +18,10 @@ std::string method_for(const Encoding& input, const Options& options) {
   return is_graded(input) ? "natural" : "adaptive";
 }
 
-Source source_of(const Encoding& input) {
-  if (input.curve == Curve::kCounts) return Source::kCounts;
+Source source_of(const Encoding& input, const Options& options) {
+  const bool has_range = options.number("range-min") + options.number("range-max") > 0;
+  const bool is_light = input.is_mosaic || (FrontEnd(input, options).has_levels() && !has_range);
+  if (input.curve == Curve::kCounts) return is_light ? Source::kHdr : Source::kCounts;
   return is_graded(input) || input.bits == 0 ? Source::kHdr : Source::kSdr;
 }
 
@@ -70,28 +72,50 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
       output_(output),
       options_(options),
       method_(method_for(input, options)),
-      source_(source_of(input)),
+      source_(source_of(input, options)),
       exposure_gain_(std::exp2(options.number("exposure"))),
       conversion_(gamut_conversion(input.gamut, output.gamut)),
       output_weights_(luminance_weights(output.gamut)),
       balance_{std::exp2(options.number("temperature") / 2), std::exp2(-options.number("tint") / 2),
                std::exp2(-options.number("temperature") / 2)},
       saturation_(options.number("saturation")),
-      toner_(options, method_, source_, ceiling_level(input, options)) {
+      front_end_(input, options),
+      input_weights_(luminance_weights(input.gamut)),
+      toner_(options, method_, source_, ceiling_level(input, options), input) {
+  const std::vector<double> matrix = numbers_in(options.text("color-matrix"));
+  for (std::size_t column = 0; !matrix.empty() && (input.is_mosaic || is_linear_rgb()) && column < 3; ++column) {
+    const Rgb primary{matrix[column], matrix[column + 3], matrix[column + 6]};
+    input_weights_[column] = dot(luminance_weights(kRec709), primary);
+    for (std::size_t row = 0; row < 3; ++row)
+      conversion_[row][column] = times(gamut_conversion(kRec709, output.gamut), primary)[row];
+  }
   balance_ = scaled(balance_, 1 / dot(balance_, output_weights_));
 }
 
 Image Tonemapper::lights(const Picture& values, bool interpolates) const {
+  if (input_.is_mosaic) return front_end_.developed(values[0], interpolates);
   Image light = signals_of(values, input_, interpolates);
   const double white_nits = options_.number("reference-white");
-  for (Rgb& pixel : light.cells) pixel = light_of(pixel, input_, white_nits);
+  for (Rgb& pixel : light.cells) {
+    pixel = light_of(pixel, input_, white_nits);
+    if (is_linear_rgb()) pixel = front_end_.balanced(pixel);
+    if (!is_grey_sensor()) continue;
+    const double counts = pixel[1] * (std::exp2(input_.bits) - 1);
+    pixel.fill((source_ == Source::kHdr ? front_end_.decompanded(counts) : counts) / 65535);
+  }
   return light;
 }
 
+// A light sensor's counts become light only here.
+Plane Tonemapper::on_axis(Plane levels) const {
+  if (!is_grey_sensor() || source_ != Source::kHdr) return levels;
+  for (double& level : levels.cells) level = std::clamp(front_end_.normalised(level * 65535), 0.0, 1.0);
+  return levels;
+}
+
 Plane Tonemapper::levels(const Image& light) const {
-  const Rgb weights = luminance_weights(input_.gamut);
   return Plane::of(light.width, light.height, [&](int x, int y) {
-    return std::max({dot(weights, light.at(x, y)), 0.05 * std::ranges::max(light.at(x, y)), 0.0});
+    return std::max({dot(input_weights_, light.at(x, y)), 0.05 * std::ranges::max(light.at(x, y)), 0.0});
   });
 }
 
@@ -105,13 +129,11 @@ Rgb Tonemapper::corrected(const Rgb& light) const {
   return rgb;
 }
 
-Rgb Tonemapper::encoded(const Rgb& light) const {
-  return signal_of(light, source_ == Source::kCounts ? Encoding{} : output_, 0);
-}
+Rgb Tonemapper::encoded(const Rgb& light) const { return signal_of(light, is_grey_sensor() ? Encoding{} : output_, 0); }
 
 Rgb Tonemapper::plain(const Rgb& light, double gain) const {
   const Rgb rgb = clipped(scaled(light, gain));
-  return source_ == Source::kCounts ? Rgb{rgb[1], rgb[1], rgb[1]} : encoded(rgb);
+  return is_grey_sensor() ? Rgb{rgb[1], rgb[1], rgb[1]} : encoded(rgb);
 }
 
 Rgb Tonemapper::scaled_sdr(const Rgb& rgb, double level, double luminance) const {
@@ -132,8 +154,8 @@ Rgb Tonemapper::rolled_off(const Rgb& rgb, double luminance, double brightness) 
             std::max(rgb[2] + (0.25 * lift), 0.0)};
   color = scaled(color, luminance / std::max(dot(output_weights_, color), 1e-15));
   const double dimming = 1 / std::sqrt(1 - std::pow(luminance, 2) + std::pow(std::ranges::max(color), 2));
-  const double white =
-      std::lerp(0.11, 1, std::pow(brightness, 3)) * luminance * (1 - dimming) / (1.00001 - (luminance * dimming));
+  const double shown = dot(output_weights_, color) * dimming;
+  const double white = std::lerp(0.11, 1, std::pow(brightness, 3)) * (luminance - shown) / (1.00001 - shown);
   const Rgb paces{0.55, 1, 0.6};
   for (int channel = 0; channel < 3; ++channel) {
     color[channel] = std::lerp(color[channel] * dimming, 1, white * std::lerp(paces[channel], 1, white));
@@ -157,13 +179,15 @@ Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
 }
 
 Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
-  const Samples samples(sampled_levels, options_.metering_region(light.width, light.height));
+  const Samples samples(on_axis(sampled_levels), options_.metering_region(light.width, light.height));
   const Profile target = toner_.profile_of(samples);
   std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
   if (profile_ && source_ == Source::kCounts) {
     std::ranges::transform(thumbnail_, rises, rises.begin(), std::minus{});
     std::ranges::sort(rises);
-    profile_->axis.low += rises[rises.size() / 2];
+    const double rise = rises[rises.size() / 2];
+    profile_->axis.low += rise;
+    for (Rgb& gap : profile_->axis.gaps) gap = {gap[0] + rise, gap[1] + rise, gap[2]};
   }
   const bool jumps = !profile_ || options_.number("adaptation-time") == 0;
   const Profile before = jumps ? target : profile_.value_or(target);
@@ -172,13 +196,13 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   profile_ = mix(before, target, share);
 
   const Plane level = levels(light);
-  const Plane positions =
-      Plane::of(light.width, light.height, [&](int x, int y) { return shown.axis.position(level.at(x, y)); });
-  const bool local = method_ == "adaptive" && !toner_.has_fixed_range();
+  Plane positions = on_axis(level);
+  for (double& position : positions.cells) position = shown.axis.position(position);
+  const bool local = toner_.has_local_contrast();
   const Plane detail = local ? samples.detail_stops(shown.axis, positions) : Plane();
   const std::vector<double> gains = toner_.detail_gains(shown, exposure_gain_);
   const std::array<double, 2> whitening = toner_.whitening_span(shown, exposure_gain_);
-  const double gain_limit = source_ == Source::kCounts ? 1e9 : options_.number("max-gain") * exposure_gain_;
+  const double gain_limit = is_grey_sensor() ? 1e9 : options_.number("max-gain") * exposure_gain_;
   return Image::of(light.width, light.height, [&](int x, int y) {
     double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
     if (local) {
@@ -187,28 +211,33 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
           std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
     }
     const Rgb rgb = corrected(light.at(x, y));
-    if (source_ != Source::kHdr) return encoded(scaled_sdr(rgb, level.at(x, y), luminance));
+    if (source_ != Source::kHdr || is_grey_sensor()) {
+      const double veil = std::min(toner_.veil_level(shown), 0.65 * level.at(x, y));
+      return encoded(scaled_sdr({rgb[0] - veil, rgb[1] - veil, rgb[2] - veil}, level.at(x, y) - veil, luminance));
+    }
     const double brightness = (positions.at(x, y) - whitening[0]) / (whitening[1] - whitening[0]);
     return encoded(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0)));
   });
 }
 
 void Tonemapper::grade(const Image& light, Image& signals) const {
-  const bool inverts = input_.model == Model::kGray && options_.text("palette") == "black-hot";
+  const bool inverts = input_.model == Model::kGray && !input_.is_mosaic && options_.text("palette") == "black-hot";
   const std::string& view = options_.text("view");
   signals.each([&](int x, int y) {
     Rgb& signal = signals.at(x, y);
     if (inverts) signal = {1 - signal[0], 1 - signal[1], 1 - signal[2]};
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
-    if (view == "split" && 2 * x < signals.width) signal = plain(times(conversion_, light.at(x, y)), 1);
+    if (view == "split" && 2 * x < signals.width) {
+      signal = plain(times(conversion_, light.at(x, y)), is_grey_sensor() ? 65535 / (std::exp2(input_.bits) - 1) : 1);
+    }
     if (view == "gradient") signal.fill(dot(luma_weights(output_), signal));
   });
 }
 
 // Then even codes beyond black and white come through.
 bool Tonemapper::keeps_signal() const {
-  const bool idle =
-      method_ == "none" || (method_ == "adaptive" && source_ == Source::kSdr && options_.number("strength") == 0);
+  const bool idle = method_ == "none" || (method_ == "adaptive" && source_ == Source::kSdr &&
+                                          options_.number("strength") == 0 && options_.number("dehaze") == 0);
   const bool alike = input_.curve == output_.curve && input_.gamma == output_.gamma && input_.gamut == output_.gamut;
   const bool neutral =
       exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
@@ -239,7 +268,7 @@ Picture Tonemapper::process(const Picture& codes, double seconds_since_previous,
     Image signals = light;
     if (method_ == "equalize") {
       signals = equalized(light, nudge);
-    } else if (method_ == "none" && source_ != Source::kCounts) {
+    } else if (method_ == "none" && !is_grey_sensor()) {
       for (Rgb& pixel : signals.cells) pixel = plain(corrected(pixel), exposure_gain_);
     } else {
       signals = curved(light, block_levels(codes), seconds_since_previous);

@@ -6,6 +6,7 @@
 
 #include "tests/reference/color.h"
 #include "tests/reference/profile.h"
+#include "tests/reference/sensor.h"
 
 namespace reference {
 
@@ -28,6 +29,9 @@ class Tonemapper {
  private:
   Image lights(const Picture& values, bool interpolates) const;
   Plane levels(const Image& light) const;
+  bool is_grey_sensor() const { return input_.curve == Curve::kCounts && !input_.is_mosaic; }
+  bool is_linear_rgb() const { return input_.model == Model::kRgb && input_.curve == Curve::kLinear; }
+  Plane on_axis(Plane levels) const;
   Rgb corrected(const Rgb& light) const;
   Rgb encoded(const Rgb& light) const;
   Rgb plain(const Rgb& light, double gain) const;
@@ -49,6 +53,8 @@ class Tonemapper {
   Rgb output_weights_;
   Rgb balance_;
   double saturation_;
+  FrontEnd front_end_;
+  Rgb input_weights_;
   Toner toner_;
   std::optional<Profile> profile_;
   std::vector<double> thumbnail_;

@@ -44,7 +44,7 @@ tonemap::VideoFormat format_of(const Video& video) {
                                   Transfer::kHlg,   Transfer::kLinear, Transfer::kCounts};
   const reference::Gamut& xy = encoding.gamut;
   return {tonemap::find_pixel_format(video.format),
-          {.transfer = kTransfers.at(static_cast<std::size_t>(encoding.curve)),
+          {.transfer = encoding.is_mosaic ? Transfer::kLinear : kTransfers.at(static_cast<std::size_t>(encoding.curve)),
            .gamma = encoding.curve == reference::Curve::kLinear ? 1 : encoding.gamma,
            .primaries = {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}},
            .kr = encoding.kr,

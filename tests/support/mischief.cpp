@@ -25,6 +25,9 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
   const std::map<std::string, std::string> texts{{"input-colorimetry", share < 0.5 ? "bt709" : "bt2100-hlg"},
                                                  {"metering-region", "<3,1,25,999>"},
                                                  {"probe-points", "<<1,2>,<30,20>>"},
+                                                 {"decompand", "<<100,100>,<255,9000>>"},
+                                                 {"channel-gains", "<2,1,1.5>"},
+                                                 {"color-matrix", "<1.5,-0.5,0,0,1,0,0,-0.4,1.4>"},
                                                  {"lut-file", cube_path_}};
   return G_IS_PARAM_SPEC_BOOLEAN(spec) ? "true" : texts.at(spec->name);
 }

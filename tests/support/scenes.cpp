@@ -73,6 +73,16 @@ Image with_patch(Image image, const reference::Region& region, double nits) {
   return image;
 }
 
+Picture recorded(const Image& light, const Video& sensor, const Exposure& exposure) {
+  const reference::Encoding encoding = sensor.encoding();
+  const double white = exposure.white_counts > 0 ? exposure.white_counts : std::exp2(encoding.bits) - 1;
+  return {Plane::of(light.width, light.height, [&](int x, int y) {
+    const int color = encoding.is_mosaic ? ((x + encoding.red_x) % 2) + ((y + encoding.red_y) % 2) : 1;
+    return std::round(
+        std::lerp(exposure.black_counts, white, std::clamp(light.at(x, y)[color] / exposure.gains[color], 0.0, 1.0)));
+  })};
+}
+
 Picture thermal_scene(int width, int height, double low, double high) {
   const Image scene = landscape(width, height);
   return {Plane::of(width, height, [&](int x, int y) {

@@ -25,6 +25,16 @@ Image with_noise(Image image, double share, unsigned seed);
 
 Image with_patch(Image image, const reference::Region& region, double nits);
 
+// What a sensor records of light from 0 to 1. Each channel is divided by its gain, and all above 1 is clipped.
+struct Exposure {
+  Rgb gains{1, 1, 1};
+  double black_counts = 0;
+  double white_counts = 0;  // 0 is the format's
+};
+
+// A mosaic, or for a grey format the green channel.
+Picture recorded(const Image& light, const Video& sensor, const Exposure& exposure = {});
+
 // The luminance of landscape() as sensor counts from `low` to `high`.
 Picture thermal_scene(int width, int height, double low, double high);
 

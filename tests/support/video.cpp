@@ -25,6 +25,19 @@ Curve curve_of(GstVideoTransferFunction transfer) {
   }
 }
 
+// Of the formats that GStreamer may not know, and 0 for the rest.
+int sensor_bits(const Video& video) {
+  if (video.is_bayer()) return video.format.size() == 4 ? 8 : std::stoi(video.format.substr(4));
+  return video.format == "GRAY10_LE16" ? 10 : 0;
+}
+
+GstVideoFormat known_format(const Video& video) {
+  if (video.float_bytes() > 0) return GST_VIDEO_FORMAT_RGBA64_LE;
+  if (sensor_bits(video) == 0) return gst_video_format_from_string(video.format.c_str());
+  if (sensor_bits(video) == 8) return GST_VIDEO_FORMAT_GRAY8;
+  return video.format.ends_with("be") ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY16_LE;
+}
+
 double half_value(std::uint32_t bits) {
   const int exponent = static_cast<int>((bits >> 10U) & 31U);
   const double size = std::ldexp((bits & 1023U) + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
@@ -47,8 +60,7 @@ int Video::float_bytes() const {
 
 GstVideoInfo Video::info() const {
   GstVideoInfo info;
-  const GstVideoFormat known =
-      float_bytes() > 0 ? GST_VIDEO_FORMAT_RGBA64_LE : gst_video_format_from_string(format.c_str());
+  const GstVideoFormat known = known_format(*this);
   gst_video_info_set_interlaced_format(
       &info, known, interlaced ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE, width,
       height);
@@ -71,6 +83,7 @@ std::string Video::caps() const {
   std::string text = std::string(on_device ? "video/x-raw(memory:CUDAMemory)" : "video/x-raw") + ",format=" + format +
                      ",width=" + std::to_string(width) + ",height=" + std::to_string(height) +
                      ",framerate=" + std::to_string(fps) + "/1";
+  if (is_bayer()) text.replace(0, text.find(','), "video/x-bayer");
   if (!colorimetry.empty()) text += ",colorimetry=" + colorimetry;
   if (encoding().chroma_step_x == 2) text += ",chroma-site=" + chroma_site;
   if (interlaced) text += ",interlace-mode=interleaved";
@@ -91,6 +104,13 @@ Encoding Video::encoding() const {
     encoding.model = Model::kGray;
     encoding.full_range = encoding.full_range || colorimetry.empty();
     if (colorimetry.empty() && encoding.bits == 16) encoding.curve = Curve::kCounts;
+    if (sensor_bits(*this) != 0) encoding.bits = sensor_bits(*this);
+    if (is_bayer()) {
+      encoding.curve = Curve::kCounts;
+      encoding.is_mosaic = true;
+      encoding.red_x = static_cast<int>(format.find('r') % 2);
+      encoding.red_y = static_cast<int>(format.find('r') / 2);
+    }
     return encoding;
   }
   if (tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) {

@@ -1,0 +1,36 @@
+// Stretches a low-contrast SDR picture towards black and white.
+#pragma once
+
+#include "core/support/team.h"
+#include "core/tone/scene.h"
+#include "core/tone/tuning.h"
+
+namespace tonemap {
+
+template <class Team>
+TONEMAP_SHARED void find_haze(Team& team, SceneScratch& scratch) {
+  const Axis axis{};
+  const Sums<2> ends = team.sum(kWhiteNode, [&](int node) {
+    const float rise =
+        light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
+    const float below = scratch.target.share_below[node];
+    return Sums<2>{rise * (1 - ramp(below, 0, 2 * tuning::kHazeTail)),
+                   rise * ramp(1 - below, 0, 2 * tuning::kHazeTail)};
+  });
+  team.once([&] {
+    const float span = ends[1] - ends[0];
+    // What is taken off each end is in proportion to the room there.
+    const float wanted_span = std::min(span * tuning::kMostDehazeGain, 1.0F);
+    const float share = ramp(span, tuning::kFlatCodes, tuning::kHazyCodes) *
+                        (1 - (span / std::max(wanted_span, 1e-6F))) / std::max(1 - span, 1e-6F);
+    scratch.target.traits.black_code = share * ends[0];
+    scratch.target.traits.white_code = 1 - (share * (1 - ends[1]));
+  });
+}
+
+TONEMAP_SHARED float dehazed(const SceneParams& params, const Traits& traits, float code) {
+  const float black = params.dehaze * traits.black_code;
+  return std::max(code - black, 0.0F) / (mix(1, traits.white_code, params.dehaze) - black);
+}
+
+}  // namespace tonemap
