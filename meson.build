@@ -12,6 +12,9 @@ root_include = include_directories('.')
 # GCC 12 sees overlapping copies in std::string where there are none.
 add_project_arguments(cpp.get_supported_arguments('-Wno-missing-field-initializers', '-Wno-restrict'), language: 'cpp')
 
+dolby_arg = '-DTONEMAP_HAS_DOLBY=@0@'.format(get_option('dolby_vision').to_int())
+add_project_arguments(dolby_arg, language: 'cpp')
+
 gstreamer_deps = []
 foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
   gstreamer_deps += dependency(name, version: '>= 1.22', include_type: 'system')
@@ -44,4 +47,5 @@ if get_option('examples')
 endif
 subdir('tests')
 
-summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found()}, bool_yn: true)
+summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found(), 'Dolby Vision': get_option('dolby_vision')},
+        bool_yn: true)

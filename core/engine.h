@@ -12,9 +12,12 @@
 
 namespace tonemap {
 
+struct DolbyMetadata;
+
 struct VideoFormat {
   const PixelFormat* pixels = nullptr;
   Colorimetry colorimetry;
+  bool is_dolby = false;  // profile 5: each frame's metadata leads from its codes to PQ in BT.2020
   bool operator==(const VideoFormat&) const = default;
 };
 
@@ -42,8 +45,9 @@ struct FrameJob {
   bool interlaced = false;
   bool restart = false;  // forget the scene, as after a seek
   double elapsed_seconds = 0;
-  std::uint64_t timestamp = 0;  // comes back in the frame's report
-  void* stream = nullptr;       // the CUDA stream to work on
+  std::uint64_t timestamp = 0;           // comes back in the frame's report
+  void* stream = nullptr;                // the CUDA stream to work on
+  const DolbyMetadata* dolby = nullptr;  // if the input is_dolby
 };
 
 // Failures are exceptions whose text names the cause.

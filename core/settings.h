@@ -36,7 +36,7 @@ enum class Method : std::uint8_t {
 };
 
 inline constexpr auto kMethods = std::to_array<Choice<Method>>({
-    {Method::kAuto, "auto", "natural for PQ and HLG, adaptive for all else"},
+    {Method::kAuto, "auto", "natural for PQ and HLG, and from floats to HDR; adaptive for all else"},
     {Method::kAdaptive, "adaptive", "Slope-limited histogram curve with local contrast"},
     {Method::kEqualize, "equalize", "Textbook histogram equalisation of log luminance"},
     {Method::kBt2390, "bt2390", "ITU-R BT.2390 EETF: keeps the grade, rolls off highlights"},
@@ -120,6 +120,7 @@ struct Settings {
   int bins = 1024;
   double reference_white_nits = 203;
   double source_peak_nits = 0;  // 0 measures it
+  double target_peak_nits = 1000;
   double adaptation_seconds = 1;
   bool freeze = false;
   double strength = 1;

@@ -70,8 +70,8 @@ inline void decode_runs(const DecodeParams params, const Line* transfer, int cou
                      interpolate_keyed(transfer, keys.components[1].at(index), signal.second),
                      interpolate_keyed(transfer, keys.components[2].at(index), signal.third)});
   }
-  for (int index = 0; params.transfer == Transfer::kHlg && index < count; index += kLanes) {
-    runs.set(index, hlg_display_light(params, runs.get(index)));
+  for (int index = 0; (params.transfer == Transfer::kHlg || params.is_dolby) && index < count; index += kLanes) {
+    runs.set(index, display_light(params, runs.get(index)));
   }
 }
 

@@ -155,7 +155,9 @@ class CpuEngine final : public Engine {
     has_report_ = true;
   }
 
-  void draw_scope(const FramePlan& plan) { tonemap::draw_scope(team_, report_.scene, plan.output); }
+  void draw_scope(const FramePlan& plan) {
+    tonemap::draw_scope(team_, report_.scene, plan.output, plan.scope_white_code);
+  }
 
  private:
   const Line* transfer() const { return planner_.transfer_table().data(); }

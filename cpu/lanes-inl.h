@@ -79,14 +79,9 @@ HWY_INLINE Floats interpolate(const Line* table, Floats position) {
   return saturated_mul_add(Floats(hn::GatherIndex(FloatTag(), &table->slope, index)), position, intercept);
 }
 
-template <class... Rest>
-HWY_INLINE Floats polynomial(Floats x, float constant, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return Floats(constant);
-  } else {
-    return mul_add(polynomial(x, rest...), x, Floats(constant));
-  }
-}
+// Defined with the per-pixel maths.
+template <class F, class... Rest>
+HWY_INLINE F polynomial(F x, float constant, Rest... rest);
 
 // Highway's own Log and Exp are exact to the last bit, at twice the cost. These minimax fits are good to 3e-6, and
 // exact at powers of two.

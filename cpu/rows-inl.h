@@ -103,7 +103,8 @@ int write_groups(const Component& component, int x, int y, int count, const floa
   const int shift_bits = (8 * component.offset) + component.shift_bits;
   const bool shares_group = sizeof(Group) > (component.storage == Storage::kU8 ? 1 : 2);
   const std::uint32_t word = component.storage == Storage::kU8 ? 0xFF : 0xFFFF;
-  const Ints others = ints(static_cast<std::int32_t>(~(word << (8 * component.offset))));
+  const Ints others = ints(static_cast<std::int32_t>(
+      component.storage == Storage::kU32 ? component.other_bits() : ~(word << (8 * component.offset))));
   const Floats scale(component.codes_per_value);
   const Floats top(static_cast<float>(component.max_code));
   int done = 0;

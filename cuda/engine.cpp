@@ -59,6 +59,7 @@ class CudaEngine final : public Engine {
         state_(allocate_device<DeviceState>()),
         scratch_(allocate_device<std::uint8_t>(planner_.scratch_bytes())),
         reports_(allocate_pinned<Report>(kReportSlots)) {
+    planner_.set_dolby_tables(&state_->dolby);
     for (Event& event : reported_) event = make_event();
     if (!config.input_on_device) link(input_link_, config.input);
     if (!config.output_on_device) link(output_link_, config.output);
@@ -82,6 +83,12 @@ class CudaEngine final : public Engine {
     plan.pixel.palette = palette_.view(plan.palette, queue_.stream);
     plan.pixel.shaper = shaper_.view(plan.shaper, queue_.stream);
     plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
+
+    if (plan.new_dolby_tables != nullptr) {
+      check(cudaMemcpyAsync(&state_->dolby, plan.new_dolby_tables, sizeof(DolbyTables), cudaMemcpyHostToDevice,
+                            queue_.stream),
+            "upload Dolby Vision curves");
+    }
 
     if (from_host != nullptr) from_host->upload(job.input, queue_.stream);
     run_frame(plan, *this);
@@ -117,7 +124,7 @@ class CudaEngine final : public Engine {
   void copy(const FieldPlan& field) { launch_copy(queue_, field); }
   void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
-  void draw_scope(const FramePlan& plan) { launch_draw_scope(queue_, plan.output, state_.get()); }
+  void draw_scope(const FramePlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
   void report(const FramePlan& plan) {
     const std::size_t slot = reports_started_ % kReportSlots;

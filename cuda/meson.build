@@ -29,7 +29,8 @@ nvcc_objects = generator(
   output: '@BASENAME@.cu.o',
   depfile: '@BASENAME@.cu.d',
   arguments: [
-    '-std=c++20', '-O3', '-use_fast_math', '--expt-relaxed-constexpr', '-Wno-deprecated-gpu-targets', '-I' + meson.project_source_root(),
+    '-std=c++20', '-O3', '-use_fast_math', '--expt-relaxed-constexpr', '-Wno-deprecated-gpu-targets',
+    '-I' + meson.project_source_root(), dolby_arg,
     '-Xcompiler=-fPIC,-fvisibility=hidden', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ] + architecture_args + (get_option('werror') ? ['-Werror=all-warnings'] : []),
 )

@@ -23,6 +23,7 @@ struct DeviceState {
   CountHistogram counts;
   ChromaHistogram chroma;
   SensorMemory sensor;
+  DolbyTables dolby;
 };
 
 struct Queue {
@@ -53,6 +54,6 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass);
 
 // `report` is pinned host memory, which the kernel writes directly.
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report);
-void launch_draw_scope(const Queue& queue, const Picture& output, const DeviceState* state);
+void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state);
 
 }  // namespace tonemap::cuda

@@ -9,6 +9,9 @@ int main(int argc, char** argv) {
     g_printerr("Usage: player FILE [VIDEO_SINK], with cudatonemap installed\n");
     return 2;
   }
+  // Ahead of h265parse, so that Dolby Vision profile 5 keeps its metadata.
+  g_autoptr(GstElementFactory) dolby = gst_element_factory_find("dolbyrpuparse");
+  if (dolby != nullptr) gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(dolby), 300);
   g_autofree gchar* uri = gst_filename_to_uri(argv[1], nullptr);
   g_object_set(playbin, "uri", uri, "video-filter", filter, nullptr);
   if (argc > 2) g_object_set(playbin, "video-sink", gst_parse_bin_from_description(argv[2], TRUE, nullptr), nullptr);

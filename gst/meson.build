@@ -1,9 +1,13 @@
 element_sources = files(
-  'memory/allocation.cpp', 'caps/colorimetry.cpp', 'element/element.cpp', 'element/transformer.cpp', 'element/host_runner.cpp', 'memory/mapped_frame.cpp',
-  'messages.cpp', 'caps/negotiation.cpp', 'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
-  'element/stats.cpp', 'caps/video_caps.cpp',
+  'caps/colorimetry.cpp', 'caps/light_levels.cpp', 'caps/negotiation.cpp', 'caps/output_choice.cpp', 'caps/video_caps.cpp',
+  'dolby/dolby_meta.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
+  'element/overlays.cpp', 'element/stats.cpp', 'element/transformer.cpp',
+  'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'messages.cpp', 'properties/presets.cpp',
+  'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
 )
-element_sources += files('element/downstream.cpp', 'properties/presets.cpp')
+if get_option('dolby_vision')
+  element_sources += files('dolby/rpu.cpp', 'dolby/rpu_element.cpp')
+endif
 element_deps = gstreamer_deps + [cpu_dep]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]

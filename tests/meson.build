@@ -11,17 +11,17 @@ quick_build = ['optimization=1']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all'] : []
 
 support_sources = files(
-  'reference/color.cpp', 'reference/curves.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
+  'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor.cpp', 'reference/tonemapper.cpp',
   'support/buffers.cpp', 'support/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
-  'support/rig.cpp', 'support/scenes.cpp', 'support/video.cpp',
+  'support/rig.cpp', 'support/rpu_writer.cpp', 'support/scenes.cpp', 'support/video.cpp',
 )
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
   'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
-  'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
+  'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
@@ -38,6 +38,9 @@ if has_cuda
       wrapped += line.split(', ')[1]
     endif
   endforeach
+endif
+if get_option('dolby_vision')
+  test_sources += files('element/dolby_test.cpp')
 endif
 if openexr_dep.found()
   test_sources += files('element/exr_test.cpp')

@@ -74,6 +74,8 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
     // Every peak below white gives the same curve, so there is nothing to climb back from.
     traits.peak_position = std::max(traits.peak_position, node_position(kWhiteNode));
     traits.end_position = std::clamp(totals[1] / kLastNode, node_position(kWhiteNode), traits.peak_position);
+    // HDR output has room for all of it.
+    if (params.output_peak_level > 0) traits.end_position = traits.peak_position;
   });
 }
 

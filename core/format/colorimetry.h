@@ -34,6 +34,8 @@ enum class Transfer : std::uint8_t {
   kCounts,  // a sensor's raw readings, with any offset
 };
 
+constexpr bool is_hdr(Transfer transfer) { return transfer == Transfer::kPq || transfer == Transfer::kHlg; }
+
 inline constexpr double kDisplayGamma = 2.4;
 inline constexpr double kPqPeakNits = 10000;
 inline constexpr double kHlgPeakNits = 1000;

@@ -45,7 +45,7 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
                  .storage = pixels.storage};
     if (pixels.is_float()) continue;
     const int depth_bits = is_fourth && pixels.storage == Storage::kU32 ? 32 - layout.shift_bits : pixels.depth_bits;
-    set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma);
+    set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma && !format.is_dolby);
   }
   return picture;
 }

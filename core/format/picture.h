@@ -29,6 +29,8 @@ struct Component {
   TONEMAP_SHARED std::uint8_t* row(int y) const { return plane + (y * stride_bytes); }
   TONEMAP_SHARED std::uint8_t* address(int x, int y) const { return row(y) + (offset + (x * step)); }
   TONEMAP_SHARED float value_of(float code) const { return (code - zero_code) * value_per_code; }
+  // Of a kU32 word, which the components share.
+  TONEMAP_SHARED std::uint32_t other_bits() const { return ~(max_code << shift_bits); }
   TONEMAP_SHARED float field(std::uint32_t word, int shift) const {
     return static_cast<float>((word >> shift) & max_code);
   }

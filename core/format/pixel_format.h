@@ -51,7 +51,7 @@ struct PixelFormat {
   bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
   bool is_writable() const {
     const bool is_sensor_only = family == Family::kBayer || (family == Family::kGray && depth_bits == 10);
-    return !is_sensor_only && (storage == Storage::kU8 || storage == Storage::kU16);
+    return !is_sensor_only && (storage == Storage::kU8 || storage == Storage::kU16 || storage == Storage::kU32);
   }
   int plane_count() const;
   int row_bytes(int plane, int width) const;

@@ -165,17 +165,23 @@ TONEMAP_SHARED float dither_threshold(int x, int y) {
   return std::bit_cast<float>((kOneAndHalfAStep | (spread(x) << 18U)) ^ ((spread(y) * 3U) << 17U)) - 1;
 }
 
+// Bits above the low 16 of `code` are ignored.
+TONEMAP_SHARED void write_code(const Component& component, std::uint8_t* address, std::uint32_t code) {
+  if (component.storage == Storage::kU8) {
+    *address = static_cast<std::uint8_t>(code);
+  } else if (component.storage == Storage::kU16) {
+    store_word(address, static_cast<std::uint16_t>(code << component.shift_bits));
+  } else {
+    const std::uint32_t others = load_word<std::uint32_t>(address) & component.other_bits();
+    store_word(address, others | ((code & component.max_code) << component.shift_bits));
+  }
+}
+
 TONEMAP_SHARED void write_value(const Component& component, int x, int y, float value) {
   const float threshold = component.dithered ? dither_threshold(x, y) : 0.5F;
   const float code = (value * component.codes_per_value) + (component.zero_code + threshold);
-  const std::uint32_t word =
-      static_cast<std::uint32_t>(std::min(std::max(0.0F, code), static_cast<float>(component.max_code)))
-      << component.shift_bits;
-  if (component.storage == Storage::kU8) {
-    *component.address(x, y) = static_cast<std::uint8_t>(word);
-  } else {
-    store_word(component.address(x, y), static_cast<std::uint16_t>(word));
-  }
+  write_code(component, component.address(x, y),
+             static_cast<std::uint32_t>(std::min(std::max(0.0F, code), static_cast<float>(component.max_code))));
 }
 
 }  // namespace tonemap

@@ -18,6 +18,27 @@ TONEMAP_LANE_FUNCTION Triple<F> transform(const std::array<Weights, 3>& matrix, 
 }
 
 template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> clipped_transform(const std::array<Weights, 3>& matrix, const Weights& offset,
+                                                  const Triple<F>& rgb) {
+  const auto row = [&](int index) TONEMAP_LANE_LAMBDA {
+    const Weights& weights = matrix[index];
+    const F rest = mul_add(rgb.second, F(weights[1]), mul_add(rgb.third, F(weights[2]), F(offset[index])));
+    return saturated_mul_add(rgb.first, F(weights[0]), rest);
+  };
+  return {row(0), row(1), row(2)};
+}
+
+// With the constant first.
+template <class F, class... Rest>
+TONEMAP_LANE_FUNCTION F polynomial(F x, float constant, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return F(constant);
+  } else {
+    return mul_add(polynomial(x, rest...), x, F(constant));
+  }
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION F blend(F from, F to, F share) {
   return mul_add(to - from, share, from);
 }

@@ -11,6 +11,7 @@ TONEMAP_LANE_FUNCTION Triple<F> unclipped_signal(const DecodeParams& params, con
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> signal_of(const DecodeParams& params, const Triple<F>& values) {
+  if (kHasDolby && params.is_dolby) return dolby_signal(params.dolby, values);
   if (params.is_rgb) return {saturate(values.first), saturate(values.second), saturate(values.third)};
   return yuv_to_rgb(params.matrix, values);
 }
@@ -28,6 +29,13 @@ TONEMAP_LANE_FUNCTION Triple<F> grey_counts(const DecodeParams& params, const Tr
   return {linear, linear, linear};
 }
 
+// What follows the transfer table.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> display_light(const DecodeParams& params, const Triple<F>& light) {
+  if (kHasDolby && params.is_dolby) return dolby_light(params.dolby, light);
+  return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
+}
+
 // Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
@@ -35,9 +43,8 @@ TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* t
     return params.is_mosaic ? values : with_gains(params, values);
   const Triple<F> signal = signal_of(params, values);
   if (params.transfer == Transfer::kCounts) return grey_counts(params, signal);
-  const Triple<F> light{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
-                        interpolate(transfer, signal.third)};
-  return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
+  return display_light(params, Triple<F>{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
+                                         interpolate(transfer, signal.third)});
 }
 
 // The same for the values of read_pixel(), which for a mosaic are still counts.
@@ -52,6 +59,7 @@ TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const 
 
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
+  if (params.by_highest) return highest_from_zero(light.first, light.second, light.third) * F(params.channel_level);
   const F level = weigh(params.luminance, light);
   if (!params.is_rgb || params.transfer != Transfer::kLinear) return level;
   // Floats far outside their gamut have a negative luminance, and yet are light.

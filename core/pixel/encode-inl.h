@@ -1,15 +1,51 @@
-// From linear light to the output's R'G'B'. Part of pixel_math-inl.h.
+// From linear light, 0 to 1, to the output's R'G'B'. Part of pixel_math-inl.h.
 
-// Linear light from 0 to 1 as output code values.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> raise_each(const Triple<F>& rgb, float exponent) {
+  return {raise(rgb.first, exponent), raise(rgb.second, exponent), raise(rgb.third, exponent)};
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION F srgb_code(F light, F root) {
   return if_less(light, F(0.0031308F), light * F(12.92F), mul_add(root, F(1.055F), F(-0.055F)));
 }
 
+// The polynomial is a minimax fit to the fourth root of ST 2084's signal, good to 0.1 of a 10-bit code. It takes the
+// place of a division and a second power.
+template <class F>
+TONEMAP_LANE_FUNCTION F pq_code(F light) {
+  const F root = polynomial(raise(light, float{kPqM1}), -0.033422435F, 5.089501F, -14.745555F, 28.768052F, -36.667647F,
+                            29.08374F, -12.97507F, 2.4803755F);
+  const F square = root * root;
+  return square * square;
+}
+
+// BT.2100's OETF.
+template <class F>
+TONEMAP_LANE_FUNCTION F hlg_code(F scene) {
+  constexpr float kAPerStop = 0.17883277F * 0.69314718F;
+  const F stops = log_2(maximum(mul_add(scene, F(12.0F), F(-0.28466892F)), F(0.5F)));
+  return if_less(scene, F(1.0F / 12), square_root(scene) * F(1.7320508F),
+                 saturated_mul_add(stops, F(kAPerStop), F(0.55991073F)));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode_hdr(const EncodeParams& params, const Triple<F>& light) {
+  const F scale(params.share_of_range);
+  if (params.transfer == Transfer::kPq) {
+    return {pq_code(light.first * scale), pq_code(light.second * scale), pq_code(light.third * scale)};
+  }
+  // The inverse OOTF. HLG cannot reach a saturated colour at its peak, which is dimmed so that it keeps its hue.
+  const F luminance = mul_add(weigh(params.luminance, light), scale, F(1e-20F));
+  const F top = highest_from_zero(light.first, light.second, light.third) + F(1e-20F);
+  const F gain = minimum(raise(luminance, params.hlg_exponent) * scale, reciprocal(top));
+  return {hlg_code(light.first * gain), hlg_code(light.second * gain), hlg_code(light.third * gain)};
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<F>& light) {
-  const Triple<F> root{raise(light.first, params.inverse_gamma), raise(light.second, params.inverse_gamma),
-                       raise(light.third, params.inverse_gamma)};
+  if (is_hdr(params.transfer)) return encode_hdr(params, light);
+  const Triple<F> root = raise_each(light, params.inverse_gamma);
   if (params.transfer != Transfer::kSrgb) return root;
   return {srgb_code(light.first, root.first), srgb_code(light.second, root.second), srgb_code(light.third, root.third)};
 }

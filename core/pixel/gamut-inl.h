@@ -55,9 +55,17 @@ TONEMAP_LANE_FUNCTION Triple<F> roll_off_color(const RenderParams& params, const
           whitened(color.third, tuning::kBlueWhiteningPace)};
 }
 
+// HDR output: one factor takes `level` to `wanted`, or the highest channel to the peak, so hue and saturation are kept.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> scale_hdr_color(const Triple<F>& rgb, F level, F wanted) {
+  const F top = highest_from_zero(rgb.first, rgb.second, rgb.third);
+  return scale_and_clip(rgb, wanted * reciprocal(maximum(level, mul_add(top, wanted, F(1e-20F)))), F(0.0F));
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
                                           F level, F position, F luminance) {
+  if (params.keeps_highlights) return scale_hdr_color(rgb, level, luminance);
   if (params.kind == SceneKind::kHdr) return roll_off_color(params, tables, rgb, position, luminance);
   if (!params.dehazes) return scale_sdr_color(params, rgb, level, luminance);
   const F veil = minimum(F(tables.veil_level), level * F(tuning::kMostVeilShare));
@@ -67,8 +75,7 @@ TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tabl
 // Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Triple<F>& rgb, float gain) {
-  const Triple<F> clipped = scale_and_clip(rgb, F(gain), F(0.0F));
-  if (params.kind != SceneKind::kCounts) return clipped;
-  const F grey = raise(clipped.second, static_cast<float>(kDisplayGamma));
+  if (params.kind != SceneKind::kCounts) return scale_and_clip(rgb, F(gain * params.white_light), F(0.0F));
+  const F grey = raise(saturate(rgb.second * F(gain)), static_cast<float>(kDisplayGamma)) * F(params.white_light);
   return {grey, grey, grey};
 }

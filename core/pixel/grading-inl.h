@@ -92,7 +92,12 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     const F position = false_color_position(tables.axis, level_of(params.decode, light));
     rgb = {position, position, position};
   }
-  rgb = look_up(params.lut, shape(params.shaper, shape(params.palette, rgb)));
+  rgb = shape(params.palette, rgb);
+  if (params.render.promotes) {
+    const Triple<F> shown = raise_each(rgb, static_cast<float>(kDisplayGamma));
+    rgb = encode_hdr(params.encode, clipped_transform(params.render.promotion, Weights{}, shown));
+  }
+  rgb = look_up(params.lut, shape(params.shaper, rgb));
   if (params.render.split_x > 0) {
     const Triple<F> plain =
         encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));

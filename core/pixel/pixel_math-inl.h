@@ -7,6 +7,7 @@
 // clang-format off: each builds on those before it
 #include "core/pixel/color_math-inl.h"
 #include "core/pixel/mosaic-inl.h"
+#include "core/pixel/dolby-inl.h"
 #include "core/pixel/decode-inl.h"
 #include "core/pixel/tone-inl.h"
 #include "core/pixel/gamut-inl.h"

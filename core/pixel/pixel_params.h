@@ -5,6 +5,8 @@
 #include <cstdint>
 
 #include "core/format/colorimetry.h"
+#include "core/format/dolby.h"
+#include "core/format/pq.h"
 #include "core/tone/axis.h"
 #include "core/tone/scene.h"
 #include "core/tone/tuning.h"
@@ -12,6 +14,15 @@
 namespace tonemap {
 
 using Weights = std::array<float, 3>;
+
+inline Weights narrowed(const Vector3& vector, double scale = 1) {
+  return {static_cast<float>(vector[0] * scale), static_cast<float>(vector[1] * scale),
+          static_cast<float>(vector[2] * scale)};
+}
+
+inline std::array<Weights, 3> narrowed(const Matrix3& matrix, double scale = 1) {
+  return {narrowed(matrix[0], scale), narrowed(matrix[1], scale), narrowed(matrix[2], scale)};
+}
 
 // Y'CbCr to R'G'B', with luma weighing 1.
 struct ChromaToRgb {
@@ -36,9 +47,19 @@ struct SensorLevels {
   Weights gains;
 };
 
+struct DolbyParams {
+  const DolbyTables* tables;
+  std::array<bool, 3> has_mmr;
+  std::array<Weights, 3> to_signal;
+  Weights signal_offset;
+  std::array<Weights, 3> to_rgb;
+};
+
 struct DecodeParams {
   bool is_rgb;
-  bool is_mosaic;  // its reader gives linear RGB
+  bool is_dolby;
+  bool by_highest;  // a level is the highest channel, not luminance
+  bool is_mosaic;   // its reader gives linear RGB
   Transfer transfer;
   ChromaToRgb matrix;
   Weights luminance;        // decoded RGB to a level
@@ -46,6 +67,7 @@ struct DecodeParams {
   float top_light;          // of linear RGB
   float channel_level;      // of decoded light of 1
   SensorLevels levels;
+  DolbyParams dolby;
   Decompanding decompanding;
 };
 
@@ -63,10 +85,14 @@ struct RenderParams {
   SceneKind kind;
   bool local_contrast;
   bool dehazes;
+  bool keeps_highlights;             // light is in units of an HDR output's peak
+  bool promotes;                     // the picture is made as SDR codes, which grading takes to an HDR output's
   bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // the same without correction
   Weights luminance;                 // of the output's primaries
+  std::array<Weights, 3> promotion;  // the primaries of those codes to the output's
+  float white_light;                 // 1, unless it keeps highlights
   float exposure_gain;               // where no table holds it
   float gain_limit;                  // on local contrast
   float split_x;                     // columns left of it get the plain rendition
@@ -75,6 +101,9 @@ struct RenderParams {
 struct EncodeParams {
   Transfer transfer;
   float inverse_gamma;
+  float share_of_range;  // of PQ or HLG, that a light of 1 has
+  float hlg_exponent;    // of luminance, in the inverse OOTF
+  Weights luminance;
   bool monochrome;
   Weights luma;
   float cb_per_blue;  // per unit of B' - Y'

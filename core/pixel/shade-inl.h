@@ -18,7 +18,7 @@ TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& 
   } else {
     rgb = clip_light(how, rgb, how.exposure_gain);
   }
-  return encode(params.encode, rgb);
+  return how.promotes ? raise_each(rgb, static_cast<float>(1 / kDisplayGamma)) : encode(params.encode, rgb);
 }
 
 // `find_columns()` gives the pixels' x, and is called only for grading.

@@ -1,8 +1,10 @@
 #include "core/plan/frame_plan.h"
 
 #include <cmath>
+#include <stdexcept>
 #include <utility>
 
+#include "core/plan/dolby_plan.h"
 #include "core/plan/sensor_plan.h"
 #include "core/settings_table.h"
 
@@ -23,9 +25,13 @@ SceneKind kind_of(const VideoFormat& input) {
   }
 }
 
-Method resolve_method(Method method, Transfer input) {
+// Light that has a known scale is kept as far as the output allows.
+Method resolve_method(Method method, const StreamConfig& config) {
   if (method != Method::kAuto) return method;
-  return input == Transfer::kPq || input == Transfer::kHlg ? Method::kNatural : Method::kAdaptive;
+  const Transfer input = config.input.colorimetry.transfer;
+  const bool is_linear_float = config.input.pixels->is_float() && input == Transfer::kLinear;
+  const bool has_scale = is_hdr(input) || (is_linear_float && is_hdr(config.output.colorimetry.transfer));
+  return has_scale ? Method::kNatural : Method::kAdaptive;
 }
 
 // Limited range has codes above white, which cameras use. This puts white on node 930. PQ has no light above 1.
@@ -42,15 +48,6 @@ double signal_level(const Colorimetry& input, double signal, double white_nits) 
 Picture scaled_to_table(Picture picture, double top_signal) {
   for (int index = 0; index < 3; ++index) picture.components.at(index).value_per_code /= static_cast<float>(top_signal);
   return picture;
-}
-
-Weights narrowed(const Vector3& vector, double scale = 1) {
-  return {static_cast<float>(vector[0] * scale), static_cast<float>(vector[1] * scale),
-          static_cast<float>(vector[2] * scale)};
-}
-
-std::array<Weights, 3> narrowed(const Matrix3& matrix, double scale) {
-  return {narrowed(matrix[0], scale), narrowed(matrix[1], scale), narrowed(matrix[2], scale)};
 }
 
 ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry) {
@@ -119,8 +116,10 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
   for (int index = 0; index < 3; ++index) plan_.output.components.at(index).dithered = dithers;
 
+  plan_range(settings);
   plan_scene(job, settings);
-  plan_pixels(settings);
+  plan_decoding(job, settings);
+  plan_rendering(settings);
   plan_setup(settings);
   plan_.timestamp = job.timestamp;
   if (plan_.reports) plan_.inspect = inspect_params(settings);
@@ -149,6 +148,15 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   return plan_;
 }
 
+void Planner::plan_range(const Settings& settings) {
+  const Palette palette = plan_.input.family == Family::kGray ? settings.palette : Palette::kGray;
+  plan_.palette = palette_table(settings.view == View::kFalseColor ? Palette::kTurbo : palette);
+  range_ = kind_ == SceneKind::kSdr ? OutputRange::kSdrInHdr : OutputRange::kHdr;
+  if (plan_.palette || settings.method == Method::kEqualize) range_ = OutputRange::kCodesInHdr;
+  if (!is_hdr(config_.output.colorimetry.transfer)) range_ = OutputRange::kSdr;
+  if (settings.show_scope) plan_.scope_white_code = white_code(settings, config_.output.colorimetry);
+}
+
 void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const Transfer transfer = config_.input.colorimetry.transfer;
   const bool counts = kind_ == SceneKind::kCounts;
@@ -156,7 +164,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   SensorParams& sensor = plan_.sensor;
   sensor.rebalances =
       sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.probe);
-  Method method = resolve_method(settings.method, transfer);
+  Method method = resolve_method(settings.method, config_);
   const bool is_full_scale = method == Method::kNone && !sensor.has_fixed_end() && sensor.sensor != Sensor::kLight;
   const bool has_range = counts && (is_full_scale || (sensor.range_min_level > 0 && sensor.range_max_level > 0));
   if (counts && sensor.has_fixed_end() && !has_range && method != Method::kEqualize) method = Method::kLinear;
@@ -184,24 +192,26 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
   constexpr double kForever = 1e6;
   const double elapsed = settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kForever;
-  plan_.scene = {.method = method,
-                 .kind = kind_,
-                 .white_nits = static_cast<float>(white),
-                 .ceiling_level = static_cast<float>(ceiling_level),
-                 .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
-                 .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
-                 .strength = static_cast<float>(settings.strength),
-                 .max_gain = static_cast<float>(settings.max_gain),
-                 .local_contrast = static_cast<float>(settings.local_contrast),
-                 .dehaze = kind_ == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize
-                               ? static_cast<float>(settings.dehaze)
-                               : 0,
-                 .elapsed = static_cast<float>(std::min(elapsed, kForever)),
-                 .restart = restart || !measured_before,
-                 .freeze = settings.freeze,
-                 .follows_offset = !sensor.has_fixed_end(),
-                 .clips_at_white = sensor.is_mosaic,
-                 .fixed_range = has_range};
+  plan_.scene = {
+      .method = method,
+      .kind = kind_,
+      .white_nits = static_cast<float>(white),
+      .ceiling_level = static_cast<float>(ceiling_level),
+      .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
+      .output_peak_level = range_ == OutputRange::kHdr ? static_cast<float>(settings.target_peak_nits / white) : 0,
+      .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
+      .strength = static_cast<float>(settings.strength),
+      .max_gain = static_cast<float>(settings.max_gain),
+      .local_contrast = static_cast<float>(settings.local_contrast),
+      .dehaze = kind_ == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize
+                    ? static_cast<float>(settings.dehaze)
+                    : 0,
+      .elapsed = static_cast<float>(std::min(elapsed, kForever)),
+      .restart = restart || !measured_before,
+      .freeze = settings.freeze,
+      .follows_offset = !sensor.has_fixed_end(),
+      .clips_at_white = sensor.is_mosaic,
+      .fixed_range = has_range};
 }
 
 // What the analysis of a sensor starts from, and for all other input, all there is to know.
@@ -216,12 +226,38 @@ void Planner::plan_setup(const Settings& settings) {
   if (kind_ == SceneKind::kCounts) plan_.setup.clipped_light *= plan_.sensor.white_level;
 }
 
-void Planner::plan_pixels(const Settings& settings) {
+void Planner::plan_decoding(const FrameJob& job, const Settings& settings) {
   const Colorimetry& in = config_.input.colorimetry;
+  const double unit = signal_level(in, top_signal_, settings.reference_white_nits);  // of decoded light
+  const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, config_.input);
+  const Vector3 luminance = color_matrix ? (Matrix3{luminance_weights(kRec709)} * *color_matrix)[0] : input_luminance_;
+  plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb || plan_.sensor.is_mosaic,
+                        .is_dolby = config_.input.is_dolby,
+                        .by_highest = range_ == OutputRange::kHdr,
+                        .is_mosaic = plan_.sensor.is_mosaic,
+                        .transfer = in.transfer,
+                        .matrix = chroma_to_rgb(in),
+                        .luminance = narrowed(luminance, unit),
+                        .scene_luminance = narrowed(input_luminance_),
+                        .top_light = plan_.input.is_float() ? kInfiniteLight : 1,
+                        .channel_level = static_cast<float>(unit),
+                        .levels = {0, 1, plan_gains(settings, config_.input)},
+                        .decompanding = plan_decompanding(settings, config_.input)};
+  plan_.new_dolby_tables = nullptr;
+  if (!config_.input.is_dolby) return;
+  if (!kHasDolby || job.dolby == nullptr) throw std::runtime_error("A Dolby Vision frame came without its metadata");
+  plan_.pixel.decode.dolby = plan_dolby(*job.dolby);
+  plan_.pixel.decode.dolby.tables = engine_dolby_tables_;
+  if (job.dolby->curves == dolby_tables_.curves) return;
+  fill_dolby_tables(job.dolby->curves, dolby_tables_);
+  plan_.new_dolby_tables = &dolby_tables_;
+}
+
+void Planner::plan_rendering(const Settings& settings) {
   const Colorimetry& out = config_.output.colorimetry;
   const SceneParams& scene = plan_.scene;
   const bool counts = kind_ == SceneKind::kCounts;
-  const double unit = signal_level(in, top_signal_, settings.reference_white_nits);  // of decoded light
+  const double unit = signal_level(config_.input.colorimetry, top_signal_, settings.reference_white_nits);
 
   Rendering rendering = Rendering::kCurve;
   if (scene.method == Method::kNone && !counts) rendering = Rendering::kClip;
@@ -233,43 +269,29 @@ void Planner::plan_pixels(const Settings& settings) {
   const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, config_.input);
   const Matrix3 to_output =
       color_matrix ? convert_primaries(kRec709, out.primaries) * *color_matrix : to_output_primaries_;
-  const Vector3 luminance = color_matrix ? (Matrix3{luminance_weights(kRec709)} * *color_matrix)[0] : input_luminance_;
   // Counts of fewer than 16 bits are shown against their own top.
   const double shown_unit = counts ? kFullScaleCounts / ((1 << config_.input.pixels->depth_bits) - 1.0) : unit;
-  plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb || plan_.sensor.is_mosaic,
-                        .is_mosaic = plan_.sensor.is_mosaic,
-                        .transfer = in.transfer,
-                        .matrix = chroma_to_rgb(in),
-                        .luminance = narrowed(luminance, unit),
-                        .scene_luminance = narrowed(input_luminance_),
-                        .top_light = plan_.input.is_float() ? kInfiniteLight : 1,
-                        .channel_level = static_cast<float>(unit),
-                        .levels = {0, 1, plan_gains(settings, config_.input)},
-                        .decompanding = plan_decompanding(settings, config_.input)};
+  const float white_light = scene.output_peak_level > 0 && !counts ? 1 / scene.output_peak_level : scene.white_light();
+  const bool promotes = range_ == OutputRange::kCodesInHdr;
+  plan_.lut = rendering == Rendering::kFalseColor ? nullptr : settings.lut;
+  plan_.shaper = plan_.lut ? plan_.lut->shaper : nullptr;
   plan_.pixel.render = {.rendering = rendering,
                         .kind = kind_,
                         .local_contrast = local,
                         .dehazes = scene.dehaze > 0,
+                        .keeps_highlights = range_ == OutputRange::kHdr,
+                        .promotes = promotes,
+                        .grades = promotes || plan_.palette || plan_.lut || settings.view != View::kPicture,
                         .to_output = narrowed(color_correction(settings, output_luminance_) * to_output, unit),
                         .to_plain = narrowed(to_output, shown_unit),
                         .luminance = narrowed(output_luminance_),
+                        .promotion = narrowed(promotes && plan_.palette ? convert_primaries(kRec709, out.primaries)
+                                                                        : diagonal({1, 1, 1})),
+                        .white_light = white_light,
                         .exposure_gain = scene.exposure_gain,
-                        .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain,
+                        .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
                         .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
-  // Counts are not light: their curve gives the code itself, whatever the output's transfer.
-  plan_.pixel.encode = {.transfer = counts ? Transfer::kGamma : out.transfer,
-                        .inverse_gamma = static_cast<float>(1 / (counts ? kDisplayGamma : out.gamma)),
-                        .monochrome = settings.view == View::kGradient,
-                        .luma = narrowed(Vector3{out.kr, 1 - out.kr - out.kb, out.kb}),
-                        .cb_per_blue = static_cast<float>(0.5 / (1 - out.kb)),
-                        .cr_per_red = static_cast<float>(0.5 / (1 - out.kr))};
-
-  const bool false_color = rendering == Rendering::kFalseColor;
-  const Palette palette = plan_.input.family == Family::kGray ? settings.palette : Palette::kGray;
-  plan_.palette = palette_table(false_color ? Palette::kTurbo : palette);
-  plan_.lut = false_color ? nullptr : settings.lut;
-  plan_.shaper = plan_.lut ? plan_.lut->shaper : nullptr;
-  plan_.pixel.render.grades = plan_.palette || plan_.lut || settings.view != View::kPicture;
+  plan_.pixel.encode = plan_encoding(settings, out, range_, counts);
 }
 
 // Whether the output's R'G'B' is the input's.
@@ -279,8 +301,9 @@ bool Planner::keeps_signal(const Settings& settings) const {
   const Method method = plan_.scene.method;
   const bool idle =
       method == Method::kNone || (method == Method::kAdaptive && kind_ == SceneKind::kSdr && settings.strength == 0);
-  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries;
-  const bool full_scale_counts = plan_.scene.fixed_range && !plan_.sensor.has_fixed_end();
+  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries &&
+                           spans_whole_signal(settings, to) && !config_.input.is_dolby;
+  const bool full_scale_counts = plan_.scene.fixed_range && !plan_.sensor.has_fixed_end() && !is_hdr(to.transfer);
   const bool has_front_end =
       plan_.sensor.is_mosaic || plan_.scene.dehaze > 0 ||
       (is_linear_rgb(config_.input) &&
@@ -304,9 +327,11 @@ bool Planner::keeps_layout() const {
 }
 
 InspectParams Planner::inspect_params(const Settings& settings) const {
+  DecodeParams decode = plan_.pixel.decode;
+  decode.by_highest = false;  // probes read luminance
   return {.input = plan_.input,
           .output = plan_.output,
-          .decode = plan_.pixel.decode,
+          .decode = decode,
           .output_matrix = chroma_to_rgb(config_.output.colorimetry),
           .output_luma = plan_.pixel.encode.luma,
           .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),

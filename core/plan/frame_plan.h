@@ -10,6 +10,7 @@
 #include "core/analysis/white_balance.h"
 #include "core/engine.h"
 #include "core/pixel/color_table.h"
+#include "core/plan/output_plan.h"
 #include "core/plan/routing.h"
 #include "core/post/probes.h"
 
@@ -30,6 +31,7 @@ struct FramePlan {
   bool equalizes;  // reduce, histogram and scan over every pixel of the region
   bool reports;
   bool draws_scope;
+  float scope_white_code;
   int bins;
   std::uint64_t timestamp;
   Rect region;
@@ -41,6 +43,8 @@ struct FramePlan {
   std::shared_ptr<const ColorTable> palette;
   std::shared_ptr<const ColorTable> shaper;
   std::shared_ptr<const ColorTable> lut;
+
+  const DolbyTables* new_dolby_tables;  // null if those of the frame before still hold
 
   int field_count;
   std::array<FieldPlan, 2> fields;
@@ -72,6 +76,9 @@ class Planner {
 
   const LineTable& transfer_table() const { return transfer_table_; }
 
+  // The engine's own copy of FramePlan::new_dolby_tables, if it has one.
+  void set_dolby_tables(const DolbyTables* copy) { engine_dolby_tables_ = copy; }
+
   // `input` and `output` are the job's frames, or the engine's copies of them. The plan lasts until the next one.
   FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                   const Settings& settings);
@@ -87,7 +94,9 @@ class Planner {
   };
 
   void plan_scene(const FrameJob& job, const Settings& settings);
-  void plan_pixels(const Settings& settings);
+  void plan_range(const Settings& settings);
+  void plan_decoding(const FrameJob& job, const Settings& settings);
+  void plan_rendering(const Settings& settings);
   void plan_setup(const Settings& settings);
   bool keeps_signal(const Settings& settings) const;
   bool keeps_layout() const;
@@ -99,6 +108,9 @@ class Planner {
   ScratchLayout scratch_layout_;
   LineTable transfer_table_{};
   Matrix3 to_output_primaries_;
+  OutputRange range_ = OutputRange::kSdr;
+  DolbyTables dolby_tables_{};
+  const DolbyTables* engine_dolby_tables_ = &dolby_tables_;
   Vector3 input_luminance_;
   Vector3 output_luminance_;
   SceneIdentity identity_;

@@ -20,7 +20,7 @@ TONEMAP_SHARED void draw_grey(const Picture& picture, int x, int y, float grey) 
 
 // The panel is a quarter of the frame each way.
 template <class Team>
-TONEMAP_SHARED void draw_scope(Team& team, const SceneSummary& summary, const Picture& output) {
+TONEMAP_SHARED void draw_scope(Team& team, const SceneSummary& summary, const Picture& output, float white_code) {
   constexpr float kPanelGrey = 0.08F;
   constexpr float kHistogramGrey = 0.45F;
   const int width = output.width() / 4;
@@ -45,7 +45,8 @@ TONEMAP_SHARED void draw_scope(Team& team, const SceneSummary& summary, const Pi
     for (int row = 0; row < height; ++row) {
       const auto up = static_cast<float>(row);
       const float background = up < bar_rows ? kHistogramGrey : kPanelGrey;
-      draw_grey(output, column, output.height() - 1 - row, up >= curve_from && up <= curve_to ? 1 : background);
+      draw_grey(output, column, output.height() - 1 - row,
+                white_code * (up >= curve_from && up <= curve_to ? 1 : background));
     }
   });
 }

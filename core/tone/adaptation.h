@@ -9,10 +9,10 @@
 namespace tonemap {
 
 TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
-  return {mix(from.peak_position, to.peak_position, share), mix(from.end_position, to.end_position, share),
-          mix(from.key_stops, to.key_stops, share),         mix(from.detail_slope, to.detail_slope, share),
-          mix(from.shadow_lift, to.shadow_lift, share),     mix(from.black_code, to.black_code, share),
-          mix(from.white_code, to.white_code, share),       mix(from.highlights, to.highlights, share)};
+  const auto mixed = [&](float Traits::* trait) { return mix(from.*trait, to.*trait, share); };
+  return {mixed(&Traits::peak_position),  mixed(&Traits::end_position), mixed(&Traits::key_stops),
+          mixed(&Traits::key_gain_stops), mixed(&Traits::detail_slope), mixed(&Traits::shadow_lift),
+          mixed(&Traits::black_code),     mixed(&Traits::white_code),   mixed(&Traits::highlights)};
 }
 
 // Puts the frame's own profile in the scratch. False if the frame is black, and so has none.

@@ -111,6 +111,7 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
     code = mix(std::min(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
     if (node != 0) return;
     traits.end_position = end_position;
+    traits.key_gain_stops = log2f(mean_light / key_level);
     traits.detail_slope = std::min(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
   });
 }

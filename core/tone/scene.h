@@ -20,8 +20,9 @@ struct SceneParams {
   Method method;  // never kAuto
   SceneKind kind;
   float white_nits;
-  float ceiling_level;     // the most that the input can carry
-  float fixed_peak_level;  // 0 measures it
+  float ceiling_level;      // the most that the input can carry
+  float fixed_peak_level;   // 0 measures it
+  float output_peak_level;  // of an output that keeps highlights; else 0
   float exposure_gain;
   float strength;
   float max_gain;
@@ -33,17 +34,22 @@ struct SceneParams {
   bool follows_offset;  // of counts
   bool clips_at_white;  // a light sensor
   bool fixed_range;     // of counts: the ends of the axis are black and white
+
+  // The output's light for reference white.
+  TONEMAP_SHARED float white_light() const { return 1 / std::max(output_peak_level, 1.0F); }
+  bool operator==(const SceneParams&) const = default;
 };
 
 using NodeValues = std::array<float, kNodes>;
 
 struct Traits {
   float peak_position;
-  float end_position;  // where the curve's shoulder ends; what lies beyond shares the headroom
-  float key_stops;     // the scene's brightness: log2 of nits, or of the spread of counts
-  float detail_slope;  // the contrast that texture should have, in output code values per stop
-  float shadow_lift;   // SDR: the wanted slope at black
-  float black_code;    // SDR: what dehaze takes to black and to white
+  float end_position;    // where the curve's shoulder ends; what lies beyond shares the headroom
+  float key_stops;       // the scene's brightness: log2 of nits, or of the spread of counts
+  float key_gain_stops;  // what `adaptive` does to the middle of an HDR scene
+  float detail_slope;    // the contrast that texture should have, in output code values per stop
+  float shadow_lift;     // SDR: the wanted slope at black
+  float black_code;      // SDR: what dehaze takes to black and to white
   float white_code;
   float highlights;  // SDR: how bright the brightest tenth is
 };

@@ -5,6 +5,7 @@
 #include "core/support/team.h"
 #include "core/tone/curves.h"
 #include "core/tone/dehaze.h"
+#include "core/tone/hdr_curve.h"
 #include "core/tone/natural.h"
 #include "core/tone/scene.h"
 
@@ -12,8 +13,10 @@ namespace tonemap {
 
 // The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
 TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
-  if (params.fixed_peak_level > 0) return std::max(params.fixed_peak_level, 1.0F);
-  return std::max(std::min(Axis{}.level(position), params.ceiling_level), 1.0F);
+  // `adaptive` has a gain of its own, so the output's peak says nothing of the input's.
+  const float least = params.method == Method::kAdaptive ? 1 : std::max(params.output_peak_level, 1.0F);
+  if (params.fixed_peak_level > 0) return std::max(params.fixed_peak_level, least);
+  return std::max(std::min(Axis{}.level(position), params.ceiling_level), least);
 }
 
 // Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
@@ -29,23 +32,28 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
                              float profile_code) {
   const bool adaptive = params.method == Method::kAdaptive;
   if (params.kind == SceneKind::kCounts) {
-    if (params.fixed_range) return code_to_light(position);
-    return code_to_light(adaptive ? mix(position, profile_code, params.strength) : profile_code);
+    const float code = params.fixed_range ? position : mix(position, profile_code, adaptive ? params.strength : 1);
+    return code_to_light(code) * params.white_light();
   }
   if (params.dehaze > 0) level = code_to_light(dehazed(params, traits, light_to_code(level)));
+  const bool keeps_highlights = params.output_peak_level > 0;
   if (params.method == Method::kNatural) {
-    return code_to_light(natural_code(level, exp2f(traits.key_stops), top_level(params, traits.end_position)));
+    const float end_level = top_level(params, traits.end_position);
+    if (keeps_highlights) return roll_off_to_output(params, level, end_level);
+    return code_to_light(natural_code(level, exp2f(traits.key_stops), end_level));
   }
   const float peak = top_level(params, traits.peak_position);
-  if (!adaptive) return peak_curve(params.method, level, peak, params.white_nits);
+  const float top = keeps_highlights ? params.output_peak_level : 1;
+  if (!adaptive) return peak_curve(params.method, level / top, peak / top, params.white_nits * top);
   if (params.kind == SceneKind::kSdr) {
     const float code = light_to_code(level);
     const float lift = std::min(traits.shadow_lift, light_to_code(params.max_gain));
     return code_to_light(mix(code, lift_shadows(code, lift, traits.highlights), params.strength));
   }
-  const float full = std::min(profile_code, light_to_code(params.max_gain * level));
-  if (params.strength == 1) return code_to_light(full);
-  return code_to_light(mix(light_to_code(bt2390(level, peak, params.white_nits)), full, params.strength));
+  float code = std::min(profile_code, light_to_code(params.max_gain * level));
+  if (params.strength < 1) code = mix(light_to_code(bt2390(level, peak, params.white_nits)), code, params.strength);
+  if (!keeps_highlights) return code_to_light(code);
+  return with_highlights(params, traits, code_to_light(code), level, top_level(params, traits.end_position));
 }
 
 // Stops of output per stop of detail that give texture the slope it should have, where the curve's is `slope`.
@@ -125,9 +133,9 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
     constexpr int kReachNodes = 16;
     const int low = std::max(node - kReachNodes, 0);
     const int high = std::min(node + kReachNodes, kNodes - 1);
-    const float slope = (light_to_code(luminance[high]) - light_to_code(luminance[low])) * kLastNode /
-                        (static_cast<float>(high - low) * axis.stops());
-    tables.detail[node] = detail_gain(params, traits, light_to_code(luminance[node]), slope);
+    const auto code_at = [&](int at) { return light_to_code(luminance[at] / params.white_light()); };
+    const float slope = (code_at(high) - code_at(low)) * kLastNode / (static_cast<float>(high - low) * axis.stops());
+    tables.detail[node] = detail_gain(params, traits, code_at(node), slope);
   });
 }
 

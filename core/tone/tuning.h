@@ -191,6 +191,11 @@ inline constexpr float kSdrShoulder = 0.25F;
 // A colour's level is at least this share of its highest channel. Blue's luminance is 0.06. 0.02 to 0.055.
 inline constexpr float kLeastLuminance = 0.05F;
 
+// HDR output.
+
+// Light is kept as it is up to at least this share of the output's peak. 0.25 to 0.6.
+inline constexpr float kLeastKneeShare = 0.42F;
+
 // Over time.
 
 // The picture's mean may drift by so many codes in an adaptation time, plus the second times the share of the scene

@@ -110,7 +110,7 @@ class AlignedReader {
 
   // Tells the compiler what always holds here, so that it is never tested.
   __device__ __forceinline__ static DecodeParams known(DecodeParams params) {
-    params.is_rgb = params.is_mosaic = false;
+    params.is_rgb = params.is_mosaic = params.is_dolby = false;
     params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
     return params;
   }

@@ -81,7 +81,8 @@ class AnyWriter {
       const Codes<kWidth> codes = quantise(component, x_, y, values);
 #pragma unroll
       for (int lane = 0; lane < kWidth; ++lane) {
-        quads[lane / 4].words[lane % 4] |= (codes[lane] & 0xFFU) << (8 * component.offset);
+        quads[lane / 4].words[lane % 4] |= (codes[lane] & component.max_code)
+                                           << ((8 * component.offset) + component.shift_bits);
       }
     };
     merge(red, rgb.first);

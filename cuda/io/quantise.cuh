@@ -75,11 +75,7 @@ __device__ __forceinline__ void write_run(const Component& component, int x, int
 #pragma unroll
   for (int lane = 0; lane < kCount; ++lane, address += component.step) {
     if (x + lane >= component.width) break;
-    if (component.storage == Storage::kU8) {
-      *address = static_cast<std::uint8_t>(codes[lane]);
-    } else {
-      store_word(address, static_cast<std::uint16_t>(codes[lane] << component.shift_bits));
-    }
+    write_code(component, address, codes[lane]);
   }
 }
 

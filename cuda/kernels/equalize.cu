@@ -77,7 +77,7 @@ void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const Field
   const int top = field_row(plan.region.y);
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  const bool whole = region == Rect{0, 0, source.width(), source.height()};
+  const bool whole = !plan.pixel.decode.is_dolby && region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {

@@ -24,11 +24,11 @@ __global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTA
   });
 }
 
-__global__ __launch_bounds__(kThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output,
+__global__ __launch_bounds__(kThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
                                                   const DeviceState* state) {
   await_earlier_work();
   BlockTeam<kThreads> team;
-  draw_scope(team, state->summary, output);
+  draw_scope(team, state->summary, output, white_code);
 }
 
 }  // namespace
@@ -37,8 +37,8 @@ void launch_inspect(const Queue& queue, const InspectParams& params, const Devic
   launch(queue, "inspect", inspect, 1 + inspection_tasks(params), kThreads, params, state, report);
 }
 
-void launch_draw_scope(const Queue& queue, const Picture& output, const DeviceState* state) {
-  launch(queue, "draw the scope", scope, 1, kThreads, output, state);
+void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state) {
+  launch(queue, "draw the scope", scope, 1, kThreads, plan.output, plan.scope_white_code, state);
 }
 
 }  // namespace tonemap::cuda

@@ -17,8 +17,8 @@ struct AnyShader {
 struct UngradedShader {
   static bool fits(const PixelParams& params) {
     const RenderParams& render = params.render;
-    return !render.grades && !render.dehazes && render.kind != SceneKind::kCounts &&
-           render.rendering != Rendering::kSignal;
+    return !params.decode.is_dolby && !is_hdr(params.encode.transfer) && !render.grades && !render.dehazes &&
+           render.kind != SceneKind::kCounts && render.rendering != Rendering::kSignal;
   }
 
   __device__ __forceinline__ static PixelParams known(PixelParams params, lanes::Tables& tables) {

@@ -13,8 +13,10 @@ source "$(dirname "$0")/delivery.sh"
 inspect_file "$1" 'audio/mpeg;audio/x-ac3;audio/x-eac3;audio/x-opus;audio/x-flac;audio/x-alac;audio/x-raw'
 turn=()
 if $is_turned; then turn=(videoflip video-direction=auto '!'); fi
+dolby=()
+if gst-inspect-1.0 --exists dolbyrpuparse; then dolby=(dolbyrpuparse '!'); fi
 
-launch filesrc location=/dev/fd/3 ! qtdemux name=source ! queue ! h265parse ! "${DECODER:-nvh265dec}" \
+launch filesrc location=/dev/fd/3 ! qtdemux name=source ! queue ! "${dolby[@]}" h265parse ! "${DECODER:-nvh265dec}" \
   ! progressreport name=progress update-freq=1 ! cudatonemap ! 'video/x-raw(ANY),format=NV12,colorimetry=bt709' \
   ! "${turn[@]}" "${ENCODER:-nvh264enc}" ! h264parse ! mp4mux name=mux ! filesink location=/dev/fd/4 \
   "${sound[@]}" 3<"$1" 4>"$2"

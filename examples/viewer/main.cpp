@@ -158,6 +158,9 @@ int main(int argc, char** argv) {
     return 2;
   }
   gtk_init(&argc, &argv);
+  // Ahead of h265parse, so that Dolby Vision profile 5 keeps its metadata.
+  g_autoptr(GstElementFactory) dolby = gst_element_factory_find("dolbyrpuparse");
+  if (dolby != nullptr) gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(dolby), 300);
   g_autoptr(GError) error = nullptr;
   g_autoptr(GstElement) pipeline = viewer::make_pipeline(argv[1], &error);
   if (pipeline == nullptr) {

@@ -11,6 +11,7 @@ namespace tonemap::gst {
 // Null is all unknown. Throws if the text is not in the notation of caps.
 GstVideoColorimetry parse_color_tags(const char* text);
 
+using tonemap::is_hdr;
 bool is_hdr(GstVideoTransferFunction transfer);
 
 // What `tags` leave unknown is guessed from the format and from `usual`, GStreamer's default for it. An unknown

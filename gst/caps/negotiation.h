@@ -14,7 +14,4 @@ Caps without_hdr_metadata(const GstCaps* caps);
 // All that the other pad can do while `pad` has `caps`.
 Caps opposite_caps(GstPadDirection pad, const GstCaps* caps);
 
-// Fixed caps out of `allowed`, which is not empty.
-Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options);
-
 }  // namespace tonemap::gst

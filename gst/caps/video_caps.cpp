@@ -83,8 +83,12 @@ bool has_feature(const GstCaps* caps, guint index, const char* feature) {
   return features != nullptr && gst_caps_features_contains(features, feature);
 }
 
-bool is_pq_or_hlg(const Colorimetry& colorimetry) {
-  return colorimetry.transfer == Transfer::kPq || colorimetry.transfer == Transfer::kHlg;
+// The caps of profile 5 say nothing true of its colours.
+void read_as_dolby(VideoCaps& input) {
+  input.tags = parse_color_tags(GST_VIDEO_COLORIMETRY_BT2100_PQ);
+  input.tags.range = GST_VIDEO_COLOR_RANGE_0_255;
+  input.format.colorimetry = to_colorimetry(input.tags, input.tags, GST_VIDEO_CHROMA_SITE_MPEG2, *input.format.pixels);
+  input.format.is_dolby = input.has_transfer = true;
 }
 
 }  // namespace
@@ -93,11 +97,12 @@ bool CapsOptions::operator==(const CapsOptions& other) const {
   const bool same_tags = input_tags && other.input_tags
                              ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
                              : !input_tags && !other.input_tags;
-  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color;
+  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color &&
+         has_dolby_meta == other.has_dolby_meta;
 }
 
 bool VideoCaps::is_sdr() const {
-  return !is_pq_or_hlg(format.colorimetry) && !format.pixels->is_float() && format.pixels->family != Family::kBayer;
+  return !is_hdr(format.colorimetry.transfer) && !format.pixels->is_float() && format.pixels->family != Family::kBayer;
 }
 
 bool has_cuda_memory(const GstCaps* caps, guint index) { return has_feature(caps, index, kCudaMemoryFeature); }
@@ -109,6 +114,7 @@ bool has_overlay_feature(const GstCaps* caps, guint index) {
 VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
   VideoCaps input = parse(caps, options.input_tags);
   const PixelFormat& pixels = *input.format.pixels;
+  if (options.has_dolby_meta && pixels.family == Family::kYuv) read_as_dolby(input);
   // Drivers tag raw sensor frames as sRGB by habit, so an SDR tag in the caps says nothing.
   if (pixels.family == Family::kGray && pixels.depth_bits > 8 && input.is_sdr() && !options.input_tags) {
     input.format.colorimetry = {.transfer = Transfer::kCounts, .full_range = true};
@@ -119,8 +125,8 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
 
 VideoCaps parse_output_caps(const GstCaps* caps) {
   const VideoCaps output = parse(caps, std::nullopt);
-  if (is_pq_or_hlg(output.format.colorimetry)) {
-    refuse("The output is SDR, but downstream asks for PQ or HLG: " + to_string(caps));
+  if (is_hdr(output.format.colorimetry.transfer) && output.format.pixels->depth_bits < kLeastHdrBits) {
+    refuse("PQ and HLG output need 10 bits or more, but downstream asks for " + to_string(caps));
   }
   if (!output.format.pixels->is_writable()) {
     refuse(std::string(output.format.pixels->name) + " is an input format only");

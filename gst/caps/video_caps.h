@@ -13,11 +13,14 @@ inline constexpr const char* kCudaMemoryFeature = "memory:CUDAMemory";
 
 inline constexpr const char* kBayerMediaType = "video/x-bayer";
 
-// The properties that take part in negotiation.
+inline constexpr int kLeastHdrBits = 10;
+
+// The properties that take part in negotiation, and what only the buffers tell.
 struct CapsOptions {
   std::optional<GstVideoColorimetry> input_tags;
   bool hdr_only = false;
   bool wants_color = false;  // even from grey input
+  bool has_dolby_meta = false;
 
   bool operator==(const CapsOptions& other) const;
 };

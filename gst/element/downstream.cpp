@@ -2,43 +2,13 @@
 
 #include <algorithm>
 
-#include "gst/messages.h"
+#include "gst/memory/video_frame.h"
 
 namespace tonemap::gst {
-namespace {
-
-class VideoFrame {
- public:
-  VideoFrame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) {
-    if (!gst_video_frame_map(&frame_, &info, buffer,
-                             static_cast<GstMapFlags>(access | static_cast<int>(GST_VIDEO_FRAME_MAP_FLAG_NO_REF)))) {
-      throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer is too short for its caps, or cannot be mapped");
-    }
-  }
-  VideoFrame(const VideoFrame&) = delete;
-  VideoFrame& operator=(const VideoFrame&) = delete;
-  ~VideoFrame() { gst_video_frame_unmap(&frame_); }
-
-  GstVideoFrame* get() { return &frame_; }
-
- private:
-  GstVideoFrame frame_{};
-};
-
-}  // namespace
 
 Downstream Downstream::from_allocation(GstQuery* answered) {
   return {gst_query_find_allocation_meta(answered, GST_VIDEO_META_API_TYPE, nullptr) != FALSE,
           gst_query_find_allocation_meta(answered, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr) != FALSE};
-}
-
-void draw_overlays(GstBuffer* buffer, const GstVideoInfo& info) {
-  while (GstVideoOverlayCompositionMeta* meta = gst_buffer_get_video_overlay_composition_meta(buffer)) {
-    if (!gst_video_overlay_composition_blend(meta->overlay, VideoFrame(buffer, info, GST_MAP_READWRITE).get())) {
-      throw Failure(GST_STREAM_ERROR_FORMAT, std::string("An overlay cannot be drawn on ") + info.finfo->name);
-    }
-    gst_buffer_remove_video_overlay_composition_meta(buffer, meta);
-  }
 }
 
 Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info) {

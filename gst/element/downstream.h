@@ -13,9 +13,6 @@ struct Downstream {
   static Downstream from_allocation(GstQuery* answered);
 };
 
-// Blends the buffer's overlays into its picture, and removes them. The buffer is writable.
-void draw_overlays(GstBuffer* buffer, const GstVideoInfo& info);
-
 // The buffer, or if its planes are not where the caps say, a copy in which they are.
 Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info);
 

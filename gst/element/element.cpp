@@ -114,9 +114,7 @@ GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps,
   if (pad == GST_PAD_SRC) return gst_caps_fixate(other_caps);
   const Caps allowed(other_caps);
   Caps chosen;
-  with_transformer(base, [&](Transformer&) {
-    chosen = choose_output_caps(caps, allowed.get(), parts_of(base).store.caps_options());
-  });
+  with_transformer(base, [&](Transformer& transformer) { chosen = transformer.choose_output(caps, allowed.get()); });
   return chosen ? chosen.release() : gst_caps_new_empty();
 }
 
@@ -160,6 +158,9 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
 
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
+    with_transformer(base, [](Transformer& transformer) { transformer.doubt_dolby(); });
+  }
   if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
@@ -241,7 +242,7 @@ GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* out
 
 // Geometry is unchanged, so a meta holds unless it speaks of colour or memory.
 gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMeta* meta, GstBuffer* /*input*/) {
-  if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr) return FALSE;
+  if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr || meta->info->api == dolby_meta_api()) return FALSE;
   constexpr auto kHarmless = std::to_array<const char*>(
       {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr});
   for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr;
@@ -277,7 +278,7 @@ void element_class_init(GstCudaTonemapClass* klass) {
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
   element->set_context = set_context;
   gst_element_class_set_static_metadata(element, "Tone mapper", "Filter/Effect/Converter/Video",
-                                        "Maps HDR, camera and sensor video to SDR, on CUDA or the CPU",
+                                        "Maps HDR, camera and sensor video to SDR or HDR, on CUDA or the CPU",
                                         "The gst-cuda-tonemap authors");
   for (const GstPadDirection pad : {GST_PAD_SINK, GST_PAD_SRC}) {
     const Caps caps = template_caps(pad);

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "gst/caps/negotiation.h"
+#include "gst/caps/output_choice.h"
+#include "gst/element/overlays.h"
 #include "gst/element/stats.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/mapped_frame.h"
@@ -43,12 +45,23 @@ Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSha
   store_.set_active_backend(uses_cuda_ ? Backend::kCuda : Backend::kCpu);
 }
 
+CapsOptions Transformer::caps_options() const {
+  CapsOptions options = store_.caps_options();
+  options.has_dolby_meta = dolby_ != nullptr;
+  return options;
+}
+
+Caps Transformer::choose_output(const GstCaps* input_caps, const GstCaps* allowed) {
+  const Settings settings = store_.settings();
+  light_levels_ = light_levels_of(settings, parse_input_caps(input_caps, caps_options()));
+  return choose_output_caps(input_caps, allowed, caps_options(), settings);
+}
+
 void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
-  const CapsOptions options = store_.caps_options();
+  const CapsOptions options = caps_options();
   const VideoCaps input = parse_input_caps(input_caps, options);
   const bool spared = options.hdr_only && input.is_sdr();
   const bool passes = spared && gst_caps_is_equal(input_caps, output_caps);
-  warn_if_untagged(input);
   is_stale_ = false;
   gst_base_transform_set_passthrough(base_, passes);
   // What upstream may send depends on whose answer to the allocation query it has.
@@ -102,6 +115,9 @@ void Transformer::decide_allocation(GstQuery* query) {
 
 void Transformer::prepare_for(GstBuffer* input) {
   if (store_.renew_caps_options()) is_stale_ = true;
+  follow_dolby(input);
+  const bool gives_hdr = stream_ && is_hdr(stream_->output.format.colorimetry.transfer);
+  if (gives_hdr && light_levels_of(store_.settings(), stream_->input) != light_levels_) is_stale_ = true;
   if (std::unique_ptr<Gpu> other = uses_cuda_ ? sharing_.follow(input) : nullptr) {
     GST_INFO_OBJECT(base_, "Moving to the CUDA context of the input");
     drop_runner();
@@ -113,30 +129,51 @@ void Transformer::prepare_for(GstBuffer* input) {
   gst_base_transform_reconfigure_src(base_);
 }
 
+// A frame that has lost its meta on the way keeps that of the one before.
+void Transformer::follow_dolby(GstBuffer* input) {
+  SharedDolby own = dolby_of(input);
+  if (!std::exchange(doubts_dolby_, false) && !own) return;
+  if ((own == nullptr) != (dolby_ == nullptr)) is_stale_ = true;
+  dolby_ = std::move(own);
+}
+
 void Transformer::finish_reconfiguring() {
-  if (!is_stale_) return;
-  const Caps input(gst_pad_get_current_caps(base_->sinkpad));
-  const Caps output(gst_pad_get_current_caps(base_->srcpad));
-  if (input && output) configure(input.get(), output.get());
+  if (is_stale_) {
+    const Caps input(gst_pad_get_current_caps(base_->sinkpad));
+    const Caps output(gst_pad_get_current_caps(base_->srcpad));
+    if (input && output) configure(input.get(), output.get());
+  }
+  if (stream_) warn_if_untagged(stream_->input);
+}
+
+Settings Transformer::frame_settings() const {
+  Settings settings = store_.settings();
+  if (stream_ && stream_->converts_only) {
+    settings = {
+        .method = Method::kNone, .reference_white_nits = settings.reference_white_nits, .dither = settings.dither};
+  }
+  // A new peak comes into force with the caps that tell of it.
+  if (light_levels_.target_peak_nits > 0) settings.target_peak_nits = light_levels_.target_peak_nits;
+  return settings;
 }
 
 void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   if (!runner_ || !stream_) throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer came before its caps were accepted");
   const Stream& stream = *stream_;
-  Settings settings = store_.settings();
-  if (stream.converts_only) settings = {.method = Method::kNone, .dither = settings.dither};
+  const Settings settings = frame_settings();
   warn_of_stray_region(settings.metering_region, stream.input.info);
   warn_of_stray_probes(settings.probes, stream.input.info);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
                      .restart = std::exchange(restart_, false),
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
-                     .timestamp = GST_BUFFER_PTS(input)};
+                     .timestamp = GST_BUFFER_PTS(input),
+                     .dolby = dolby_.get()};
   if (pending_crop(input, stream.input.info) != nullptr) {
     if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output))
       gst_buffer_remove_meta(output, &copied->meta);
   }
   runner_->process({input, stream.input}, {output, stream.output}, job, settings);
-  if (has_to_draw(output)) draw_overlays(output, stream.output.info);
+  if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
   post_reports(!settings.report);
@@ -182,7 +219,7 @@ Buffer Transformer::pass(Buffer input) const {
   if (!downstream_.takes_layouts) input = with_default_layout(std::move(input), stream_->input.info);
   if (has_to_draw(input.get())) {
     input.reset(gst_buffer_make_writable(input.release()));
-    draw_overlays(input.get(), stream_->input.info);
+    draw_overlays(input.get(), stream_->input, {});
   }
   return input;
 }
@@ -211,10 +248,11 @@ void Transformer::warn_if_untagged(const VideoCaps& input) {
   const PixelFormat& pixels = *input.format.pixels;
   if (input.has_transfer || pixels.family != Family::kYuv || pixels.depth_bits <= 8) return;
   if (std::exchange(warned_untagged_, true)) return;
-  post_warning(element(),
-               Failure(GST_STREAM_ERROR_FORMAT, std::string(pixels.name) +
-                                                    " input names no transfer function and is treated as SDR. "
-                                                    "If it is HDR, set input-colorimetry to bt2100-pq or bt2100-hlg"));
+  const std::string text = std::string(pixels.name) +
+                           " input names no transfer function and is treated as SDR. If it is HDR, set "
+                           "input-colorimetry to bt2100-pq or bt2100-hlg";
+  const char* dolby_advice = ". If it is Dolby Vision profile 5, put dolbyrpuparse before the decoder";
+  post_warning(element(), Failure(GST_STREAM_ERROR_FORMAT, text + (kHasDolby ? dolby_advice : "")));
 }
 
 void Transformer::warn_of_stray_region(const Rect& region, const GstVideoInfo& info) {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 
+#include "gst/caps/light_levels.h"
+#include "gst/dolby/dolby_meta.h"
 #include "gst/element/downstream.h"
 #include "gst/element/runner.h"
 #include "gst/memory/gpu.h"
@@ -19,6 +21,7 @@ class Transformer {
   // Chooses the backend.
   Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing);
 
+  Caps choose_output(const GstCaps* input_caps, const GstCaps* allowed);
   void configure(const GstCaps* input_caps, const GstCaps* output_caps);
 
   // Whether these caps differ from the present ones in nothing but HDR metadata, which needs no negotiation.
@@ -49,6 +52,9 @@ class Transformer {
 
   void forget_scene();
 
+  // After new caps or a new stream, a frame without Dolby Vision metadata is taken at its word.
+  void doubt_dolby() { doubts_dolby_ = true; }
+
  private:
   struct Stream {
     VideoCaps input;
@@ -57,6 +63,9 @@ class Transformer {
   };
 
   GstElement* element() const { return GST_ELEMENT(base_); }
+  CapsOptions caps_options() const;
+  Settings frame_settings() const;
+  void follow_dolby(GstBuffer* input);
   void warn_if_untagged(const VideoCaps& input);
   gsize tight_frame_bytes() const;
   bool has_to_draw(GstBuffer* buffer) const;
@@ -76,6 +85,9 @@ class Transformer {
   std::optional<Stream> stream_;
   std::unique_ptr<GstAdapter, Free<g_object_unref>> pieces_{gst_adapter_new()};
   Downstream downstream_;
+  LightLevels light_levels_;  // that HDR output caps were given
+  SharedDolby dolby_;
+  bool doubts_dolby_ = false;
   bool passes_ = false;
   bool offered_overlays_ = false;
   bool is_stale_ = false;

@@ -82,6 +82,9 @@ class Case {
       video.colorimetry = may_be_hdr && !one_in(4) ? pick({kPq, kHlg, "1:6:14:7", "2:6:14:11"})
                                                    : pick({"bt709", "bt601", "1:4:7:1", "bt2020-10"});
     }
+    if (is_output && format->depth_bits > 8 && format->family != Family::kGray && one_in(2)) {
+      video.colorimetry = format->family == Family::kRgb ? pick({kPqRgb, "1:1:15:7"}) : pick({kPq, kHlg, "2:6:14:11"});
+    }
     if (format->is_float()) video.colorimetry = pick({kLinearRgb, "1:1:1:7"});
   }
 
@@ -116,6 +119,7 @@ class Case {
     maybe("bins", {"2", "100", "4096"});
     maybe("reference-white", {"100", "300"});
     maybe("source-peak", {"400", "4000"});
+    maybe("target-peak", {"150", "600", "10000"});
     maybe("strength", {"0", "0.5"});
     maybe("max-gain", {"1", "10"});
     maybe("local-contrast", {"0", "1.7"});

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds both fuzzers with Clang and runs them side by side. Usage: [CXX=clang++-22] tests/fuzz/run.sh [SECONDS]
+# Builds the fuzzers with Clang and runs them side by side.
+# Usage: [CXX=clang++-22] tests/fuzz/run.sh [SECONDS [cube|element|rpu...]]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$root/build-fuzz
@@ -7,10 +8,12 @@ build=$root/build-fuzz
 [[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} meson setup "$build" "$root" -Dfuzzers=true -Dcuda=disabled \
   -Dopenexr=disabled -Dexamples=false -Doptimization=1 -Db_lundef=false -Db_sanitize=address,undefined \
   -Dcpp_args='-march=native -DHWY_COMPILE_ONLY_STATIC -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
-meson compile -C "$build" cube-fuzzer element-fuzzer
+names=("${@:2}")
+((${#names[@]} > 0)) || names=(cube element rpu)
+meson compile -C "$build" "${names[@]/%/-fuzzer}"
 
 jobs=()
-for name in cube element; do
+for name in "${names[@]}"; do
   mkdir -p "$build/$name-corpus"
   # GStreamer's parsers leak on bad text.
   ASAN_OPTIONS=detect_leaks=0 "$build/tests/fuzz/$name-fuzzer" -max_total_time="${1:-600}" -max_len=1024 \
@@ -19,5 +22,5 @@ for name in cube element; do
 done
 status=0
 for job in "${jobs[@]}"; do wait "$job" || status=1; done
-tail -n 2 "$build"/{cube,element}.log
+for name in "${names[@]}"; do tail -vn 2 "$build/$name.log"; done
 exit $status

@@ -18,6 +18,10 @@ constexpr double kHlgC = 0.55991073;
 
 Rgb each_of(const Rgb& rgb, const auto& map) { return {map(rgb[0]), map(rgb[1]), map(rgb[2])}; }
 
+double hlg_oetf(double light) {
+  return light <= 1.0 / 12 ? std::sqrt(3 * light) : (kHlgA * std::log((12 * light) - kHlgB)) + kHlgC;
+}
+
 Rgb cross(const Rgb& a, const Rgb& b) {
   return {(a[1] * b[2]) - (a[2] * b[1]), (a[2] * b[0]) - (a[0] * b[2]), (a[0] * b[1]) - (a[1] * b[0])};
 }
@@ -133,6 +137,14 @@ Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
   }
 }
 
+Rgb hlg_signal(const Rgb& nits, const Gamut& gamut, double peak_nits) {
+  const double gamma = peak_nits < 400 || peak_nits > 2000 ? 1.2 * std::pow(1.111, std::log2(peak_nits / 1000))
+                                                           : 1.2 + (0.42 * std::log10(peak_nits / 1000));
+  const Rgb display = scaled(nits, 1 / peak_nits);
+  const Rgb scene = scaled(display, std::pow(std::max(dot(luminance_weights(gamut), display), 1e-30), (1 / gamma) - 1));
+  return each_of(scaled(scene, 1 / std::max(std::ranges::max(scene), 1.0)), hlg_oetf);
+}
+
 Rgb signal_of(const Rgb& light, const Encoding& encoding, double white_nits) {
   switch (encoding.curve) {
     case Curve::kPower:
@@ -145,9 +157,7 @@ Rgb signal_of(const Rgb& light, const Encoding& encoding, double white_nits) {
     case Curve::kHlg: {
       const Rgb display = clipped(scaled(light, white_nits / 1000));
       const double luminance = std::max(dot(luminance_weights(encoding.gamut), display), 1e-30);
-      return each_of(clipped(scaled(display, std::pow(luminance, -0.2 / 1.2))), [](double l) {
-        return l <= 1.0 / 12 ? std::sqrt(3 * l) : (kHlgA * std::log((12 * l) - kHlgB)) + kHlgC;
-      });
+      return each_of(clipped(scaled(display, std::pow(luminance, -0.2 / 1.2))), hlg_oetf);
     }
     default:
       return encoding.bits == 0 ? light : clipped(light);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
-#include "tests/reference/picture.h"
+#include "tests/reference/dolby.h"
 
 namespace reference {
 
@@ -27,6 +28,7 @@ class Options {
   Region metering_region(int width, int height) const;
 
   Cube lut;
+  std::optional<Dolby> dolby;
 
  private:
   std::map<std::string, std::string> values_;

@@ -128,6 +128,7 @@ void shape_hdr(double activity_stops, bool clips_at_white, Profile& profile) {
   const double key = profile.axis.level(mean_position);
   const double own_code = code_of(key / (key + 0.55));
   const double mean_code = std::lerp(own_code, 0.48, 0.75 * breadth);
+  profile.key_gain_stops = std::log2(std::pow(mean_code, 2.4) / key);
   profile.detail_slope = std::min(busy, std::lerp(0.13, 0.25, breadth));
   share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
 
@@ -213,7 +214,8 @@ Profile mix(const Profile& from, const Profile& to, double share) {
                   std::lerp(from.shadow_lift, to.shadow_lift, share),
                   std::lerp(from.highlights, to.highlights, share),
                   std::lerp(from.black_code, to.black_code, share),
-                  std::lerp(from.white_code, to.white_code, share)};
+                  std::lerp(from.white_code, to.white_code, share),
+                  std::lerp(from.key_gain_stops, to.key_gain_stops, share)};
   for (int node = 0; node < kNodes; ++node) {
     const double before = from.axis.position(to.axis.level(position_of(node)));
     profile.share_below[node] = std::lerp(value_at(from.share_below, before), to.share_below[node], share);
@@ -222,11 +224,13 @@ Profile mix(const Profile& from, const Profile& to, double share) {
   return profile;
 }
 
-Toner::Toner(Options options, std::string method, Source source, double ceiling_level, const Encoding& input)
+Toner::Toner(Options options, std::string method, Source source, double ceiling_level, double output_peak,
+             const Encoding& input)
     : options_(std::move(options)),
       method_(std::move(method)),
       source_(source),
       ceiling_level_(ceiling_level),
+      output_peak_(output_peak),
       white_nits_(options_.number("reference-white")),
       source_peak_(options_.number("source-peak") / white_nits_),
       strength_(options_.number("strength")),
@@ -290,6 +294,7 @@ Profile Toner::profile_of(const Samples& samples) const {
   const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();
   fill_distribution(nodes, dark, profile);
   if (source_ != Source::kCounts) find_key(white_nits_, profile);
+  if (output_peak_ > 0) profile.end_position = profile.peak_position;
   if (dehaze_ > 0) find_haze(profile);
   if (method_ != "adaptive" || fixed_range_) return profile;
   if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), is_light_sensor_, profile);
@@ -335,7 +340,18 @@ double Toner::adaptive_code(const Profile& profile, double level, double peak) c
 }
 
 double Toner::top_level(const Profile& profile, double position) const {
-  return std::max(source_peak_ > 0 ? source_peak_ : std::min(profile.axis.level(position), ceiling_level_), 1.0);
+  return std::max({source_peak_ > 0 ? source_peak_ : std::min(profile.axis.level(position), ceiling_level_), 1.0,
+                   method_ == "adaptive" ? 0 : output_peak_});
+}
+
+// In units of the output's peak.
+double Toner::kept_light(double level, double peak) const {
+  if (peak <= output_peak_) return std::min(level / output_peak_, 1.02);
+  const double top = pq_signal(white_nits_ * output_peak_);
+  const double end = pq_signal(white_nits_ * peak);
+  const double knee = std::max(top - ((end - top) / 2), pq_signal(0.42 * white_nits_ * output_peak_));
+  return pq_nits(bent(pq_signal(white_nits_ * std::min(level, 1.02 * peak)), knee, end, top)) / white_nits_ /
+         output_peak_;
 }
 
 // Without the headroom.
@@ -344,16 +360,22 @@ double Toner::curve(const Profile& profile, double position, double exposure_gai
   if (source_ == Source::kCounts) {
     const double code =
         fixed_range_ ? position : std::lerp(position, value_at(profile.codes, position), adaptive ? strength_ : 1);
-    return exposure_gain * std::pow(code, 2.4);
+    return exposure_gain * std::pow(code, 2.4) / std::max(output_peak_, 1.0);
   }
   const double level = std::pow(dehazed(code_of(profile.axis.level(position) * exposure_gain), dehaze_, profile), 2.4);
-  if (method_ == "none") return level;
-  if (method_ == "natural") {
-    return std::pow(natural_code(level, std::exp2(profile.key_stops), top_level(profile, profile.end_position)), 2.4);
-  }
+  const double top = output_peak_ > 0 ? output_peak_ : 1;
+  const double end = top_level(profile, profile.end_position);
   const double peak = top_level(profile, profile.peak_position);
-  return adaptive ? std::pow(adaptive_code(profile, level, peak), 2.4)
-                  : published_curve(method_, level, peak, white_nits_);
+  if (method_ == "none") return level / top;
+  if (method_ == "natural") {
+    return output_peak_ > 0 ? kept_light(level, end)
+                            : std::pow(natural_code(level, std::exp2(profile.key_stops), end), 2.4);
+  }
+  if (!adaptive) return published_curve(method_, level / top, peak / top, white_nits_ * top);
+  const double sdr_light = std::pow(adaptive_code(profile, level, peak), 2.4);
+  if (output_peak_ == 0) return sdr_light;
+  const double gain = std::lerp(1, std::min(std::exp2(profile.key_gain_stops), max_gain_), strength_);
+  return std::max(sdr_light / std::max(top, 1.0), kept_light(gain * std::min(level, 1.02 * end), gain * end));
 }
 
 double Toner::luminance(const Profile& profile, double position, double exposure_gain) const {
@@ -386,7 +408,9 @@ std::array<double, 2> Toner::whitening_span(const Profile& profile, double expos
 
 std::vector<double> Toner::detail_gains(const Profile& profile, double exposure_gain) const {
   constexpr double kPlainSlope = std::numbers::ln2 / 2.4;
-  const auto code_at = [&](int node) { return code_of(luminance(profile, position_of(node), exposure_gain)); };
+  const auto code_at = [&](int node) {
+    return code_of(luminance(profile, position_of(node), exposure_gain) * std::max(output_peak_, 1.0));
+  };
   const double amount = options_.number("local-contrast") * strength_;
   std::vector<double> gains;
   for (int node = 0; node < kNodes; ++node) {

@@ -23,6 +23,7 @@ struct Profile {
   double highlights = 0;
   double black_code = 0;  // of dehaze
   double white_code = 1;
+  double key_gain_stops = 0;
   std::vector<double> share_below = std::vector<double>(kLastNode + 1, 1);
   std::vector<double> codes = std::vector<double>(kLastNode + 1);
 };
@@ -31,7 +32,9 @@ Profile mix(const Profile& from, const Profile& to, double share);
 
 class Toner {
  public:
-  Toner(Options options, std::string method, Source source, double ceiling_level, const Encoding& input);
+  // `output_peak` is the level of target-peak for an output that keeps highlights, and else 0.
+  Toner(Options options, std::string method, Source source, double ceiling_level, double output_peak,
+        const Encoding& input);
 
   Profile profile_of(const Samples& samples) const;
 
@@ -55,12 +58,14 @@ class Toner {
   Axis count_axis(const std::vector<double>& levels, double& slope_limit) const;
   double top_level(const Profile& profile, double position) const;
   double curve(const Profile& profile, double position, double exposure_gain) const;
+  double kept_light(double level, double peak) const;
   double adaptive_code(const Profile& profile, double level, double peak) const;
 
   Options options_;
   std::string method_;
   Source source_;
   double ceiling_level_;
+  double output_peak_;
   double white_nits_;
   double source_peak_;
   double strength_;

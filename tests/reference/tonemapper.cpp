@@ -13,9 +13,24 @@ namespace {
 
 bool is_graded(const Encoding& encoding) { return encoding.curve == Curve::kPq || encoding.curve == Curve::kHlg; }
 
-std::string method_for(const Encoding& input, const Options& options) {
+bool inverts(const Encoding& input, const Options& options) {
+  return input.model == Model::kGray && !input.is_mosaic && options.text("palette") == "black-hot";
+}
+
+// Back from R'G'B' to full-range 10-bit codes, divided by their top.
+Rgb samples_of(const Rgb& signal, const Encoding& input) {
+  const double luma = dot(luma_weights(input), signal);
+  return {luma, ((signal[2] - luma) / (2 * (1 - input.kb))) + (512.0 / 1023),
+          ((signal[0] - luma) / (2 * (1 - input.kr))) + (512.0 / 1023)};
+}
+
+Rgb raised(const Rgb& rgb, double exponent) {
+  return {std::pow(rgb[0], exponent), std::pow(rgb[1], exponent), std::pow(rgb[2], exponent)};
+}
+
+std::string method_for(const Encoding& input, const Encoding& output, const Options& options) {
   if (options.text("method") != "auto") return options.text("method");
-  return is_graded(input) ? "natural" : "adaptive";
+  return is_graded(input) || (input.bits == 0 && is_graded(output)) ? "natural" : "adaptive";
 }
 
 Source source_of(const Encoding& input, const Options& options) {
@@ -71,8 +86,12 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
     : input_(input),
       output_(output),
       options_(options),
-      method_(method_for(input, options)),
+      method_(method_for(input, output, options)),
       source_(source_of(input, options)),
+      promotes_(is_graded(output) && (method_ == "equalize" || inverts(input, options))),
+      output_peak_(is_graded(output) && !promotes_ && source_ != Source::kSdr
+                       ? options.number("target-peak") / options.number("reference-white")
+                       : 0),
       exposure_gain_(std::exp2(options.number("exposure"))),
       conversion_(gamut_conversion(input.gamut, output.gamut)),
       output_weights_(luminance_weights(output.gamut)),
@@ -81,7 +100,7 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
       saturation_(options.number("saturation")),
       front_end_(input, options),
       input_weights_(luminance_weights(input.gamut)),
-      toner_(options, method_, source_, ceiling_level(input, options), input) {
+      toner_(options, method_, source_, ceiling_level(input, options), output_peak_, input) {
   const std::vector<double> matrix = numbers_in(options.text("color-matrix"));
   for (std::size_t column = 0; !matrix.empty() && (input.is_mosaic || is_linear_rgb()) && column < 3; ++column) {
     const Rgb primary{matrix[column], matrix[column + 3], matrix[column + 6]};
@@ -97,7 +116,8 @@ Image Tonemapper::lights(const Picture& values, bool interpolates) const {
   Image light = signals_of(values, input_, interpolates);
   const double white_nits = options_.number("reference-white");
   for (Rgb& pixel : light.cells) {
-    pixel = light_of(pixel, input_, white_nits);
+    pixel = options_.dolby ? scaled(options_.dolby->nits_of(samples_of(pixel, input_)), 1 / white_nits)
+                           : light_of(pixel, input_, white_nits);
     if (is_linear_rgb()) pixel = front_end_.balanced(pixel);
     if (!is_grey_sensor()) continue;
     const double counts = pixel[1] * (std::exp2(input_.bits) - 1);
@@ -115,7 +135,8 @@ Plane Tonemapper::on_axis(Plane levels) const {
 
 Plane Tonemapper::levels(const Image& light) const {
   return Plane::of(light.width, light.height, [&](int x, int y) {
-    return std::max({dot(input_weights_, light.at(x, y)), 0.05 * std::ranges::max(light.at(x, y)), 0.0});
+    const double highest = std::max(std::ranges::max(light.at(x, y)), 0.0);
+    return output_peak_ > 0 ? highest : std::max(dot(input_weights_, light.at(x, y)), 0.05 * highest);
   });
 }
 
@@ -129,11 +150,22 @@ Rgb Tonemapper::corrected(const Rgb& light) const {
   return rgb;
 }
 
-Rgb Tonemapper::encoded(const Rgb& light) const { return signal_of(light, is_grey_sensor() ? Encoding{} : output_, 0); }
+Rgb Tonemapper::encoded(const Rgb& light) const {
+  if (!is_graded(output_)) return signal_of(light, is_grey_sensor() ? Encoding{} : output_, 0);
+  const double peak_nits = options_.number("target-peak");
+  const Rgb nits =
+      scaled(clipped(light), output_peak_ > 0 ? peak_nits : std::min(options_.number("reference-white"), peak_nits));
+  return output_.curve == Curve::kPq ? signal_of(nits, output_, 1) : hlg_signal(nits, output_.gamut, peak_nits);
+}
 
-Rgb Tonemapper::plain(const Rgb& light, double gain) const {
-  const Rgb rgb = clipped(scaled(light, gain));
-  return is_grey_sensor() ? Rgb{rgb[1], rgb[1], rgb[1]} : encoded(rgb);
+Rgb Tonemapper::rendered(const Rgb& light) const {
+  return promotes_ ? signal_of(light, Encoding{}, 0) : encoded(light);
+}
+
+Rgb Tonemapper::clipped_light(const Rgb& light, double gain) const {
+  if (!is_grey_sensor()) return clipped(scaled(light, output_peak_ > 0 ? gain / output_peak_ : gain));
+  const double grey = clipped(scaled(light, gain))[1];
+  return scaled(raised({grey, grey, grey}, 2.4), 1 / std::max(output_peak_, 1.0));
 }
 
 Rgb Tonemapper::scaled_sdr(const Rgb& rgb, double level, double luminance) const {
@@ -172,7 +204,7 @@ Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
   });
   const Histogram histogram(logs, static_cast<int>(options_.number("bins")), nudge.counted);
   return Image::of(light.width, light.height, [&](int x, int y) {
-    if (histogram.high == histogram.low) return plain(corrected(light.at(x, y)), exposure_gain_);
+    if (histogram.high == histogram.low) return rendered(clipped_light(corrected(light.at(x, y)), exposure_gain_));
     const double code = histogram.level(histogram.bin_of(std::log10(0.0001 + level.at(x, y)) + nudge.shown));
     return clipped(scaled(corrected(light.at(x, y)), exposure_gain_ * code / std::max(level.at(x, y), 1e-20)));
   });
@@ -202,7 +234,8 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   const Plane detail = local ? samples.detail_stops(shown.axis, positions) : Plane();
   const std::vector<double> gains = toner_.detail_gains(shown, exposure_gain_);
   const std::array<double, 2> whitening = toner_.whitening_span(shown, exposure_gain_);
-  const double gain_limit = is_grey_sensor() ? 1e9 : options_.number("max-gain") * exposure_gain_;
+  const double gain_limit =
+      is_grey_sensor() ? 1e9 : options_.number("max-gain") * exposure_gain_ / (output_peak_ > 0 ? output_peak_ : 1);
   return Image::of(light.width, light.height, [&](int x, int y) {
     double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
     if (local) {
@@ -211,24 +244,30 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
           std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
     }
     const Rgb rgb = corrected(light.at(x, y));
+    if (output_peak_ > 0) {
+      return encoded(scaled(rgb, luminance / std::max({level.at(x, y), luminance * std::ranges::max(rgb), 1e-20})));
+    }
     if (source_ != Source::kHdr || is_grey_sensor()) {
       const double veil = std::min(toner_.veil_level(shown), 0.65 * level.at(x, y));
-      return encoded(scaled_sdr({rgb[0] - veil, rgb[1] - veil, rgb[2] - veil}, level.at(x, y) - veil, luminance));
+      return rendered(scaled_sdr({rgb[0] - veil, rgb[1] - veil, rgb[2] - veil}, level.at(x, y) - veil, luminance));
     }
     const double brightness = (positions.at(x, y) - whitening[0]) / (whitening[1] - whitening[0]);
-    return encoded(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0)));
+    return rendered(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0)));
   });
 }
 
 void Tonemapper::grade(const Image& light, Image& signals) const {
-  const bool inverts = input_.model == Model::kGray && !input_.is_mosaic && options_.text("palette") == "black-hot";
   const std::string& view = options_.text("view");
   signals.each([&](int x, int y) {
     Rgb& signal = signals.at(x, y);
-    if (inverts) signal = {1 - signal[0], 1 - signal[1], 1 - signal[2]};
+    if (inverts(input_, options_)) signal = {1 - signal[0], 1 - signal[1], 1 - signal[2]};
+    if (promotes_)
+      signal = encoded(times(gamut_conversion(inverts(input_, options_) ? kRec709 : output_.gamut, output_.gamut),
+                             raised(signal, 2.4)));
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
     if (view == "split" && 2 * x < signals.width) {
-      signal = plain(times(conversion_, light.at(x, y)), is_grey_sensor() ? 65535 / (std::exp2(input_.bits) - 1) : 1);
+      signal = encoded(clipped_light(times(conversion_, light.at(x, y)),
+                                     is_grey_sensor() ? 65535 / (std::exp2(input_.bits) - 1) : 1));
     }
     if (view == "gradient") signal.fill(dot(luma_weights(output_), signal));
   });
@@ -243,7 +282,8 @@ bool Tonemapper::keeps_signal() const {
       exposure_gain_ == 1 && saturation_ == 1 && options_.number("temperature") == 0 && options_.number("tint") == 0;
   const bool ungraded = options_.lut.size == 0 && options_.text("view") == "picture" &&
                         (input_.model != Model::kGray || options_.text("palette") == "gray");
-  return idle && input_.bits != 0 && alike && neutral && ungraded;
+  const bool fits = !is_graded(output_) || (output_.curve == Curve::kPq && options_.number("target-peak") == 10000);
+  return idle && fits && !options_.dolby && input_.bits != 0 && alike && neutral && ungraded;
 }
 
 bool Tonemapper::keeps_layout() const {
@@ -269,7 +309,7 @@ Picture Tonemapper::process(const Picture& codes, double seconds_since_previous,
     if (method_ == "equalize") {
       signals = equalized(light, nudge);
     } else if (method_ == "none" && !is_grey_sensor()) {
-      for (Rgb& pixel : signals.cells) pixel = plain(corrected(pixel), exposure_gain_);
+      for (Rgb& pixel : signals.cells) pixel = rendered(clipped_light(corrected(pixel), exposure_gain_));
     } else {
       signals = curved(light, block_levels(codes), seconds_since_previous);
     }

@@ -34,7 +34,8 @@ class Tonemapper {
   Plane on_axis(Plane levels) const;
   Rgb corrected(const Rgb& light) const;
   Rgb encoded(const Rgb& light) const;
-  Rgb plain(const Rgb& light, double gain) const;
+  Rgb rendered(const Rgb& light) const;
+  Rgb clipped_light(const Rgb& light, double gain) const;
   Rgb scaled_sdr(const Rgb& rgb, double level, double luminance) const;
   Rgb rolled_off(const Rgb& rgb, double luminance, double brightness) const;
   Image equalized(const Image& light, EdgeNudge nudge) const;
@@ -48,6 +49,8 @@ class Tonemapper {
   Options options_;
   std::string method_;
   Source source_;
+  bool promotes_;       // SDR codes are made first, and then put into an HDR signal
+  double output_peak_;  // see Toner
   double exposure_gain_;
   Matrix conversion_;
   Rgb output_weights_;

@@ -23,7 +23,7 @@ void flatten(const GValue* value, std::vector<double>& result) {
 
 bool is_ours(GstObject* source) {
   const std::string type = G_OBJECT_TYPE_NAME(source);
-  return type == "GstCudaTonemap" || type == "GstExrFloatDec";
+  return type == "GstCudaTonemap" || type == "GstExrFloatDec" || type == "GstDolbyRpuParse";
 }
 
 }  // namespace

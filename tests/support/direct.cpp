@@ -51,7 +51,8 @@ tonemap::VideoFormat format_of(const Video& video) {
            .kb = encoding.kb,
            .full_range = encoding.full_range,
            .cosited_x = encoding.cosited_x,
-           .cosited_y = encoding.cosited_y}};
+           .cosited_y = encoding.cosited_y},
+          video.is_dolby};
 }
 
 }  // namespace

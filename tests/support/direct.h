@@ -26,6 +26,9 @@ class Direct {
 
   void set(const std::string& properties) { apply(properties, settings_); }
 
+  // For input that `is_dolby`. It has to outlast the frames.
+  void set(const tonemap::DolbyMetadata& metadata) { job_.dolby = &metadata; }
+
   // As after a seek.
   void restart() { job_.restart = true; }
 

@@ -76,6 +76,7 @@ Video Video::as(const std::string& other_format, const std::string& other_colori
   other.format = other_format;
   other.colorimetry = other_colorimetry;
   other.more_fields.clear();
+  other.is_dolby = false;
   return other;
 }
 

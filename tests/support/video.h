@@ -33,6 +33,7 @@ struct Video {
   bool on_device = false;
   int fps = 30;
   std::string more_fields;
+  bool is_dolby = false;  // for an engine; an element sees it in the buffers
 
   // The same frame in another format.
   Video as(const std::string& other_format, const std::string& other_colorimetry = "bt709") const;

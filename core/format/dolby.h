@@ -1,0 +1,54 @@
+// What a Dolby Vision profile 5 frame says about its own codes.
+#pragma once
+
+#include <array>
+
+#include "core/format/colorimetry.h"
+#include "core/tone/axis.h"
+
+namespace tonemap {
+
+inline constexpr bool kHasDolby = TONEMAP_HAS_DOLBY != 0;
+
+inline constexpr int kMaxDolbyPieces = 8;
+inline constexpr int kMmrOrders = 3;
+inline constexpr int kMmrTerms = 8;
+
+// Multivariate multiple regression: a sum over the products of the three samples, and their powers. Bit i of a
+// term's index says whether sample i is a factor, so term 0 is the constant. A polynomial is a special case.
+struct DolbyPiece {
+  std::array<std::array<float, kMmrOrders>, kMmrTerms> coefficients{};
+  bool operator==(const DolbyPiece&) const = default;
+};
+
+// Reshapes one component. Samples and pivots run from 0 to 1.
+struct DolbyCurve {
+  int piece_count = 0;
+  bool has_mmr = false;  // else it is a function of its own sample alone
+  std::array<float, kMaxDolbyPieces + 1> pivots{};
+  std::array<DolbyPiece, kMaxDolbyPieces> pieces{};
+  bool operator==(const DolbyCurve&) const = default;
+};
+
+using DolbyCurves = std::array<DolbyCurve, 3>;
+
+struct DolbyColor {
+  Vector3 offset{};
+  Matrix3 to_signal{};  // reshaped samples, less the offset, to PQ
+  Matrix3 to_lms{};     // their light to Hunt-Pointer-Estevez LMS
+  bool operator==(const DolbyColor&) const = default;
+};
+
+struct DolbyMetadata {
+  DolbyCurves curves;
+  DolbyColor color;
+  bool operator==(const DolbyMetadata&) const = default;
+};
+
+// What the pixel loop reads. A table has a node for each 10-bit code, so a step at a pivot stays a step.
+struct DolbyTables {
+  std::array<LineTable, 3> lines;  // of the curves without MMR
+  DolbyCurves curves;
+};
+
+}  // namespace tonemap

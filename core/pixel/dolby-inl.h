@@ -1,0 +1,39 @@
+// From the samples of Dolby Vision profile 5 to PQ signals, and from their light to BT.2020. Part of pixel_math-inl.h.
+
+template <class F>
+TONEMAP_LANE_FUNCTION F reshape_by_mmr(const DolbyCurve& curve, F own, const Triple<F>& samples) {
+  constexpr float kPieceFloats = kMmrTerms * kMmrOrders;
+  constexpr float kSlack = 1e-6F;  // a code that lies on a pivot may have been rounded down
+  const F one(1.0F);
+  F piece(0.0F);
+  TONEMAP_NO_UNROLL
+  for (int pivot = 1; pivot < curve.piece_count; ++pivot) {
+    piece = if_less(own, F(curve.pivots[pivot] - kSlack), piece, piece + F(kPieceFloats));
+  }
+  F total(0.0F);
+  TONEMAP_NO_UNROLL
+  for (int term = 0; term < kMmrTerms; ++term) {
+    const F product = ((term & 1) != 0 ? samples.first : one) * ((term & 2) != 0 ? samples.second : one) *
+                      ((term & 4) != 0 ? samples.third : one);
+    const float* orders = curve.pieces[0].coefficients[term].data();
+    const F upper = mul_add(pick(orders + 2, piece), product, pick(orders + 1, piece));
+    total = mul_add(mul_add(upper, product, pick(orders, piece)), product, total);
+  }
+  return minimum(maximum(total, F(curve.pivots[0])), F(curve.pivots[curve.piece_count]));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> dolby_signal(const DolbyParams& params, const Triple<F>& values) {
+  const Triple<F> samples{saturate(values.first), saturate(values.second), saturate(values.third)};
+  const auto reshape = [&](int component, F own) TONEMAP_LANE_LAMBDA {
+    if (params.has_mmr[component]) return reshape_by_mmr(params.tables->curves[component], own, samples);
+    return interpolate(params.tables->lines[component].data(), own);
+  };
+  return clipped_transform(params.to_signal, params.signal_offset,
+                           Triple<F>{reshape(0, samples.first), reshape(1, samples.second), reshape(2, samples.third)});
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> dolby_light(const DolbyParams& params, const Triple<F>& light) {
+  return clipped_transform(params.to_rgb, Weights{}, light);
+}

@@ -1,0 +1,50 @@
+#include "core/plan/output_plan.h"
+
+#include <cmath>
+
+#include "core/pixel/lanes.h"
+
+namespace tonemap {
+namespace {
+
+// BT.2100, with its second formula for displays outside 400 to 2000 nits.
+double hlg_system_gamma(double peak_nits) {
+  const double ratio = peak_nits / kHlgPeakNits;
+  if (peak_nits >= 400 && peak_nits <= 2000) return kHlgSystemGamma + (0.42 * std::log10(ratio));
+  return kHlgSystemGamma * std::pow(1.111, std::log2(ratio));
+}
+
+}  // namespace
+
+double output_white_nits(const Settings& settings) {
+  return std::min(settings.reference_white_nits, settings.target_peak_nits);
+}
+
+EncodeParams plan_encoding(const Settings& settings, const Colorimetry& output, OutputRange range, bool is_counts) {
+  // Counts are not light: their curve gives the code itself, whatever the transfer of an SDR output.
+  const bool is_own_code = is_counts && range == OutputRange::kSdr;
+  const double top_nits = range == OutputRange::kHdr ? settings.target_peak_nits : output_white_nits(settings);
+  const double range_nits = output.transfer == Transfer::kPq ? kPqPeakNits : settings.target_peak_nits;
+  return {.transfer = is_own_code ? Transfer::kGamma : output.transfer,
+          .inverse_gamma = static_cast<float>(1 / (is_own_code ? kDisplayGamma : output.gamma)),
+          .share_of_range = static_cast<float>(top_nits / range_nits),
+          .hlg_exponent = static_cast<float>((1 / hlg_system_gamma(settings.target_peak_nits)) - 1),
+          .luminance = narrowed(luminance_weights(output.primaries)),
+          .monochrome = settings.view == View::kGradient,
+          .luma = narrowed(Vector3{output.kr, 1 - output.kr - output.kb, output.kb}),
+          .cb_per_blue = static_cast<float>(0.5 / (1 - output.kb)),
+          .cr_per_red = static_cast<float>(0.5 / (1 - output.kr))};
+}
+
+bool spans_whole_signal(const Settings& settings, const Colorimetry& output) {
+  if (output.transfer == Transfer::kPq) return settings.target_peak_nits == kPqPeakNits;
+  return output.transfer != Transfer::kHlg;  // whose codes above white lie beyond any peak
+}
+
+float white_code(const Settings& settings, const Colorimetry& output) {
+  if (!is_hdr(output.transfer)) return 1;
+  return lanes::encode(plan_encoding(settings, output, OutputRange::kSdrInHdr, false), lanes::Triple<float>{1, 1, 1})
+      .second;
+}
+
+}  // namespace tonemap

@@ -1,0 +1,50 @@
+#include "gst/caps/light_levels.h"
+
+#include <cmath>
+
+#include "core/plan/output_plan.h"
+
+namespace tonemap::gst {
+namespace {
+
+constexpr double kUnitsPerChromaticity = 50000;
+constexpr double kUnitsPerNit = 10000;
+
+GstVideoMasteringDisplayInfoCoordinates coordinates_of(const Chromaticity& color) {
+  return {static_cast<guint16>(std::lround(color.x * kUnitsPerChromaticity)),
+          static_cast<guint16>(std::lround(color.y * kUnitsPerChromaticity))};
+}
+
+}  // namespace
+
+LightLevels light_levels_of(const Settings& settings, const VideoCaps& input) {
+  // These work on output codes, and may pass the peak.
+  if (settings.lut || settings.sharpen_amount > 0 || settings.view == View::kGradient ||
+      settings.border == Border::kConstant) {
+    return {settings.target_peak_nits, 0};
+  }
+  const Transfer transfer = input.format.colorimetry.transfer;
+  const bool ends_at_white = input.is_sdr() && transfer != Transfer::kCounts;
+  return {settings.target_peak_nits,
+          static_cast<int>(std::ceil(ends_at_white ? output_white_nits(settings) : settings.target_peak_nits))};
+}
+
+void add_light_levels(GstCaps* caps, const LightLevels& levels) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  if (!gst_structure_has_field(fields, "mastering-display-info")) {
+    const auto [red, green, blue, white] = parse_output_caps(caps).format.colorimetry.primaries;
+    const GstVideoMasteringDisplayInfo display{
+        .display_primaries = {coordinates_of(red), coordinates_of(green), coordinates_of(blue)},
+        .white_point = coordinates_of(white),
+        .max_display_mastering_luminance = static_cast<guint32>(std::lround(levels.target_peak_nits * kUnitsPerNit)),
+        .min_display_mastering_luminance = 1};
+    gst_video_mastering_display_info_add_to_caps(&display, caps);
+  }
+  if (!gst_structure_has_field(fields, "content-light-level")) {
+    // The brightest frame's average is not known before the end.
+    const GstVideoContentLightLevel content{.max_content_light_level = static_cast<guint16>(levels.max_content_nits)};
+    gst_video_content_light_level_add_to_caps(&content, caps);
+  }
+}
+
+}  // namespace tonemap::gst

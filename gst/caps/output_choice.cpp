@@ -1,0 +1,167 @@
+#include "gst/caps/output_choice.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "gst/caps/colorimetry.h"
+
+namespace tonemap::gst {
+namespace {
+
+int chroma_distance(const PixelFormat& candidate, const PixelFormat& ideal) {
+  // Grey has no chroma to lose, and every encoder and player takes 4:2:0.
+  const int ideal_shift = ideal.family == Family::kGray ? 2 : ideal.chroma_shift_x + ideal.chroma_shift_y;
+  return std::abs(candidate.chroma_shift_x + candidate.chroma_shift_y - ideal_shift);
+}
+
+// Lower is better. Few elements take RGB10A2, so it comes last.
+auto sdr_cost(const PixelFormat& candidate, const PixelFormat& ideal) {
+  const bool loses_color = candidate.family == Family::kGray && ideal.family != Family::kGray;
+  const bool loses_alpha = ideal.fourth == Fourth::kAlpha && candidate.fourth != Fourth::kAlpha;
+  return std::tuple(&candidate != &ideal, candidate.storage == Storage::kU32, loses_color, candidate.depth_bits,
+                    loses_alpha, candidate.family != ideal.family, chroma_distance(candidate, ideal));
+}
+
+// `family` is the one that the colorimetry's matrix is for.
+auto hdr_cost(const PixelFormat& candidate, const PixelFormat& input, Family family) {
+  const bool loses_alpha =
+      input.fourth == Fourth::kAlpha && (candidate.fourth != Fourth::kAlpha || candidate.storage == Storage::kU32);
+  return std::tuple(candidate.depth_bits < kLeastHdrBits, candidate.family == Family::kGray, candidate.family != family,
+                    &candidate != &input, loses_alpha,
+                    chroma_distance(candidate, input.family == Family::kYuv ? input : pixel_formats()[0]),
+                    candidate.depth_bits);
+}
+
+// Narrows `caps` to those with this value, if there are any.
+bool prefer(Caps& caps, const char* field, const char* value) {
+  const Caps wish(gst_caps_new_simple("video/x-raw", field, G_TYPE_STRING, value, nullptr));
+  gst_caps_set_features_simple(wish.get(), gst_caps_features_new_any());
+  Caps narrowed(gst_caps_intersect_full(caps.get(), wish.get(), GST_CAPS_INTERSECT_FIRST));
+  if (gst_caps_is_empty(narrowed.get())) return false;
+  caps = std::move(narrowed);
+  return true;
+}
+
+// Those for whose index `is_wanted` holds, if there are any.
+Caps those_if_any(const GstCaps* allowed, const auto& is_wanted) {
+  Caps matching(gst_caps_new_empty());
+  for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
+    if (is_wanted(allowed, index)) {
+      gst_caps_append(matching.get(), gst_caps_copy_nth(allowed, index));
+    }
+  }
+  return gst_caps_is_empty(matching.get()) ? Caps(gst_caps_copy(allowed)) : std::move(matching);
+}
+
+const PixelFormat& narrow_to_one_format(Caps& caps, const auto& cost) {
+  std::vector<const PixelFormat*> candidates;
+  for (const PixelFormat& format : pixel_formats()) candidates.push_back(&format);
+  std::ranges::stable_sort(candidates, {}, [&](const PixelFormat* format) { return cost(*format); });
+  for (const PixelFormat* format : candidates) {
+    if (prefer(caps, "format", format->name)) return *format;
+  }
+  return *candidates.front();
+}
+
+// With one colorimetry, or none, in each structure.
+Caps by_colorimetry(const GstCaps* allowed) {
+  Caps split(gst_caps_new_empty());
+  for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
+    const GValue* list = gst_structure_get_value(gst_caps_get_structure(allowed, index), "colorimetry");
+    const bool is_list = list != nullptr && GST_VALUE_HOLDS_LIST(list);
+    for (guint entry = 0; entry < (is_list ? gst_value_list_get_size(list) : 1); ++entry) {
+      GstCaps* one = gst_caps_copy_nth(allowed, index);
+      if (is_list) gst_caps_set_value(one, "colorimetry", gst_value_list_get_value(list, entry));
+      gst_caps_append(split.get(), one);
+    }
+  }
+  return split;
+}
+
+// All unknown if it is left free. Bad text is refused once it has been chosen.
+GstVideoColorimetry tags_at(const GstCaps* caps, guint index) {
+  GstVideoColorimetry tags{};
+  const char* text = gst_structure_get_string(gst_caps_get_structure(caps, index), "colorimetry");
+  if (text != nullptr) gst_video_colorimetry_from_string(&tags, text);
+  return tags;
+}
+
+// The input's own transfer needs least conversion.
+const PixelFormat& narrow_to_hdr(Caps& caps, const VideoCaps& input) {
+  caps = those_if_any(
+      caps.get(), [&](const GstCaps* all, guint index) { return tags_at(all, index).transfer == input.tags.transfer; });
+  const Family family = tags_at(caps.get(), 0).matrix == GST_VIDEO_COLOR_MATRIX_RGB ? Family::kRgb : Family::kYuv;
+  const PixelFormat& format = narrow_to_one_format(
+      caps, [&](const PixelFormat& candidate) { return hdr_cost(candidate, *input.format.pixels, family); });
+  caps = those_if_any(caps.get(), [&](const GstCaps* all, guint index) {
+    return (tags_at(all, index).matrix == GST_VIDEO_COLOR_MATRIX_RGB) == (format.family == Family::kRgb);
+  });
+  return format;
+}
+
+// Most sinks ignore the transfer tag. So that they all show the same, it follows the input and not the output's format.
+GstVideoTransferFunction free_transfer(const VideoCaps& input, Family family) {
+  const Colorimetry& colorimetry = input.format.colorimetry;
+  // The codes of untagged input are kept under any tag.
+  if (!input.has_transfer) return family == Family::kYuv ? GST_VIDEO_TRANSFER_BT709 : GST_VIDEO_TRANSFER_SRGB;
+  if (is_hdr(colorimetry.transfer)) return GST_VIDEO_TRANSFER_BT709;
+  if (colorimetry.transfer != Transfer::kGamma) return GST_VIDEO_TRANSFER_SRGB;
+  return colorimetry.gamma == kDisplayGamma ? GST_VIDEO_TRANSFER_BT709 : input.tags.transfer;
+}
+
+// `keeps_primaries` is for video that is only to be converted.
+void prefer_colorimetry(Caps& caps, const VideoCaps& input, Family family, bool keeps_primaries) {
+  const bool has_primaries = keeps_primaries && input.tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
+  const GstVideoColorimetry tags{
+      family == Family::kYuv ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255,
+      family == Family::kRgb ? GST_VIDEO_COLOR_MATRIX_RGB : GST_VIDEO_COLOR_MATRIX_BT709, free_transfer(input, family),
+      has_primaries && family == Family::kRgb ? input.tags.primaries : GST_VIDEO_COLOR_PRIMARIES_BT709};
+  if (prefer(caps, "colorimetry", Text(gst_video_colorimetry_to_string(&tags)).get())) return;
+  prefer(caps, "colorimetry", family == Family::kRgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
+}
+
+const PixelFormat& narrow_to_sdr(Caps& caps, const VideoCaps& input, const CapsOptions& options) {
+  const PixelFormat& pixels = *input.format.pixels;
+  const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
+  const PixelFormat& ideal = *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output);
+  const PixelFormat& format =
+      narrow_to_one_format(caps, [&](const PixelFormat& candidate) { return sdr_cost(candidate, ideal); });
+  prefer_colorimetry(caps, input, format.family, options.hdr_only && input.is_sdr());
+  return format;
+}
+
+// Chroma that stays where it is needs no resampling. But HDR10's top-left siting is one that SDR players ignore.
+const char* free_chroma_site(const VideoCaps& input) {
+  const Colorimetry& colorimetry = input.format.colorimetry;
+  if (!colorimetry.cosited_y) return colorimetry.cosited_x ? "mpeg2" : "jpeg";
+  if (!input.is_sdr()) return "mpeg2";
+  return colorimetry.cosited_x ? "cosited" : "v-cosited";
+}
+
+}  // namespace
+
+Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options,
+                        const Settings& settings) {
+  const VideoCaps input = parse_input_caps(input_caps, options);
+  if (options.hdr_only && input.is_sdr() && gst_caps_can_intersect(input_caps, allowed)) {
+    return Caps(gst_caps_copy(input_caps));
+  }
+  Caps output = those_if_any(by_colorimetry(allowed).get(),
+                             [](const GstCaps* caps, guint index) { return !is_hdr(tags_at(caps, index).transfer); });
+  const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr(tags_at(output.get(), 0).transfer);
+  output = those_if_any(
+      output.get(), [&](const GstCaps* caps, guint index) { return has_cuda_memory(caps, index) == input.on_device; });
+  // A sink that takes any caps takes that feature too. It is the allocation query that tells who draws overlays.
+  output =
+      those_if_any(output.get(), [](const GstCaps* caps, guint index) { return !has_overlay_feature(caps, index); });
+  const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, input) : narrow_to_sdr(output, input, options);
+  if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
+  output.reset(gst_caps_fixate(output.release()));
+  if (is_hdr_output) add_light_levels(output.get(), light_levels_of(settings, input));
+  return output;
+}
+
+}  // namespace tonemap::gst

@@ -1,0 +1,140 @@
+// Passes HEVC through, and gives each frame of Dolby Vision profile 5 its metadata.
+#include "gst/dolby/rpu_element.h"
+
+#include <gst/base/gstbasetransform.h>
+
+#include <string>
+#include <utility>
+
+#include "gst/dolby/dolby_meta.h"
+#include "gst/dolby/rpu.h"
+#include "gst/messages.h"
+
+namespace tonemap::gst {
+namespace {
+
+struct StreamState {
+  RpuParser parser;
+  SharedDolby latest;  // the last good RPU, if it was of profile 5
+  bool is_other_profile = false;
+  bool has_warned = false;
+};
+
+struct Parts {
+  int length_bytes = 0;
+  StreamState stream;
+};
+
+struct GstDolbyRpuParse {
+  GstBaseTransform parent;
+  Parts* parts;
+};
+
+struct GstDolbyRpuParseClass {
+  GstBaseTransformClass parent;
+};
+
+G_DEFINE_TYPE(GstDolbyRpuParse, rpu_parse, GST_TYPE_BASE_TRANSFORM)
+
+Parts& parts_of(gpointer element) { return *static_cast<GstDolbyRpuParse*>(element)->parts; }
+
+class ReadableBytes {
+ public:
+  explicit ReadableBytes(GstBuffer* buffer) : buffer_(buffer) {
+    if (!gst_buffer_map(buffer, &map_, GST_MAP_READ))
+      throw Failure(GST_RESOURCE_ERROR_READ, "A buffer cannot be mapped");
+  }
+  ReadableBytes(const ReadableBytes&) = delete;
+  ReadableBytes& operator=(const ReadableBytes&) = delete;
+  ~ReadableBytes() { gst_buffer_unmap(buffer_, &map_); }
+
+  ByteSpan get() const { return {map_.data, map_.size}; }
+
+ private:
+  GstBuffer* buffer_;
+  GstMapInfo map_{};
+};
+
+// Of the prefix of each NAL unit, or 0 for start codes.
+int length_bytes_of(const GstStructure* fields) {
+  constexpr gsize kLengthSizeOffset = 21;  // in ISO/IEC 14496-15's HEVCDecoderConfigurationRecord
+  const char* format = gst_structure_get_string(fields, "stream-format");
+  const GValue* record = gst_structure_get_value(fields, "codec_data");
+  if (format != nullptr ? g_str_equal(format, "byte-stream") : record == nullptr) return 0;
+  std::uint8_t size_minus_one = 3;
+  if (GST_VALUE_HOLDS_BUFFER(record))
+    gst_buffer_extract(gst_value_get_buffer(record), kLengthSizeOffset, &size_minus_one, 1);
+  return 1 + (size_minus_one & 3);
+}
+
+void follow_frame(GstElement* element, ByteSpan frame) {
+  StreamState& stream = parts_of(element).stream;
+  const std::optional<ByteSpan> rpu = find_rpu(frame, parts_of(element).length_bytes);
+  if (frame.empty() || (!rpu && !stream.latest)) return;
+  try {
+    if (!rpu) throw std::runtime_error("it is missing");
+    const std::optional<DolbyMetadata> metadata = stream.parser.parse(*rpu);
+    stream.is_other_profile = !metadata;
+    if (!metadata) {
+      stream.latest.reset();
+    } else if (!stream.latest || *stream.latest != *metadata) {
+      stream.latest = std::make_shared<const DolbyMetadata>(*metadata);
+    }
+  } catch (const std::runtime_error& fault) {
+    if (stream.is_other_profile || std::exchange(stream.has_warned, true)) return;
+    post_warning(element,
+                 Failure(GST_STREAM_ERROR_DECODE, std::string("A frame's Dolby Vision RPU cannot be used, as ") +
+                                                      fault.what() + "; the last good one holds"));
+  }
+}
+
+GstFlowReturn transform_ip(GstBaseTransform* base, GstBuffer* buffer) {
+  const bool fine = guarded(GST_ELEMENT(base), [&] { follow_frame(GST_ELEMENT(base), ReadableBytes(buffer).get()); });
+  if (const SharedDolby& latest = parts_of(base).stream.latest) attach_dolby(buffer, latest);
+  return fine ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* /*output*/) {
+  Parts& parts = parts_of(base);
+  parts.length_bytes = length_bytes_of(gst_caps_get_structure(input, 0));
+  return TRUE;
+}
+
+gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
+  StreamState& stream = parts_of(base).stream;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) stream = {};
+  // An adaptive stream may go on without Dolby Vision.
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) stream.latest.reset();
+  return GST_BASE_TRANSFORM_CLASS(rpu_parse_parent_class)->sink_event(base, event);
+}
+
+void finalize(GObject* object) {
+  delete &parts_of(object);
+  G_OBJECT_CLASS(rpu_parse_parent_class)->finalize(object);
+}
+
+void rpu_parse_class_init(GstDolbyRpuParseClass* klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GstElementClass* element = GST_ELEMENT_CLASS(klass);
+  // As a parser, it is plugged by decodebin once its rank is raised. Asking for parsed=true would break decodebin3.
+  gst_element_class_set_static_metadata(
+      element, "Dolby Vision RPU parser", "Codec/Parser/Video",
+      "Attaches the metadata of Dolby Vision profile 5 to each frame, for cudatonemap", "The gst-cuda-tonemap authors");
+  static GstStaticPadTemplate sink =
+      GST_STATIC_PAD_TEMPLATE("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-h265,alignment=au"));
+  static GstStaticPadTemplate source =
+      GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-h265,alignment=au"));
+  gst_element_class_add_static_pad_template(element, &sink);
+  gst_element_class_add_static_pad_template(element, &source);
+  klass->parent.set_caps = set_caps;
+  klass->parent.sink_event = sink_event;
+  klass->parent.transform_ip = transform_ip;
+}
+
+void rpu_parse_init(GstDolbyRpuParse* self) { self->parts = new Parts; }
+
+}  // namespace
+
+GType gst_dolby_rpu_parse_get_type() { return rpu_parse_get_type(); }
+
+}  // namespace tonemap::gst

@@ -1,0 +1,49 @@
+// Any bytes as an access unit, and as RPUs under a good CRC. What is accepted must give light that is in range.
+#include <cstdlib>
+#include <stdexcept>
+
+#include "core/pixel/lanes.h"
+#include "core/plan/dolby_plan.h"
+#include "gst/dolby/rpu.h"
+#include "tests/support/rpu_writer.h"
+
+namespace {
+
+void try_parsing(tonemap::gst::RpuParser& parser, tonemap::gst::ByteSpan rpu) {
+  std::optional<tonemap::DolbyMetadata> metadata;
+  try {
+    metadata = parser.parse(rpu);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  if (!metadata) return;
+  static tonemap::DolbyTables tables;
+  tonemap::fill_dolby_tables(metadata->curves, tables);
+  tonemap::DolbyParams params = tonemap::plan_dolby(*metadata);
+  params.tables = &tables;
+  for (const float value : {0.0F, 0.3F, 1.0F}) {
+    const auto [red, green, blue] = tonemap::lanes::dolby_light(
+        params, tonemap::lanes::dolby_signal(params, tonemap::lanes::Triple<float>{value, 1 - value, value}));
+    if (!(red + green + blue >= 0 && red + green + blue <= 3)) std::abort();
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(*-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  tonemap::gst::RpuParser parser;
+  for (int length_bytes = 0; length_bytes <= 4; ++length_bytes) {
+    if (const auto rpu = tonemap::gst::find_rpu({data, size}, length_bytes)) try_parsing(parser, *rpu);
+  }
+  // Chance finds no good CRC and few good headers, so the bytes are also changes to a good RPU. It comes first, to be
+  // referred to.
+  static const test::Bytes good = test::Rpu{test::drawn_dolby(3, true)}.payload();
+  if (size % 8 == 0) try_parsing(parser, test::sealed(good));
+  test::Bytes changed(data, data + size);
+  try_parsing(parser, test::sealed(changed));
+  changed.resize(std::max(size, good.size()));
+  for (std::size_t index = 0; index < good.size(); ++index) changed[index] ^= good[index];
+  try_parsing(parser, test::sealed(changed));
+  return 0;
+}
