@@ -38,13 +38,13 @@ else
   esac
 fi
 
-# At so low a rate, only the first frame becomes a picture.
+# The picture needs only the first frame. The rest must neither hold up the video nor end it.
 if ! launch filesrc location=/dev/fd/3 ! "${decode[@]}" ! progressreport name=progress update-freq=1 ! tee name=frames \
   ! queue ! cudatonemap ! video/x-raw,format=I420,colorimetry=bt709 ! videoflip video-direction=auto ! "${even_sides[@]}" \
-  ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux name=mux ! filesink async=false location=/dev/fd/4 \
-  frames. ! videorate drop-only=true ! 'video/x-raw(ANY),framerate=1/1000000' \
-  ! queue ! cudatonemap view=split ! video/x-raw,format=RGB ! videoflip video-direction=auto \
-  ! pngenc ! filesink async=false location=/dev/fd/5 \
+  ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux name=mux ! filesink location=/dev/fd/4 \
+  frames. ! queue leaky=upstream ! errorignore ignore-eos=true ignore-error=false ignore-notnegotiated=false convert-to=ok \
+  ! cudatonemap view=split ! video/x-raw,format=RGB ! videoflip video-direction=auto \
+  ! pngenc snapshot=true ! filesink location=/dev/fd/5 \
   "${sound[@]}" 3<"$input" 4>"$out/tonemapped.mp4" 5>"$out/before-after.png" || [[ ! -s $out/before-after.png ]]; then
   rm -f "$out/tonemapped.mp4" "$out/before-after.png"
   echo "No video could be made of $input" >&2
