@@ -79,20 +79,18 @@ class CpuEngine final : public Engine {
   void find_range(FramePlan& plan) {
     find_sensor_range(team_, plan.scene, plan.sensor, plan.pixel.decode.decompanding, plan.setup, memory_, counts_,
                       sensor_, plan.setup, scene_scratch_);
-    plan.pixel.decode.levels = plan.setup.levels;
   }
 
   void count_chroma(const FramePlan& plan) {
     const int columns = plan.sample_grid.across.cells;
     for (int cell = 0; cell < columns * plan.sample_grid.down.cells; ++cell) {
-      add_cell_chroma(plan.input, plan.pixel.decode, plan.sample_grid, cell % columns, cell / columns, chroma_,
+      add_cell_chroma(plan.input, plan.pixel.decode, plan.setup.levels, plan.sample_grid, cell % columns, cell / columns, chroma_,
                       [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
     }
   }
 
   void find_gains(FramePlan& plan) {
     tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, chroma_, sensor_, plan.setup);
-    plan.pixel.decode.levels = plan.setup.levels;
   }
 
   void measure(const FramePlan& plan) {

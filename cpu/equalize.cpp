@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/equalize.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/decode-inl.h"
+#include "cpu/mosaic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -15,14 +15,15 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
                    const BinRange* range, Rows rows, EqualizeHistogram& histogram) {
   const Rect region = plan.region;
   RunBuffers runs;
-  RunBuffers keys;
   RunBuffer stops;
   for (int y = rows.begin; y < rows.end; ++y) {
     if (!region.contains(region.x, field.first_row + (y * field.row_step))) continue;
     for (int x = region.x & ~1; x < region.right(); x += kRunPixels) {
       const int count = std::min(kRunPixels, region.right() - x);
       reader.read(x, y, count, runs);
-      decode_runs(plan.pixel.decode, transfer, count, runs, keys);
+      for (int index = 0; index < count; index += kLanes) {
+        runs.set(index, decode(plan.pixel.decode, plan.setup.levels, transfer, runs.get(index)));
+      }
       for (int index = 0; index < count; index += kLanes) {
         store(measurable_stops(plan.pixel.decode, runs.get(index)), stops.at(index));
       }
@@ -33,7 +34,7 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
 
 void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram) {
-  with_reader(field.source, plan.pixel.decode,
+  with_reader(field.source, plan,
               [&](auto& reader) HWY_ATTR { equalize_with(reader, plan, field, transfer, range, rows, histogram); });
 }
 

@@ -30,6 +30,7 @@ inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
 struct Floats {
   hn::Vec<FloatTag> raw;
 
+  Floats() = default;  // NOLINT(*-member-init): as a float
   HWY_INLINE explicit Floats(hn::Vec<FloatTag> vector) : raw(vector) {}
   HWY_INLINE explicit Floats(float value) : raw(hn::Set(FloatTag(), value)) {}
 };
@@ -65,6 +66,12 @@ HWY_INLINE Floats pick(const float* table, Floats index) {
   return Floats(hn::GatherIndex(FloatTag(), table, truncated(index)));
 }
 
+HWY_INLINE std::array<Floats, 3> pick_three(const float* table, Floats index) {
+  const Ints first = hn::Mul(truncated(index), ints(kEntryFloats));
+  return {Floats(hn::GatherIndex(FloatTag(), table, first)), Floats(hn::GatherIndex(FloatTag(), table + 1, first)),
+          Floats(hn::GatherIndex(FloatTag(), table + 2, first))};
+}
+
 HWY_INLINE Floats highest_from_zero(Floats a, Floats b, Floats c) {
   return maximum(maximum(a, b), maximum(c, Floats(0.0F)));
 }
@@ -72,12 +79,43 @@ HWY_INLINE Floats lowest_below(Floats a, Floats b, Floats c, float limit) {
   return minimum(minimum(a, b), minimum(c, Floats(limit)));
 }
 
+#if HWY_TARGET == HWY_SCALAR
 HWY_INLINE Floats interpolate(const Line* table, Floats position) {
-  const Ints node = truncated(position * Floats(kLastNode));
-  const Ints index = hn::Add(node, node);
-  const Floats intercept(hn::GatherIndex(FloatTag(), &table->intercept, index));
-  return saturated_mul_add(Floats(hn::GatherIndex(FloatTag(), &table->slope, index)), position, intercept);
+  const Line& line = table[hn::GetLane(truncated(position * Floats(kLastNode)))];
+  return saturated_mul_add(Floats(line.slope), position, Floats(line.intercept));
 }
+#else
+// For every fourth key, a block of 128 bits that starts with its line.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_lines(Tag tag, const Line* table, const float* keys) {
+  constexpr std::size_t kCount = hn::MaxLanes(Tag());
+  if constexpr (kCount == 4) {
+    return hn::LoadU(tag, &table[load_word<std::uint16_t>(reinterpret_cast<const std::uint8_t*>(keys) + 1)].intercept);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_lines(half, table, keys + (kCount / 2)), load_lines(half, table, keys));
+  }
+}
+
+// Plain loads of whole lines are several times as quick as gathers.
+HWY_INLINE Floats interpolate(const Line* table, Floats position) {
+  // A float of 2^15 plus a place in the table has the node in its two middle bytes, so it needs no conversion. It stops
+  // just short of the last node, as a line is loaded together with the next.
+  alignas(64) std::array<float, kLanes> keys;  // NOLINT(*-member-init)
+  store(mul_add(position, Floats(kLastNode - 0x1p-8F), Floats(0x1p15F)), keys.data());
+  asm("" : "+m"(keys));  // or the compiler would take the vector apart in registers, which is slower
+  const FloatTag tag;
+  const hn::Repartition<std::uint64_t, FloatTag> pairs;
+  // In each block, two intercepts and then two slopes.
+  const auto two_lines = [&](const float* first) HWY_ATTR {
+    return hn::BitCast(pairs, hn::InterleaveLower(tag, load_lines(tag, table, first), load_lines(tag, table, first + 1)));
+  };
+  const auto low = two_lines(keys.data());
+  const auto high = two_lines(keys.data() + 2);
+  return saturated_mul_add(Floats(hn::BitCast(tag, hn::InterleaveUpper(pairs, low, high))), position,
+                           Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, low, high))));
+}
+#endif
 
 // Defined with the per-pixel maths.
 template <class F, class... Rest>

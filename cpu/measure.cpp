@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/measure.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/decode-inl.h"
+#include "cpu/mosaic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -159,10 +159,9 @@ class CellRow {
       levels[index] = static_cast<float>(x);
     }
     gather_pixels(plan_.input, y, 2 * sample_grid.down.step_pixels, columns_, count, runs_);
-    const DecodeParams& decode = plan_.pixel.decode;
-    if (!decode.is_mosaic) decode_runs(decode, transfer, count, runs_, keys_);
-    for (int index = 0; decode.is_mosaic && index < count; index += kLanes)
-      runs_.set(index, decode_sample(decode, transfer, runs_.get(index)));
+    for (int index = 0; index < count; index += kLanes) {
+      runs_.set(index, decode_sample(plan_.pixel.decode, setup_.levels, transfer, runs_.get(index)));
+    }
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
       const Floats level = measurable_level(plan_.pixel.decode, runs_.get(index));
@@ -177,7 +176,6 @@ class CellRow {
   int cell_y_;
   Columns columns_{};
   RunBuffers runs_;
-  RunBuffers keys_;
   std::array<RunBuffer, kCellSamples> levels_;
   std::array<RunBuffer, kCellSamples> positions_;
 };

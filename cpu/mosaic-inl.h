@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "core/plan/frame_plan.h"
 #include "cpu/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,7 +16,7 @@ namespace tonemap::cpu::HWY_NAMESPACE {
 
 class MosaicReader {
  public:
-  MosaicReader(const Picture& picture, const DecodeParams& decode) : picture_(picture), decode_(decode) {}
+  MosaicReader(const Picture& picture, const FramePlan& plan) : picture_(picture), decompanding_(plan.pixel.decode.decompanding), levels_(plan.setup.levels) {}
 
   // `x` is even.
   void read(int x, int y, int count, RunBuffers& runs) {
@@ -58,25 +59,26 @@ class MosaicReader {
     read_run(samples, x, from, count, roots + kReach);
     for (const int index : {-2, -1, count, count + 1})
       roots[kReach + index] = read_value(samples, mosaic_index(x + index, samples.width), from);
-    const DecodeParams& decode = decode_;
-    const Floats own_gain(decode.levels.gains[(y & 1) == picture_.red.y ? 0 : 2]);
+    const SensorLevels levels = levels_;
+    const Floats own_gain(levels.gains[(y & 1) == picture_.red.y ? 0 : 2]);
     for (int index = 0; index < count + (2 * kReach); index += kLanes) {
-      store(mosaic_root(decode, load(roots + index), blend(own_gain, Floats(decode.levels.gains[1]), greens(index, y))),
-            roots + index);
+      const Floats gain = blend(own_gain, Floats(levels.gains[1]), greens(index, y));
+      store(mosaic_root(levels, decompand(decompanding_, load(roots + index)), gain), roots + index);
     }
     return roots;
   }
 
   const Picture& picture_;
-  const DecodeParams& decode_;
+  const Decompanding& decompanding_;
+  SensorLevels levels_;
   std::array<CachedRow, kRows + 1> cache_;
 };
 
 // Calls `use(reader)` with the reader for this picture.
 template <class Use>
-HWY_INLINE void with_reader(const Picture& picture, const DecodeParams& decode, const Use& use) {
+HWY_INLINE void with_reader(const Picture& picture, const FramePlan& plan, const Use& use) {
   if (picture.family == Family::kBayer) {
-    MosaicReader reader(picture, decode);
+    MosaicReader reader(picture, plan);
     use(reader);
   } else {
     PixelReader reader(picture);

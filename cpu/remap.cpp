@@ -5,81 +5,74 @@
 #define HWY_TARGET_INCLUDE "cpu/remap.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/decode-inl.h"
+#include "cpu/mosaic-inl.h"
 #include "cpu/writer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-struct GuideAt {
-  const float* kept;
-  const float* offset_stops;
-
-  HWY_INLINE Guide<Floats> operator()() const { return {load(kept), load(offset_stops)}; }
-};
-
-// From the values of a run to R'G'B', in place: shade(), with its steps in loops of their own.
+// The Run of shade(). Each step is a loop of its own: the processor overlaps the iterations of a short loop, but in one
+// long loop it would wait out the whole chain for each vector.
 class RunShader {
  public:
   RunShader(const FramePlan& plan, const Tables& tables, const GuideGrid& guide)
-      : plan_(plan), tables_(tables), guide_(guide) {}
+      : plan_(plan), tables_(tables), guide_(guide), steps_(needed_steps(plan.pixel.steps, tables.axis, tables.bins)) {}
 
-  void shade(int x, int frame_y, int count, RunBuffers& runs) {
-    const PixelParams params = plan_.pixel;
-    if (params.render.rendering == Rendering::kSignal) {
-      for (int index = 0; index < count; index += kLanes)
-        runs.set(index, unclipped_signal(params.decode, runs.get(index)));
-      return;
-    }
-    decode_runs(params.decode, tables_.transfer, count, runs, keys_);
-    if (params.render.local_contrast) expand_guide(x, frame_y, count);
-    if (params.render.rendering == Rendering::kCurve && !params.render.grades) {
-      render_curve(count, runs);
-      return;
-    }
-    for (int index = 0; index < count; index += kLanes) {
-      const Triple<Floats> light = runs.get(index);
-      Triple<Floats> rgb = render(params, tables_, light, GuideAt{kept_.at(index), offset_stops_.at(index)});
-      if (params.render.grades) {
-        rgb = grade(params, tables_, light, rgb, lane_numbers() + Floats(static_cast<float>(x + index)));
-      }
-      runs.set(index, rgb);
+  // From the values of a run to R'G'B', in place.
+  void shade_run(int x, int frame_y, int count, RunBuffers& runs) {
+    const PixelParams params = plan_.pixel;  // copies, which no store can alias
+    const Tables tables = tables_;
+    if (steps_ & step::kLocal) expand_guide(x, frame_y, count);
+    for (int first = 0; first < count; first += kBatchPixels) {
+      Batch batch(*this, x, first, std::min(kBatchPixels, count - first));
+      batch.each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR { pixels.signal = runs.get(index); });
+      shade(batch, steps_, params, tables);
+      batch.each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR { runs.set(index, pixels.color); });
     }
   }
 
  private:
-  // The steps of render(), each in a loop of its own. The processor overlaps the iterations of a short loop, but in
-  // one long loop it would wait out the whole chain for each vector.
-  void render_curve(int count, RunBuffers& runs) {
-    const PixelParams params = plan_.pixel;
-    const Tables tables = tables_;
-    for (int index = 0; index < count; index += kLanes) {
-      const Triple<Floats> light = runs.get(index);
-      store(level_of(params.decode, light), levels_.at(index));
-      runs.set(index, transform(params.render.to_output, light));
+  // Few enough to stay in the first-level cache, beside the tables.
+  static constexpr int kBatchPixels = 128;
+
+  class Batch {
+   public:
+    // NOLINTNEXTLINE(*-member-init): a step reads only what earlier ones wrote
+    Batch(const RunShader& shader, int x, int first, int count)
+        : shader_(shader), x_(x), first_(first), vectors_(ceil_div(count, kLanes)) {}
+
+    // `index` is the place in the run.
+    template <class Body>
+    HWY_INLINE void each_at(const Body& body) {
+      const int first = first_;
+      const int vectors = vectors_;
+      for (int vector = 0; vector < vectors; ++vector) body(pixels_[vector], first + (vector * kLanes));
     }
-    RunBuffer& keys = keys_.components[0];
-    for (int index = 0; index < count; index += kLanes) {
-      const Floats position = axis_position(tables.axis, load(levels_.at(index)));
-      store(position, positions_.at(index));
-      store(node_key(position), keys.at(index));
+
+    template <class Body>
+    HWY_INLINE void each(const Body& body) {
+      each_at([&](Shading<Floats>& pixels, int) HWY_ATTR { body(pixels); });
     }
-    for (int index = 0; index < count; index += kLanes) {
-      store(saturate(interpolate_keyed(tables.curve, keys.at(index), load(positions_.at(index)))),
-            luminances_.at(index));
+
+    HWY_INLINE void find_guide() {
+      each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR {
+        pixels.guide = {load(shader_.kept_.at(index)), load(shader_.offset_stops_.at(index))};
+      });
     }
-    for (int index = 0; params.render.local_contrast && index < count; index += kLanes) {
-      store(local_tone(params.render, tables, load(levels_.at(index)), load(positions_.at(index)),
-                       load(luminances_.at(index)), GuideAt{kept_.at(index), offset_stops_.at(index)}()),
-            luminances_.at(index));
+
+    HWY_INLINE void find_columns() {
+      each_at([&](Shading<Floats>& pixels, int index)
+                  HWY_ATTR { pixels.column = lane_numbers() + Floats(static_cast<float>(x_ + index)); });
     }
-    for (int index = 0; index < count; index += kLanes) {
-      runs.set(index, fit_color(params.render, tables, runs.get(index), load(levels_.at(index)),
-                                load(positions_.at(index)), load(luminances_.at(index))));
-    }
-    for (int index = 0; index < count; index += kLanes) runs.set(index, encode(params.encode, runs.get(index)));
-  }
+
+   private:
+    std::array<Shading<Floats>, kBatchPixels / kLanes> pixels_;
+    const RunShader& shader_;
+    int x_;
+    int first_;
+    int vectors_;
+  };
 
   // Between the centres of two cells the guide is a straight line.
   void expand_guide(int x, int frame_y, int count) {
@@ -111,10 +104,7 @@ class RunShader {
   const FramePlan& plan_;
   Tables tables_;
   const GuideGrid& guide_;
-  RunBuffers keys_;
-  RunBuffer levels_;
-  RunBuffer positions_;
-  RunBuffer luminances_;
+  Steps steps_;
   RunBuffer kept_;
   RunBuffer offset_stops_;
 };
@@ -141,7 +131,7 @@ void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const Fiel
       const int count = std::min(kRunPixels, width - x);
       for (int row = 0; row < pair_rows; ++row) {
         reader.read(x, y + row, count, pair.at(row));
-        shader.shade(x, field.first_row + ((y + row) * field.row_step), count, pair.at(row));
+        shader.shade_run(x, field.first_row + ((y + row) * field.row_step), count, pair.at(row));
         writer.write_row(x, y + row, count, pair.at(row));
       }
       writer.finish_pair(x, y, count, pair[0], pair.at(pair_rows - 1));
@@ -153,10 +143,10 @@ void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables&
                 const GuideGrid& guide, Rows rows) {
   RunShader shader(plan,
                    {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
-                    tables.bins, tables.whitening, tables.veil_level},
+                    tables.bins, tables.whitening, tables.veil_level, plan.setup.levels},
                    guide);
   PixelWriter writer(field, plan.pixel.encode);
-  with_reader(field.source, plan.pixel.decode,
+  with_reader(field.source, plan,
               [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
 }
 

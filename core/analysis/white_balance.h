@@ -15,17 +15,17 @@ inline constexpr float kChromaBinStops = 5.0F / kChromaSide;
 using ChromaHistogram = std::array<std::uint32_t, std::size_t{kChromaSide} * kChromaSide>;
 
 // A pixel's light before white balance, and without the clipping that follows it.
-TONEMAP_SHARED lanes::Triple<float> unbalanced_light(const Picture& input, const DecodeParams& decode, int x, int y) {
+TONEMAP_SHARED lanes::Triple<float> unbalanced_light(const Picture& input, const DecodeParams& decode, const SensorLevels& levels, int x, int y) {
   const Pixel values = read_pixel(input, x, y);
   if (!decode.is_mosaic) return {values[0], values[1], values[2]};
-  return {lanes::above_black(decode, values[0]), lanes::above_black(decode, values[1]),
-          lanes::above_black(decode, values[2])};
+  return {lanes::above_black(decode, levels, values[0]), lanes::above_black(decode, levels, values[1]),
+          lanes::above_black(decode, levels, values[2])};
 }
 
 // Enters the mean colour of a cell, weighed by its darkest channel, since a bright and pale surface is the likeliest to
 // be grey. `add(total, amount)` adds to a bin.
 template <class Add>
-TONEMAP_SHARED void add_cell_chroma(const Picture& input, const DecodeParams& decode, const SampleGrid& sample_grid,
+TONEMAP_SHARED void add_cell_chroma(const Picture& input, const DecodeParams& decode, const SensorLevels& levels, const SampleGrid& sample_grid,
                                     int cell_x, int cell_y, ChromaHistogram& histogram, Add add) {
   constexpr float kUnitsPerLight = 65536;
   if (!sample_grid.is_metered(cell_x, cell_y)) return;
@@ -36,7 +36,7 @@ TONEMAP_SHARED void add_cell_chroma(const Picture& input, const DecodeParams& de
     const int sample_y = (cell_y * kCellSamples) + (index / kCellSamples);
     const auto [x, y] =
         sample_grid.pixel((cell_x * kCellSamples) + (index % kCellSamples), sample_y, sample_grid.jitter(sample_y));
-    const auto [red, green, blue] = unbalanced_light(input, decode, std::max(x, 0), std::max(y, 0));
+    const auto [red, green, blue] = unbalanced_light(input, decode, levels, std::max(x, 0), std::max(y, 0));
     if (x < 0 || y < 0) continue;
     total = {total.first + red, total.second + green, total.third + blue};
     highest = std::max({highest, red, green, blue});
@@ -100,13 +100,13 @@ TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogra
 }
 
 template <class Team>
-TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, const DecodeParams& decode,
+TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, const DecodeParams& decode, const SensorLevels& levels,
                                            const SensorParams& sensor) {
   constexpr float kMostStops = 4;
   const Rect square = square_around(sensor.probe, sensor.probe_size_pixels, input.width(), input.height());
   const Sums<3> totals = team.sum(square.width * square.height, [&](int index) {
     const auto light =
-        unbalanced_light(input, decode, square.x + (index % square.width), square.y + (index / square.width));
+        unbalanced_light(input, decode, levels, square.x + (index % square.width), square.y + (index / square.width));
     return Sums<3>{light.first, light.second, light.third};
   });
   if (!(std::min({totals[0], totals[1], totals[2]}) > 0)) return {};
@@ -117,10 +117,9 @@ TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, con
 // Follows the frame's own gains, and puts the result in the setup.
 template <class Team>
 TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const SensorParams& sensor, const Picture& input,
-                               DecodeParams decode, ChromaHistogram& histogram, SensorMemory& memory,
+                               const DecodeParams& decode, ChromaHistogram& histogram, SensorMemory& memory,
                                FrameSetup& setup) {
-  decode.levels = setup.levels;
-  const GainEstimate own = sensor.balance == WhiteBalance::kProbe ? gains_of_probe(team, input, decode, sensor)
+  const GainEstimate own = sensor.balance == WhiteBalance::kProbe ? gains_of_probe(team, input, decode, setup.levels, sensor)
                                                                   : estimate_gains(team, histogram);
   team.once([&] {
     const bool jumps = !memory.has_gains || sensor.rebalances;

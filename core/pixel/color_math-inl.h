@@ -8,6 +8,21 @@ struct Triple {
 };
 
 template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> grey(F value) {
+  return {value, value, value};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> saturate_each(const Triple<F>& rgb) {
+  return {saturate(rgb.first), saturate(rgb.second), saturate(rgb.third)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> interpolate_each(const Line* table, const Triple<F>& rgb) {
+  return {interpolate(table, rgb.first), interpolate(table, rgb.second), interpolate(table, rgb.third)};
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION F weigh(const Weights& weights, const Triple<F>& rgb) {
   return mul_add(rgb.first, F(weights[0]), mul_add(rgb.second, F(weights[1]), rgb.third * F(weights[2])));
 }

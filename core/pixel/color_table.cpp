@@ -9,9 +9,7 @@ namespace {
 std::shared_ptr<const ColorTable> gradient(std::initializer_list<Weights> colors) {
   auto table = std::make_shared<ColorTable>();
   table->size = static_cast<int>(colors.size());
-  for (int channel = 0; channel < 3; ++channel) {
-    for (const Weights& color : colors) table->entries.push_back(color[channel] / 255);
-  }
+  for (const Weights& color : colors) table->append({color[0] / 255, color[1] / 255, color[2] / 255});
   return table;
 }
 

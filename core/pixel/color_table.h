@@ -16,8 +16,10 @@ struct ColorTable {
   bool cubic = false;
   Weights domain_low{0, 0, 0};
   Weights domain_high{1, 1, 1};
-  std::vector<float> entries;                // all reds, all greens, all blues; in each, red input varies fastest
+  std::vector<float> entries;                // kEntryFloats for each; red input varies fastest
   std::shared_ptr<const ColorTable> shaper;  // a 1D table that comes first
+
+  void append(const Weights& color) { entries.insert(entries.end(), {color[0], color[1], color[2], 0}); }
 
   // `copy` is where the engine keeps `entries`.
   ColorTableView view(const float* copy) const;

@@ -11,8 +11,8 @@ TONEMAP_LANE_FUNCTION Triple<F> unclipped_signal(const DecodeParams& params, con
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> signal_of(const DecodeParams& params, const Triple<F>& values) {
-  if (kHasDolby && params.is_dolby) return dolby_signal(params.dolby, values);
-  if (params.is_rgb) return {saturate(values.first), saturate(values.second), saturate(values.third)};
+  if (kHasDolby && params.is_dolby) return dolby_signal(params.dolby, values, true);
+  if (params.is_rgb) return saturate_each(values);
   return yuv_to_rgb(params.matrix, values);
 }
 
@@ -25,8 +25,7 @@ TONEMAP_LANE_FUNCTION Triple<F> hlg_display_light(const DecodeParams& params, co
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> grey_counts(const DecodeParams& params, const Triple<F>& signal) {
-  const F linear = decompand(params.decompanding, signal.second);
-  return {linear, linear, linear};
+  return grey(decompand(params.decompanding, signal.second));
 }
 
 // What follows the transfer table.
@@ -38,32 +37,42 @@ TONEMAP_LANE_FUNCTION Triple<F> display_light(const DecodeParams& params, const 
 
 // Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const Line* transfer, const Triple<F>& values) {
+TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorLevels& levels, const Line* transfer, const Triple<F>& values) {
   if (params.is_rgb && params.transfer == Transfer::kLinear)
-    return params.is_mosaic ? values : with_gains(params, values);
+    return params.is_mosaic ? values : with_gains(params, levels.gains, values);
   const Triple<F> signal = signal_of(params, values);
   if (params.transfer == Transfer::kCounts) return grey_counts(params, signal);
-  return display_light(params, Triple<F>{interpolate(transfer, signal.first), interpolate(transfer, signal.second),
-                                         interpolate(transfer, signal.third)});
+  return display_light(params, interpolate_each(transfer, signal));
 }
 
 // The same for the values of read_pixel(), which for a mosaic are still counts.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const Line* transfer,
+TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const SensorLevels& levels, const Line* transfer,
                                               const Triple<F>& values) {
-  if (!params.is_mosaic) return decode(params, transfer, values);
-  const Weights& gains = params.levels.gains;
-  return {saturate(balanced(params, values.first, F(gains[0]))), saturate(balanced(params, values.second, F(gains[1]))),
-          saturate(balanced(params, values.third, F(gains[2])))};
+  if (!params.is_mosaic) return decode(params, levels, transfer, values);
+  const auto balanced = [&](F value, int channel) TONEMAP_LANE_LAMBDA {
+    return saturate(above_black(params, levels, value) * F(levels.gains[channel]));
+  };
+  return {balanced(values.first, 0), balanced(values.second, 1), balanced(values.third, 2)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F highest_level(const DecodeParams& params, const Triple<F>& light) {
+  return highest_from_zero(light.first, light.second, light.third) * F(params.channel_level);
+}
+
+// Floats far outside their gamut have a negative luminance, and yet are light.
+template <class F>
+TONEMAP_LANE_FUNCTION F linear_level(const DecodeParams& params, const Triple<F>& light) {
+  return maximum(weigh(params.luminance, light),
+                 highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance));
 }
 
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
-  if (params.by_highest) return highest_from_zero(light.first, light.second, light.third) * F(params.channel_level);
-  const F level = weigh(params.luminance, light);
-  if (!params.is_rgb || params.transfer != Transfer::kLinear) return level;
-  // Floats far outside their gamut have a negative luminance, and yet are light.
-  return maximum(level, highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance));
+  if (params.by_highest) return highest_level(params, light);
+  if (params.is_rgb && params.transfer == Transfer::kLinear) return linear_level(params, light);
+  return weigh(params.luminance, light);
 }
 
 // The level, or kUnmeasurable.

@@ -30,11 +30,14 @@ TONEMAP_LANE_FUNCTION F hlg_code(F scene) {
 }
 
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> encode_hdr(const EncodeParams& params, const Triple<F>& light) {
+TONEMAP_LANE_FUNCTION Triple<F> encode_pq(const EncodeParams& params, const Triple<F>& light) {
   const F scale(params.share_of_range);
-  if (params.transfer == Transfer::kPq) {
-    return {pq_code(light.first * scale), pq_code(light.second * scale), pq_code(light.third * scale)};
-  }
+  return {pq_code(light.first * scale), pq_code(light.second * scale), pq_code(light.third * scale)};
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode_hlg(const EncodeParams& params, const Triple<F>& light) {
+  const F scale(params.share_of_range);
   // The inverse OOTF. HLG cannot reach a saturated colour at its peak, which is dimmed so that it keeps its hue.
   const F luminance = mul_add(weigh(params.luminance, light), scale, F(1e-20F));
   const F top = highest_from_zero(light.first, light.second, light.third) + F(1e-20F);
@@ -43,9 +46,18 @@ TONEMAP_LANE_FUNCTION Triple<F> encode_hdr(const EncodeParams& params, const Tri
 }
 
 template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode_hdr(const EncodeParams& params, const Triple<F>& light) {
+  return params.transfer == Transfer::kPq ? encode_pq(params, light) : encode_hlg(params, light);
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode_srgb(const EncodeParams& params, const Triple<F>& light) {
+  const Triple<F> root = raise_each(light, params.inverse_gamma);
+  return {srgb_code(light.first, root.first), srgb_code(light.second, root.second), srgb_code(light.third, root.third)};
+}
+
+template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<F>& light) {
   if (is_hdr(params.transfer)) return encode_hdr(params, light);
-  const Triple<F> root = raise_each(light, params.inverse_gamma);
-  if (params.transfer != Transfer::kSrgb) return root;
-  return {srgb_code(light.first, root.first), srgb_code(light.second, root.second), srgb_code(light.third, root.third)};
+  return params.transfer == Transfer::kSrgb ? encode_srgb(params, light) : raise_each(light, params.inverse_gamma);
 }

@@ -1,25 +1,46 @@
 // From an output luminance to a colour inside the output's gamut. Part of pixel_math-inl.h.
 
-// SDR: gives `rgb`, whose luminance is `level`, the luminance `wanted` as nearly as the output's gamut allows. The
-// highest channel has a Moebius shoulder, but is never dimmed below the source's, which already fitted. Only white is
-// ever added and only a common factor applied, so hue is kept.
+// SDR: the gain that takes a colour of luminance `level` and highest channel `top`, both above 0, as near to `wanted`
+// as the output's gamut allows. The highest channel has a Moebius shoulder, but is never dimmed below the source's,
+// which already fitted.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
+TONEMAP_LANE_FUNCTION F sdr_gain(const RenderParams& params, F level, F top, F wanted) {
   constexpr float kShoulder = tuning::kSdrShoulder;
   constexpr float kLeastRoom = 1e-7F;
-  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-12F);
-  const F top = highest_from_zero(rgb.first, rgb.second, rgb.third) - lowest;
-  const F lifted_level = level - lowest;
-  const F inverse_product = reciprocal(top * lifted_level);  // one division serves for two
-  const F inverse_top = inverse_product * lifted_level;
+  const F inverse_product = reciprocal(top * level);  // one division serves for two
+  const F inverse_top = inverse_product * level;
   const F wanted_gain = wanted * (inverse_product * top);
 
   const F room = mul_add(wanted, F(-kShoulder), F(kShoulder + kLeastRoom));
   const F excess = maximum(mul_add(wanted_gain, top, mul_add(wanted, F(-kShoulder), F(kShoulder - 1))), F(0.0F));
   const F rolled_gain = wanted_gain - (excess * excess * reciprocal(excess + room) * inverse_top);
   const F source_gain = minimum(maximum(inverse_top, F(1.0F)), F(params.exposure_gain));
-  const F gain = maximum(rolled_gain, minimum(wanted_gain, source_gain));
+  return maximum(rolled_gain, minimum(wanted_gain, source_gain));
+}
+
+inline constexpr float kLeastLight = 1e-12F;
+
+// Only white is ever added and only a common factor applied, so hue is kept.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
+  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -kLeastLight);
+  const F gain = sdr_gain(params, level - lowest, highest_from_zero(rgb.first, rgb.second, rgb.third) - lowest, wanted);
   return scale_and_clip(rgb, gain, F(0.0F) - (lowest * gain));
+}
+
+// The same as a gain on decoded light, which is in the output's primaries already.
+template <class F>
+TONEMAP_LANE_FUNCTION F sdr_light_gain(const PixelParams& params, const Triple<F>& light, F level, F wanted) {
+  const F unit(params.decode.channel_level);
+  const F top = mul_add(highest_from_zero(light.first, light.second, light.third), unit, F(kLeastLight));
+  return sdr_gain(params.render, level + F(kLeastLight), top, wanted) * unit;
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION void remove_veil(float veil_level, Triple<F>& rgb, F& level) {
+  const F veil = minimum(F(veil_level), level * F(tuning::kMostVeilShare));
+  rgb = {rgb.first - veil, rgb.second - veil, rgb.third - veil};
+  level = level - veil;
 }
 
 // HDR: the colour roll-off, for a pixel at `position` whose grey would get the luminance w. Scaled to w, its highest
@@ -62,20 +83,17 @@ TONEMAP_LANE_FUNCTION Triple<F> scale_hdr_color(const Triple<F>& rgb, F level, F
   return scale_and_clip(rgb, wanted * reciprocal(maximum(level, mul_add(top, wanted, F(1e-20F)))), F(0.0F));
 }
 
+// Method `equalize`, which gives code values.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> fit_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
-                                          F level, F position, F luminance) {
-  if (params.keeps_highlights) return scale_hdr_color(rgb, level, luminance);
-  if (params.kind == SceneKind::kHdr) return roll_off_color(params, tables, rgb, position, luminance);
-  if (!params.dehazes) return scale_sdr_color(params, rgb, level, luminance);
-  const F veil = minimum(F(tables.veil_level), level * F(tuning::kMostVeilShare));
-  return scale_sdr_color(params, {rgb.first - veil, rgb.second - veil, rgb.third - veil}, level - veil, luminance);
+TONEMAP_LANE_FUNCTION Triple<F> equalize_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
+                                               F level) {
+  const F code = pick(tables.bin_codes, bin_of(tables.bins, stops_above_black(level)));
+  return scale_and_clip(rgb, code * F(params.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));
 }
 
 // Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Triple<F>& rgb, float gain) {
   if (params.kind != SceneKind::kCounts) return scale_and_clip(rgb, F(gain * params.white_light), F(0.0F));
-  const F grey = raise(saturate(rgb.second * F(gain)), static_cast<float>(kDisplayGamma)) * F(params.white_light);
-  return {grey, grey, grey};
+  return grey(raise(saturate(rgb.second * F(gain)), static_cast<float>(kDisplayGamma)) * F(params.white_light));
 }

@@ -18,25 +18,31 @@ TONEMAP_LANE_FUNCTION TableCell<F> table_cell(const ColorTableView& table, int c
 template <class F>
 TONEMAP_LANE_FUNCTION F look_up_1d(const ColorTableView& table, int channel, F value) {
   const TableCell<F> cell = table_cell(table, channel, value);
-  const float* entries = table.entries + (std::ptrdiff_t{channel} * table.size);
-  return blend(pick(entries, cell.index), pick(entries + 1, cell.index), cell.fraction);
+  const F first = cell.index * F(kEntryFloats);
+  const float* entries = table.entries + channel;
+  return blend(pick(entries, first), pick(entries + kEntryFloats, first), cell.fraction);
 }
 
-// The corners of a tetrahedron, as indices, and how far along each of its three edges a colour lies.
 template <class F>
-struct Tetrahedron {
-  F origin, second, third, opposite;
-  F largest, middle, smallest;
+TONEMAP_LANE_FUNCTION Triple<F> entry_at(const ColorTableView& table, F index) {
+  const std::array<F, 3> rgb = pick_three(table.entries, index);
+  return {rgb[0], rgb[1], rgb[2]};
+}
 
-  TONEMAP_LANE_FUNCTION F value(const float* entries) const {
-    const F at_origin = pick(entries, origin);
-    const F at_second = pick(entries, second);
-    const F at_third = pick(entries, third);
-    const F first_edge = mul_add(at_second - at_origin, largest, at_origin);
-    return saturated_mul_add(pick(entries, opposite) - at_third, smallest,
-                             mul_add(at_third - at_second, middle, first_edge));
-  }
-};
+// `rgb` plus a share of the way from one entry to another.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> moved(const Triple<F>& rgb, const Triple<F>& from, const Triple<F>& to, F share) {
+  return {mul_add(to.first - from.first, share, rgb.first), mul_add(to.second - from.second, share, rgb.second),
+          mul_add(to.third - from.third, share, rgb.third)};
+}
+
+// For a palette, whose three channels have one domain.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> look_up_grey(const ColorTableView& table, F value) {
+  const TableCell<F> cell = table_cell(table, 0, value);
+  const Triple<F> low = entry_at(table, cell.index);
+  return moved(low, low, entry_at(table, cell.index + F(1.0F)), cell.fraction);
+}
 
 // Walks from a cell's origin to its opposite corner along the axes, in order of falling fraction.
 template <class F>
@@ -52,16 +58,12 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up_3d(const ColorTableView& table, const Tr
   const F first_step = if_less(high, b.fraction, blue_step, if_less(r.fraction, g.fraction, green_step, red_step));
   const F last_step = if_less(b.fraction, low, blue_step, if_less(r.fraction, g.fraction, red_step, green_step));
   const F origin = mul_add(b.index, blue_step, mul_add(g.index, green_step, r.index));
-  const F opposite = origin + red_step + green_step + blue_step;
-  const Tetrahedron<F> cell{origin,
-                            origin + first_step,
-                            opposite - last_step,
-                            opposite,
-                            maximum(high, b.fraction),
-                            maximum(low, minimum(high, b.fraction)),
-                            minimum(low, b.fraction)};
-  const std::ptrdiff_t count = std::ptrdiff_t{table.size} * table.size * table.size;
-  return {cell.value(table.entries), cell.value(table.entries + count), cell.value(table.entries + (2 * count))};
+  const F opposite = origin + (red_step + green_step + blue_step);
+  const std::array corners{entry_at(table, origin), entry_at(table, origin + first_step),
+                           entry_at(table, opposite - last_step), entry_at(table, opposite)};
+  Triple<F> result = moved(corners[0], corners[0], corners[1], maximum(high, b.fraction));
+  result = moved(result, corners[1], corners[2], maximum(low, minimum(high, b.fraction)));
+  return saturate_each(moved(result, corners[2], corners[3], minimum(low, b.fraction)));
 }
 
 // Not limited to 0 to 1.
@@ -74,7 +76,7 @@ TONEMAP_LANE_FUNCTION Triple<F> shape(const ColorTableView& table, const Triple<
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> look_up(const ColorTableView& table, const Triple<F>& rgb) {
   if (table.entries == nullptr) return rgb;
-  return table.cubic ? look_up_3d(table, rgb) : scale_and_clip(shape(table, rgb), F(1.0F), F(0.0F));
+  return table.cubic ? look_up_3d(table, rgb) : saturate_each(shape(table, rgb));
 }
 
 // Sixteen stops, from ten below white to six above; or the whole of a linear axis.
@@ -84,13 +86,12 @@ TONEMAP_LANE_FUNCTION F false_color_position(const Axis& axis, F level) {
   return saturated_mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16));
 }
 
-// Finishes the code values `rgb` that render() made of `light`, for the pixels in columns `x`.
+// Finishes the code values `rgb` that were made of `light`, for the pixels in columns `x`.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& tables, const Triple<F>& light,
                                       Triple<F> rgb, F x) {
   if (params.render.rendering == Rendering::kFalseColor) {
-    const F position = false_color_position(tables.axis, level_of(params.decode, light));
-    rgb = {position, position, position};
+    rgb = grey(false_color_position(tables.axis, level_of(params.decode, light)));
   }
   rgb = shape(params.palette, rgb);
   if (params.render.promotes) {
@@ -105,7 +106,5 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     rgb = {if_less(x, split, plain.first, rgb.first), if_less(x, split, plain.second, rgb.second),
            if_less(x, split, plain.third, rgb.third)};
   }
-  if (!params.encode.monochrome) return rgb;
-  const F luma = weigh(params.encode.luma, rgb);
-  return {luma, luma, luma};
+  return params.encode.monochrome ? grey(weigh(params.encode.luma, rgb)) : rgb;
 }

@@ -66,6 +66,17 @@ TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
 // The entry at `index`, rounded down.
 TONEMAP_SHARED float pick(const float* table, float index) { return table[whole_part(index)]; }
 
+// The colour of such an entry in a colour table.
+TONEMAP_SHARED std::array<float, 3> pick_three(const float* table, float index) {
+#ifdef __CUDA_ARCH__
+  const float4 entry = __ldg(reinterpret_cast<const float4*>(table) + whole_part(index));
+  return {entry.x, entry.y, entry.z};
+#else
+  const float* entry = table + (std::ptrdiff_t{kEntryFloats} * whole_part(index));
+  return {entry[0], entry[1], entry[2]};
+#endif
+}
+
 // For a position from 0 to 1. So is the result.
 TONEMAP_SHARED float interpolate(const Line* table, float position) {
   const Line line = table[whole_part(position, kNodes - 1)];
@@ -77,7 +88,7 @@ TONEMAP_SHARED float square_root(float a) { return sqrtf(a); }
 TONEMAP_SHARED float inverse_root(float a) { return 1 / sqrtf(a); }
 TONEMAP_SHARED float exp_2(float a) { return exp2f(a); }
 
-// For a base from 0 to 1.
+// For a base that is not negative.
 TONEMAP_SHARED float raise(float base, float exponent) { return power(base, exponent); }
 
 #define TONEMAP_LANE_FUNCTION TONEMAP_SHARED

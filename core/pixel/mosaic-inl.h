@@ -13,20 +13,18 @@ TONEMAP_LANE_FUNCTION F decompand(const Decompanding& curve, F value) {
 
 // 0 is black and 1 is where the sensor clips.
 template <class F>
-TONEMAP_LANE_FUNCTION F above_black(const DecodeParams& params, F value) {
-  return (decompand(params.decompanding, value) - F(params.levels.black)) * F(params.levels.scale);
-}
-
-// Every channel clips where the least amplified one does, which keeps clipped highlights neutral.
-template <class F>
-TONEMAP_LANE_FUNCTION F balanced(const DecodeParams& params, F value, F gain) {
-  return minimum(above_black(params, value) * gain, F(1.0F));
+TONEMAP_LANE_FUNCTION F above_black(const DecodeParams& params, const SensorLevels& levels, F value) {
+  return (decompand(params.decompanding, value) - F(levels.black)) * F(levels.scale);
 }
 
 // The demosaic works on the root of light, in which its overshoot at a bright edge does not blacken the dark side.
+// Every channel clips where the least amplified one does, which keeps clipped highlights neutral.
 template <class F>
-TONEMAP_LANE_FUNCTION F mosaic_root(const DecodeParams& params, F value, F gain) {
-  return square_root(maximum(balanced(params, value, gain) + F(tuning::kMosaicPedestal), F(0.0F)));
+TONEMAP_LANE_FUNCTION F mosaic_root(const SensorLevels& levels, F decompanded, F gain) {
+  constexpr float kShare = 1 / (1 + tuning::kMosaicPedestal);
+  const F slope = gain * F(levels.scale * kShare);
+  return square_root(
+      saturated_mul_add(decompanded, slope, mul_add(slope, F(-levels.black), F(tuning::kMosaicPedestal * kShare))));
 }
 
 // Sums of the roots around a pixel: the two next to it and the two beyond, along its row and along its column.
@@ -49,8 +47,8 @@ TONEMAP_LANE_FUNCTION Triple<F> demosaic(const MosaicSums<F>& sums, F is_green, 
   const F of_row = mul_add(sums.row_near, F(0.5F), mul_add(sums.row_far, F(-0.1875F), common));
   const F of_column = mul_add(sums.column_near, F(0.5F), mul_add(sums.column_far, F(-0.1875F), common));
   const auto light = [&](F at_color, F at_green) TONEMAP_LANE_LAMBDA {
-    const F root = maximum(if_less(is_green, F(0.5F), at_color, at_green), F(0.0F));
-    return saturated_mul_add(root, root, F(-tuning::kMosaicPedestal));
+    const F root = if_less(is_green, F(0.5F), at_color, at_green);
+    return saturated_mul_add(saturate(root), root * F(1 + tuning::kMosaicPedestal), F(-tuning::kMosaicPedestal));
   };
   const F row_color = light(sums.own, of_row);
   const F other_color = light(opposite, of_column);
@@ -59,8 +57,7 @@ TONEMAP_LANE_FUNCTION Triple<F> demosaic(const MosaicSums<F>& sums, F is_green, 
 
 // Of linear RGB. Floats have no top.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> with_gains(const DecodeParams& params, const Triple<F>& rgb) {
-  const Weights& gains = params.levels.gains;
+TONEMAP_LANE_FUNCTION Triple<F> with_gains(const DecodeParams& params, const Weights& gains, const Triple<F>& rgb) {
   const F top(params.top_light);
   return {minimum(rgb.first * F(gains[0]), top), minimum(rgb.second * F(gains[1]), top),
           minimum(rgb.third * F(gains[2]), top)};

@@ -7,6 +7,7 @@
 #include "core/format/colorimetry.h"
 #include "core/format/dolby.h"
 #include "core/format/pq.h"
+#include "core/pixel/steps.h"
 #include "core/tone/axis.h"
 #include "core/tone/scene.h"
 #include "core/tone/tuning.h"
@@ -50,6 +51,7 @@ struct SensorLevels {
 struct DolbyParams {
   const DolbyTables* tables;
   std::array<bool, 3> has_mmr;
+  float chroma_scale;  // 1, unless the reader leaves chroma in words
   std::array<Weights, 3> to_signal;
   Weights signal_offset;
   std::array<Weights, 3> to_rgb;
@@ -66,7 +68,6 @@ struct DecodeParams {
   Weights scene_luminance;  // for HLG's system gamma
   float top_light;          // of linear RGB
   float channel_level;      // of decoded light of 1
-  SensorLevels levels;
   DolbyParams dolby;
   Decompanding decompanding;
 };
@@ -96,6 +97,7 @@ struct RenderParams {
   float exposure_gain;               // where no table holds it
   float gain_limit;                  // on local contrast
   float split_x;                     // columns left of it get the plain rendition
+  float inverse_gamma;               // of the codes that the picture is made as
 };
 
 struct EncodeParams {
@@ -110,7 +112,10 @@ struct EncodeParams {
   float cr_per_red;
 };
 
-// A 1D or 3D table of output RGB, as three arrays, one after the other.
+// An entry of a colour table is red, green, blue and a spare, which the device reads with one instruction.
+inline constexpr int kEntryFloats = 4;
+
+// A 1D or 3D table of output RGB.
 struct ColorTableView {
   const float* entries = nullptr;
   int size = 0;
@@ -120,6 +125,7 @@ struct ColorTableView {
 };
 
 struct PixelParams {
+  Steps steps;
   DecodeParams decode;
   RenderParams render;
   EncodeParams encode;

@@ -1,32 +1,134 @@
 // The shader: from a reader's values to a writer's R'G'B'. Part of pixel_math-inl.h.
+//
+// It works on a run of pixels, one step at a time, so a branch on the steps costs one test a run. A Run has:
+// - each(body), which calls `body(shading)` for all of its pixels;
+// - find_guide() and find_columns(), which fill in those members.
 
-// Decoded light to output code values, by the method in force. `find_guide()` is called only for local contrast.
-template <class F, class FindGuide>
-TONEMAP_LANE_FUNCTION Triple<F> render(const PixelParams& params, const Tables& tables, const Triple<F>& light,
-                                       const FindGuide& find_guide) {
-  const RenderParams& how = params.render;
-  const F level = level_of(params.decode, light);
-  Triple<F> rgb = transform(how.to_output, light);
-  if (how.rendering == Rendering::kCurve) {
-    const F position = axis_position(tables.axis, level);
-    F luminance = interpolate(tables.curve, position);
-    if (how.local_contrast) luminance = local_tone(how, tables, level, position, luminance, find_guide());
-    rgb = fit_color(how, tables, rgb, level, position, luminance);
-  } else if (how.rendering == Rendering::kEqualize && tables.bins.bins_per_stop > 0) {
-    const F code = pick(tables.bin_codes, bin_of(tables.bins, stops_above_black(level)));
-    return scale_and_clip(rgb, code * F(how.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));
-  } else {
-    rgb = clip_light(how, rgb, how.exposure_gain);
+template <class F>
+struct Shading {
+  Triple<F> signal;  // at first, the reader's values
+  Triple<F> light;   // in the input's primaries
+  F level;
+  F position;
+  F luminance;
+  Guide<F> guide;
+  F column;
+  Triple<F> color;  // in the output's primaries: light, and at last code values
+};
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): statements
+#define TONEMAP_EACH(...) run.each([&]<class F>(Shading<F>& p) TONEMAP_LANE_LAMBDA { __VA_ARGS__; })
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void find_grey_level(Run& run, Steps steps, const DecodeParams& decode, const Tables& tables) {
+  TONEMAP_EACH(p.level = saturate(p.signal.first));
+  if (steps & step::kDecompand) TONEMAP_EACH(p.level = decompand(decode.decompanding, p.level));
+  if (steps & step::kTransfer) TONEMAP_EACH(p.level = interpolate(tables.transfer, p.level) * F(decode.channel_level));
+}
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void find_light(Run& run, Steps steps, const DecodeParams& decode, const Tables& tables) {
+  if (steps & step::kFromYuv) TONEMAP_EACH(p.signal = yuv_to_rgb(decode.matrix, p.signal));
+  if (steps & step::kFromRgb) TONEMAP_EACH(p.signal = saturate_each(p.signal));
+  if (steps & step::kMmr) {
+    TONEMAP_EACH(p.signal = dolby_signal(decode.dolby, p.signal, true));
+  } else if (steps & step::kFromDolby) {
+    TONEMAP_EACH(p.signal = dolby_signal(decode.dolby, p.signal, false));
   }
-  return how.promotes ? raise_each(rgb, static_cast<float>(1 / kDisplayGamma)) : encode(params.encode, rgb);
+  if (steps & step::kTransfer) {
+    TONEMAP_EACH(p.light = interpolate_each(tables.transfer, p.signal));
+  } else if (steps & step::kCounts) {
+    TONEMAP_EACH(p.light = grey_counts(decode, p.signal));
+  } else if (steps & step::kGains) {
+    TONEMAP_EACH(p.light = with_gains(decode, tables.levels.gains, p.signal));
+  } else {
+    TONEMAP_EACH(p.light = p.signal);
+  }
+  if (steps & step::kFromHlg) TONEMAP_EACH(p.light = hlg_display_light(decode, p.light));
+  if (steps & step::kFromDolby) TONEMAP_EACH(p.light = dolby_light(decode.dolby, p.light));
+
+  if (steps & step::kHighlights) {
+    TONEMAP_EACH(p.level = highest_level(decode, p.light));
+  } else if (steps & step::kLinear) {
+    TONEMAP_EACH(p.level = linear_level(decode, p.light));
+  } else {
+    TONEMAP_EACH(p.level = weigh(decode.luminance, p.light));
+  }
 }
 
-// `find_columns()` gives the pixels' x, and is called only for grading.
-template <class F, class FindGuide, class FindColumns>
-TONEMAP_LANE_FUNCTION Triple<F> shade(const PixelParams& params, const Tables& tables, const Triple<F>& values,
-                                      const FindGuide& find_guide, const FindColumns& find_columns) {
-  if (params.render.rendering == Rendering::kSignal) return unclipped_signal(params.decode, values);
-  const Triple<F> light = decode(params.decode, tables.transfer, values);
-  const Triple<F> rgb = render(params, tables, light, find_guide);
-  return params.render.grades ? grade(params, tables, light, rgb, find_columns()) : rgb;
+template <class Run>
+TONEMAP_LANE_FUNCTION void find_luminance(Run& run, Steps steps, const RenderParams& render, const Tables& tables) {
+  if (steps & step::kCounts) {
+    TONEMAP_EACH(p.position = p.level);
+    if (steps & step::kGaps) TONEMAP_EACH(p.position = close_gaps(tables.axis, p.position));
+    TONEMAP_EACH(p.position = share_of_range(tables.axis, p.position));
+    if (steps & step::kStops) TONEMAP_EACH(p.position = light_position(p.position));
+  } else {
+    TONEMAP_EACH(p.position = light_position(p.level));
+  }
+  TONEMAP_EACH(p.luminance = interpolate(tables.curve, p.position));
+  if (!(steps & step::kLocal)) return;
+  run.find_guide();
+  TONEMAP_EACH(p.luminance = local_tone(render, tables, p.level, p.position, p.luminance, p.guide));
 }
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const RenderParams& render, const Tables& tables) {
+  TONEMAP_EACH(p.color = transform(render.to_output, p.light));
+  if (steps & step::kDehaze) TONEMAP_EACH(remove_veil(tables.veil_level, p.color, p.level));
+  if (steps & step::kRollOff) {
+    TONEMAP_EACH(p.color = roll_off_color(render, tables, p.color, p.position, p.luminance));
+  } else if (steps & step::kSdrColor) {
+    TONEMAP_EACH(p.color = scale_sdr_color(render, p.color, p.level, p.luminance));
+  } else if (steps & step::kEqualize) {
+    TONEMAP_EACH(p.color = equalize_color(render, tables, p.color, p.level));
+  } else if (steps & step::kClip) {
+    TONEMAP_EACH(p.color = clip_light(render, p.color, render.exposure_gain));
+  } else if (steps & step::kHighlights) {
+    TONEMAP_EACH(p.color = scale_hdr_color(p.color, p.level, p.luminance));
+  }
+}
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void find_codes(Run& run, Steps steps, const PixelParams& params) {
+  if (steps & step::kToGamma) {
+    TONEMAP_EACH(p.color = raise_each(p.color, params.render.inverse_gamma));
+  } else if (steps & step::kToSrgb) {
+    TONEMAP_EACH(p.color = encode_srgb(params.encode, p.color));
+  } else if (steps & step::kToPq) {
+    TONEMAP_EACH(p.color = encode_pq(params.encode, p.color));
+  } else if (steps & step::kToHlg) {
+    TONEMAP_EACH(p.color = encode_hlg(params.encode, p.color));
+  }
+}
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
+  const RenderParams& render = params.render;
+  if (steps & step::kUnchanged) {
+    TONEMAP_EACH(p.color = unclipped_signal(params.decode, p.signal));
+    return;
+  }
+  if (steps & step::kGrey) {
+    find_grey_level(run, steps, params.decode, tables);
+  } else {
+    find_light(run, steps, params.decode, tables);
+  }
+  if (steps & step::kCurve) find_luminance(run, steps, render, tables);
+  if (steps & step::kGrey) {
+    TONEMAP_EACH(p.color = grey(raise(p.luminance, render.inverse_gamma)));
+  } else if (steps & step::kScaleCodes) {
+    TONEMAP_EACH(p.luminance = sdr_light_gain(params, p.light, p.level, p.luminance));
+    TONEMAP_EACH(p.color = scale_and_clip(p.signal, raise(p.luminance, render.inverse_gamma), F(0.0F)));
+  } else {
+    find_color(run, steps, render, tables);
+    find_codes(run, steps, params);
+  }
+  if (steps & step::kPalette) TONEMAP_EACH(p.color = look_up_grey(params.palette, p.color.first));
+  if (steps & step::kCube) TONEMAP_EACH(p.color = look_up_3d(params.lut, p.color));
+  if (!(steps & step::kGrade)) return;
+  run.find_columns();
+  TONEMAP_EACH(p.color = grade(params, tables, p.light, p.color, p.column));
+}
+
+#undef TONEMAP_EACH

@@ -2,7 +2,6 @@
 
 template <class F>
 TONEMAP_LANE_FUNCTION F close_gaps(const Axis& axis, F level) {
-  if (!axis.has_gaps()) return level;
   F closed = level;
   for (const Gap& gap : axis.gaps) {
     closed = mul_add(saturate((level - F(gap.start_level)) * F(gap.inverse_length)), F(-gap.removed_level), closed);
@@ -11,11 +10,19 @@ TONEMAP_LANE_FUNCTION F close_gaps(const Axis& axis, F level) {
 }
 
 template <class F>
-TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
-  if (axis.kind != AxisKind::kLight)
-    level = saturate((close_gaps(axis, level) - F(axis.low_level)) * F(axis.position_per_level));
-  if (axis.is_linear()) return level;
+TONEMAP_LANE_FUNCTION F share_of_range(const Axis& axis, F closed_level) {
+  return saturate((closed_level - F(axis.low_level)) * F(axis.position_per_level));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F light_position(F level) {
   return saturated_mul_add(stops_above_black(level), F(1 / kLightAxisStops), F(0.0F));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
+  if (axis.kind != AxisKind::kLight) level = share_of_range(axis, axis.has_gaps() ? close_gaps(axis, level) : level);
+  return axis.is_linear() ? level : light_position(level);
 }
 
 // The bin of `equalize`, still to be rounded down.
@@ -52,6 +59,7 @@ struct Tables {
   BinRange bins;
   Line whitening;
   float veil_level;
+  SensorLevels levels;
 };
 
 // `luminance` is the curve's for `level`, which lies at `position`.

@@ -6,6 +6,7 @@
 
 #include "core/plan/dolby_plan.h"
 #include "core/plan/sensor_plan.h"
+#include "core/plan/step_plan.h"
 #include "core/settings_table.h"
 
 namespace tonemap {
@@ -125,7 +126,9 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   if (plan_.reports) plan_.inspect = inspect_params(settings);
   if (keeps_signal(settings)) {
     plan_.pixel.render.rendering = keeps_layout() ? Rendering::kCopy : Rendering::kSignal;
+    plan_.pixel.steps = step::kUnchanged;
   } else {
+    plan_.pixel.steps = plan_steps(plan_, config_, settings);
     source = plan_.input;
   }
   // Co-sited chroma is one pixel's. Where the source has more, the mean of the block loses none of it.
@@ -220,7 +223,7 @@ void Planner::plan_setup(const Settings& settings) {
   const Colorimetry& input = config_.input.colorimetry;
   const double white = signal_level(input, 1, 1) / signal_level(input, top_signal_, 1);
   plan_.setup = {.axis = plan_.scene.fixed_range ? fixed_range(settings, pixels.depth_bits) : Axis{},
-                 .levels = plan_.pixel.decode.levels,
+                 .levels = {0, 1, plan_gains(settings, config_.input)},
                  .clipped_light = pixels.is_float() ? kInfiniteLight : static_cast<float>(kClippedShare * white),
                  .units_per_level = plan_.sensor.has_counts ? kFullScaleCounts : plan_.scene.white_nits};
   if (kind_ == SceneKind::kCounts) plan_.setup.clipped_light *= plan_.sensor.white_level;
@@ -241,7 +244,6 @@ void Planner::plan_decoding(const FrameJob& job, const Settings& settings) {
                         .scene_luminance = narrowed(input_luminance_),
                         .top_light = plan_.input.is_float() ? kInfiniteLight : 1,
                         .channel_level = static_cast<float>(unit),
-                        .levels = {0, 1, plan_gains(settings, config_.input)},
                         .decompanding = plan_decompanding(settings, config_.input)};
   plan_.new_dolby_tables = nullptr;
   if (!config_.input.is_dolby) return;
@@ -292,6 +294,7 @@ void Planner::plan_rendering(const Settings& settings) {
                         .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
                         .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   plan_.pixel.encode = plan_encoding(settings, out, range_, counts);
+  plan_.pixel.render.inverse_gamma = promotes ? static_cast<float>(1 / kDisplayGamma) : plan_.pixel.encode.inverse_gamma;
 }
 
 // Whether the output's R'G'B' is the input's.
@@ -309,8 +312,7 @@ bool Planner::keeps_signal(const Settings& settings) const {
       (is_linear_rgb(config_.input) &&
        (plan_.finds_setup() || settings.black_level_counts >= 0 || settings.white_level_counts > 0 ||
         settings.color_matrix || settings.channel_gains != Vector3{1, 1, 1}));
-  const bool uncorrected =
-      settings.exposure_stops == 0 && settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;
+  const bool uncorrected = settings.exposure_stops == 0 && keeps_colors(settings);
   return idle && !has_front_end && uncorrected && !plan_.pixel.render.grades && !plan_.input.is_float() &&
          (same_signal || full_scale_counts);
 }
@@ -332,6 +334,7 @@ InspectParams Planner::inspect_params(const Settings& settings) const {
   return {.input = plan_.input,
           .output = plan_.output,
           .decode = decode,
+          .levels = plan_.setup.levels,
           .output_matrix = chroma_to_rgb(config_.output.colorimetry),
           .output_luma = plan_.pixel.encode.luma,
           .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),

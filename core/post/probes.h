@@ -12,6 +12,7 @@ struct InspectParams {
   Picture input;
   Picture output;
   DecodeParams decode;
+  SensorLevels levels;
   ChromaToRgb output_matrix;
   Weights output_luma;
   float codes_per_value;  // of the output, were it 8-bit
@@ -22,7 +23,7 @@ struct InspectParams {
 
 // The mean over a square, clipped to the frame. All zeros if its centre is outside.
 template <class Team>
-TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const DecodeParams& decode,
+TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const SensorLevels& levels,
                                const Line* transfer, int probe, ProbeReading& reading) {
   const Rect square = square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
                                     params.output.height());
@@ -34,7 +35,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const De
     const Pixel out = read_pixel(params.output, x, y);
     lanes::Triple<float> rgb{out[0], out[1], out[2]};
     if (params.output.family != Family::kRgb) rgb = lanes::yuv_to_rgb(params.output_matrix, rgb);
-    const auto light = lanes::decode_sample(decode, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
+    const auto light = lanes::decode_sample(params.decode, levels, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
     return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
   });
   const float share = 1 / static_cast<float>(std::max(pixels, 1));
@@ -89,9 +90,7 @@ TONEMAP_SHARED void inspect_frame(Team& team, const InspectParams& params, const
                                   const Line* transfer, int task, Report& report) {
   const int band = task - params.probes.count;
   if (band < 0) {
-    DecodeParams decode = params.decode;
-    decode.levels = levels;
-    read_probe(team, params, decode, transfer, task, report.probes[task]);
+    read_probe(team, params, levels, transfer, task, report.probes[task]);
   } else {
     measure_sharpness(team, params, band, report.sharpness_shares[band]);
   }

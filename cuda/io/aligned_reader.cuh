@@ -3,51 +3,17 @@
 
 #include <cstdint>
 
+#include "cuda/io/aligned_plane.cuh"
 #include "cuda/io/any_reader.cuh"
-#include "cuda/kernels/block.cuh"
 
 namespace tonemap::cuda {
-
-// Whether each row starts on a vector of so many samples, and suits a AlignedPlane.
-inline bool has_aligned_rows(const Component& component, int samples) {
-  const auto bytes = static_cast<std::uintptr_t>(samples) * component.step;
-  return (reinterpret_cast<std::uintptr_t>(component.plane) | component.stride_bytes) % bytes == 0 &&
-         component.stride_bytes > 0 && component.stride_bytes * component.height <= INT32_MAX;
-}
 
 // Whether a picture's layout suits whole-vector reads and writes: Cb before Cr, and rows that start on a vector.
 inline bool is_aligned(const Picture& picture) {
   const auto& [luma, cb, cr, fourth] = picture.components;
-  if (picture.chroma_shift_y == 0 || luma.width % 8 != 0 || luma.height != 2 * cb.height || cb.offset != 0) {
-    return false;
-  }
-  return has_aligned_rows(luma, 8) && has_aligned_rows(cb, 4) && has_aligned_rows(cr, 4);
+  if (picture.chroma_shift_y == 0 || luma.height != 2 * cb.height || cb.offset != 0) return false;
+  return has_aligned_rows(luma) && has_aligned_rows(cb) && has_aligned_rows(cr);
 }
-
-// Offsets of 32 bits keep addressing to two instructions.
-struct AlignedPlane {
-  TONEMAP_SHARED explicit AlignedPlane(const Component& component)
-      : first(component.plane), stride_bytes(static_cast<unsigned>(component.stride_bytes)) {}
-
-  template <class T>
-  __device__ __forceinline__ T* at(unsigned x_bytes, unsigned y) const {
-    return reinterpret_cast<T*>(first + ((y * stride_bytes) + x_bytes));
-  }
-
-  // What is read for the last time should not push tables and code out of the cache.
-  template <class T, bool kLast>
-  __device__ __forceinline__ T load(unsigned x_bytes, unsigned y) const {
-    return kLast ? std::bit_cast<T>(__ldcs(at<const WordOf<T>>(x_bytes, y))) : *at<const T>(x_bytes, y);
-  }
-
-  template <class T>
-  __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
-    *at<T>(x_bytes, y) = packed;
-  }
-
-  std::uint8_t* first;
-  unsigned stride_bytes;
-};
 
 // A picture for which is_aligned() holds. Its samples are taken as whole words, unshifted.
 struct AlignedSource {
@@ -105,17 +71,12 @@ class AlignedReader {
     for (float* factor : {&matrix.red_per_cr, &matrix.green_per_cb, &matrix.green_per_cr, &matrix.blue_per_cb}) {
       *factor *= value_per_word;
     }
+    params.dolby.chroma_scale = value_per_word;
     return params;
   }
 
-  // Tells the compiler what always holds here, so that it is never tested.
-  __device__ __forceinline__ static DecodeParams known(DecodeParams params) {
-    params.is_rgb = params.is_mosaic = params.is_dolby = false;
-    params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
-    return params;
-  }
-
-  __device__ __forceinline__ AlignedReader(const AlignedSource& source, const DecodeParams& /*decode*/, int x, int y)
+  __device__ __forceinline__ AlignedReader(const AlignedSource& source, const DecodeParams& /*decode*/,
+                                           const SensorLevels& /*levels*/, int x, int y)
       : source_(source) {
     luma_ = {source.luma.load<LumaWords, kLast>(x * sizeof(Word), y),
              source.luma.load<LumaWords, kLast>(x * sizeof(Word), y + 1)};
@@ -126,13 +87,10 @@ class AlignedReader {
 
   // Asks for the block to be brought into the L2 cache.
   __device__ __forceinline__ static void prefetch(const AlignedSource& source, int x, int y) {
-    const auto fetch = [](const AlignedPlane& plane, unsigned x_bytes, int row) {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(plane.at<const char>(x_bytes, row)));
-    };
-    fetch(source.luma, x * sizeof(Word), y);
-    fetch(source.luma, x * sizeof(Word), y + 1);
-    fetch(source.cb, x * sizeof(Word) / (source.planar ? 2 : 1), y / 2);
-    if (source.planar) fetch(source.cr, x * sizeof(Word) / 2, y / 2);
+    source.luma.prefetch(x * sizeof(Word), y);
+    source.luma.prefetch(x * sizeof(Word), y + 1);
+    source.cb.prefetch(x * sizeof(Word) / (source.planar ? 2 : 1), y / 2);
+    if (source.planar) source.cr.prefetch(x * sizeof(Word) / 2, y / 2);
   }
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {

@@ -1,34 +1,11 @@
-// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread. Unlike cuda/io/quantise.cuh, it folds scale,
-// offset and dither into the matrix, so quantising takes no instruction of its own.
+// Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread.
 #pragma once
 
 #include "core/plan/routing.h"
+#include "cuda/io/aligned_codes.cuh"
 #include "cuda/io/aligned_reader.cuh"
 
 namespace tonemap::cuda {
-
-// How one kind of sample is made from R'G'B': code = weights . rgb + offset + threshold, rounded down.
-struct AlignedSamples {
-  AlignedSamples(const Component& component, const Weights& per_value)
-      : is_bytes(component.storage == Storage::kU8),
-        dithered(component.dithered),
-        shift_bits(component.shift_bits),
-        offset(component.zero_code + (is_bytes ? kByteBias : 0)),
-        top(static_cast<float>(component.max_code) + (is_bytes ? kByteBias : 0)) {
-    for (int channel = 0; channel < 3; ++channel) weights[channel] = per_value[channel] * component.codes_per_value;
-  }
-
-  // A float of 2^15 has a code in its second byte and the fraction in its first, so a byte needs no conversion. Three
-  // roundings to that fraction stay inside the margin of dither_threshold().
-  static constexpr float kByteBias = 0x1p15F;
-
-  bool is_bytes;
-  bool dithered;
-  int shift_bits;
-  float offset;
-  float top;
-  Weights weights{};
-};
 
 struct AlignedTarget {
   AlignedTarget(const FieldPlan& field, const EncodeParams& encode) : AlignedTarget(field.target, encode) {}
@@ -40,13 +17,15 @@ struct AlignedTarget {
         cb(picture.components[1], difference(picture, encode.luma, 2, encode.cb_per_blue)),
         cr(picture.components[2], difference(picture, encode.luma, 0, encode.cr_per_red)),
         planar(picture.components[1].step == (cb.is_bytes ? 1 : 2)),
-        cosited_x(picture.chroma_phase_x == 0),
+        cosited_x(is_cosited(picture)),
         phase_y(picture.chroma_phase_y) {}
+
+  static bool is_cosited(const Picture& picture) { return picture.chroma_shift_x == 0 || picture.chroma_phase_x == 0; }
 
   // Of a channel and luma. Chroma that is not co-sited is made from the sum of two pixels.
   static Weights difference(const Picture& picture, Weights luma, int channel, float scale) {
     luma.at(channel) -= 1;
-    for (float& weight : luma) weight *= picture.chroma_phase_x == 0 ? -scale : -scale / 2;
+    for (float& weight : luma) weight *= is_cosited(picture) ? -scale : -scale / 2;
     return luma;
   }
 
@@ -61,52 +40,6 @@ struct AlignedTarget {
   float phase_y;
 };
 
-// Offset plus threshold for each place in the dither pattern: luma's, then chroma's.
-struct AlignedOffsets {
-  static constexpr int kSide = 8;
-
-  // No barrier follows.
-  __device__ void fill(const AlignedSamples& luma, const AlignedSamples& chroma) {
-    if (thread_index() >= 2 * kSide * kSide) return;
-    const AlignedSamples& samples = thread_index() < kSide * kSide ? luma : chroma;
-    values[thread_index()] =
-        samples.offset +
-        (samples.dithered ? dither_threshold(thread_index() % kSide, thread_index() / kSide % kSide) : 0.5F);
-  }
-
-  template <int kCount>
-  __device__ __forceinline__ Floats<kCount> run(bool chroma, int x, int y) const {
-    const auto* quads =
-        reinterpret_cast<const float4*>(&values[(chroma ? kSide * kSide : 0) + ((y & 7) * kSide) + (x & 7 & -kCount)]);
-    const std::array<float4, 2> loaded{quads[0], quads[(kCount / 4) - 1]};
-    return Floats<kCount>::of([&](int lane) { return reinterpret_cast<const float*>(loaded.data())[lane]; });
-  }
-
-  Table<float, std::size_t{2} * kSide * kSide> values;
-};
-
-template <int kCount>
-__device__ __forceinline__ void store_codes(const AlignedSamples& samples, const AlignedPlane& plane, int x, int y,
-                                            const Floats<kCount>& codes) {
-  if (samples.is_bytes) {
-    const auto pair = [&](int at) {
-      return __byte_perm(__float_as_uint(codes[at]), __float_as_uint(codes[at + 1]), 0x51);
-    };
-    Packed<kCount> packed;
-#pragma unroll
-    for (int at = 0; at < kCount; at += 4) packed.words[at / 4] = __byte_perm(pair(at), pair(at + 2), 0x5410);
-    plane.store(x, y, packed);
-  } else {
-    const auto whole = [&](int at) { return __float_as_uint(__fadd_rd(fminf(codes[at], samples.top), kIntegerBias)); };
-    Packed<2 * kCount> packed;
-#pragma unroll
-    for (int at = 0; at < kCount; at += 2) {
-      packed.words[at / 2] = __byte_perm(whole(at), whole(at + 1), 0x5410) << samples.shift_bits;
-    }
-    plane.store(2 * x, y, packed);
-  }
-}
-
 // What the compiler may take for granted of the target. Chroma is bytes and co-sited in all but kAny.
 enum class Target420 : std::uint8_t { kAny, kByteChroma, kBytes };
 
@@ -117,9 +50,8 @@ class AlignedWriter {
   using Target = AlignedTarget;
   using Shared = AlignedOffsets;
 
-  // It cannot clip R'G'B' that lies beyond black and white.
   static bool fits(const FieldPlan& field, const PixelParams& pixel) {
-    if (!is_aligned(field.target) || pixel.render.rendering == Rendering::kSignal) return false;
+    if (!is_aligned(field.target)) return false;
     const Target target(field, pixel.encode);
     return kKnown == Target420::kAny ||
            (target.cosited_x && target.cb.is_bytes && (kKnown == Target420::kByteChroma || target.luma.is_bytes));
@@ -137,18 +69,31 @@ class AlignedWriter {
 
   // Row 0, then row 1. `rgb` is from 0 to 1.
   __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb) {
-    using Luma = Floats<kWidth>;
-    const Weights& weights = target_.luma.weights;
-    const Luma offsets = offsets_.run<kWidth>(false, x_, y_ + row);
-    store_codes(target_.luma, target_.luma_plane, x_, y_ + row,
-                mul_add(rgb.first, Luma(weights[0]),
-                        mul_add(rgb.second, Luma(weights[1]), mul_add(rgb.third, Luma(weights[2]), offsets))));
+    write_luma(row, rgb);
+    add_chroma(row, rgb);
+  }
 
-    Pixels<kWidth / 2> pairs = of_pairs(rgb, 0);
-    if (!target_.cosited_x) {
-      const Pixels<kWidth / 2> second = of_pairs(rgb, 1);
-      pairs = {pairs.first + second.first, pairs.second + second.second, pairs.third + second.third};
-    }
+ protected:
+  using Chroma = Floats<kWidth / 2>;
+
+  __device__ __forceinline__ void write_luma(int row, const Pixels<kWidth>& rgb) const {
+    store_codes(target_.luma, target_.luma_plane, x_, y_ + row, luma_codes(row, rgb));
+  }
+
+  __device__ __forceinline__ Floats<kWidth> luma_codes(int row, const Pixels<kWidth>& rgb) const {
+    return target_.luma.codes(rgb, offsets_.run<kWidth>(false, x_, y_ + row));
+  }
+
+  // What each chroma sample of a row is made of.
+  __device__ __forceinline__ Pixels<kWidth / 2> narrowed(const Pixels<kWidth>& rgb) const {
+    const Pixels<kWidth / 2> first = of_pairs(rgb, 0);
+    if (target_.cosited_x) return first;
+    const Pixels<kWidth / 2> second = of_pairs(rgb, 1);
+    return {first.first + second.first, first.second + second.second, first.third + second.third};
+  }
+
+  __device__ __forceinline__ void add_chroma(int row, const Pixels<kWidth>& rgb) {
+    const Pixels<kWidth / 2> pairs = narrowed(rgb);
     const Chroma cb = lanes::weigh(target_.cb.weights, pairs);
     const Chroma cr = lanes::weigh(target_.cr.weights, pairs);
     if (row == 0) {
@@ -159,10 +104,7 @@ class AlignedWriter {
     }
   }
 
- private:
-  using Chroma = Floats<kWidth / 2>;
-
-  __device__ __forceinline__ static Pixels<kWidth / 2> of_pairs(const Pixels<kWidth>& rgb, int place) {
+ __device__ __forceinline__ static Pixels<kWidth / 2> of_pairs(const Pixels<kWidth>& rgb, int place) {
     const auto half = [&](const Floats<kWidth>& run) {
       return Chroma::of([&](int lane) { return run[(2 * lane) + place]; });
     };
@@ -176,13 +118,15 @@ class AlignedWriter {
       return minimum(mul_add(upper, Chroma(1 - target_.phase_y), mul_add(lower, Chroma(target_.phase_y), offsets)),
                      Chroma(target_.cb.top));
     };
-    const Chroma cb = codes(upper_cb_, lower_cb);
-    const Chroma cr = codes(upper_cr_, lower_cr);
+    store_chroma(y_ / 2, codes(upper_cb_, lower_cb), codes(upper_cr_, lower_cr));
+  }
+
+  __device__ __forceinline__ void store_chroma(int y, const Chroma& cb, const Chroma& cr) const {
     if (target_.planar) {
-      store_codes(target_.cb, target_.cb_plane, x_ / 2, y_ / 2, cb);
-      store_codes(target_.cb, target_.cr_plane, x_ / 2, y_ / 2, cr);
+      store_codes(target_.cb, target_.cb_plane, x_ / 2, y, cb);
+      store_codes(target_.cb, target_.cr_plane, x_ / 2, y, cr);
     } else {
-      store_codes(target_.cb, target_.cb_plane, x_, y_ / 2,
+      store_codes(target_.cb, target_.cb_plane, x_, y,
                   Floats<kWidth>::of([&](int lane) { return lane % 2 == 0 ? cb[lane / 2] : cr[lane / 2]; }));
     }
   }

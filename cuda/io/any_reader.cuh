@@ -21,16 +21,14 @@ class AnyReader {
  public:
   static constexpr int kWidth = 4;
   static constexpr bool kIsAligned = false;
-  using Source = Picture;
-
   static constexpr int kUnrolledRows = 1;
+  using Source = Picture;
 
   static bool fits(const Picture& picture) { return picture.family != Family::kBayer; }
   static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
-  __device__ __forceinline__ static DecodeParams known(const DecodeParams& params) { return params; }
   __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
 
-  __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, int x, int y)
+  __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, const SensorLevels& /*levels*/, int x, int y)
       : picture_(picture), x_(x), y_(y) {}
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {

@@ -1,76 +1,161 @@
 // A thread reads a block of two rows of a Bayer mosaic, as balanced linear RGB.
 #pragma once
 
-#include "cuda/io/any_reader.cuh"
+#include <utility>
+
+#include "cuda/io/vector_reader.cuh"
 
 namespace tonemap::cuda {
 
-class MosaicReader {
- public:
+inline constexpr int kMosaicReach = 2;
+
+// Rows of counts, from kMosaicReach before a run to as many after it, for any size and stride.
+struct AnyMosaicRows {
   static constexpr int kWidth = 4;
   static constexpr bool kIsAligned = false;
-  static constexpr int kUnrolledRows = 2;
-  using Source = Picture;
+  using Row = Floats<kWidth + (2 * kMosaicReach)>;
 
-  static bool fits(const Picture& picture) { return picture.family == Family::kBayer; }
-  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
-  __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
+  explicit AnyMosaicRows(const Picture& source) : picture(source) {}
 
-  __device__ __forceinline__ static DecodeParams known(DecodeParams params) {
-    params.is_rgb = params.is_mosaic = true;
-    params.transfer = Transfer::kLinear;
-    return params;
+  static bool fits(const Picture& /*picture*/) { return true; }
+  __device__ __forceinline__ void prefetch(int /*x*/, int /*y*/) const {}
+
+  template <class Use>
+  __device__ __forceinline__ void with_reader(int x, Use use) const {
+    const Component& samples = picture.components[0];
+    with_sample_reader(samples.storage, [&](auto read) {
+      use([&](int y) {
+        return Row::of([&](int lane) { return read(samples, mosaic_index(x + lane - kMosaicReach, samples.width), y); });
+      });
+    });
   }
 
-  // `x` and `y` are even.
-  __device__ __forceinline__ MosaicReader(const Picture& picture, const DecodeParams& decode, int x, int y)
-      : red_(picture.red) {
-    const Component& samples = picture.components[0];
-    std::array<int, kSpan> columns;
-#pragma unroll
-    for (int lane = 0; lane < kSpan; ++lane) columns[lane] = mosaic_index(x + lane - kReach, samples.width);
-    with_sample_reader(samples.storage, [&](auto read) {
-#pragma unroll
-      for (int row = 0; row < kRows; ++row) {
-        const int from = mosaic_index(y + row - kReach, samples.height);
-        roots_[row] = Row::of([&](int lane) { return read(samples, columns[lane], from); });
-      }
-    });
-    const Weights& gains = decode.levels.gains;
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      const float own_gain = in_red_row(row) ? gains[0] : gains[2];
-      roots_[row] = lanes::mosaic_root(decode, roots_[row],
-                                       Row::of([&](int lane) { return is_green(lane, row) ? gains[1] : own_gain; }));
+  Picture picture;
+};
+
+// The same by whole vectors.
+struct VectorMosaicRows {
+  static constexpr int kWidth = kVectorPixels;
+  static constexpr bool kIsAligned = true;
+  using Row = Floats<kWidth + (2 * kMosaicReach)>;
+
+  explicit VectorMosaicRows(const Picture& source)
+      : picture(source), plane(source.components[0]), scale(source.components[0]) {}
+
+  static bool fits(const Picture& picture) {
+    return packing_of(picture) != Packing::kOther && suits_vectors(picture) && picture.width() % 2 == 0 &&
+           SampleScale::fits(picture.components[0]);
+  }
+
+  __device__ __forceinline__ void prefetch(int x, int y) const {
+    plane.prefetch(x * picture.components[0].step, y);
+    plane.prefetch(x * picture.components[0].step, y + 1);
+  }
+
+  template <class Use>
+  __device__ __forceinline__ void with_reader(int x, Use use) const {
+    if (picture.components[0].storage == Storage::kU8) {
+      use([&](int y) { return read<std::uint8_t, std::uint16_t>(x, y); });
+    } else {
+      use([&](int y) { return read<std::uint16_t, std::uint32_t>(x, y); });
     }
   }
 
-  __device__ __forceinline__ Pixels<kWidth> row(int row) const {
-    using Values = Floats<kWidth>;
-    const auto at = [&](int across, int down) {
-      return Values::of([&](int lane) { return roots_[row + kReach + down][lane + kReach + across]; });
-    };
-    const lanes::MosaicSums<Values> sums{at(0, 0),
-                                         at(-1, 0) + at(1, 0),
-                                         at(-2, 0) + at(2, 0),
-                                         at(0, -1) + at(0, 1),
-                                         at(0, -2) + at(0, 2),
-                                         (at(-1, -1) + at(-1, 1)) + (at(1, -1) + at(1, 1))};
-    return lanes::demosaic(sums, Values::of([&](int lane) { return is_green(lane, row) ? 1.0F : 0.0F; }),
-                           in_red_row(row));
+  template <class Word, class Pair>
+  __device__ __forceinline__ Row read(int x, int y) const {
+    const auto own = plane.load<Packed<kWidth * sizeof(Word)>>(x * sizeof(Word), y);
+    // At the frame's edge, a pair of the run's own gives the mirror image but for its inner sample.
+    const bool is_first = x == 0;
+    const bool is_last = x + kWidth == picture.width();
+    const Pair* pairs = plane.at<const Pair>(x * sizeof(Word), y);
+    const Packed<4> before{pairs[is_first ? 1 : -1]};
+    const Packed<4> after{pairs[is_last ? 3 : 4]};
+    Row row = Row::of([&](int lane) {
+      if (lane < kMosaicReach) return scale.of<Word>(before, lane);
+      const int index = lane - kMosaicReach;
+      return index < kWidth ? scale.of<Word>(own, index) : scale.of<Word>(after, index - kWidth);
+    });
+    if (is_first) row[1] = row[3];
+    if (is_last) row[kWidth + 3] = row[kWidth - 1];
+    return row;
   }
 
- private:
-  static constexpr int kReach = 2;
-  static constexpr int kSpan = kWidth + (2 * kReach);
-  static constexpr int kRows = 2 + (2 * kReach);
-  using Row = Floats<kSpan>;
-
-  __device__ __forceinline__ bool in_red_row(int row) const { return (row & 1) == red_.y; }
-  __device__ __forceinline__ bool is_green(int lane, int row) const { return ((lane ^ row) & 1) != (red_.x ^ red_.y); }
-
-  Point red_;
-  std::array<Row, kRows> roots_;
+  Picture picture;
+  AlignedPlane plane;
+  SampleScale scale;
 };
+
+template <class Rows>
+class MosaicReader {
+ public:
+  static constexpr int kWidth = Rows::kWidth;
+  static constexpr bool kIsAligned = Rows::kIsAligned;
+  static constexpr int kUnrolledRows = 1;
+  using Source = Rows;
+
+  static bool fits(const Picture& picture) { return picture.family == Family::kBayer && Rows::fits(picture); }
+  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
+  __device__ __forceinline__ static void prefetch(const Rows& source, int x, int y) { source.prefetch(x, y); }
+
+  // `x` and `y` are even.
+  __device__ __forceinline__ MosaicReader(const Rows& source, const DecodeParams& decode, const SensorLevels& levels,
+                                          int x, int y) {
+    const Picture& picture = source.picture;
+    Block block;
+    source.with_reader(x, [&](auto read) {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) block[row] = read(mosaic_index(y + row - kMosaicReach, picture.height()));
+    });
+    if (decode.decompanding.knees > 0) {
+#pragma unroll
+      for (Row& row : block) row = lanes::decompand(decode.decompanding, row);
+    }
+    // Where the compiler knows which pixels are green, it leaves out half of the sums.
+    if (picture.red.x == picture.red.y) {
+      develop<0>(block, levels, picture.red.y);
+    } else {
+      develop<1>(block, levels, picture.red.y);
+    }
+  }
+
+  // Row 0, then row 1.
+  __device__ __forceinline__ Pixels<kWidth> row(int /*row*/) { return std::exchange(rows_[0], rows_[1]); }
+
+ private:
+  static constexpr int kRows = 2 + (2 * kMosaicReach);
+  using Row = Rows::Row;
+  using Block = std::array<Row, kRows>;
+  using Values = Floats<kWidth>;
+
+  template <int kFirstIsGreen>
+  __device__ __forceinline__ void develop(Block& roots, const SensorLevels& levels, int red_row) {
+    const auto is_green = [](int lane, int row) { return ((lane ^ row) & 1) != kFirstIsGreen; };
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const float own_gain = (row & 1) == red_row ? levels.gains[0] : levels.gains[2];
+      const Row gains = Row::of([&](int lane) { return is_green(lane, row) ? levels.gains[1] : own_gain; });
+      roots[row] = lanes::mosaic_root(levels, roots[row], gains);
+    }
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      const auto at = [&](int across, int down) {
+        return Values::of([&](int lane) { return roots[row + kMosaicReach + down][lane + kMosaicReach + across]; });
+      };
+      const lanes::MosaicSums<Values> sums{at(0, 0),
+                                           at(-1, 0) + at(1, 0),
+                                           at(-2, 0) + at(2, 0),
+                                           at(0, -1) + at(0, 1),
+                                           at(0, -2) + at(0, 2),
+                                           (at(-1, -1) + at(-1, 1)) + (at(1, -1) + at(1, 1))};
+      rows_[row] = lanes::demosaic(sums, Values::of([&](int lane) { return is_green(lane, row) ? 1.0F : 0.0F; }),
+                                   row == red_row);
+    }
+  }
+
+  std::array<Pixels<kWidth>, 2> rows_;
+};
+
+using AnyMosaicReader = MosaicReader<AnyMosaicRows>;
+using VectorMosaicReader = MosaicReader<VectorMosaicRows>;
 
 }  // namespace tonemap::cuda

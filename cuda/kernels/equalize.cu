@@ -14,23 +14,34 @@ template <class Reader>
 struct EqualizeParams {
   Reader::Source source;
   DecodeParams decode;
+  SensorLevels levels;
+  Strip strip;
   Rect region;  // in the field's own rows
   int bins;
   bool setup_on_device;
 };
 
+// The aligned path is only taken for a whole frame of Y'CbCr, so there every pixel counts.
+template <bool kIsAligned, int kCount>
+__device__ __forceinline__ Floats<kCount> stops_of(const DecodeParams& decode, const SensorLevels& levels,
+                                                   const Line* transfer, const Pixels<kCount>& values) {
+  if constexpr (kIsAligned) {
+    Pixels<kCount> light = lanes::interpolate_each(transfer, lanes::yuv_to_rgb(decode.matrix, values));
+    if (decode.transfer == Transfer::kHlg) light = lanes::hlg_display_light(decode, light);
+    return lanes::stops_above_black(lanes::weigh(decode.luminance, light));
+  } else {
+    return lanes::measurable_stops(decode, lanes::decode(decode, levels, transfer, values));
+  }
+}
+
 template <class Reader, class Take>
 __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const DeviceState& state,
                                               const Line* transfer, Take take) {
-  DecodeParams decode = Reader::known(params.decode);
-  if (!Reader::kIsAligned && params.setup_on_device) decode.levels = state.setup.levels;
-  FrameWalk<Reader::kWidth>(params.source.width(), params.source.height()).each([&](int x, int y) {
-    const Reader reader(params.source, decode, x, y);
+  const SensorLevels levels = params.setup_on_device ? state.setup.levels : params.levels;
+  FrameWalk<Reader::kWidth>(params.strip).each([&](int x, int y) {
+    Reader reader(params.source, params.decode, levels, x, y);
     const auto take_row = [&](int row) {
-      const auto light = lanes::decode(decode, transfer, reader.row(row));
-      // The aligned path is only taken for a whole frame of integers, so there every pixel counts.
-      const auto stops = Reader::kIsAligned ? lanes::stops_above_black(lanes::weigh(decode.luminance, light))
-                                            : lanes::measurable_stops(decode, light);
+      const auto stops = stops_of<Reader::kIsAligned>(params.decode, levels, transfer, reader.row(row));
 #pragma unroll
       for (int lane = 0; lane < Reader::kWidth; ++lane) {
         if (Reader::kIsAligned || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) {
@@ -61,12 +72,13 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_p
 template <class Reader>
 void launch_with(const Queue& queue, const FramePlan& plan, const Picture& source, const Rect& region,
                  EqualizePass pass, DeviceState* state) {
+  const Strip strip{0, source.width(), source.height()};
   const EqualizeParams<Reader> params{typename Reader::Source(source), Reader::adapted(plan.pixel.decode, source),
-                                      region, plan.bins, plan.finds_setup()};
+                                      plan.setup.levels, strip, region, plan.bins, plan.finds_setup()};
   const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
-         resident_blocks(queue, source, Reader::kWidth, kThreads, kBlocksPerMultiprocessor), kThreads, params, state);
+         resident_blocks(queue, strip, Reader::kWidth, kBlocksPerMultiprocessor), kThreads, params, state);
 }
 
 }  // namespace
@@ -77,13 +89,13 @@ void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const Field
   const int top = field_row(plan.region.y);
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  const bool whole = !plan.pixel.decode.is_dolby && region == Rect{0, 0, source.width(), source.height()};
+  const bool whole = !plan.pixel.decode.is_dolby && !plan.pixel.decode.by_highest && source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {
     launch_with<AlignedReader<std::uint16_t>>(queue, plan, source, region, pass, state);
-  } else if (MosaicReader::fits(source)) {
-    launch_with<MosaicReader>(queue, plan, source, region, pass, state);
+  } else if (AnyMosaicReader::fits(source)) {
+    launch_with<AnyMosaicReader>(queue, plan, source, region, pass, state);
   } else {
     launch_with<AnyReader>(queue, plan, source, region, pass, state);
   }

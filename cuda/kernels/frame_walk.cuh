@@ -6,23 +6,32 @@
 
 namespace tonemap::cuda {
 
-// This thread's blocks of kWidth by 2 pixels, in a grid that stays for the whole frame. Warps are dealt out across the
+// The columns from `begin` to `end`, in all rows of a picture.
+struct Strip {
+  int begin;
+  int end;
+  int height;
+};
+
+// This thread's blocks of kWidth by 2 pixels, in a grid that stays for the whole strip. Warps are dealt out across the
 // blocks of threads, so that the last, partial round is spread over all multiprocessors.
 template <int kWidth>
 class FrameWalk {
  public:
-  __device__ __forceinline__ FrameWalk(int width, int height) : size_{round_up(width, kWidth), height} {
+  __device__ __forceinline__ explicit FrameWalk(const Strip& strip)
+      : width_(round_up(strip.end - strip.begin, kWidth)), end_{strip.begin + width_, strip.height} {
     const int warp = (thread_index() / kWarpSize * static_cast<int>(gridDim.x)) + block_index();
     step_ = place_of(static_cast<int>(gridDim.x * blockDim.x));
     first_ = place_of((warp * kWarpSize) + (thread_index() % kWarpSize));
+    first_.x += strip.begin;
   }
 
   __device__ __forceinline__ Point first() const { return first_; }
-  __device__ __forceinline__ bool holds(Point at) const { return at.y < size_.y; }
+  __device__ __forceinline__ bool holds(Point at) const { return at.y < end_.y; }
 
   __device__ __forceinline__ Point after(Point at) const {
     const int x = at.x + step_.x;
-    return x < size_.x ? Point{x, at.y + step_.y} : Point{x - size_.x, at.y + step_.y + 2};
+    return x < end_.x ? Point{x, at.y + step_.y} : Point{x - width_, at.y + step_.y + 2};
   }
 
   // Calls `visit(x, y)` for each.
@@ -33,18 +42,20 @@ class FrameWalk {
 
  private:
   __device__ __forceinline__ Point place_of(int block) const {
-    return {block * kWidth % size_.x, block * kWidth / size_.x * 2};
+    return {block * kWidth % width_, block * kWidth / width_ * 2};
   }
 
-  Point size_;
+  int width_;
+  Point end_;
   Point step_;
   Point first_;
 };
 
-inline int resident_blocks(const Queue& queue, const Picture& picture, int run_width, int threads,
-                           int per_multiprocessor) {
-  const int runs = ceil_div(picture.width(), run_width) * ceil_div(picture.height(), 2);
-  return std::min(ceil_div(runs, threads), queue.multiprocessors * per_multiprocessor);
+// A small strip is spread thinly, a warp to each scheduler.
+inline int resident_blocks(const Queue& queue, const Strip& strip, int run_width, int per_multiprocessor) {
+  constexpr int kSchedulers = 4;
+  const int runs = ceil_div(strip.end - strip.begin, run_width) * ceil_div(strip.height, 2);
+  return std::min(ceil_div(runs, kSchedulers * kWarpSize), queue.multiprocessors * per_multiprocessor);
 }
 
 }  // namespace tonemap::cuda

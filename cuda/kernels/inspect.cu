@@ -13,7 +13,7 @@ __global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTA
   await_earlier_work();
   BlockTeam<kThreads> team;
   if (block_index() > 0) {
-    inspect_frame(team, params, params.setup_on_device ? state->setup.levels : params.decode.levels,
+    inspect_frame(team, params, params.setup_on_device ? state->setup.levels : params.levels,
                   state->transfer.data(), block_index() - 1, *report);
     return;
   }

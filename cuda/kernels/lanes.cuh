@@ -85,9 +85,9 @@ __device__ __forceinline__ float biased_sample(const unsigned* words, int index,
   return __uint_as_float(__byte_perm(words[index / kPerWord], __float_as_uint(bias), selector));
 }
 
-// `kBytes` of a frame in registers, moved by one instruction.
+// `kBytes` of a frame in registers, moved by the widest instructions that their size allows.
 template <int kBytes>
-struct alignas(kBytes) Packed {
+struct alignas(std::min(kBytes & -kBytes, 16)) Packed {
   std::array<unsigned, kBytes / 4> words;
 };
 

@@ -128,9 +128,8 @@ __global__ __launch_bounds__(kThreads,
   const FrameSetup& setup = params.setup_on_device ? state->setup : params.setup;
   const Axis& axis = setup.axis;
   const Pixels<kCellSamples> values = column.read(params.input);
-  DecodeParams decode = params.decode;
-  decode.levels = setup.levels;
-  const Pixels<kCellSamples> light = lanes::decode_sample(decode, transfer.data(), values);
+  const DecodeParams& decode = params.decode;
+  const Pixels<kCellSamples> light = lanes::decode_sample(decode, setup.levels, transfer.data(), values);
   const Samples levels = lanes::measurable_level(decode, light);
   const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
   const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0; };

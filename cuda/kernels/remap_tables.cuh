@@ -8,21 +8,25 @@
 
 namespace tonemap::cuda {
 
-// Waits for earlier work, and brings the tables that the rendering needs into shared memory.
+// Waits for earlier work, and brings the tables that the steps need into shared memory.
 template <int kThreads>
-__device__ __forceinline__ lanes::Tables await_tables(const RenderParams& render, const DeviceState& state) {
+__device__ __forceinline__ lanes::Tables await_tables(Steps steps, const DeviceState& state) {
   __shared__ LineTable transfer;
   __shared__ ToneTables own;
-  block_copy<kThreads>(transfer, state.transfer);
+  if (steps & step::kTransfer) block_copy<kThreads>(transfer, state.transfer);
   await_earlier_work();
-  if (render.rendering == Rendering::kEqualize) {
-    block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
-  } else if (render.rendering == Rendering::kCurve) {
-    block_copy<kThreads>(own.curve, state.tables.curve);
-    if (render.local_contrast) block_copy<kThreads>(own.detail, state.tables.detail);
-  }
-  const lanes::Tables tables{transfer.data(),   own.curve.data(),  own.detail.data(),      own.bin_codes.data(),
-                             state.tables.axis, state.tables.bins, state.tables.whitening, state.tables.veil_level};
+  if (steps & step::kEqualize) block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
+  if (steps & step::kCurve) block_copy<kThreads>(own.curve, state.tables.curve);
+  if (steps & step::kLocal) block_copy<kThreads>(own.detail, state.tables.detail);
+  const lanes::Tables tables{transfer.data(),
+                             own.curve.data(),
+                             own.detail.data(),
+                             own.bin_codes.data(),
+                             steps & step::kCounts ? state.tables.axis : Axis{},
+                             state.tables.bins,
+                             state.tables.whitening,
+                             state.tables.veil_level,
+                             state.setup.levels};
   __syncthreads();
   return tables;
 }

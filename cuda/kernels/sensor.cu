@@ -39,9 +39,8 @@ __global__ __launch_bounds__(kThreads) void find_range(const TONEMAP_GRID_CONSTA
 __global__ __launch_bounds__(kChromaThreads) void count_chroma(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
                                                                DeviceState* state) {
   await_earlier_work();
-  DecodeParams decode = params.decode;
-  decode.levels = state->setup.levels;
-  add_cell_chroma(params.input, decode, params.sample_grid, (block_index() * kChromaThreads) + thread_index(),
+  const SensorLevels levels = state->setup.levels;
+  add_cell_chroma(params.input, params.decode, levels, params.sample_grid, (block_index() * kChromaThreads) + thread_index(),
                   static_cast<int>(blockIdx.y), state->chroma,
                   [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
 }

@@ -1,52 +1,87 @@
-// Every shader is shade(), with some of its parameters known to the compiler. A loop with next to no branches lets it
-// spread the special functions, which are the scarcest unit, over all of the work.
+// Every shader is shade(), with some of its steps known to the compiler. The fewer branches are left, the better it
+// spreads the special functions, which are the scarcest unit, over all of the work.
 #pragma once
 
-#include "cuda/kernels/lanes.cuh"
+#include "cuda/kernels/remap_tables.cuh"
 
 namespace tonemap::cuda {
 
-struct AnyShader {
-  static bool fits(const PixelParams& /*params*/) { return true; }
-  __device__ __forceinline__ static const PixelParams& known(const PixelParams& params, lanes::Tables& /*tables*/) {
-    return params;
-  }
+// It always takes the steps kAlways, and can take those of kMaybe.
+template <Steps kAlways, Steps kMaybe = 0>
+struct Shader {
+  static bool fits(Steps steps) { return (steps & ~kMaybe) == kAlways; }
+  __device__ __forceinline__ static Steps known(Steps steps) { return kAlways | (steps & kMaybe); }
 };
 
-// Any method on light, with nothing after it.
-struct UngradedShader {
-  static bool fits(const PixelParams& params) {
-    const RenderParams& render = params.render;
-    return !params.decode.is_dolby && !is_hdr(params.encode.transfer) && !render.grades && !render.dehazes &&
-           render.kind != SceneKind::kCounts && render.rendering != Rendering::kSignal;
+namespace shaders {
+
+using namespace step;
+
+inline constexpr Steps kVideo = kFromYuv | kTransfer;
+inline constexpr Steps kToSdr = kCurve | kRollOff | kToGamma;
+inline constexpr Steps kRare = kUnchanged | kMmr | kGrade;
+inline constexpr Steps kOfGrey = kGrey | kCounts | kDecompand | kGaps | kStops | kPalette;
+
+using Pq = Shader<kVideo | kToSdr>;
+using PqLocal = Shader<kVideo | kToSdr | kLocal>;
+using Hlg = Shader<kVideo | kFromHlg | kToSdr>;
+using Video = Shader<kTransfer, ~(kRare | kOfGrey | kTransfer | kFromRgb | kLinear | kGains | kScaleCodes | kDehaze)>;
+using Camera = Shader<kVideo | kCurve | kLocal | kScaleCodes>;
+using Color = Shader<0, ~(kRare | kOfGrey | kFromDolby)>;
+using Grey = Shader<kGrey | kCurve, (kOfGrey & ~kGrey) | kTransfer | kLocal>;
+using Mosaic = Shader<kLinear | kCurve, kLocal | kRollOff | kHighlights | kAnyEncoding>;
+using Any = Shader<0, ~Steps{0}>;
+
+}  // namespace shaders
+
+// The Run of shade(): a thread's pixels in one row.
+template <int kCount>
+class ThreadRun {
+ public:
+  __device__ __forceinline__ ThreadRun(const Pixels<kCount>& values, const GuidePlaces& places, const GuideGrid& grid,
+                                       int x, int y)
+      : places_(places), grid_(grid), x_(x), y_(y) {
+    each_at([&](Pixel& pixel, int lane) { pixel.signal = {values.first[lane], values.second[lane], values.third[lane]}; });
   }
 
-  __device__ __forceinline__ static PixelParams known(PixelParams params, lanes::Tables& tables) {
-    tables.axis = {};
-    params.render.grades = params.render.dehazes = false;
-    __builtin_assume(params.render.kind != SceneKind::kCounts);
-    __builtin_assume(params.render.rendering != Rendering::kSignal);
-    return params;
-  }
-};
-
-// A curve from PQ to SDR video.
-template <bool kLocalContrast>
-struct PqShader {
-  static bool fits(const PixelParams& params) {
-    return UngradedShader::fits(params) && params.decode.transfer == Transfer::kPq &&
-           params.render.rendering == Rendering::kCurve && params.render.local_contrast == kLocalContrast &&
-           params.encode.transfer == Transfer::kGamma;
+  template <class Body>
+  __device__ __forceinline__ void each(Body body) {
+    each_at([&](Pixel& pixel, int) { body(pixel); });
   }
 
-  __device__ __forceinline__ static PixelParams known(PixelParams params, lanes::Tables& tables) {
-    params.decode.transfer = Transfer::kPq;
-    params.render.rendering = Rendering::kCurve;
-    params.render.kind = SceneKind::kHdr;
-    params.render.local_contrast = kLocalContrast;
-    params.encode.transfer = Transfer::kGamma;
-    return UngradedShader::known(params, tables);
+  __device__ __forceinline__ void find_guide() {
+    const auto guide = guide_of<kCount>(places_, grid_, x_, y_);
+    each_at([&](Pixel& pixel, int lane) { pixel.guide = {guide.kept[lane], guide.offset_stops[lane]}; });
   }
+
+  __device__ __forceinline__ void find_columns() {
+    each_at([&](Pixel& pixel, int lane) { pixel.column = static_cast<float>(x_ + lane); });
+  }
+
+  __device__ __forceinline__ Pixels<kCount> colors() {
+    Pixels<kCount> rgb;
+    each_at([&](Pixel& pixel, int lane) {
+      rgb.first[lane] = pixel.color.first;
+      rgb.second[lane] = pixel.color.second;
+      rgb.third[lane] = pixel.color.third;
+    });
+    return rgb;
+  }
+
+ private:
+  using Pixel = lanes::Shading<float>;
+
+  template <class Body>
+  __device__ __forceinline__ void each_at(Body body) {
+#pragma unroll
+    for (int lane = 0; lane < kCount; ++lane) body(pixels_[lane], lane);
+  }
+
+  std::array<Pixel, kCount> pixels_;
+  const GuidePlaces& places_;
+  const GuideGrid& grid_;
+  int x_;
+  int y_;
 };
 
 }  // namespace tonemap::cuda

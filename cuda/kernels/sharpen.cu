@@ -87,7 +87,7 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const bool usual = pass.kind == FilterKind::kSharpen && pass.source_count == 1 && pass.border == Border::kReplicate &&
                      pass.inverse_threshold == 0 && pass.across.radius <= kRadius;
   const bool fits = target.storage == Storage::kU8 && target.step == 1 && target.width % kWidth == 0 &&
-                    has_aligned_rows(target, kWidth);
+                    has_aligned_rows(target);
   if (!usual || !fits) return false;
   SharpenParams params{source,      AlignedPlane(target), AlignedSamples(target, {1, 0, 0}), {}, {},
                        pass.amount, kIntegerBias};

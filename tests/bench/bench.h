@@ -19,8 +19,15 @@ inline constexpr int kRotatedFrames = 8;
 
 enum class Content : std::uint8_t { kPhoto, kFlat, kNoise };
 
-// In GStreamer's default layout. Photos with another `index` are a little further along a pan.
-Bytes make_frame(const Video& video, Content content, int index = 0);
+// Photos with another `index` are a little further along a pan.
+Bytes make_frame(const Video& video, const test::Layout& layout, Content content = Content::kPhoto, int index = 0);
+
+inline Bytes make_frame(const Video& video, int index = 0) {
+  return make_frame(video, test::Layout(video), Content::kPhoto, index);
+}
+
+// Messages, with probes spread over the frame.
+tonemap::Settings with_probes(const Video& video, int count, int size_pixels);
 
 using test::config_of;
 
@@ -33,12 +40,13 @@ double microseconds_of(const std::function<void()>& work);
 // Microseconds a frame: the median of several batches, after one to warm up. `run(frames)` must finish its work.
 double time_frames(int frames, const std::function<void(int)>& run);
 
-// Prints one row of a Markdown table. A goal of 0 is none.
+// Prints one row of a Markdown table.
 void report(const std::string& name, double microseconds, const std::string& yardstick = "",
-            double yardstick_microseconds = 0, double goal = 0);
+            double yardstick_microseconds = 0);
 
 void run_cpu_engine();
 void run_gpu_engine();
+void run_gpu_paths(const std::string& part_of_name);
 void run_gpu_element();
 
 }  // namespace bench

@@ -9,7 +9,7 @@ namespace {
 
 double time_engine(const Video& input, const Video& output, int threads, const tonemap::Settings& settings = {}) {
   std::vector<Bytes> inputs(kRotatedFrames);
-  for (int index = 0; index < kRotatedFrames; ++index) inputs[index] = make_frame(input, Content::kPhoto, index);
+  for (int index = 0; index < kRotatedFrames; ++index) inputs[index] = make_frame(input, index);
   Bytes written(test::Layout(output).size_bytes);
   const auto engine = tonemap::cpu::make_engine(config_of(input, output, threads));
   return time_frames(kRotatedFrames, [&](int frames) {
@@ -18,6 +18,7 @@ double time_engine(const Video& input, const Video& output, int threads, const t
                        .output = frame_at(written.data(), output),
                        .elapsed_seconds = 1.0 / 30},
                       settings);
+      engine->take_report(false);
     }
   });
 }
@@ -25,7 +26,7 @@ double time_engine(const Video& input, const Video& output, int threads, const t
 // With the time to start and to read the frames taken off. 0 if there is no FFmpeg with zscale.
 double time_ffmpeg(const Video& input) {
   const test::Scratch scratch;
-  const Bytes frame = make_frame(input, Content::kPhoto);
+  const Bytes frame = make_frame(input);
   const std::string path = scratch.write("frame.yuv", {frame.begin(), frame.end()});
   const std::string command =
       "ffmpeg -filter_threads 1 -threads 1 -stream_loop $2 -f rawvideo -pix_fmt yuv420p10le -s 1920x1080 -i \"$0\" "
@@ -51,17 +52,17 @@ void run_cpu_engine() {
   const double ffmpeg = time_ffmpeg(hd);
   const double usual = time_engine(hd, hd.as("I420"), 1);
   if (ffmpeg > 0) report("FFmpeg `zscale` and `tonemap`, 1080p", ffmpeg);
-  report("CPU, one thread, 1080p I420_10LE PQ", usual, ffmpeg > 0 ? "FFmpeg" : "", ffmpeg, 0.2);
+  report("CPU, one thread, 1080p I420_10LE PQ", usual, ffmpeg > 0 ? "FFmpeg" : "", ffmpeg);
   for (const std::string format : {"YUY2", "NV12"}) {
-    report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual,
-           2);
+    report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual);
   }
+  report("CPU, one thread, 256 probes of 1024 pixels", time_engine(hd, hd.as("I420"), 1, with_probes(hd, 256, 1024)), "PQ", usual);
   report("CPU, one thread, `equalize`, 1080p PQ",
          time_engine(hd, hd.as("I420"), 1, {.method = tonemap::Method::kEqualize}), "PQ", usual);
   if (std::thread::hardware_concurrency() < 8) return;
   const double alone = time_engine(kUhd, kUhd.as("NV12"), 1);
   report("CPU, one thread, 4K", alone);
-  report("CPU, 8 threads, 4K", time_engine(kUhd, kUhd.as("NV12"), 8), "one thread", alone, 0.2);
+  report("CPU, 8 threads, 4K", time_engine(kUhd, kUhd.as("NV12"), 8), "one thread", alone);
 }
 
 }  // namespace bench

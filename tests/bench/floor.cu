@@ -5,22 +5,27 @@ namespace bench {
 namespace {
 
 constexpr unsigned kThreads = 256;
+constexpr int kMostReads = 4;
 
-__global__ void keep_high_bytes(const uint4* input, uint4* output, std::size_t count) {
+__global__ void fold_bytes(const uint4* input, std::size_t input_count, uint4* output, std::size_t output_count) {
   const std::size_t index = (std::size_t{blockIdx.x} * kThreads) + threadIdx.x;
-  if (index >= count) return;
-  const uint4 first = input[2 * index];
-  const uint4 second = input[(2 * index) + 1];
-  output[index] = {__byte_perm(first.x, first.y, 0x7531), __byte_perm(first.z, first.w, 0x7531),
-                   __byte_perm(second.x, second.y, 0x7531), __byte_perm(second.z, second.w, 0x7531)};
+  if (index >= output_count) return;
+  uint4 total{};
+#pragma unroll
+  for (int read = 0; read < kMostReads; ++read) {
+    const std::size_t place = index + (read * output_count);
+    const uint4 part = place < input_count ? input[place] : uint4{};
+    total = {total.x ^ part.x, total.y ^ part.y, total.z ^ part.z, total.w ^ part.w};
+  }
+  output[index] = total;
 }
 
 }  // namespace
 
-void launch_floor(const void* input, void* output, std::size_t samples, cudaStream_t stream) {
-  const std::size_t count = samples / 16;
-  keep_high_bytes<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(static_cast<const uint4*>(input),
-                                                                              static_cast<uint4*>(output), count);
+void launch_floor(const void* input, std::size_t input_bytes, void* output, std::size_t output_bytes, cudaStream_t stream) {
+  const std::size_t count = output_bytes / sizeof(uint4);
+  fold_bytes<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(
+      static_cast<const uint4*>(input), input_bytes / sizeof(uint4), static_cast<uint4*>(output), count);
   tonemap::cuda::check(cudaGetLastError(), "launch the floor");
 }
 

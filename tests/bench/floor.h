@@ -6,7 +6,8 @@
 
 namespace bench {
 
-// The least that a filter can do: reads 16-bit samples and writes their high bytes. `samples` is a multiple of 16.
-void launch_floor(const void* input, void* output, std::size_t samples, cudaStream_t stream);
+// The least that a filter can do: reads so many bytes, and writes so many that depend on them. It reads at most four
+// times what it writes.
+void launch_floor(const void* input, std::size_t input_bytes, void* output, std::size_t output_bytes, cudaStream_t stream);
 
 }  // namespace bench

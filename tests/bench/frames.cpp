@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <random>
 
 #include "tests/bench/bench.h"
@@ -8,48 +9,65 @@
 namespace bench {
 namespace {
 
+constexpr int kPhotoWidth = 1280;
+constexpr int kPhotoHeight = 720;
+
+test::Picture draw_photo(Video video) {
+  static const test::Image kScene = test::landscape(kPhotoWidth, kPhotoHeight);
+  video.width = kPhotoWidth;
+  video.height = kPhotoHeight;
+  if (video.is_bayer()) return test::recorded(test::dimmed(kScene, 1e-3), video, {.gains = {2, 1, 1.6}, .black_counts = 64});
+  if (video.format.starts_with("GRAY16")) return test::thermal_scene(kPhotoWidth, kPhotoHeight, 7000, 9000);
+  return video.encode(kScene);
+}
+
 // The scene is slow to draw, so it is drawn small, once, and enlarged.
 const test::Picture& small_photo(const Video& video) {
+  static std::mutex mutex;
   static std::map<std::string, test::Picture> photos;
+  const std::scoped_lock lock(mutex);
   test::Picture& photo = photos[video.format + video.colorimetry];
-  if (photo[0].cells.empty()) {
-    photo = Video{video.format, 1280, 720, video.colorimetry}.encode(test::landscape(1280, 720));
-  }
+  if (photo[0].cells.empty()) photo = draw_photo(video);
   return photo;
 }
 
 }  // namespace
 
-Bytes make_frame(const Video& video, Content content, int index) {
-  GstVideoInfo info;
-  gst_video_info_set_format(&info, gst_video_format_from_string(video.format.c_str()), video.width, video.height);
-  Bytes bytes(info.size);
+Bytes make_frame(const Video& video, const test::Layout& layout, Content content, int index) {
   const tonemap::PixelFormat& format = *tonemap::find_pixel_format(video.format);
-  const unsigned scale = 1U << (format.depth_bits - 8);
+  const unsigned scale = format.color_components() == 1 ? 4 : 1U << (std::min(format.depth_bits, 16) - 8);
+  const double top = std::exp2(format.depth_bits) - 1;
+  const int block = video.is_bayer() ? 2 : 1;  // enlarged together, so that each sample keeps its colour
   std::minstd_rand random(index + 1);
-  for (int component = 0; component < 3; ++component) {
+  test::Picture codes;
+  for (std::size_t component = 0; component < codes.size(); ++component) {
     const test::Plane& photo = small_photo(video)[component];
-    const tonemap::ComponentLayout& layout = format.components.at(component);
-    const int width = GST_VIDEO_INFO_COMP_WIDTH(&info, component);
-    const int height = GST_VIDEO_INFO_COMP_HEIGHT(&info, component);
-    for (int y = 0; y < height; ++y) {
-      std::uint8_t* sample =
-          &bytes[info.offset[layout.plane] + (static_cast<std::size_t>(y) * info.stride[layout.plane]) + layout.offset];
-      for (int x = 0; x < width; ++x, sample += layout.step) {
-        unsigned code = 120 * scale;
-        if (content == Content::kNoise) code = (16 * scale) + (random() % (220UL * scale));
-        if (content == Content::kPhoto) {
-          // With the grain of a camera.
-          code = static_cast<unsigned>(photo.at(std::min((x + index) * photo.width / width, photo.width - 1),
-                                                y * photo.height / height)) +
-                 (random() % (scale + 2));
-        }
-        sample[0] = code << layout.shift_bits;
-        if (scale > 1) sample[1] = (code << layout.shift_bits) >> 8U;
-      }
-    }
+    if (photo.cells.empty()) continue;
+    const int width = video.width * photo.width / kPhotoWidth;
+    const int height = video.height * photo.height / kPhotoHeight;
+    const auto place = [&](int at, int from, int to) {
+      return (std::min(at * to / from, to - 1) / block * block) + (at % block);
+    };
+    codes[component] = test::Plane::of(width, height, [&](int x, int y) -> double {
+      if (content == Content::kFlat) return 120 * scale;
+      if (content == Content::kNoise) return static_cast<double>((16UL * scale) + (random() % (220UL * scale)));
+      const double code = photo.at(place(x + (block * index), width, photo.width), place(y, height, photo.height));
+      // With the grain of a camera.
+      const auto grain = static_cast<double>(random() % (scale + 2));
+      return format.is_float() ? code * (1 + (grain / top)) : std::min(code + grain, top);
+    });
   }
-  return bytes;
+  return test::pack(codes, video, layout);
+}
+
+tonemap::Settings with_probes(const Video& video, int count, int size_pixels) {
+  tonemap::Settings settings{.report = true};
+  settings.probe_size_pixels = size_pixels;
+  for (int& index = settings.probes.count; index < count; ++index) {
+    settings.probes.centres.at(index) = {((2 * index) + 1) * video.width / (2 * count),
+                                         ((2 * (index * 7 % count)) + 1) * video.height / (2 * count)};
+  }
+  return settings;
 }
 
 }  // namespace bench

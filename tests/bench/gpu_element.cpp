@@ -43,7 +43,7 @@ void bench_launch(const Bytes& frame) {
   const double converter = time_launch(path, "cudaconvert");
   const double usual = time_launch(path, "cudatonemap");
   if (converter > 0) report("`cudaconvert` in `gst-launch-1.0`", converter);
-  report("Element in `gst-launch-1.0`, CUDA memory", usual, converter > 0 ? "`cudaconvert`" : "", converter, 1.75);
+  report("Element in `gst-launch-1.0`, CUDA memory", usual, converter > 0 ? "`cudaconvert`" : "", converter);
   report("The same with `post-messages`", time_launch(path, "cudatonemap post-messages=true"), "without", usual);
 }
 
@@ -88,17 +88,17 @@ void bench_system_memory(const test::Device& device, Bytes frame) {
   }
   report("Pinned copies in and out", pinned_copies);
   report("Element, system memory from its pool",
-         time_frames(20, [&](int frames) { push_frames(*rig, pinned, frames); }), "pinned copies", pinned_copies, 1.2);
+         time_frames(20, [&](int frames) { push_frames(*rig, pinned, frames); }), "pinned copies", pinned_copies);
   const double pageable_copies = time_copies(device, frame.data(), Bytes(frame.size()).data());
   report("Pageable copies in and out", pageable_copies);
   report("Element, pageable memory", time_frames(20, [&](int frames) { push_frames(*rig, pageable, frames); }),
-         "pageable copies", pageable_copies, 0.5);
-  report("From a new element to its first frame", first, "100 ms", 1e5, 1);
+         "pageable copies", pageable_copies);
+  report("From a new element to its first frame", first);
 }
 
 double time_elements(const test::Device& device, int count) {
   const Video input{"P010_10LE", 1920, 1080, test::kPq, "mpeg2", false, true};
-  static const test::Picture kCodes = test::unpack(make_frame(input, Content::kPhoto), input, test::Layout(input));
+  static const test::Picture kCodes = test::unpack(make_frame(input), input, test::Layout(input));
   std::vector<std::unique_ptr<Rig>> rigs;
   std::vector<Buffer> inputs;
   for (int index = 0; index < count; ++index) {
@@ -116,7 +116,7 @@ double time_elements(const test::Device& device, int count) {
 }  // namespace
 
 void run_gpu_element() {
-  const Bytes frame = make_frame(kUhd, Content::kPhoto);
+  const Bytes frame = make_frame(kUhd);
   bench_launch(frame);
   std::unique_ptr<test::Device> device;
   const double context = microseconds_of([&] { device = std::make_unique<test::Device>(); });
@@ -124,7 +124,7 @@ void run_gpu_element() {
   report("Making a CUDA context, if none is shared", context);
   const double alone = time_elements(*device, 1);
   report("One element, 1080p", alone);
-  report("16 elements, 1080p, each frame", time_elements(*device, 16), "one element", alone, 1);
+  report("16 elements, 1080p, each frame", time_elements(*device, 16), "one element", alone);
 }
 
 }  // namespace bench

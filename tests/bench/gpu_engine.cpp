@@ -1,116 +1,68 @@
-#include <future>
-
-#include "cuda/engine.h"
-#include "cuda/runtime/resources.h"
-#include "tests/bench/bench.h"
-#include "tests/bench/floor.h"
+// Methods, options and content on the default's formats, and NPP's filters beside ours.
+#include "tests/bench/reel.h"
 #include "tests/support/device.h"
 #if TONEMAP_HAS_NPP
+#include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
 #endif
 
 namespace bench {
 namespace {
 
-namespace cuda = tonemap::cuda;
+using tonemap::Frame;
 using tonemap::Method;
-using tonemap::Settings;
-
-Video on_device(Video video) {
-  video.on_device = true;
-  return video;
-}
-
-// Frames on the device, and room for the results.
-class Reel {
- public:
-  Reel(const Video& input, const Video& output, Content content)
-      : input_(on_device(input)), output_(on_device(output)) {
-    make_frame({input.format, 16, 16, input.colorimetry}, content);  // draws the scene before the threads need it
-    std::array<std::future<Bytes>, kRotatedFrames> frames;
-    for (int index = 0; index < kRotatedFrames; ++index) {
-      frames.at(index) = std::async(make_frame, input, content, index);
-    }
-    for (int index = 0; index < kRotatedFrames; ++index) {
-      const Bytes bytes = frames.at(index).get();
-      inputs_.at(index) = cuda::allocate_device<std::uint8_t>(bytes.size());
-      outputs_.at(index) = cuda::allocate_device<std::uint8_t>(test::Layout(output).size_bytes);
-      cuda::check(cudaMemcpy(inputs_.at(index).get(), bytes.data(), bytes.size(), cudaMemcpyDefault), "upload");
-    }
-  }
-
-  double floor() const {
-    const std::size_t samples = test::Layout(output_).size_bytes;
-    return time(
-        [&](int index) { launch_floor(inputs_.at(index).get(), outputs_.at(index).get(), samples, stream_.get()); });
-  }
-
-  double engine(const Settings& settings) const {
-    const auto engine = cuda::make_engine(config_of(input_, output_));
-    std::array<tonemap::FrameJob, kRotatedFrames> jobs;
-    for (int index = 0; index < kRotatedFrames; ++index) {
-      jobs.at(index) = {.input = frame_at(inputs_.at(index).get(), input_),
-                        .output = frame_at(outputs_.at(index).get(), output_),
-                        .elapsed_seconds = 1.0 / 30,
-                        .stream = stream_.get()};
-    }
-    return time([&](int index) {
-      engine->process(jobs.at(index), settings);
-      while (engine->take_report(false) != nullptr) {
-      }
-    });
-  }
 
 #if TONEMAP_HAS_NPP
-  // NPP has no filter for pairs, so chroma goes as two planes.
-  double npp_gaussian() const {
+NppStreamContext npp_context(cudaStream_t stream) {
+  static const cudaDeviceProp kDevice = [] {
     cudaDeviceProp device{};
-    cuda::check(cudaGetDeviceProperties(&device, 0), "describe the device");
-    const NppStreamContext context{stream_.get(),
-                                   0,
-                                   device.multiProcessorCount,
-                                   device.maxThreadsPerMultiProcessor,
-                                   device.maxThreadsPerBlock,
-                                   device.sharedMemPerBlock,
-                                   device.major,
-                                   device.minor,
-                                   cudaStreamNonBlocking};
-    const test::Layout planes(output_.as("I420"));
-    return time([&](int index) {
-      for (int plane = 0; plane < 3; ++plane) {
-        const NppiSize size{planes.strides.at(plane), output_.height >> (plane > 0 ? 1 : 0)};
-        if (nppiFilterGaussBorder_8u_C1R_Ctx(
-                outputs_.at(index).get() + planes.offsets.at(plane), size.width, size, {0, 0},
-                outputs_.at((index + 4) % kRotatedFrames).get() + planes.offsets.at(plane), size.width, size,
-                NPP_MASK_SIZE_13_X_13, NPP_BORDER_REPLICATE, context) != NPP_SUCCESS) {
-          throw std::runtime_error("NPP failed");
-        }
-      }
-    });
-  }
+    tonemap::cuda::check(cudaGetDeviceProperties(&device, 0), "describe the device");
+    return device;
+  }();
+  return {stream,
+          0,
+          kDevice.multiProcessorCount,
+          kDevice.maxThreadsPerMultiProcessor,
+          kDevice.maxThreadsPerBlock,
+          kDevice.sharedMemPerBlock,
+          kDevice.major,
+          kDevice.minor,
+          cudaStreamNonBlocking};
+}
+
+void check_npp(NppStatus status) {
+  if (status != NPP_SUCCESS) throw std::runtime_error("NPP failed with status " + std::to_string(status));
+}
+
+// NPP has no filter for pairs, so chroma goes as two planes.
+double npp_gaussian() {
+  return Reel(kUhd.as("I420"), kUhd.as("I420")).other([](const Frame& input, const Frame& output, cudaStream_t stream) {
+    for (int plane = 0; plane < 3; ++plane) {
+      const NppiSize size{kUhd.width >> std::min(plane, 1), kUhd.height >> std::min(plane, 1)};
+      const auto stride = static_cast<int>(input.strides_bytes.at(plane));
+      check_npp(nppiFilterGaussBorder_8u_C1R_Ctx(input.planes.at(plane), stride, size, {0, 0}, output.planes.at(plane),
+                                                 stride, size, NPP_MASK_SIZE_13_X_13, NPP_BORDER_REPLICATE,
+                                                 npp_context(stream)));
+    }
+  });
+}
+
+double npp_demosaic(const Video& mosaic) {
+  return Reel(mosaic, kUhd.as("RGBA64_LE", "sRGB")).other([](const Frame& input, const Frame& output, cudaStream_t stream) {
+    check_npp(nppiCFAToRGB_16u_C1C3R_Ctx(reinterpret_cast<const Npp16u*>(input.planes[0]),
+                                         static_cast<int>(input.strides_bytes[0]), {kUhd.width, kUhd.height},
+                                         {0, 0, kUhd.width, kUhd.height}, reinterpret_cast<Npp16u*>(output.planes[0]),
+                                         kUhd.width * 6, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, npp_context(stream)));
+  });
+}
+#else
+double npp_gaussian() { return 0; }
+double npp_demosaic(const Video& /*mosaic*/) { return 0; }
 #endif
 
- private:
-  double time(const std::function<void(int)>& launch) const {
-    return time_frames(400, [&](int frames) {
-      for (int frame = 0; frame < frames; ++frame) launch(frame % kRotatedFrames);
-      cuda::wait(stream_.get());
-    });
-  }
-
-  Video input_;
-  Video output_;
-  cuda::Stream stream_ = cuda::make_stream();
-  std::array<cuda::DeviceMemory<std::uint8_t>, kRotatedFrames> inputs_;
-  std::array<cuda::DeviceMemory<std::uint8_t>, kRotatedFrames> outputs_;
-};
-
-Settings with_probes() {
-  Settings settings{.report = true};
-  for (int& index = settings.probes.count; index < 16; ++index) {
-    settings.probes.centres.at(index) = {100 + (200 * index), 100 + (100 * index)};
-  }
-  return settings;
+void report_beside_npp(const std::string& name, double microseconds, const std::string& npp_name, double npp) {
+  if (npp > 0) report(npp_name, npp);
+  report(name, microseconds, npp > 0 ? "NPP" : "", npp);
 }
 
 }  // namespace
@@ -119,32 +71,28 @@ void run_gpu_engine() {
   const test::Device device;
   const test::CurrentContext current(device.context());
   const Video sdr = kUhd.as("NV12");
-  const Reel photo(kUhd, sdr, Content::kPhoto);
+  const Reel photo(kUhd, sdr);
   const double floor = photo.floor();
-  const double usual = photo.engine({});
+  const double usual = photo.engine();
   report("Floor", floor);
-  report("Default settings", usual, "floor", floor, 3);
+  report("Default settings", usual, "floor", floor);
   report("`none`", photo.engine({.method = Method::kNone}), "floor", floor);
-  report("`equalize`", photo.engine({.method = Method::kEqualize}), "floor", floor, 4.5);
+  report("`equalize`", photo.engine({.method = Method::kEqualize}), "floor", floor);
   report("`adaptive`", photo.engine({.method = Method::kAdaptive}), "floor", floor);
-  report("`adaptive sharpen=0.5`", photo.engine({.method = Method::kAdaptive, .sharpen_amount = 0.5}), "floor", floor,
-         6);
-  report("Messages and 16 probes", photo.engine(with_probes()), "default", usual, 1.15);
-  const double blur = photo.engine({.blur_sigma_pixels = 2}) - usual;
-#if TONEMAP_HAS_NPP
-  const double npp = photo.npp_gaussian();
-  report("NPP 13x13 Gaussian", npp);
-  report("`blur=2`, time added", blur, "NPP", npp, 0.5);
-#else
-  report("`blur=2`, time added", blur);
-#endif
-  report("Flat frame", Reel(kUhd, sdr, Content::kFlat).engine({}), "default", usual, 1.3);
-  report("Pure noise", Reel(kUhd, sdr, Content::kNoise).engine({}), "default", usual, 1.3);
+  report("`adaptive sharpen=0.5`", photo.engine({.method = Method::kAdaptive, .sharpen_amount = 0.5}), "floor", floor);
+  report("Messages and 16 probes", photo.engine(with_probes(kUhd, 16, 20)), "default", usual);
+  report("Flat frame", Reel(kUhd, sdr, Content::kFlat).engine(), "default", usual);
+  report("Pure noise", Reel(kUhd, sdr, Content::kNoise).engine(), "default", usual);
   const Video huge{kUhd.format, 7680, 4320, kUhd.colorimetry, kUhd.chroma_site};
-  report("8K", Reel(huge, huge.as("NV12"), Content::kPhoto).engine({}), "default", usual, 4.2);
-  report("HLG", Reel(kUhd.as(kUhd.format, test::kHlg), sdr, Content::kPhoto).engine({}), "default", usual);
-  report("To RGBA", Reel(kUhd, kUhd.as("RGBA", "sRGB"), Content::kPhoto).engine({}), "default", usual);
-  report("SDR YUY2 to YUY2", Reel(kUhd.as("YUY2"), kUhd.as("YUY2"), Content::kPhoto).engine({}), "default", usual);
+  report("8K", Reel(huge, huge.as("NV12")).engine(), "default", usual);
+  Video dolby = kUhd;
+  dolby.is_dolby = true;
+  report("Dolby Vision profile 5", Reel(dolby, sdr).engine(), "default", usual);
+  report("PQ to HLG", Reel(kUhd, kUhd.as(kUhd.format, test::kHlg)).engine(), "default", usual);
+  report_beside_npp("`blur=2`, time added", photo.engine({.blur_sigma_pixels = 2}) - usual, "NPP 13x13 Gaussian",
+                    npp_gaussian());
+  const Video mosaic = kUhd.as("rggb12le", "");
+  report_beside_npp("12-bit Bayer to NV12", Reel(mosaic, sdr).engine(), "NPP demosaic alone", npp_demosaic(mosaic));
 }
 
 }  // namespace bench

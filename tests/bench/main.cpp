@@ -1,4 +1,5 @@
-// Usage: tonemap-bench [cpu] [engine] [element]. With no argument it runs all that the machine can.
+// Usage: tonemap-bench [cpu] [engine] [element] [paths[=PART OF A NAME]]. With no argument it runs all that the
+// machine can.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -23,16 +24,12 @@ double time_frames(int frames, const std::function<void(int)>& run) {
   return times[times.size() / 2];
 }
 
-void report(const std::string& name, double microseconds, const std::string& yardstick, double yardstick_microseconds,
-            double goal) {
+void report(const std::string& name, double microseconds, const std::string& yardstick, double yardstick_microseconds) {
   std::printf("| %s | %.1f | %s |", name.c_str(), microseconds, yardstick.c_str());
-  const double ratio = microseconds / yardstick_microseconds;
   if (yardstick.empty()) {
-    std::puts(" | |");
-  } else if (goal == 0) {
-    std::printf(" %.2f | |\n", ratio);
+    std::puts(" |");
   } else {
-    std::printf(" %.2f | %g%s |\n", ratio, goal, ratio <= goal ? "" : ", missed");
+    std::printf(" %.2f |\n", microseconds / yardstick_microseconds);
   }
 }
 
@@ -42,12 +39,18 @@ int main(int argc, char** argv) try {
   test::start_gstreamer();
   const std::set<std::string> groups(argv + 1, argv + argc);
   const auto wanted = [&](const char* group) { return groups.empty() || groups.contains(group); };
-  std::puts("| Configuration | Microseconds | Against | Ratio | Goal |\n|---|--:|---|--:|---|");
+  std::puts("| Configuration | Microseconds | Against | Ratio |\n|---|--:|---|--:|");
 #if TONEMAP_HAS_CUDA
   if (wanted("engine") && test::has_gpu()) bench::run_gpu_engine();
   if (wanted("element") && test::has_gpu()) bench::run_gpu_element();
 #endif
   if (wanted("cpu")) bench::run_cpu_engine();
+#if TONEMAP_HAS_CUDA
+  if (wanted("paths") && test::has_gpu()) bench::run_gpu_paths("");
+  for (const std::string& group : groups) {
+    if (group.starts_with("paths=") && test::has_gpu()) bench::run_gpu_paths(group.substr(group.find('=') + 1));
+  }
+#endif
   return 0;
 } catch (const std::exception& failure) {
   g_printerr("%s\n", failure.what());

@@ -129,7 +129,7 @@ TEST_P(Lut, ABadFileStopsTheStartButNotAStream) {
 
 TEST(CubeText, HabitsOfOtherProgramsChangeNothing) {
   const std::vector<float> clean = parse("LUT_1D_SIZE 2\n0.25 0.5 1\n0 0.125 1\n").entries;
-  EXPECT_EQ(clean, (std::vector<float>{0.25, 0, 0.5, 0.125, 1, 1}));
+  EXPECT_EQ(clean, (std::vector<float>{0.25, 0.5, 1, 0, 0, 0.125, 1, 0}));
   for (const char* text : {"LUT_1D_SIZE 2\r\n0.25 0.5 1\r\n0 0.125 1\r\n", "LUT_1D_SIZE 2\r0.25 0.5 1\r0 0.125 1",
                            "\xEF\xBB\xBFLUT_1D_SIZE 2\n0.25 0.5 1\n0 0.125 1\n\n\n",
                            "# \xE9t\xE9\nTITLE \"A # B 1 2 3\"\n\nLUT_1D_SIZE\t2 # rows\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX "
@@ -150,7 +150,7 @@ TEST(CubeText, ADecimalCommaLocaleChangesNothing) {
   std::locale::global(before);
   g_unsetenv("LOCPATH");
   EXPECT_TRUE(half.starts_with("0,5"));
-  EXPECT_EQ(entries, (std::vector<float>{0.25, 0, 0.5, 0.125, 1, 1}));
+  EXPECT_EQ(entries, (std::vector<float>{0.25, 0.5, 1, 0, 0, 0.125, 1, 0}));
 }
 
 TEST(CubeText, FaultsNameFileLineAndCause) {

@@ -1,0 +1,70 @@
+#include "core/plan/step_plan.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace tonemap {
+namespace {
+
+using namespace step;
+
+Steps decoding_steps(const DecodeParams& decode) {
+  if (decode.is_mosaic) return kLinear;
+  if (decode.is_rgb && decode.transfer == Transfer::kLinear) return kLinear | kGains;
+  if (decode.is_dolby) {
+    return kFromDolby | kTransfer | (std::ranges::any_of(decode.dolby.has_mmr, std::identity{}) ? kMmr : 0);
+  }
+  const Steps signal = decode.is_rgb ? kFromRgb : kFromYuv;
+  if (decode.transfer == Transfer::kCounts) {
+    return signal | kCounts | kGaps | kStops | (decode.decompanding.knees > 0 ? kDecompand : 0);
+  }
+  return signal | kTransfer | (decode.transfer == Transfer::kHlg ? kFromHlg : 0);
+}
+
+Steps tone_steps(const RenderParams& render) {
+  if (render.rendering == Rendering::kEqualize) return kEqualize | kClip;
+  if (render.rendering != Rendering::kCurve) return kClip;
+  const Steps curve = kCurve | (render.local_contrast ? kLocal : 0);
+  if (render.keeps_highlights) return curve;
+  if (render.kind == SceneKind::kHdr) return curve | kRollOff;
+  return curve | kSdrColor | (render.dehazes ? kDehaze : 0);
+}
+
+Steps encoding_step(const PixelParams& pixel) {
+  if (pixel.render.promotes) return kToGamma;
+  if (pixel.encode.transfer == Transfer::kPq) return kToPq;
+  if (pixel.encode.transfer == Transfer::kHlg) return kToHlg;
+  return pixel.encode.transfer == Transfer::kSrgb ? kToSrgb : kToGamma;
+}
+
+Steps grading_steps(const FramePlan& plan, const Settings& settings, bool is_grey) {
+  if (!plan.pixel.render.grades) return 0;
+  const bool only_tables = settings.view == View::kPicture && !plan.pixel.render.promotes;
+  if (only_tables && is_grey && !plan.lut) return kPalette;
+  return only_tables && !plan.palette && plan.lut->cubic && !plan.shaper ? kCube : kGrade;
+}
+
+}  // namespace
+
+Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settings& settings) {
+  const PixelParams& pixel = plan.pixel;
+  const Colorimetry& from = config.input.colorimetry;
+  const Colorimetry& to = config.output.colorimetry;
+  Steps steps = decoding_steps(pixel.decode) | tone_steps(pixel.render) | encoding_step(pixel);
+  if (pixel.render.keeps_highlights) steps |= kHighlights;
+
+  const bool is_plain = keeps_colors(settings) && (steps & (kCurve | kToGamma | kDehaze)) == (kCurve | kToGamma);
+  const bool is_grey = is_plain && plan.input.family == Family::kGray && !(steps & kFromHlg);
+  steps |= grading_steps(plan, settings, is_grey);
+  // grade() needs the light of all three channels.
+  if (is_grey && !(steps & kGrade)) return kGrey | (steps & ~(kFromYuv | kRollOff | kSdrColor | kToGamma));
+  // Under `adaptive`, black stays black, so no pixel needs more than a gain.
+  const bool same_gamma = from.transfer == Transfer::kGamma && to.transfer == Transfer::kGamma &&
+                          from.gamma == to.gamma && from.primaries == to.primaries;
+  if (is_plain && same_gamma && plan.scene.method == Method::kAdaptive) {
+    return kScaleCodes | (steps & ~(kSdrColor | kToGamma));
+  }
+  return steps;
+}
+
+}  // namespace tonemap

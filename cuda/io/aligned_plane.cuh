@@ -1,0 +1,55 @@
+// A plane whose rows can be moved by whole vectors, eight pixels to a thread.
+#pragma once
+
+#include <cstdint>
+
+#include "core/format/picture.h"
+#include "cuda/kernels/block.cuh"
+#include "cuda/kernels/lanes.cuh"
+
+namespace tonemap::cuda {
+
+inline constexpr int kVectorPixels = 8;
+
+// Also true of an absent component.
+inline bool has_aligned_rows(const Component& component) {
+  constexpr unsigned kVectorBytes = 16;
+  return (reinterpret_cast<std::uintptr_t>(component.plane) | component.stride_bytes) % kVectorBytes == 0 &&
+         component.stride_bytes >= 0 && component.stride_bytes * component.height <= INT32_MAX;
+}
+
+// Offsets of 32 bits keep addressing to two instructions.
+struct AlignedPlane {
+  TONEMAP_SHARED explicit AlignedPlane(const Component& component)
+      : first(component.plane), stride_bytes(static_cast<unsigned>(component.stride_bytes)) {}
+
+  template <class T>
+  __device__ __forceinline__ T* at(unsigned x_bytes, unsigned y) const {
+    return reinterpret_cast<T*>(first + ((y * stride_bytes) + x_bytes));
+  }
+
+  // What is read for the last time should not push tables and code out of the cache.
+  template <class T, bool kLast = false>
+  __device__ __forceinline__ T load(unsigned x_bytes, unsigned y) const {
+    if constexpr (kLast) {
+      return std::bit_cast<T>(__ldcs(at<const WordOf<T>>(x_bytes, y)));
+    } else {
+      return *at<const T>(x_bytes, y);
+    }
+  }
+
+  // Into the L2 cache.
+  __device__ __forceinline__ void prefetch(unsigned x_bytes, unsigned y) const {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(at<const char>(x_bytes, y)));
+  }
+
+  template <class T>
+  __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
+    *at<T>(x_bytes, y) = packed;
+  }
+
+  std::uint8_t* first;
+  unsigned stride_bytes;
+};
+
+}  // namespace tonemap::cuda

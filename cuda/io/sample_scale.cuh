@@ -1,0 +1,55 @@
+// From packed samples to values, in two instructions each.
+#pragma once
+
+#include <bit>
+#include <cmath>
+
+#include "cuda/io/aligned_plane.cuh"
+
+namespace tonemap::cuda {
+
+// A sample whose highest bit is bit 23 of a word is, as a float, in proportion to its code. So one multiply-add that
+// keeps subnormals makes its value.
+struct SampleScale {
+  explicit SampleScale(const Component& component)
+      : gain(std::ldexp(component.value_per_code, 125 + depth_bits(component))),
+        offset(-component.zero_code * component.value_per_code),
+        raising_bits(16 - depth_bits(component) - component.shift_bits),
+        mask((component.max_code << (16 - depth_bits(component))) * 0x10001U) {}
+
+  static int depth_bits(const Component& component) { return static_cast<int>(std::bit_width(component.max_code)); }
+  static bool fits(const Component& component) { return std::isfinite(SampleScale(component).gain); }
+
+  __device__ __forceinline__ float of_placed(unsigned bits) const {
+    float value = 0;
+    asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(value) : "f"(__uint_as_float(bits)), "f"(gain), "f"(offset));
+    return value;
+  }
+
+  __device__ __forceinline__ float of_byte(unsigned word, unsigned place) const {
+    return of_placed(__byte_perm(word, 0, 0x4044 + (place << 8U)));
+  }
+
+  // Of the lower or upper one of two 16-bit samples.
+  __device__ __forceinline__ float of_half(unsigned word, unsigned place) const {
+    return of_placed(__byte_perm((word << raising_bits) & mask, 0, 0x4104 + (place * 0x220)));
+  }
+
+  // Of the ten bits from `lowest_bit` on.
+  __device__ __forceinline__ float of_ten_bits(unsigned word, unsigned lowest_bit) const {
+    return of_placed(__funnelshift_l(word, word, 14 - lowest_bit) & 0xFFC000U);
+  }
+
+  // Of samples that lie side by side.
+  template <class Word, int kBytes>
+  __device__ __forceinline__ float of(const Packed<kBytes>& packed, int index) const {
+    return sizeof(Word) == 1 ? of_byte(packed.words[index / 4], index % 4) : of_half(packed.words[index / 2], index % 2);
+  }
+
+  float gain;
+  float offset;
+  int raising_bits;
+  unsigned mask;
+};
+
+}  // namespace tonemap::cuda

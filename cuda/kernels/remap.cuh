@@ -1,0 +1,84 @@
+// Reads a field once, shades it and writes it once. A kernel is a reader, a shader and a writer.
+#pragma once
+
+#include "cuda/io/aligned_plane.cuh"
+#include "cuda/kernels/frame_walk.cuh"
+#include "cuda/kernels/shaders.cuh"
+
+namespace tonemap::cuda {
+
+template <class Reader, class Writer>
+struct RemapParams {
+  typename Reader::Source source;
+  typename Writer::Target target;
+  PixelParams pixel;
+  SensorLevels levels;
+  GuidePlaces guide;
+  Strip strip;
+  bool setup_on_device;
+};
+
+// A multiprocessor runs one block, of as many threads as leave each enough registers.
+template <class Reader, class Shader, class Writer, int kThreads>
+__global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Writer> params,
+                                                     const DeviceState* state) {
+  static_assert(Reader::kWidth == Writer::kWidth);
+  __shared__ typename Writer::Shared shared;
+  const auto& target = Writer::prepare(params.target, shared);
+  const FrameWalk<Reader::kWidth> walk(params.strip);
+  const auto prefetch = [&](Point at) {
+    if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
+  };
+  prefetch(walk.first());
+  lanes::Tables tables = await_tables<kThreads>(Shader::known(params.pixel.steps), *state);
+  if (!params.setup_on_device) tables.levels = params.levels;
+  const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
+
+  walk.each([&](int x, int y) {
+    Reader reader(params.source, params.pixel.decode, tables.levels, x, y);
+    prefetch(walk.after({x, y}));
+    Writer writer(target, shared, x, y);
+    [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
+#pragma unroll kUnrolledRows
+    for (int row = 0; row < 2; ++row) {
+      if (!Reader::kIsAligned && y + row == params.strip.height) break;
+      ThreadRun<Reader::kWidth> run(reader.row(row), params.guide, state->guide, x, y + row);
+      lanes::shade(run, steps, params.pixel, tables);
+      writer.write_row(row, run.colors());
+    }
+  });
+}
+
+struct Remap {
+  const Queue& queue;
+  const FramePlan& plan;
+  const FieldPlan& field;
+  const DeviceState* state;
+  Strip strip;
+
+  // False if one of the three does not fit.
+  template <class Reader, class Shader, class Writer, int kThreads = 512>
+  bool launch_with() const {
+    const bool cells_fit = !plan.pixel.render.local_contrast || plan.sample_grid.across.cell_pixels() >= Reader::kWidth;
+    if (!Shader::fits(plan.pixel.steps) || !Reader::fits(field.source) || !Writer::fits(field, plan.pixel) || !cells_fit) {
+      return false;
+    }
+    RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
+                                       {field, plan.pixel.encode},
+                                       plan.pixel,
+                                       plan.setup.levels,
+                                       {plan.sample_grid, field},
+                                       strip,
+                                       plan.finds_setup()};
+    params.pixel.decode = Reader::adapted(params.pixel.decode, field.source);
+    launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
+           kThreads, params, state);
+    return true;
+  }
+
+  // For a strip of whole vectors. Each is false if none of its kernels fits.
+  bool launch_420() const;
+  bool launch_vectors() const;
+};
+
+}  // namespace tonemap::cuda

@@ -1,0 +1,100 @@
+#include "tests/bench/reel.h"
+
+#include <future>
+
+#include "cuda/engine.h"
+#include "tests/bench/floor.h"
+
+namespace bench {
+namespace {
+
+namespace cuda = tonemap::cuda;
+
+Video on_device(Video video) {
+  video.on_device = true;
+  return video;
+}
+
+test::Layout pitched(const Video& video) {
+  constexpr int kPitchBytes = 512;
+  const tonemap::PixelFormat& format = *tonemap::find_pixel_format(video.format);
+  test::Layout layout(video);
+  layout.size_bytes = 0;
+  for (int plane = 0; plane < format.plane_count(); ++plane) {
+    layout.offsets.at(plane) = layout.size_bytes;
+    layout.strides.at(plane) = tonemap::round_up(layout.strides.at(plane), kPitchBytes);
+    layout.size_bytes += static_cast<gsize>(layout.strides.at(plane)) * format.rows(plane, video.height);
+  }
+  return layout;
+}
+
+// Curves that change nothing, and matrices that read the samples as BT.2020 Y'CbCr, so that the photo stays one.
+tonemap::DolbyMetadata plain_dolby() {
+  const tonemap::DolbyCurve curve{.piece_count = 2, .pivots = {0, 0.5, 1}};
+  tonemap::DolbyMetadata metadata{
+      .curves = {curve, curve, curve},
+      .color = {.offset = {0, 0.5, 0.5},
+                .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
+                .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
+  for (int component = 0; component < 3; ++component) {
+    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) piece.coefficients.at(1 << component)[0] = 1;
+  }
+  return metadata;
+}
+
+}  // namespace
+
+Reel::Reel(const Video& input, const Video& output, Content content)
+    : input_(on_device(input)), output_(on_device(output)), dolby_(plain_dolby()) {
+  std::array<std::future<Bytes>, kRotatedFrames> frames;
+  for (int index = 0; index < kRotatedFrames; ++index) {
+    frames.at(index) = std::async([&, index] { return make_frame(input, pitched(input), content, index); });
+  }
+  for (int index = 0; index < kRotatedFrames; ++index) {
+    const Bytes bytes = frames.at(index).get();
+    inputs_.at(index) = cuda::allocate_device<std::uint8_t>(bytes.size());
+    outputs_.at(index) = cuda::allocate_device<std::uint8_t>(pitched(output).size_bytes);
+    cuda::check(cudaMemcpy(inputs_.at(index).get(), bytes.data(), bytes.size(), cudaMemcpyDefault), "upload");
+    tonemap::FrameJob& job = jobs_.at(index);
+    job = {.input = test::frame_at(inputs_.at(index).get(), pitched(input), true),
+           .output = test::frame_at(outputs_.at(index).get(), pitched(output), true),
+           .elapsed_seconds = 1.0 / 30,
+           .stream = stream_.get()};
+    if (input.is_dolby) job.dolby = &dolby_;
+  }
+}
+
+double Reel::floor() const {
+  const std::size_t input_bytes = test::Layout(input_).size_bytes;
+  const std::size_t output_bytes = test::Layout(output_).size_bytes;
+  return other([&](const tonemap::Frame& input, const tonemap::Frame& output, cudaStream_t stream) {
+    launch_floor(input.planes[0], input_bytes, output.planes[0], output_bytes, stream);
+  });
+}
+
+double Reel::engine(const tonemap::Settings& settings) const { return time_engine(settings, false); }
+
+double Reel::latency(const tonemap::Settings& settings) const { return time_engine(settings, true); }
+
+double Reel::other(const Launch& launch) const {
+  return time([&](const tonemap::FrameJob& job) { launch(job.input, job.output, stream_.get()); });
+}
+
+double Reel::time(const std::function<void(const tonemap::FrameJob&)>& launch) const {
+  return time_frames(400, [&](int frames) {
+    for (int frame = 0; frame < frames; ++frame) launch(jobs_.at(frame % kRotatedFrames));
+    cuda::wait(stream_.get());
+  });
+}
+
+double Reel::time_engine(const tonemap::Settings& settings, bool waits) const {
+  const auto engine = cuda::make_engine(config_of(input_, output_));
+  return time([&](const tonemap::FrameJob& job) {
+    engine->process(job, settings);
+    if (waits) cuda::check(cudaStreamSynchronize(stream_.get()), "finish a frame");
+    while (engine->take_report(false) != nullptr) {
+    }
+  });
+}
+
+}  // namespace bench
