@@ -38,7 +38,10 @@ template <class Reader, class Take>
 __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const DeviceState& state,
                                               const Line* transfer, Take take) {
   const SensorLevels levels = params.setup_on_device ? state.setup.levels : params.levels;
-  FrameWalk<Reader::kWidth>(params.strip).each([&](int x, int y) {
+  const FrameWalk<Reader::kWidth> walk(params.strip);
+  for (Point at = walk.first(); walk.holds(at); at = walk.after(at)) {
+    const int x = at.x;
+    const int y = at.y;
     Reader reader(params.source, params.decode, levels, x, y);
     const auto take_row = [&](int row) {
       const auto stops = stops_of<Reader::kIsAligned>(params.decode, levels, transfer, reader.row(row));
@@ -52,7 +55,7 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows
     for (int row = 0; row < 2; ++row) take_row(row);
-  });
+  }
 }
 
 template <class Reader, EqualizePass kPass>

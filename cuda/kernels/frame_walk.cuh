@@ -34,13 +34,7 @@ class FrameWalk {
     return x < end_.x ? Point{x, at.y + step_.y} : Point{x - width_, at.y + step_.y + 2};
   }
 
-  // Calls `visit(x, y)` for each.
-  template <class Visit>
-  __device__ __forceinline__ void each(Visit visit) const {
-    for (Point at = first_; holds(at); at = after(at)) visit(at.x, at.y);
-  }
-
- private:
+  private:
   __device__ __forceinline__ Point place_of(int block) const {
     return {block * kWidth % width_, block * kWidth / width_ * 2};
   }

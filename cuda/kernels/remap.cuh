@@ -34,9 +34,10 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
   if (!params.setup_on_device) tables.levels = params.levels;
   const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
 
-  walk.each([&](int x, int y) {
+  for (Point at = walk.first(); walk.holds(at); at = walk.after(at)) {
+    const auto [x, y] = at;
     Reader reader(params.source, params.pixel.decode, tables.levels, x, y);
-    prefetch(walk.after({x, y}));
+    prefetch(walk.after(at));
     Writer writer(target, shared, x, y);
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows
@@ -46,7 +47,7 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
       lanes::shade(run, steps, params.pixel, tables);
       writer.write_row(row, run.colors());
     }
-  });
+  }
 }
 
 struct Remap {

@@ -2,7 +2,7 @@
 // spares the staging and the barriers of the general filter.
 #include <algorithm>
 
-#include "cuda/io/aligned_writer.cuh"
+#include "cuda/io/aligned_codes.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace tonemap::cuda {
@@ -15,10 +15,16 @@ constexpr int kStripRows = 8;
 
 using Row = Floats<kWidth>;
 
+using WideRow = Floats<kWidth + (2 * kRadius)>;
+
+// With three planes, the target is RGB in four bytes, whose fourth is there already.
 struct SharpenParams {
-  Component source;
+  Component source;  // all planes have its size and its codes
+  std::array<AlignedPlane, 3> planes;
+  Weights luma;
   AlignedPlane target;
   AlignedSamples samples;
+  unsigned order;  // a selector, from R, G, B and the old pixel to the new one
   std::array<float, kRadius + 1> across;
   std::array<float, kRadius + 1> down;
   float amount;
@@ -26,20 +32,54 @@ struct SharpenParams {
 };
 
 // Codes above black, from kRadius before `x` to as many after the run. The frame's edge repeats.
-__device__ __forceinline__ Floats<kWidth + (2 * kRadius)> read_row(const SharpenParams& params, int x, int y) {
-  const auto* own = AlignedPlane(params.source).at<const uint4>(2 * x, std::clamp(y, 0, params.source.height - 1));
+__device__ __forceinline__ WideRow read_row(const SharpenParams& params, int plane, int x, int y) {
+  const auto* own = params.planes[plane].at<const uint4>(2 * x, std::clamp(y, 0, params.source.height - 1));
   const uint4 middle = *own;
   const unsigned first = __byte_perm(middle.x, 0, 0x1010);
   const unsigned last = __byte_perm(middle.w, 0, 0x3232);
   const uint2 before = x > 0 ? reinterpret_cast<const uint2*>(own)[-1] : uint2{first, first};
   const uint2 after = x + kWidth < params.source.width ? reinterpret_cast<const uint2*>(own)[2] : uint2{last, last};
   const std::array words{before.x, before.y, middle.x, middle.y, middle.z, middle.w, after.x, after.y};
-  return Floats<kWidth + (2 * kRadius)>::of([&](int lane) {
+  return WideRow::of([&](int lane) {
     return biased_sample<std::uint16_t>(words.data(), lane + 4 - kRadius, params.bias) -
            (kIntegerBias + params.source.zero_code);
   });
 }
 
+template <int kPlanes>
+__device__ __forceinline__ WideRow read_luma(const SharpenParams& params, int x, int y) {
+  if (kPlanes == 1) return read_row(params, 0, x, y);
+  return lanes::weigh(params.luma, lanes::Triple<WideRow>{read_row(params, 0, x, y), read_row(params, 1, x, y), read_row(params, 2, x, y)});
+}
+
+template <int kPlanes>
+__device__ __forceinline__ void write_row(const SharpenParams& params, const Row& blurred, const Row& offsets, int x, int y) {
+  const auto own = [&](int plane) {
+    const WideRow wide = read_row(params, plane, x, y);
+    return Row::of([&](int lane) { return wide[lane + kRadius]; });
+  };
+  const Pixels<kWidth> planes = kPlanes == 1 ? lanes::grey(own(0)) : Pixels<kWidth>{own(0), own(1), own(2)};
+  const Row luma = kPlanes == 1 ? planes.first : lanes::weigh(params.luma, planes);
+  const Row scale(params.source.value_per_code);
+  const Row change = (luma - blurred) * (scale * Row(params.amount));
+  const auto sharpened = [&](const Row& plane) {
+    const Row codes = mul_add(lanes::sharpened(plane * scale, change), Row(params.samples.weights[0]), offsets);
+    return minimum(maximum(codes, Row(AlignedSamples::kByteBias)), Row(params.samples.top));
+  };
+  if (kPlanes == 1) {
+    store_codes(params.samples, params.target, x, y, sharpened(planes.first));
+    return;
+  }
+  const Pixels<kWidth> rgb{sharpened(planes.first), sharpened(planes.second), sharpened(planes.third)};
+  auto quads = params.target.load<Packed<4 * kWidth>>(4 * x, y);
+#pragma unroll
+  for (int lane = 0; lane < kWidth; ++lane) {
+    quads.words[lane] = __byte_perm(pack_byte_codes(rgb.first[lane], rgb.second[lane], rgb.third[lane], 0), quads.words[lane], params.order);
+  }
+  params.target.store(4 * x, y, quads);
+}
+
+template <int kPlanes>
 __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTANT SharpenParams params) {
   __shared__ AlignedOffsets offsets;
   offsets.fill(params.samples, params.samples);
@@ -53,7 +93,7 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
   std::array<Row, (2 * kRadius) + 1> sums{};  // the first is that of the row kRadius above the one just read
 #pragma unroll 2
   for (int y = top - kRadius; y < top + kStripRows + kRadius; ++y) {
-    const auto codes = read_row(params, x, y);
+    const WideRow codes = read_luma<kPlanes>(params, x, y);
     const Row blurred = Row::of([&](int lane) {
       float total = codes[lane + kRadius] * params.across[0];
 #pragma unroll
@@ -69,13 +109,7 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
     }
     const int done = y - kRadius;
     if (done < top || done >= params.source.height) continue;
-    const auto centre = read_row(params, x, done);
-    const Row own = Row::of([&](int lane) { return centre[lane + kRadius]; });
-    const Row scale(params.source.value_per_code);
-    const Row values = lanes::sharpened(own * scale, (own - sums[0]) * (scale * Row(params.amount)));
-    const Row codes_out = mul_add(values, Row(params.samples.weights[0]), offsets.run<kWidth>(false, x, done));
-    store_codes(params.samples, params.target, x, done,
-                minimum(maximum(codes_out, Row(AlignedSamples::kByteBias)), Row(params.samples.top)));
+    write_row<kPlanes>(params, sums[0], offsets.run<kWidth>(false, x, done), x, done);
   }
 }
 
@@ -84,16 +118,26 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
 bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const Component& source = pass.sources[0];
   const Component& target = pass.targets[0];
-  const bool usual = pass.kind == FilterKind::kSharpen && pass.source_count == 1 && pass.border == Border::kReplicate &&
+  const bool usual = pass.kind == FilterKind::kSharpen && pass.border == Border::kReplicate &&
                      pass.inverse_threshold == 0 && pass.across.radius <= kRadius;
-  const bool fits = target.storage == Storage::kU8 && target.step == 1 && target.width % kWidth == 0 &&
+  const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) && target.width % kWidth == 0 &&
                     has_aligned_rows(target);
   if (!usual || !fits) return false;
-  SharpenParams params{source,      AlignedPlane(target), AlignedSamples(target, {1, 0, 0}), {}, {},
-                       pass.amount, kIntegerBias};
+  SharpenParams params{.source = source,
+                       .planes = {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
+                       .luma = pass.luma,
+                       .target = AlignedPlane(target),
+                       .samples = AlignedSamples(target, {1, 0, 0}),
+                       .order = 0x7654,
+                       .amount = pass.amount,
+                       .bias = kIntegerBias};
+  for (int channel = 0; channel < pass.target_count; ++channel) {
+    const int place_bits = 4 * pass.targets.at(channel).offset;
+    params.order = (params.order & ~(0xFU << place_bits)) | (static_cast<unsigned>(channel) << place_bits);
+  }
   std::copy_n(pass.across.weights.begin(), kRadius + 1, params.across.begin());
   std::copy_n(pass.down.weights.begin(), kRadius + 1, params.down.begin());
-  launch(queue, "sharpen", sharpen, ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads),
+  launch(queue, "sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>, ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads),
          kThreads, params);
   return true;
 }
