@@ -81,13 +81,7 @@ class CpuEngine final : public Engine {
                       sensor_, plan.setup, scene_scratch_);
   }
 
-  void count_chroma(const FramePlan& plan) {
-    const int columns = plan.sample_grid.across.cells;
-    for (int cell = 0; cell < columns * plan.sample_grid.down.cells; ++cell) {
-      add_cell_chroma(plan.input, plan.pixel.decode, plan.setup.levels, plan.sample_grid, cell % columns, cell / columns, chroma_,
-                      [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-    }
-  }
+  void count_chroma(const FramePlan& plan) { cpu::count_chroma(plan, chroma_); }
 
   void find_gains(FramePlan& plan) {
     tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, chroma_, sensor_, plan.setup);
@@ -148,8 +142,13 @@ class CpuEngine final : public Engine {
 
   void report(const FramePlan& plan) {
     plan.start_report(report_);
-    pool_.run(inspection_tasks(plan.inspect),
-              [&](int task, int) { inspect_frame(team_, plan.inspect, plan.setup.levels, transfer(), task, report_); });
+    pool_.run(1 + kSharpnessBands, [&](int task, int) {
+      if (task == 0) {
+        read_probes(plan.inspect, plan.setup.levels, transfer(), report_);
+      } else {
+        measure_sharpness(team_, plan.inspect, task - 1, report_.sharpness_shares.at(task - 1));
+      }
+    });
     has_report_ = true;
   }
 

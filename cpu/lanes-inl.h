@@ -20,6 +20,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 
+#define TONEMAP_LANE_LAMBDA HWY_ATTR __attribute__((always_inline))
+
 namespace hn = hwy::HWY_NAMESPACE;
 using FloatTag = hn::ScalableTag<float>;
 using IntTag = hn::RebindToSigned<FloatTag>;
@@ -84,37 +86,48 @@ HWY_INLINE Floats interpolate(const Line* table, Floats position) {
   const Line& line = table[hn::GetLane(truncated(position * Floats(kLastNode)))];
   return saturated_mul_add(Floats(line.slope), position, Floats(line.intercept));
 }
+HWY_INLINE Floats pick_node(const float* table, Floats position) { return pick(table, position * Floats(kLastNode)); }
 #else
-// For every fourth key, a block of 128 bits that starts with its line.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_lines(Tag tag, const Line* table, const float* keys) {
+// For every fourth key, a block of 128 bits that starts with its entry.
+template <class Tag, class Entry>
+HWY_INLINE hn::Vec<Tag> load_entries(Tag tag, const Entry* table, const float* keys) {
   constexpr std::size_t kCount = hn::MaxLanes(Tag());
   if constexpr (kCount == 4) {
-    return hn::LoadU(tag, &table[load_word<std::uint16_t>(reinterpret_cast<const std::uint8_t*>(keys) + 1)].intercept);
+    const Entry* entry = table + load_word<std::uint16_t>(reinterpret_cast<const std::uint8_t*>(keys) + 1);
+    return hn::LoadU(tag, reinterpret_cast<const float*>(entry));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_lines(half, table, keys + (kCount / 2)), load_lines(half, table, keys));
+    return hn::Combine(tag, load_entries(half, table, keys + (kCount / 2)), load_entries(half, table, keys));
   }
 }
 
-// Plain loads of whole lines are several times as quick as gathers.
-HWY_INLINE Floats interpolate(const Line* table, Floats position) {
+// The first two floats at each lane's node. Plain loads are several times as quick as gathers.
+template <class Entry>
+HWY_INLINE std::array<Floats, 2> load_nodes(const Entry* table, Floats position) {
   // A float of 2^15 plus a place in the table has the node in its two middle bytes, so it needs no conversion. It stops
-  // just short of the last node, as a line is loaded together with the next.
+  // just short of the last node, as an entry is loaded together with what follows.
   alignas(64) std::array<float, kLanes> keys;  // NOLINT(*-member-init)
   store(mul_add(position, Floats(kLastNode - 0x1p-8F), Floats(0x1p15F)), keys.data());
   asm("" : "+m"(keys));  // or the compiler would take the vector apart in registers, which is slower
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> pairs;
-  // In each block, two intercepts and then two slopes.
-  const auto two_lines = [&](const float* first) HWY_ATTR {
-    return hn::BitCast(pairs, hn::InterleaveLower(tag, load_lines(tag, table, first), load_lines(tag, table, first + 1)));
+  const auto two_entries = [&](const float* first) TONEMAP_LANE_LAMBDA {
+    return hn::BitCast(pairs,
+                       hn::InterleaveLower(tag, load_entries(tag, table, first), load_entries(tag, table, first + 1)));
   };
-  const auto low = two_lines(keys.data());
-  const auto high = two_lines(keys.data() + 2);
-  return saturated_mul_add(Floats(hn::BitCast(tag, hn::InterleaveUpper(pairs, low, high))), position,
-                           Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, low, high))));
+  const auto low = two_entries(keys.data());
+  const auto high = two_entries(keys.data() + 2);
+  return {Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, low, high))),
+          Floats(hn::BitCast(tag, hn::InterleaveUpper(pairs, low, high)))};
 }
+
+HWY_INLINE Floats interpolate(const Line* table, Floats position) {
+  const auto [intercept, slope] = load_nodes(table, position);
+  return saturated_mul_add(slope, position, intercept);
+}
+
+// The table has kSpareNodes after its last.
+HWY_INLINE Floats pick_node(const float* table, Floats position) { return load_nodes(table, position)[0]; }
 #endif
 
 // Defined with the per-pixel maths.
@@ -159,7 +172,6 @@ HWY_INLINE Floats raise(Floats base, float exponent) {
 }
 
 #define TONEMAP_LANE_FUNCTION HWY_INLINE
-#define TONEMAP_LANE_LAMBDA HWY_ATTR
 #include "core/pixel/pixel_math-inl.h"
 #undef TONEMAP_LANE_FUNCTION
 #undef TONEMAP_LANE_LAMBDA

@@ -5,53 +5,13 @@
 #define HWY_TARGET_INCLUDE "cpu/measure.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
-#include "cpu/mosaic-inl.h"
+#include "cpu/gather-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
 static_assert(kCellPitch * kCellSamples <= kRunPixels, "a row of samples is one run");
-
-using Columns = std::array<int, kRunPixels>;
-
-template <class Word>
-void gather_words(const Component& component, int y, int ahead_rows, const Columns& columns, int shift_x, int count,
-                  float* values) {
-  const std::uint8_t* first = component.address(0, y);
-  const std::ptrdiff_t step = component.step;
-  std::array<std::int32_t, kRunPixels> words;  // NOLINT(*-member-init): filled as far as it is read
-  const std::ptrdiff_t ahead_bytes = prefetch_distance_bytes(component, y, ahead_rows);
-  for (int index = 0; index < count; index += kLanes) {
-    hwy::Prefetch(first + ((columns[index] >> shift_x) * step) + ahead_bytes);
-    for (int lane = index; lane < index + kLanes; ++lane) {
-      words[lane] = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
-    }
-  }
-  for (int index = 0; index < count; index += kLanes) {
-    const Ints codes = hn::And(hn::ShiftRightSame(hn::LoadU(IntTag(), &words[index]), component.shift_bits),
-                               ints(static_cast<std::int32_t>(component.max_code)));
-    store((to_floats(codes) - Floats(component.zero_code)) * Floats(component.value_per_code), values + index);
-  }
-}
-
-// read_pixel() for many columns, with the common layouts hoisted out of the loop. It prefetches `ahead_rows` down.
-void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count, RunBuffers& runs) {
-  const Storage storage = picture.components[0].storage;
-  if (picture.color_components() == 1 || (storage != Storage::kU8 && storage != Storage::kU16)) {
-    for (int index = 0; index < count; ++index) {
-      const Pixel pixel = read_pixel(picture, columns[index], y);
-      for (int channel = 0; channel < 3; ++channel) *runs.components[channel].at(index) = pixel[channel];
-    }
-    return;
-  }
-  const auto gather = storage == Storage::kU8 ? gather_words<std::uint8_t> : gather_words<std::uint16_t>;
-  for (int channel = 0; channel < 3; ++channel) {
-    gather(picture.components[channel], channel == 0 ? y : picture.chroma_row(y),
-           ahead_rows >> (channel == 0 ? 0 : picture.chroma_shift_y), columns,
-           channel == 0 ? 0 : picture.chroma_shift_x, count, runs.components[channel].at(0));
-  }
-}
 
 // One row of cells. A sample that does not exist, or cannot be measured, has a negative level.
 class CellRow {
@@ -212,9 +172,27 @@ void count_samples(const FramePlan& plan, CountHistogram& histogram) {
       if (x < 0 || y < 0) continue;
       const Pixel values = read_pixel(plan.input, x, y);
       const std::uint32_t count = count_of(plan.sensor.is_mosaic ? std::ranges::min(values) : values[0]);
-      ++histogram.counts[count];
+      ++histogram.at(count);
       ++histogram.chunks[count / kCountsPerChunk];
     }
+  }
+}
+
+void count_chroma(const FramePlan& plan, ChromaHistogram& histogram) {
+  const SampleGrid& sample_grid = plan.sample_grid;
+  for (int index = 0; index < sample_grid.across.cells * sample_grid.down.cells; ++index) {
+    const Point cell{index % sample_grid.across.cells, index / sample_grid.across.cells};
+    if (!sample_grid.is_metered(cell.x, cell.y)) continue;
+    CellColor color;
+    for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
+      const int sample_y = (cell.y * kCellSamples) + (sample / kCellSamples);
+      const auto [x, y] =
+          sample_grid.pixel((cell.x * kCellSamples) + (sample % kCellSamples), sample_y, sample_grid.jitter(sample_y));
+      if (x < 0 || y < 0) continue;
+      const auto [red, green, blue] = unbalanced_light(plan.input, plan.pixel.decode, plan.setup.levels, x, y);
+      color.add(red, green, blue);
+    }
+    add_cell_chroma(color, histogram, [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
   }
 }
 

@@ -6,7 +6,7 @@ highway_dep = declare_dependency(
 
 cpu_lib = static_library(
   'tonemap-cpu',
-  'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'remap.cpp',
+  'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'probes.cpp', 'remap.cpp',
   cpp_args: '-fno-math-errno',
   dependencies: [core_dep, highway_dep],
   gnu_symbol_visibility: 'inlineshidden',

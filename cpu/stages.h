@@ -16,6 +16,8 @@ struct Rows {
 };
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram);
+void count_chroma(const FramePlan& plan, ChromaHistogram& histogram);
+void read_probes(const InspectParams& params, const SensorLevels& levels, const Line* transfer, Report& report);
 
 void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
                       Measurements& measured, CellGrid& cells);

@@ -38,7 +38,7 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/host_link.cpp', 'runtime/resources.cpp',
-  nvcc_objects.process('kernels/copy.cu', 'runtime/device.cu', 'kernels/equalize.cu', 'kernels/convolution.cu', 'kernels/inspect.cu', 'kernels/measure.cu', 'kernels/remap.cu', 'kernels/remap_420.cu', 'kernels/remap_vectors.cu',
+  nvcc_objects.process('kernels/copy.cu', 'runtime/device.cu', 'kernels/equalize.cu', 'kernels/convolution.cu', 'kernels/inspect.cu', 'kernels/measure.cu', 'kernels/remap.cu', 'kernels/remap_cameras.cu', 'kernels/sensor_samples.cu', 'kernels/remap_420.cu', 'kernels/remap_vectors.cu',
   'kernels/scene.cu', 'kernels/sensor.cu', 'kernels/sharpen.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',

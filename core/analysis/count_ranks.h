@@ -25,23 +25,34 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
   const std::uint32_t samples = scratch.cumulative[kNodes - 1];
   const std::uint32_t strays = stray_samples(samples, 1000);
   const std::uint32_t rare = stray_samples(samples, 100);
-  const std::array ranks{
+  constexpr int kRanks = 7;
+  const std::array<std::uint32_t, kRanks> ranks{
       strays + 1,     rare + 1,        (samples / 10) + 1, (samples + 1) / 2, samples - (samples / 4),
       samples - rare, samples - strays};
+  // First the chunk of each rank, and then its count, from one scan of all those chunks.
   NodeValues& found = scratch.first;
+  float* ranks_in_chunk = &found[kRanks];
+  float* chunk_starts = ranks_in_chunk + kRanks;
   team.each(kNodes, [&](int chunk) {
     const std::uint32_t before = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];
-    TONEMAP_NO_UNROLL
-    for (std::size_t index = 0; index < ranks.size(); ++index) {
+    for (int index = 0; index < kRanks; ++index) {
       if (before >= ranks[index] || scratch.cumulative[chunk] < ranks[index]) continue;
-      std::uint32_t seen = before;
-      int count = chunk * kCountsPerChunk;
-      for (int step = 0; step < kCountsPerChunk; ++step) {
-        seen += histogram.counts[(chunk * kCountsPerChunk) + step];
-        count += seen < ranks[index] ? 1 : 0;
-      }
-      found[index] = static_cast<float>(count);
+      ranks_in_chunk[index] = static_cast<float>(ranks[index] - before);
+      chunk_starts[index] = static_cast<float>(chunk * kCountsPerChunk);
     }
+  });
+  const auto count_at = [&](int place) {
+    return static_cast<int>(chunk_starts[place / kCountsPerChunk]) + (place % kCountsPerChunk);
+  };
+  NodeValues& seen = scratch.second;  // exact, as there are fewer than 2^24 samples in all
+  team.scan(
+      kRanks * kCountsPerChunk, seen.data(),
+      [&](int place) { return static_cast<float>(histogram.at(count_at(place))); }, std::plus<>{});
+  team.each(kRanks * kCountsPerChunk, [&](int place) {
+    const auto seen_before = [&](int at) { return at == 0 ? 0 : seen[at - 1]; };
+    const int index = place / kCountsPerChunk;
+    const float rank = seen_before(index * kCountsPerChunk) + ranks_in_chunk[index];
+    if (seen_before(place) < rank && seen[place] >= rank) found[index] = static_cast<float>(count_at(place));
   });
 
   // The step is the lowest bit that ever differs, among the counts next to three of those.
@@ -52,7 +63,7 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
   const float inverse_step = team.largest(3 * kWindow, [&](int index) {
     const int count = std::clamp(starts[index / kWindow] + (index % kWindow), low, high);
     const int distance = (count - low) | kCountsPerChunk;
-    return histogram.counts[count] == 0 ? 0 : 1 / static_cast<float>(distance & -distance);
+    return histogram.at(count) == 0 ? 0 : 1 / static_cast<float>(distance & -distance);
   });
   const auto level = [&](int index) { return found[index] / kFullScaleCounts; };
   return {level(0), level(1), level(2), level(3),
@@ -64,7 +75,7 @@ TONEMAP_SHARED void clear_counts(Team& team, CountHistogram& histogram) {
   team.each(kNodes, [&](int chunk) {
     if (histogram.chunks[chunk] == 0) return;
     histogram.chunks[chunk] = 0;
-    for (int step = 0; step < kCountsPerChunk; ++step) histogram.counts[(chunk * kCountsPerChunk) + step] = 0;
+    histogram.counts[chunk] = {};
   });
 }
 

@@ -15,33 +15,39 @@ inline constexpr float kChromaBinStops = 5.0F / kChromaSide;
 using ChromaHistogram = std::array<std::uint32_t, std::size_t{kChromaSide} * kChromaSide>;
 
 // A pixel's light before white balance, and without the clipping that follows it.
-TONEMAP_SHARED lanes::Triple<float> unbalanced_light(const Picture& input, const DecodeParams& decode, const SensorLevels& levels, int x, int y) {
-  const Pixel values = read_pixel(input, x, y);
-  if (!decode.is_mosaic) return {values[0], values[1], values[2]};
-  return {lanes::above_black(decode, levels, values[0]), lanes::above_black(decode, levels, values[1]),
-          lanes::above_black(decode, levels, values[2])};
+template <class F>
+TONEMAP_SHARED lanes::Triple<F> unbalanced_light(const DecodeParams& decode, const SensorLevels& levels,
+                                                 const lanes::Triple<F>& values) {
+  if (!decode.is_mosaic) return values;
+  return {lanes::above_black(decode, levels, values.first), lanes::above_black(decode, levels, values.second),
+          lanes::above_black(decode, levels, values.third)};
 }
 
-// Enters the mean colour of a cell, weighed by its darkest channel, since a bright and pale surface is the likeliest to
-// be grey. `add(total, amount)` adds to a bin.
-template <class Add>
-TONEMAP_SHARED void add_cell_chroma(const Picture& input, const DecodeParams& decode, const SensorLevels& levels, const SampleGrid& sample_grid,
-                                    int cell_x, int cell_y, ChromaHistogram& histogram, Add add) {
-  constexpr float kUnitsPerLight = 65536;
-  if (!sample_grid.is_metered(cell_x, cell_y)) return;
+TONEMAP_SHARED lanes::Triple<float> unbalanced_light(const Picture& input, const DecodeParams& decode,
+                                                     const SensorLevels& levels, int x, int y) {
+  const Pixel values = read_pixel(input, x, y);
+  return unbalanced_light(decode, levels, lanes::Triple<float>{values[0], values[1], values[2]});
+}
+
+// The unbalanced light of a cell's samples.
+struct CellColor {
   lanes::Triple<float> total{};
   float samples = 0;
   float highest = 0;
-  for (int index = 0; index < kCellSamples * kCellSamples; ++index) {
-    const int sample_y = (cell_y * kCellSamples) + (index / kCellSamples);
-    const auto [x, y] =
-        sample_grid.pixel((cell_x * kCellSamples) + (index % kCellSamples), sample_y, sample_grid.jitter(sample_y));
-    const auto [red, green, blue] = unbalanced_light(input, decode, levels, std::max(x, 0), std::max(y, 0));
-    if (x < 0 || y < 0) continue;
+
+  TONEMAP_SHARED void add(float red, float green, float blue) {
     total = {total.first + red, total.second + green, total.third + blue};
     highest = std::max({highest, red, green, blue});
     samples += 1;
   }
+};
+
+// Enters the mean colour of a cell, weighed by its darkest channel, since a bright and pale surface is the likeliest to
+// be grey. `add(total, amount)` adds to a bin.
+template <class Add>
+TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, ChromaHistogram& histogram, Add add) {
+  constexpr float kUnitsPerLight = 65536;
+  const auto& [total, samples, highest] = cell;
   const float lowest = std::min({total.first, total.second, total.third}) / std::max(samples, 1.0F);
   const float weight =
       (lowest - tuning::kDarkestGrey) * (1 - ramp(highest, tuning::kBrightestGrey, kClippedShare)) * kUnitsPerLight;
@@ -100,8 +106,8 @@ TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogra
 }
 
 template <class Team>
-TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, const DecodeParams& decode, const SensorLevels& levels,
-                                           const SensorParams& sensor) {
+TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, const DecodeParams& decode,
+                                           const SensorLevels& levels, const SensorParams& sensor) {
   constexpr float kMostStops = 4;
   const Rect square = square_around(sensor.probe, sensor.probe_size_pixels, input.width(), input.height());
   const Sums<3> totals = team.sum(square.width * square.height, [&](int index) {
@@ -119,8 +125,9 @@ template <class Team>
 TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const SensorParams& sensor, const Picture& input,
                                const DecodeParams& decode, ChromaHistogram& histogram, SensorMemory& memory,
                                FrameSetup& setup) {
-  const GainEstimate own = sensor.balance == WhiteBalance::kProbe ? gains_of_probe(team, input, decode, setup.levels, sensor)
-                                                                  : estimate_gains(team, histogram);
+  const GainEstimate own = sensor.balance == WhiteBalance::kProbe
+                               ? gains_of_probe(team, input, decode, setup.levels, sensor)
+                               : estimate_gains(team, histogram);
   team.once([&] {
     const bool jumps = !memory.has_gains || sensor.rebalances;
     auto& [red_stops, blue_stops] = memory.gain_stops;

@@ -24,10 +24,10 @@ TONEMAP_LANE_FUNCTION F reshape_by_mmr(const DolbyCurve& curve, F own, const Tri
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> dolby_signal(const DolbyParams& params, const Triple<F>& values, bool may_have_mmr) {
-  const F scale(params.chroma_scale);
-  const Triple<F> samples = saturate_each(Triple<F>{values.first, values.second * scale, values.third * scale});
+  const Triple<F> samples = saturate_each(values);
   const auto reshape = [&](int component, F own) TONEMAP_LANE_LAMBDA {
-    if (may_have_mmr && params.has_mmr[component]) return reshape_by_mmr(params.tables->curves[component], own, samples);
+    if (may_have_mmr && params.has_mmr[component])
+      return reshape_by_mmr(params.tables->curves[component], own, samples);
     return interpolate(params.tables->lines[component].data(), own);
   };
   return clipped_transform(params.to_signal, params.signal_offset,

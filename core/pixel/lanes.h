@@ -66,7 +66,10 @@ TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
 // The entry at `index`, rounded down.
 TONEMAP_SHARED float pick(const float* table, float index) { return table[whole_part(index)]; }
 
-// The colour of such an entry in a colour table.
+// The entry of the node below `position`, which is from 0 to 1.
+TONEMAP_SHARED float pick_node(const float* table, float position) { return table[whole_part(position, kNodes - 1)]; }
+
+// The colour at `index` in a colour table.
 TONEMAP_SHARED std::array<float, 3> pick_three(const float* table, float index) {
 #ifdef __CUDA_ARCH__
   const float4 entry = __ldg(reinterpret_cast<const float4*>(table) + whole_part(index));

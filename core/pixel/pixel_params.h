@@ -51,7 +51,6 @@ struct SensorLevels {
 struct DolbyParams {
   const DolbyTables* tables;
   std::array<bool, 3> has_mmr;
-  float chroma_scale;  // 1, unless the reader leaves chroma in words
   std::array<Weights, 3> to_signal;
   Weights signal_offset;
   std::array<Weights, 3> to_rgb;

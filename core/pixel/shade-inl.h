@@ -73,7 +73,12 @@ TONEMAP_LANE_FUNCTION void find_luminance(Run& run, Steps steps, const RenderPar
 }
 
 template <class Run>
-TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const RenderParams& render, const Tables& tables) {
+TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
+  const RenderParams& render = params.render;
+  if (steps & step::kScaleLight) {
+    TONEMAP_EACH(p.color = scale_and_clip(p.light, sdr_light_gain(params, p.light, p.level, p.luminance), F(0.0F)));
+    return;
+  }
   TONEMAP_EACH(p.color = transform(render.to_output, p.light));
   if (steps & step::kDehaze) TONEMAP_EACH(remove_veil(tables.veil_level, p.color, p.level));
   if (steps & step::kRollOff) {
@@ -121,7 +126,7 @@ TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& param
     TONEMAP_EACH(p.luminance = sdr_light_gain(params, p.light, p.level, p.luminance));
     TONEMAP_EACH(p.color = scale_and_clip(p.signal, raise(p.luminance, render.inverse_gamma), F(0.0F)));
   } else {
-    find_color(run, steps, render, tables);
+    find_color(run, steps, params, tables);
     find_codes(run, steps, params);
   }
   if (steps & step::kPalette) TONEMAP_EACH(p.color = look_up_grey(params.palette, p.color.first));

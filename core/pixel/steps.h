@@ -39,21 +39,22 @@ inline constexpr Steps kLocal = 1U << 16U;
 inline constexpr Steps kDehaze = 1U << 17U;
 inline constexpr Steps kRollOff = 1U << 18U;
 inline constexpr Steps kSdrColor = 1U << 19U;
-inline constexpr Steps kScaleCodes = 1U << 20U;  // between equal pure gammas, a gain in light is a gain on the codes
-inline constexpr Steps kEqualize = 1U << 21U;
-inline constexpr Steps kClip = 1U << 22U;
+inline constexpr Steps kScaleLight = 1U << 20U;  // kSdrColor, within one gamut
+inline constexpr Steps kScaleCodes = 1U << 21U;  // between equal pure gammas, a gain in light is a gain on the codes
+inline constexpr Steps kEqualize = 1U << 22U;
+inline constexpr Steps kClip = 1U << 23U;
 
 // To code values.
-inline constexpr Steps kToGamma = 1U << 23U;
-inline constexpr Steps kToSrgb = 1U << 24U;
-inline constexpr Steps kToPq = 1U << 25U;
-inline constexpr Steps kToHlg = 1U << 26U;
+inline constexpr Steps kToGamma = 1U << 24U;
+inline constexpr Steps kToSrgb = 1U << 25U;
+inline constexpr Steps kToPq = 1U << 26U;
+inline constexpr Steps kToHlg = 1U << 27U;
 inline constexpr Steps kAnyEncoding = kToGamma | kToSrgb | kToPq | kToHlg;
 
 // Grading: a palette or a 3D table alone, or else all of grade().
-inline constexpr Steps kPalette = 1U << 27U;
-inline constexpr Steps kCube = 1U << 28U;
-inline constexpr Steps kGrade = 1U << 29U;
+inline constexpr Steps kPalette = 1U << 28U;
+inline constexpr Steps kCube = 1U << 29U;
+inline constexpr Steps kGrade = 1U << 30U;
 
 }  // namespace step
 

@@ -41,10 +41,11 @@ struct Guide {
 // Multiplies the odds of the output luminance, so that black and white stay where they are.
 template <class F>
 TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
-  // A cubic that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
+  // A smooth step that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
   constexpr float kReachStops = tuning::kDetailReachStops;
-  const F detail = minimum(maximum(detail_stops, F(-kReachStops)), F(kReachStops));
-  const F limited = mul_add(detail * detail * F(-1 / (3 * kReachStops * kReachStops)), detail, detail);
+  constexpr float kMostStops = 2 * kReachStops / 3;
+  const F share = saturated_mul_add(detail_stops, F(1 / (2 * kReachStops)), F(0.5F));
+  const F limited = mul_add(share * share, mul_add(share, F(-4 * kMostStops), F(6 * kMostStops)), F(-kMostStops));
   const F raised = luminance * exp_2(limited * gain);
   return raised * reciprocal(raised + (F(1.0F) - luminance));
 }
@@ -67,6 +68,6 @@ template <class F>
 TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tables, F level, F position, F luminance,
                                    const Guide<F>& guide) {
   const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
-  const F raised = add_local_contrast(luminance, detail_stops, pick(tables.detail, position * F(kLastNode)));
+  const F raised = add_local_contrast(luminance, detail_stops, pick_node(tables.detail, position));
   return minimum(raised, maximum(level * F(params.gain_limit), luminance));
 }

@@ -23,7 +23,6 @@ double reshaped(const DolbyCurve& curve, int component, int node) {
 DolbyParams plan_dolby(const DolbyMetadata& metadata) {
   const auto& [curves, color] = metadata;
   return {.has_mmr = {curves[0].has_mmr, curves[1].has_mmr, curves[2].has_mmr},
-          .chroma_scale = 1,
           .to_signal = narrowed(color.to_signal),
           .signal_offset = narrowed(color.to_signal * color.offset, -1),
           .to_rgb = narrowed(kLmsToRec2020 * color.to_lms)};

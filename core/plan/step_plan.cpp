@@ -58,13 +58,14 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   steps |= grading_steps(plan, settings, is_grey);
   // grade() needs the light of all three channels.
   if (is_grey && !(steps & kGrade)) return kGrey | (steps & ~(kFromYuv | kRollOff | kSdrColor | kToGamma));
-  // Under `adaptive`, black stays black, so no pixel needs more than a gain.
-  const bool same_gamma = from.transfer == Transfer::kGamma && to.transfer == Transfer::kGamma &&
-                          from.gamma == to.gamma && from.primaries == to.primaries;
-  if (is_plain && same_gamma && plan.scene.method == Method::kAdaptive) {
-    return kScaleCodes | (steps & ~(kSdrColor | kToGamma));
-  }
-  return steps;
+  // Under `adaptive`, black stays black, so within one gamut no pixel needs more than a gain.
+  const bool needs_only_gain =
+      keeps_colors(settings) && (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&
+      plan.scene.method == Method::kAdaptive && from.primaries == to.primaries && !pixel.render.promotes;
+  if (!needs_only_gain) return steps;
+  const bool same_gamma =
+      from.transfer == Transfer::kGamma && to.transfer == Transfer::kGamma && from.gamma == to.gamma;
+  return same_gamma ? kScaleCodes | (steps & ~(kSdrColor | kToGamma)) : kScaleLight | (steps & ~kSdrColor);
 }
 
 }  // namespace tonemap

@@ -21,14 +21,27 @@ struct InspectParams {
   ProbePoints probes;
 };
 
-// The mean over a square, clipped to the frame. All zeros if its centre is outside.
+// Clipped to the frame, and empty if its centre is outside.
+TONEMAP_SHARED Rect probe_square(const InspectParams& params, int probe) {
+  return square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
+                       params.output.height());
+}
+
+inline constexpr int kProbeParts = 4;  // the output's R'G'B' and the input's level
+
+template <class Total>
+TONEMAP_SHARED ProbeReading reading_of(const std::array<Total, kProbeParts>& totals, const Rect& square) {
+  const auto mean = [&](int part) {
+    return static_cast<float>(totals[part] / static_cast<Total>(std::max(square.width * square.height, 1)));
+  };
+  return {{mean(0), mean(1), mean(2)}, mean(3)};
+}
+
 template <class Team>
 TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const SensorLevels& levels,
                                const Line* transfer, int probe, ProbeReading& reading) {
-  const Rect square = square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
-                                    params.output.height());
-  const int pixels = square.width * square.height;
-  const Sums<4> totals = team.sum(pixels, [&](int index) {
+  const Rect square = probe_square(params, probe);
+  const Sums<kProbeParts> totals = team.sum(square.width * square.height, [&](int index) {
     const int x = square.x + (index % square.width);
     const int y = square.y + (index / square.width);
     const Pixel in = read_pixel(params.input, x, y);
@@ -38,8 +51,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Se
     const auto light = lanes::decode_sample(params.decode, levels, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
     return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
   });
-  const float share = 1 / static_cast<float>(std::max(pixels, 1));
-  team.once([&] { reading = {{totals[0] * share, totals[1] * share, totals[2] * share}, totals[3] * share}; });
+  team.once([&] { reading = reading_of(totals, square); });
 }
 
 // Calls `use(luma)`, where `luma(x, y)` reads the output's.
@@ -81,19 +93,6 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
     });
   });
   team.once([&] { share = total[0] * params.codes_per_value / static_cast<float>(rows * columns); });
-}
-
-TONEMAP_SHARED int inspection_tasks(const InspectParams& params) { return params.probes.count + kSharpnessBands; }
-
-template <class Team>
-TONEMAP_SHARED void inspect_frame(Team& team, const InspectParams& params, const SensorLevels& levels,
-                                  const Line* transfer, int task, Report& report) {
-  const int band = task - params.probes.count;
-  if (band < 0) {
-    read_probe(team, params, levels, transfer, task, report.probes[task]);
-  } else {
-    measure_sharpness(team, params, band, report.sharpness_shares[band]);
-  }
 }
 
 }  // namespace tonemap

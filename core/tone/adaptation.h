@@ -145,9 +145,8 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
 }
 
 template <class Team>
-TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const SceneChange& change, SceneMemory& memory,
-                                  const Profile& target) {
-  const Axis axis = target.axis;
+TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const Axis& axis, const SceneChange& change,
+                                  SceneMemory& memory, const Profile& target) {
   if (axis.is_linear()) {
     // A sensor's offset jitters from frame to frame, and jumps when the sensor calibrates itself.
     team.once([&] { memory.ahead.axis.shift(params.follows_offset ? change.common_level : 0); });
@@ -187,7 +186,7 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
       team.once([&] { memory.has_profile = lit; });
       advance(team, scratch.target, scratch.target, {1, 1, true}, memory);
     } else if (lit) {
-      follow_target(team, params, change, memory, scratch.target);
+      follow_target(team, params, frame.axis, change, memory, scratch.target);
     }
   }
   write_tone_tables(team, params, frame.axis, memory.shown, tables, scratch);

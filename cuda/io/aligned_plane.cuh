@@ -32,7 +32,11 @@ struct AlignedPlane {
   template <class T, bool kLast = false>
   __device__ __forceinline__ T load(unsigned x_bytes, unsigned y) const {
     if constexpr (kLast) {
-      return std::bit_cast<T>(__ldcs(at<const WordOf<T>>(x_bytes, y)));
+      std::array<WordOf<T>, sizeof(T) / sizeof(WordOf<T>)> words;
+#pragma unroll
+      for (std::size_t word = 0; word < words.size(); ++word)
+        words[word] = __ldcs(at<const WordOf<T>>(x_bytes, y) + word);
+      return std::bit_cast<T>(words);
     } else {
       return *at<const T>(x_bytes, y);
     }
@@ -43,9 +47,12 @@ struct AlignedPlane {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at<const char>(x_bytes, y)));
   }
 
+  // Nor should what is written.
   template <class T>
   __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
-    *at<T>(x_bytes, y) = packed;
+    const auto words = std::bit_cast<std::array<WordOf<T>, sizeof(T) / sizeof(WordOf<T>)>>(packed);
+#pragma unroll
+    for (std::size_t word = 0; word < words.size(); ++word) __stcs(at<WordOf<T>>(x_bytes, y) + word, words[word]);
   }
 
   std::uint8_t* first;

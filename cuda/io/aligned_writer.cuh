@@ -51,7 +51,7 @@ class AlignedWriter {
   using Shared = AlignedOffsets;
 
   static bool fits(const FieldPlan& field, const PixelParams& pixel) {
-    if (!is_aligned(field.target)) return false;
+    if (!is_aligned_420(field.target)) return false;
     const Target target(field, pixel.encode);
     return kKnown == Target420::kAny ||
            (target.cosited_x && target.cb.is_bytes && (kKnown == Target420::kByteChroma || target.luma.is_bytes));
@@ -104,7 +104,7 @@ class AlignedWriter {
     }
   }
 
- __device__ __forceinline__ static Pixels<kWidth / 2> of_pairs(const Pixels<kWidth>& rgb, int place) {
+  __device__ __forceinline__ static Pixels<kWidth / 2> of_pairs(const Pixels<kWidth>& rgb, int place) {
     const auto half = [&](const Floats<kWidth>& run) {
       return Chroma::of([&](int lane) { return run[(2 * lane) + place]; });
     };

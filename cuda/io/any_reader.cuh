@@ -25,10 +25,10 @@ class AnyReader {
   using Source = Picture;
 
   static bool fits(const Picture& picture) { return picture.family != Family::kBayer; }
-  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
   __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
 
-  __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, const SensorLevels& /*levels*/, int x, int y)
+  __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, const SensorLevels& /*levels*/, int x,
+                       int y)
       : picture_(picture), x_(x), y_(y) {}
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {

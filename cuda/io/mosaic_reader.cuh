@@ -25,7 +25,8 @@ struct AnyMosaicRows {
     const Component& samples = picture.components[0];
     with_sample_reader(samples.storage, [&](auto read) {
       use([&](int y) {
-        return Row::of([&](int lane) { return read(samples, mosaic_index(x + lane - kMosaicReach, samples.width), y); });
+        return Row::of(
+            [&](int lane) { return read(samples, mosaic_index(x + lane - kMosaicReach, samples.width), y); });
       });
     });
   }
@@ -63,7 +64,7 @@ struct VectorMosaicRows {
 
   template <class Word, class Pair>
   __device__ __forceinline__ Row read(int x, int y) const {
-    const auto own = plane.load<Packed<kWidth * sizeof(Word)>>(x * sizeof(Word), y);
+    const auto own = plane.load<Packed<kWidth * sizeof(Word)>, true>(x * sizeof(Word), y);
     // At the frame's edge, a pair of the run's own gives the mirror image but for its inner sample.
     const bool is_first = x == 0;
     const bool is_last = x + kWidth == picture.width();
@@ -94,7 +95,6 @@ class MosaicReader {
   using Source = Rows;
 
   static bool fits(const Picture& picture) { return picture.family == Family::kBayer && Rows::fits(picture); }
-  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
   __device__ __forceinline__ static void prefetch(const Rows& source, int x, int y) { source.prefetch(x, y); }
 
   // `x` and `y` are even.

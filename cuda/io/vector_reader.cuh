@@ -59,11 +59,12 @@ struct VectorSource {
         next_share_x(source.next_chroma_share_x()) {
     for (int index = 0; index < 3; ++index) {
       const Component& component = source.components.at(index);
-      places.at(index) = packing == Packing::kTenBitQuads ? component.shift_bits
-                                                          : component.offset / word_bytes(component.storage);
+      places.at(index) =
+          packing == Packing::kTenBitQuads ? component.shift_bits : component.offset / word_bytes(component.storage);
       run_bytes.at(index) = (kVectorPixels >> (index == 0 ? 0 : source.chroma_shift_x)) * component.step;
     }
-    const bool has_chroma_plane = source.family == Family::kYuv && source.components[1].plane != source.components[0].plane;
+    const bool has_chroma_plane =
+        source.family == Family::kYuv && source.components[1].plane != source.components[0].plane;
     chroma_planes = static_cast<int>(has_chroma_plane) + static_cast<int>(planar);
   }
 
@@ -81,7 +82,7 @@ struct VectorSource {
 };
 
 // The families that a kernel is compiled for.
-enum class Families : std::uint8_t { kGrey, kAll };
+enum class Families : std::uint8_t { kGrey, kYuv, kRgb, kAll };
 
 template <Families kFamilies>
 class VectorReader {
@@ -92,14 +93,14 @@ class VectorReader {
   using Source = VectorSource;
 
   static bool fits(const Picture& picture) {
-    const bool known = kFamilies == Families::kGrey ? picture.family == Family::kGray : picture.family != Family::kBayer;
+    const bool known = std::array{picture.family == Family::kGray, picture.family == Family::kYuv,
+                                  picture.family == Family::kRgb, picture.family != Family::kBayer}
+                           .at(static_cast<std::size_t>(kFamilies));
     const Component& first = picture.components[0];
     if (picture.is_float() && (first.zero_code != 0 || first.value_per_code != 1)) return false;
     return known && packing_of(picture) != Packing::kOther && suits_vectors(picture) &&
            std::ranges::all_of(picture.components, SampleScale::fits);
   }
-
-  static DecodeParams adapted(const DecodeParams& params, const Picture& /*picture*/) { return params; }
 
   __device__ __forceinline__ static void prefetch(const Source& source, int x, int y) {
     const unsigned x_bytes = source.packing == Packing::kV210 ? x * 8U / 3 : x / kWidth * source.run_bytes[0];
@@ -107,9 +108,10 @@ class VectorReader {
     source.planes[0].prefetch(x_bytes, y + 1);
 #pragma unroll
     for (int index = 1; index < 3; ++index) {
-      if (kFamilies == Families::kGrey || index > source.chroma_planes) return;
+      if (kFamilies == Families::kGrey || kFamilies == Families::kRgb || index > source.chroma_planes) return;
       source.planes[index].prefetch(x / kWidth * source.run_bytes[index], y >> source.picture.chroma_shift_y);
-      if (source.picture.chroma_shift_y == 0) source.planes[index].prefetch(x / kWidth * source.run_bytes[index], y + 1);
+      if (source.picture.chroma_shift_y == 0)
+        source.planes[index].prefetch(x / kWidth * source.run_bytes[index], y + 1);
     }
   }
 
@@ -119,10 +121,12 @@ class VectorReader {
 
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {
     const int y = y_ + row;
-    if (source_.packing == Packing::kBytes) return read_planes<std::uint8_t>(y);
-    if (kFamilies == Families::kGrey || source_.packing == Packing::kWords) return read_planes<std::uint16_t>(y);
-    if (source_.packing == Packing::kBytePairs) return read_byte_pairs(y);
-    if (source_.packing == Packing::kV210) return read_v210(y);
+    if (kFamilies != Families::kRgb) {
+      if (source_.packing == Packing::kBytes) return read_planes<std::uint8_t>(y);
+      if (kFamilies == Families::kGrey || source_.packing == Packing::kWords) return read_planes<std::uint16_t>(y);
+      if (source_.packing == Packing::kBytePairs) return read_byte_pairs(y);
+      if (kFamilies == Families::kYuv || source_.packing == Packing::kV210) return read_v210(y);
+    }
     if (source_.packing == Packing::kByteTriples) return read_byte_triples(y);
     if (source_.packing == Packing::kHalfQuads) return read_halves(y);
     return read_quads(y);
@@ -134,7 +138,7 @@ class VectorReader {
 
   template <int kPixelBytes>
   __device__ __forceinline__ Packed<kPixelBytes * kWidth> load(int plane, int y) const {
-    return source_.planes[plane].template load<Packed<kPixelBytes * kWidth>>(kPixelBytes * x_, y);
+    return source_.planes[plane].template load<Packed<kPixelBytes * kWidth>, true>(kPixelBytes * x_, y);
   }
 
   __device__ __forceinline__ int sample_after() const { return x_ + kWidth == source_.picture.width() ? 3 : 4; }
@@ -156,17 +160,19 @@ class VectorReader {
       return Values::of([&](int lane) { return scale.of<Word>(packed, lane); });
     };
     const Picture& picture = source_.picture;
-    if (kFamilies == Families::kGrey || picture.family == Family::kGray) {
+    if (kFamilies == Families::kGrey || (kFamilies == Families::kAll && picture.family == Family::kGray)) {
       return {whole(0, source_.first), Values(0), Values(0)};
     }
-    if (picture.chroma_shift_x == 0) return {whole(0, source_.first), whole(1, source_.chroma), whole(2, source_.chroma)};
+    if (picture.chroma_shift_x == 0)
+      return {whole(0, source_.first), whole(1, source_.chroma), whole(2, source_.chroma)};
     const auto luma = load<sizeof(Word)>(0, y);
     std::array<Chroma, 2> chroma = read_chroma<Word>(y >> picture.chroma_shift_y);
     if (source_.blends_rows && (y & 1) != 0) {
       const std::array<Chroma, 2> next = read_chroma<Word>(min(y + 1, picture.height() - 1) / 2);
       chroma = {(chroma[0] + next[0]) * Chroma(0.5F), (chroma[1] + next[1]) * Chroma(0.5F)};
     }
-    return widened(Values::of([&](int lane) { return source_.first.template of<Word>(luma, lane); }), chroma[0], chroma[1]);
+    return widened(Values::of([&](int lane) { return source_.first.template of<Word>(luma, lane); }), chroma[0],
+                   chroma[1]);
   }
 
   template <class Word>
@@ -178,7 +184,8 @@ class VectorReader {
     if (source_.planar) {
       const auto of_plane = [&](int plane) {
         const auto* first = source_.planes[plane].template at<const Packed<4 * sizeof(Word)>>(x_ / 2 * sizeof(Word), y);
-        const auto packed = *first;
+        const auto packed =
+            source_.planes[plane].template load<Packed<4 * sizeof(Word)>, true>(x_ / 2 * sizeof(Word), y);
         const unsigned after = reinterpret_cast<const Word*>(first)[sample_after()];
         return Chroma::of([&](int lane) { return lane < 4 ? scale.of<Word>(packed, lane) : value(after, 0); });
       };
@@ -190,7 +197,8 @@ class VectorReader {
     const auto of_pairs = [&](unsigned place) {
       return Chroma::of([&](int lane) {
         if (lane == 4) return value(after, place);
-        return sizeof(Word) == 1 ? value(packed.words[lane / 2], place + (lane % 2 * 2)) : value(packed.words[lane], place);
+        return sizeof(Word) == 1 ? value(packed.words[lane / 2], place + (lane % 2 * 2))
+                                 : value(packed.words[lane], place);
       });
     };
     return {of_pairs(source_.places[1]), of_pairs(source_.places[2])};
@@ -271,7 +279,8 @@ class VectorReader {
     for (int next = 0; next < kWidth; ++next) {
       const Pixel mended = read_float_pixel(source_.picture, x_ + next, y);
       const std::array<Values, 3> before{pixels.first, pixels.second, pixels.third};
-      pixels = of_channels([&](int lane, int channel) { return lane + 1 < kWidth ? before[channel][lane + 1] : mended[channel]; });
+      pixels = of_channels(
+          [&](int lane, int channel) { return lane + 1 < kWidth ? before[channel][lane + 1] : mended[channel]; });
     }
     return pixels;
   }

@@ -76,8 +76,13 @@ template <class Reader>
 void launch_with(const Queue& queue, const FramePlan& plan, const Picture& source, const Rect& region,
                  EqualizePass pass, DeviceState* state) {
   const Strip strip{0, source.width(), source.height()};
-  const EqualizeParams<Reader> params{typename Reader::Source(source), Reader::adapted(plan.pixel.decode, source),
-                                      plan.setup.levels, strip, region, plan.bins, plan.finds_setup()};
+  const EqualizeParams<Reader> params{typename Reader::Source(source),
+                                      plan.pixel.decode,
+                                      plan.setup.levels,
+                                      strip,
+                                      region,
+                                      plan.bins,
+                                      plan.finds_setup()};
   const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
@@ -92,7 +97,8 @@ void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const Field
   const int top = field_row(plan.region.y);
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  const bool whole = !plan.pixel.decode.is_dolby && !plan.pixel.decode.by_highest && source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
+  const bool whole = !plan.pixel.decode.is_dolby && !plan.pixel.decode.by_highest &&
+                     source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {

@@ -7,14 +7,18 @@ namespace {
 
 constexpr int kThreads = 512;
 
-// Block 0 sends the summary, and each of the others does one task.
+// Block 0 sends the summary, and each of the others reads a band's sharpness or a probe.
 __global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
                                                        const DeviceState* state, Report* report) {
   await_earlier_work();
   BlockTeam<kThreads> team;
-  if (block_index() > 0) {
-    inspect_frame(team, params, params.setup_on_device ? state->setup.levels : params.levels,
-                  state->transfer.data(), block_index() - 1, *report);
+  if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
+    const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
+    read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
+    return;
+  }
+  if (const int band = block_index() - 1; band >= 0) {
+    measure_sharpness(team, params, band, report->sharpness_shares[band]);
     return;
   }
   block_copy<kThreads>(report->scene.figures, state->summary.figures);
@@ -34,7 +38,7 @@ __global__ __launch_bounds__(kThreads) void scope(const TONEMAP_GRID_CONSTANT Pi
 }  // namespace
 
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report) {
-  launch(queue, "inspect", inspect, 1 + inspection_tasks(params), kThreads, params, state, report);
+  launch(queue, "inspect", inspect, 1 + kSharpnessBands + params.probes.count, kThreads, params, state, report);
 }
 
 void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state) {

@@ -1,13 +1,11 @@
-// Samples a frame on its sample grid: a thread for each column of a cell.
-#include "cuda/kernels/block.cuh"
-#include "cuda/kernels/lanes.cuh"
+// Samples a frame on its sample grid.
+#include "cuda/kernels/sample_column.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace tonemap::cuda {
 namespace {
 
-// Small enough to wait beside the remap of the frame before.
-constexpr int kThreads = 256;
+constexpr int kThreads = kSamplingThreads;
 constexpr int kBlocksPerMultiprocessor = 4;
 
 struct MeasureParams {
@@ -20,44 +18,6 @@ struct MeasureParams {
   bool needs_levels;
 };
 
-using Samples = Floats<kCellSamples>;
-
-struct Column {
-  __device__ __forceinline__ explicit Column(const SampleGrid& sample_grid) {
-    const int sample_x = (block_index() * kThreads) + thread_index();
-    cell = {sample_x / kCellSamples, static_cast<int>(blockIdx.y)};
-    metered = sample_grid.is_metered(cell.x, cell.y);
-#pragma unroll
-    for (int row = 0; row < kCellSamples; ++row) {
-      const int sample_y = (cell.y * kCellSamples) + row;
-      pixels[row] = sample_grid.pixel(sample_x, sample_y, sample_grid.jitter(sample_y));
-    }
-  }
-
-  __device__ __forceinline__ bool exists(int row) const { return pixels[row].x >= 0 && pixels[row].y >= 0; }
-
-  // All loads are in flight together. A sample that does not exist reads the edge.
-  __device__ __forceinline__ Pixels<kCellSamples> read(const Picture& picture) const {
-    Pixels<kCellSamples> values{};
-    with_pixel_reader(picture, [&](auto read) {
-#pragma unroll
-      for (int row = 0; row < kCellSamples; ++row) {
-        const Pixel pixel = read(max(pixels[row].x, 0), max(pixels[row].y, 0));
-        values.first[row] = pixel[0];
-        values.second[row] = pixel[1];
-        values.third[row] = pixel[2];
-      }
-    });
-    return values;
-  }
-
-  Point cell;
-  bool metered;
-  std::array<Point, kCellSamples> pixels;
-};
-
-__device__ __forceinline__ float sum_cell(float own) { return reduce_lanes<kCellSamples>(own, std::plus<>{}); }
-
 // Of the values for which `included(row)` holds.
 template <class Included>
 __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included included) {
@@ -66,7 +26,7 @@ __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included inc
   for (int row = 0; row < kCellSamples; ++row) {
     if (included(row)) own.add(CellSums::of(values[row]));
   }
-  return {sum_cell(own.samples), sum_cell(own.sum), sum_cell(own.sum_of_squares),
+  return {sum_over_cell(own.samples), sum_over_cell(own.sum), sum_over_cell(own.sum_of_squares),
           reduce_lanes<kCellSamples>(own.low, Least{}), reduce_lanes<kCellSamples>(own.high, Most{})};
 }
 
@@ -112,23 +72,26 @@ __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
   });
 }
 
+template <class Input>
 __global__ __launch_bounds__(kThreads,
                              kBlocksPerMultiprocessor) void measure(const TONEMAP_GRID_CONSTANT MeasureParams params,
                                                                     DeviceState* state) {
   __shared__ LineTable transfer;
   __shared__ Totals totals;
+  warm_parameters(params);
+  const Column column(params.sample_grid);
   block_copy<kThreads>(transfer, state->transfer);
   block_clear<kThreads>(totals);
-  const Column column(params.sample_grid);
   const bool leads_cell = thread_index() % kCellSamples == 0 && column.cell.x < params.sample_grid.across.cells;
   const int thumbnail_index = params.sample_grid.thumbnail_index(column.cell.x, column.cell.y);
   __syncthreads();
   await_earlier_work();
 
-  const FrameSetup& setup = params.setup_on_device ? state->setup : params.setup;
-  const Axis& axis = setup.axis;
-  const Pixels<kCellSamples> values = column.read(params.input);
-  const DecodeParams& decode = params.decode;
+  FrameSetup setup = params.setup;
+  if (params.setup_on_device) setup = state->setup;
+  const Axis& axis = Input::axis(setup.axis);
+  const Pixels<kCellSamples> values = column.read(Input::picture(params.input));
+  const DecodeParams& decode = Input::decode(params.decode);
   const Pixels<kCellSamples> light = lanes::decode_sample(decode, setup.levels, transfer.data(), values);
   const Samples levels = lanes::measurable_level(decode, light);
   const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
@@ -160,49 +123,7 @@ __global__ __launch_bounds__(kThreads,
   add_totals(totals, state->measured.totals);
 }
 
-// A thermal scene has few distinct counts, so lanes that agree add once.
-__device__ __forceinline__ void add_one(std::uint32_t& total, [[maybe_unused]] std::uint32_t count) {
-#if __CUDA_ARCH__ >= 700
-  const unsigned peers = __match_any_sync(__activemask(), count);
-  if (__ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&total, __popc(peers));
-#else
-  atomicAdd(&total, 1U);
-#endif
-}
-
-__global__ __launch_bounds__(kThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
-                                                          const SampleGrid sample_grid, DeviceState* state) {
-  __shared__ Table<std::uint32_t, kNodes> chunks;
-  block_clear<kThreads>(chunks);
-  const Column column(sample_grid);
-  __syncthreads();
-  await_earlier_work();
-  const auto [first, second, third] = column.read(input);
-  const Samples values = input.family == Family::kBayer ? minimum(first, minimum(second, third)) : first;
-#pragma unroll
-  for (int row = 0; row < kCellSamples; ++row) {
-    const bool counted = column.exists(row) && column.metered;
-    const std::uint32_t count = count_of(values[row]);
-    if (counted) add_one(state->counts.counts[count], count);
-    if (counted) atomicAdd(&chunks[count / kCountsPerChunk], 1U);
-  }
-  __syncthreads();
-  for (int chunk = thread_index(); chunk < kNodes; chunk += kThreads) {
-    if (chunks[chunk] != 0) atomicAdd(&state->counts.chunks[chunk], chunks[chunk]);
-  }
-}
-
-dim3 blocks_for(const SampleGrid& sample_grid) {
-  return {static_cast<unsigned>(ceil_div(sample_grid.across.cells * kCellSamples, kThreads)),
-          static_cast<unsigned>(sample_grid.down.cells)};
-}
-
 }  // namespace
-
-void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "count samples", count_samples, blocks_for(plan.sample_grid), kThreads, plan.input, plan.sample_grid,
-         state);
-}
 
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const MeasureParams params{.input = plan.input,
@@ -212,7 +133,10 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
                              .setup_on_device = plan.finds_setup(),
                              .needs_cells = plan.needs_cells(),
                              .needs_levels = plan.summarises()};
-  launch(queue, "measure", measure, blocks_for(plan.sample_grid), kThreads, params, state);
+  const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
+                                       KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
+      plan, []<class Input>(Input) { return measure<Input>; });
+  launch(queue, "measure", kernel, blocks_for(plan.sample_grid), kThreads, params, state);
 }
 
 }  // namespace tonemap::cuda

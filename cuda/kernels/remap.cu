@@ -8,7 +8,8 @@ namespace tonemap::cuda {
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
   const int width = field.target.width();
   Remap remap{queue, plan, field, state, {0, width - (width % kVectorPixels), field.target.height()}};
-  const bool took_vectors = remap.strip.end > 0 && (remap.launch_420() || remap.launch_vectors());
+  const bool took_vectors =
+      remap.strip.end > 0 && (remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
   remap.strip = {took_vectors ? remap.strip.end : 0, width, field.target.height()};
   if (remap.strip.begin == width) return;
   remap.launch_with<AnyMosaicReader, shaders::Any, AnyWriter<4>>() ||

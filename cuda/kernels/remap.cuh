@@ -24,6 +24,7 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
                                                      const DeviceState* state) {
   static_assert(Reader::kWidth == Writer::kWidth);
   __shared__ typename Writer::Shared shared;
+  warm_parameters(params);
   const auto& target = Writer::prepare(params.target, shared);
   const FrameWalk<Reader::kWidth> walk(params.strip);
   const auto prefetch = [&](Point at) {
@@ -36,6 +37,7 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
 
   for (Point at = walk.first(); walk.holds(at); at = walk.after(at)) {
     const auto [x, y] = at;
+    __builtin_assume(x >= 0 && y >= 0);
     Reader reader(params.source, params.pixel.decode, tables.levels, x, y);
     prefetch(walk.after(at));
     Writer writer(target, shared, x, y);
@@ -61,17 +63,17 @@ struct Remap {
   template <class Reader, class Shader, class Writer, int kThreads = 512>
   bool launch_with() const {
     const bool cells_fit = !plan.pixel.render.local_contrast || plan.sample_grid.across.cell_pixels() >= Reader::kWidth;
-    if (!Shader::fits(plan.pixel.steps) || !Reader::fits(field.source) || !Writer::fits(field, plan.pixel) || !cells_fit) {
+    if (!Shader::fits(plan.pixel.steps) || !Reader::fits(field.source) || !Writer::fits(field, plan.pixel) ||
+        !cells_fit) {
       return false;
     }
-    RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
-                                       {field, plan.pixel.encode},
-                                       plan.pixel,
-                                       plan.setup.levels,
-                                       {plan.sample_grid, field},
-                                       strip,
-                                       plan.finds_setup()};
-    params.pixel.decode = Reader::adapted(params.pixel.decode, field.source);
+    const RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
+                                             {field, plan.pixel.encode},
+                                             plan.pixel,
+                                             plan.setup.levels,
+                                             {plan.sample_grid, field},
+                                             strip,
+                                             plan.finds_setup()};
     launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
            kThreads, params, state);
     return true;
@@ -80,6 +82,7 @@ struct Remap {
   // For a strip of whole vectors. Each is false if none of its kernels fits.
   bool launch_420() const;
   bool launch_vectors() const;
+  bool launch_cameras() const;
 };
 
 }  // namespace tonemap::cuda

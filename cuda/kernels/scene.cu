@@ -25,7 +25,29 @@ struct AdaptSpace {
   Measurements measured;
 };
 
+// What the compiler may take for granted of the scene: as in cuda/kernels/known_input.cuh, a straight path is quick.
+struct AnyScene {
+  __device__ __forceinline__ static void assume(SceneParams& /*scene*/, FrameSetup& /*frame*/) {}
+};
+
+template <Method kMethod, SceneKind kKind>
+struct KnownScene {
+  static bool fits(const SceneParams& scene) {
+    return scene.method == kMethod && scene.kind == kKind && scene.dehaze == 0 && scene.output_peak_level == 0 &&
+           !scene.fixed_range;
+  }
+
+  __device__ __forceinline__ static void assume(SceneParams& scene, FrameSetup& frame) {
+    scene.method = kMethod;
+    scene.kind = kKind;
+    scene.dehaze = scene.output_peak_level = 0;
+    scene.fixed_range = false;
+    if (kKind != SceneKind::kCounts) frame.axis = {};
+  }
+};
+
 // Block 0 builds the tables, while the others each filter a tile of the guide.
+template <class Scene>
 __global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
                                                            DeviceState* state) {
   __shared__ union {
@@ -39,16 +61,20 @@ __global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CO
     return;
   }
   auto& [scratch, memory, measured] = shared.adapt;
+  warm_parameters(params);
   block_copy<kThreads>(memory, state->memory);
   await_earlier_work();
   block_copy<kThreads>(measured, state->measured);
-  const FrameSetup frame = params.setup_on_device ? state->setup : params.setup;
+  FrameSetup frame = params.setup;
+  if (params.setup_on_device) frame = state->setup;
+  SceneParams scene = params.scene;
+  Scene::assume(scene, frame);
   __syncthreads();
   block_clear<kThreads>(state->measured);
-  const bool cut = adapt(team, params.scene, measured.totals, frame, memory, state->tables, scratch);
+  const bool cut = adapt(team, scene, measured.totals, frame, memory, state->tables, scratch);
   block_copy<kThreads>(state->memory, memory);
   if (params.summarises) {
-    summarise(team, params.scene, frame, measured, state->tables, params.encode, cut, state->summary, scratch);
+    summarise(team, scene, frame, measured, state->tables, params.encode, cut, state->summary, scratch);
   }
 }
 
@@ -59,12 +85,23 @@ __global__ __launch_bounds__(kThreads) void scan(int bins, DeviceState* state) {
   scan_bins(team, bins, state->equalize, state->tables, state->summary, scratch);
 }
 
+template <class... Scenes>
+auto kernel_for_scene(const SceneParams& scene) {
+  auto kernel = adapt_to_scene<AnyScene>;
+  ((Scenes::fits(scene) && (kernel = adapt_to_scene<Scenes>) != nullptr) || ...);
+  return kernel;
+}
+
 }  // namespace
 
 void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const AdaptParams params{plan.scene, plan.pixel.encode,  plan.sample_grid,
                            plan.setup, plan.finds_setup(), plan.summarises()};
-  launch(queue, "build the curve", adapt_to_scene, 1 + plan.guide_tile_count(), kThreads, params, state);
+  const auto kernel =
+      kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
+                       KnownScene<Method::kAdaptive, SceneKind::kSdr>,
+                       KnownScene<Method::kAdaptive, SceneKind::kCounts>>(plan.scene);
+  launch(queue, "build the curve", kernel, 1 + plan.guide_tile_count(), kThreads, params, state);
 }
 
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state) {

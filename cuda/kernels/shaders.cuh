@@ -24,12 +24,18 @@ inline constexpr Steps kOfGrey = kGrey | kCounts | kDecompand | kGaps | kStops |
 
 using Pq = Shader<kVideo | kToSdr>;
 using PqLocal = Shader<kVideo | kToSdr | kLocal>;
+using PqCube = Shader<kVideo | kToSdr | kCube>;
+using PqEqualize = Shader<kVideo, kEqualize | kClip | kToGamma>;
+using PqToHdr = Shader<kVideo | kCurve | kHighlights, kToPq | kToHlg>;
 using Hlg = Shader<kVideo | kFromHlg | kToSdr>;
-using Video = Shader<kTransfer, ~(kRare | kOfGrey | kTransfer | kFromRgb | kLinear | kGains | kScaleCodes | kDehaze)>;
+using Dolby = Shader<kFromDolby | kTransfer | kToSdr>;
+using Hdr = Shader<kVideo | kCurve | kRollOff, kFromHlg | kToGamma | kToSrgb>;
 using Camera = Shader<kVideo | kCurve | kLocal | kScaleCodes>;
-using Color = Shader<0, ~(kRare | kOfGrey | kFromDolby)>;
+using RgbCamera = Shader<kFromRgb | kTransfer | kCurve | kLocal | kScaleLight | kToSrgb>;
 using Grey = Shader<kGrey | kCurve, (kOfGrey & ~kGrey) | kTransfer | kLocal>;
-using Mosaic = Shader<kLinear | kCurve, kLocal | kRollOff | kHighlights | kAnyEncoding>;
+using Mosaic = Shader<kLinear | kCurve | kLocal | kRollOff, kToGamma | kToSrgb>;
+using LinearRgb = Shader<kLinear | kGains | kCurve | kLocal | kRollOff, kToGamma | kToSrgb>;
+using Color = Shader<0, ~(kRare | kOfGrey)>;
 using Any = Shader<0, ~Steps{0}>;
 
 }  // namespace shaders
@@ -41,7 +47,8 @@ class ThreadRun {
   __device__ __forceinline__ ThreadRun(const Pixels<kCount>& values, const GuidePlaces& places, const GuideGrid& grid,
                                        int x, int y)
       : places_(places), grid_(grid), x_(x), y_(y) {
-    each_at([&](Pixel& pixel, int lane) { pixel.signal = {values.first[lane], values.second[lane], values.third[lane]}; });
+    each_at(
+        [&](Pixel& pixel, int lane) { pixel.signal = {values.first[lane], values.second[lane], values.third[lane]}; });
   }
 
   template <class Body>

@@ -49,11 +49,13 @@ __device__ __forceinline__ WideRow read_row(const SharpenParams& params, int pla
 template <int kPlanes>
 __device__ __forceinline__ WideRow read_luma(const SharpenParams& params, int x, int y) {
   if (kPlanes == 1) return read_row(params, 0, x, y);
-  return lanes::weigh(params.luma, lanes::Triple<WideRow>{read_row(params, 0, x, y), read_row(params, 1, x, y), read_row(params, 2, x, y)});
+  return lanes::weigh(params.luma, lanes::Triple<WideRow>{read_row(params, 0, x, y), read_row(params, 1, x, y),
+                                                          read_row(params, 2, x, y)});
 }
 
 template <int kPlanes>
-__device__ __forceinline__ void write_row(const SharpenParams& params, const Row& blurred, const Row& offsets, int x, int y) {
+__device__ __forceinline__ void write_row(const SharpenParams& params, const Row& blurred, const Row& offsets, int x,
+                                          int y) {
   const auto own = [&](int plane) {
     const WideRow wide = read_row(params, plane, x, y);
     return Row::of([&](int lane) { return wide[lane + kRadius]; });
@@ -74,7 +76,8 @@ __device__ __forceinline__ void write_row(const SharpenParams& params, const Row
   auto quads = params.target.load<Packed<4 * kWidth>>(4 * x, y);
 #pragma unroll
   for (int lane = 0; lane < kWidth; ++lane) {
-    quads.words[lane] = __byte_perm(pack_byte_codes(rgb.first[lane], rgb.second[lane], rgb.third[lane], 0), quads.words[lane], params.order);
+    quads.words[lane] = __byte_perm(pack_byte_codes(rgb.first[lane], rgb.second[lane], rgb.third[lane], 0),
+                                    quads.words[lane], params.order);
   }
   params.target.store(4 * x, y, quads);
 }
@@ -89,6 +92,12 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
   const int strip = (block_index() * kThreads) + thread_index();
   const int x = strip % columns * kWidth;
   const int top = strip / columns * kStripRows;
+
+  // Three planes do not all stay in the cache until now.
+  for (int y = top; kPlanes == 3 && y < min(top + kStripRows, params.source.height); ++y) {
+    for (const AlignedPlane& plane : params.planes) plane.prefetch(2 * x, y);
+    params.target.prefetch(4 * x, y);
+  }
 
   std::array<Row, (2 * kRadius) + 1> sums{};  // the first is that of the row kRadius above the one just read
 #pragma unroll 2
@@ -120,8 +129,8 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const Component& target = pass.targets[0];
   const bool usual = pass.kind == FilterKind::kSharpen && pass.border == Border::kReplicate &&
                      pass.inverse_threshold == 0 && pass.across.radius <= kRadius;
-  const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) && target.width % kWidth == 0 &&
-                    has_aligned_rows(target);
+  const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) &&
+                    target.width % kWidth == 0 && has_aligned_rows(target);
   if (!usual || !fits) return false;
   SharpenParams params{.source = source,
                        .planes = {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
@@ -137,8 +146,8 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   }
   std::copy_n(pass.across.weights.begin(), kRadius + 1, params.across.begin());
   std::copy_n(pass.down.weights.begin(), kRadius + 1, params.down.begin());
-  launch(queue, "sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>, ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads),
-         kThreads, params);
+  launch(queue, "sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>,
+         ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads), kThreads, params);
   return true;
 }
 

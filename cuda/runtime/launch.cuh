@@ -25,6 +25,19 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Params...), d
   check(cudaLaunchKernelEx(&config, kernel, args...), action);
 }
 
+// A kernel's parameters are new at each launch, so each line of them misses the constant cache. Here the warps take
+// those misses all at once, rather than one after another on the way.
+template <class Params>
+__device__ __forceinline__ void warm_parameters(const Params& params) {
+  constexpr unsigned kLineBytes = 64;
+  const unsigned warps = blockDim.x / warpSize;
+#pragma unroll 1
+  for (unsigned byte = threadIdx.x / warpSize * kLineBytes; byte < sizeof(Params); byte += warps * kLineBytes) {
+    // The fence is harmless and all but never taken, but the compiler has to load the word to find out.
+    if (reinterpret_cast<const unsigned*>(&params)[byte / 4] == 0x7FBADBADU) __threadfence_block();
+  }
+}
+
 // Every kernel calls this once. Before it, the kernel ahead in the stream may still be running, though the one ahead
 // of that is done. After it, all earlier work is visible, and the next kernel may start its own preamble.
 __device__ __forceinline__ void await_earlier_work() {

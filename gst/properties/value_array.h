@@ -10,18 +10,28 @@ namespace tonemap::gst {
 
 void append_all(GValue* array, const std::ranges::range auto& items);
 
+template <GType kType>
+const GValue& blank_value() {
+  static const GValue kBlank = [] {
+    GValue value = G_VALUE_INIT;
+    return *g_value_init(&value, kType);
+  }();
+  return kBlank;
+}
+
 // A float becomes a double, and a range a nested array.
 template <class Item>
 void append(GValue* array, const Item& item) {
   GValue value = G_VALUE_INIT;
+  // A number is copied from a blank of its type, as g_value_init() would be half the cost of a message.
   if constexpr (std::ranges::range<Item>) {
     append_all(g_value_init(&value, GST_TYPE_ARRAY), item);
   } else if constexpr (std::is_floating_point_v<Item>) {
-    g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), item);
+    g_value_set_double(&(value = blank_value<G_TYPE_DOUBLE>()), item);
   } else if constexpr (std::is_signed_v<Item>) {
-    g_value_set_int(g_value_init(&value, G_TYPE_INT), item);
+    g_value_set_int(&(value = blank_value<G_TYPE_INT>()), item);
   } else {
-    g_value_set_uint(g_value_init(&value, G_TYPE_UINT), item);
+    g_value_set_uint(&(value = blank_value<G_TYPE_UINT>()), item);
   }
   gst_value_array_append_and_take_value(array, &value);
 }

@@ -1,0 +1,16 @@
+// The remaps of live cameras, at their default settings.
+#include "cuda/io/mosaic_reader.cuh"
+#include "cuda/io/vector_writer.cuh"
+#include "cuda/kernels/remap.cuh"
+
+namespace tonemap::cuda {
+
+bool Remap::launch_cameras() const {
+  return launch_with<AlignedReader<std::uint8_t, true>, shaders::Camera, AlignedWriter<Target420::kAny>>() ||
+         launch_with<VectorReader<Families::kYuv>, shaders::Camera, VectorWriter>() ||
+         launch_with<VectorReader<Families::kRgb>, shaders::RgbCamera, VectorWriter>() ||
+         launch_with<VectorReader<Families::kGrey>, shaders::Grey, VectorWriter, 768>() ||
+         launch_with<VectorMosaicReader, shaders::Mosaic, VectorWriter>();
+}
+
+}  // namespace tonemap::cuda
