@@ -4,7 +4,8 @@ template <class F>
 TONEMAP_LANE_FUNCTION F close_gaps(const Axis& axis, F level) {
   F closed = level;
   for (const Gap& gap : axis.gaps) {
-    closed = mul_add(saturate((level - F(gap.start_level)) * F(gap.inverse_length)), F(-gap.removed_level), closed);
+    closed = mul_add(saturated_mul_add(level, F(gap.inverse_length), F(-gap.start_level * gap.inverse_length)),
+                     F(-gap.removed_level), closed);
   }
   return closed;
 }

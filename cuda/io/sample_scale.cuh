@@ -10,6 +10,17 @@ namespace tonemap::cuda {
 
 // A sample whose highest bit is bit 23 of a word is, as a float, in proportion to its code. So one multiply-add that
 // keeps subnormals makes its value.
+__device__ __forceinline__ float scale_placed(unsigned bits, float gain, float offset) {
+  float value = 0;
+  asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(value) : "f"(__uint_as_float(bits)), "f"(gain), "f"(offset));
+  return value;
+}
+
+// The lower or upper one of two 16-bit samples, so placed.
+__device__ __forceinline__ unsigned placed_half(unsigned word, unsigned place) {
+  return __byte_perm(word, 0, 0x4104 + (place * 0x220));
+}
+
 struct SampleScale {
   explicit SampleScale(const Component& component)
       : gain(std::ldexp(component.value_per_code, 125 + depth_bits(component))),
@@ -20,19 +31,14 @@ struct SampleScale {
   static int depth_bits(const Component& component) { return static_cast<int>(std::bit_width(component.max_code)); }
   static bool fits(const Component& component) { return std::isfinite(SampleScale(component).gain); }
 
-  __device__ __forceinline__ float of_placed(unsigned bits) const {
-    float value = 0;
-    asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(value) : "f"(__uint_as_float(bits)), "f"(gain), "f"(offset));
-    return value;
-  }
+  __device__ __forceinline__ float of_placed(unsigned bits) const { return scale_placed(bits, gain, offset); }
 
   __device__ __forceinline__ float of_byte(unsigned word, unsigned place) const {
     return of_placed(__byte_perm(word, 0, 0x4044 + (place << 8U)));
   }
 
-  // Of the lower or upper one of two 16-bit samples.
   __device__ __forceinline__ float of_half(unsigned word, unsigned place) const {
-    return of_placed(__byte_perm((word << raising_bits) & mask, 0, 0x4104 + (place * 0x220)));
+    return of_placed(placed_half((word << raising_bits) & mask, place));
   }
 
   // Of the ten bits from `lowest_bit` on.
@@ -43,7 +49,8 @@ struct SampleScale {
   // Of samples that lie side by side.
   template <class Word, int kBytes>
   __device__ __forceinline__ float of(const Packed<kBytes>& packed, int index) const {
-    return sizeof(Word) == 1 ? of_byte(packed.words[index / 4], index % 4) : of_half(packed.words[index / 2], index % 2);
+    return sizeof(Word) == 1 ? of_byte(packed.words[index / 4], index % 4)
+                             : of_half(packed.words[index / 2], index % 2);
   }
 
   float gain;

@@ -73,8 +73,7 @@ __device__ __forceinline__ void filter_down(const Taps& taps, Tile<kRadius>& til
 #pragma unroll
     for (int row = 0; row < kColumnRun + (2 * kRadius); ++row) {
       const auto* word = reinterpret_cast<const unsigned*>(&tile.codes[first + (row * Shape::kPitch)]);
-      const float2 codes{biased_sample<std::uint16_t>(word, 0) - kIntegerBias,
-                         biased_sample<std::uint16_t>(word, 1) - kIntegerBias};
+      const float2 codes{biased_sample(word, 0) - kIntegerBias, biased_sample(word, 1) - kIntegerBias};
 #pragma unroll
       for (int output = 0; output < kColumnRun; ++output) {
         const int distance = abs(row - kRadius - output);
@@ -130,8 +129,7 @@ __device__ __forceinline__ Floats<kRowRun> gradient(const Component& source, con
 __device__ __forceinline__ Floats<kRowRun> values_of(const Component& source, const void* address) {
   const auto packed = *static_cast<const Packed<2 * kRowRun>*>(address);
   return Floats<kRowRun>::of([&](int lane) {
-    return (biased_sample<std::uint16_t>(packed.words.data(), lane) - (kIntegerBias + source.zero_code)) *
-           source.value_per_code;
+    return (biased_sample(packed.words.data(), lane) - (kIntegerBias + source.zero_code)) * source.value_per_code;
   });
 }
 

@@ -76,13 +76,9 @@ using Pixels = lanes::Triple<Floats<kCount>>;
 // conversions, which run at an eighth of the speed.
 inline constexpr float kIntegerBias = 0x1p23F;
 
-// Sample `index` of the packed `Word`s in `words`, plus kIntegerBias. Given that as a kernel parameter, the compiler
-// keeps its one immediate operand for the selector.
-template <class Word>
-__device__ __forceinline__ float biased_sample(const unsigned* words, int index, float bias = kIntegerBias) {
-  constexpr int kPerWord = 4 / sizeof(Word);
-  const unsigned selector = sizeof(Word) == 1 ? 0x7440 + (index % 4) : 0x7410 + (0x22 * (index % 2));
-  return __uint_as_float(__byte_perm(words[index / kPerWord], __float_as_uint(bias), selector));
+// Sample `index` of the 16-bit ones in `words`, plus kIntegerBias.
+__device__ __forceinline__ float biased_sample(const unsigned* words, int index) {
+  return __uint_as_float(__byte_perm(words[index / 2], __float_as_uint(kIntegerBias), 0x7410 + (0x22 * (index % 2))));
 }
 
 // `kBytes` of a frame in registers, moved by the widest instructions that their size allows.

@@ -9,6 +9,7 @@ bool Remap::launch_cameras() const {
   return launch_with<AlignedReader<std::uint8_t, true>, shaders::Camera, AlignedWriter<Target420::kAny>>() ||
          launch_with<VectorReader<Families::kYuv>, shaders::Camera, VectorWriter>() ||
          launch_with<VectorReader<Families::kRgb>, shaders::RgbCamera, VectorWriter>() ||
+         launch_with<VectorReader<Families::kGrey>, shaders::Thermal, VectorWriter, 768>() ||
          launch_with<VectorReader<Families::kGrey>, shaders::Grey, VectorWriter, 768>() ||
          launch_with<VectorMosaicReader, shaders::Mosaic, VectorWriter>();
 }

@@ -32,6 +32,7 @@ using Dolby = Shader<kFromDolby | kTransfer | kToSdr>;
 using Hdr = Shader<kVideo | kCurve | kRollOff, kFromHlg | kToGamma | kToSrgb>;
 using Camera = Shader<kVideo | kCurve | kLocal | kScaleCodes>;
 using RgbCamera = Shader<kFromRgb | kTransfer | kCurve | kLocal | kScaleLight | kToSrgb>;
+using Thermal = Shader<kGrey | kCounts | kCurve | kLocal, kGaps | kStops | kPalette>;
 using Grey = Shader<kGrey | kCurve, (kOfGrey & ~kGrey) | kTransfer | kLocal>;
 using Mosaic = Shader<kLinear | kCurve | kLocal | kRollOff, kToGamma | kToSrgb>;
 using LinearRgb = Shader<kLinear | kGains | kCurve | kLocal | kRollOff, kToGamma | kToSrgb>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/io/aligned_codes.cuh"
+#include "cuda/io/sample_scale.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace tonemap::cuda {
@@ -19,53 +20,59 @@ using WideRow = Floats<kWidth + (2 * kRadius)>;
 
 // With three planes, the target is RGB in four bytes, whose fourth is there already.
 struct SharpenParams {
-  Component source;  // all planes have its size and its codes
+  Point size;
+  SampleScale scale;
   std::array<AlignedPlane, 3> planes;
   Weights luma;
+  Weights luma_gains;  // of placed samples
   AlignedPlane target;
   AlignedSamples samples;
   unsigned order;  // a selector, from R, G, B and the old pixel to the new one
   std::array<float, kRadius + 1> across;
   std::array<float, kRadius + 1> down;
   float amount;
-  float bias;
 };
 
-// Codes above black, from kRadius before `x` to as many after the run. The frame's edge repeats.
-__device__ __forceinline__ WideRow read_row(const SharpenParams& params, int plane, int x, int y) {
-  const auto* own = params.planes[plane].at<const uint4>(2 * x, std::clamp(y, 0, params.source.height - 1));
+using WideWords = Packed<2 * (kWidth + 8)>;
+
+// From four samples before `x` to as many after the run. The frame's edge repeats.
+__device__ __forceinline__ WideWords read_words(const SharpenParams& params, int plane, int x, int y) {
+  const auto* own = params.planes[plane].at<const uint4>(2 * x, std::clamp(y, 0, params.size.y - 1));
   const uint4 middle = *own;
   const unsigned first = __byte_perm(middle.x, 0, 0x1010);
   const unsigned last = __byte_perm(middle.w, 0, 0x3232);
   const uint2 before = x > 0 ? reinterpret_cast<const uint2*>(own)[-1] : uint2{first, first};
-  const uint2 after = x + kWidth < params.source.width ? reinterpret_cast<const uint2*>(own)[2] : uint2{last, last};
-  const std::array words{before.x, before.y, middle.x, middle.y, middle.z, middle.w, after.x, after.y};
-  return WideRow::of([&](int lane) {
-    return biased_sample<std::uint16_t>(words.data(), lane + 4 - kRadius, params.bias) -
-           (kIntegerBias + params.source.zero_code);
-  });
+  const uint2 after = x + kWidth < params.size.x ? reinterpret_cast<const uint2*>(own)[2] : uint2{last, last};
+  return {before.x, before.y, middle.x, middle.y, middle.z, middle.w, after.x, after.y};
 }
 
+// From kRadius before `x` to as many after the run.
 template <int kPlanes>
 __device__ __forceinline__ WideRow read_luma(const SharpenParams& params, int x, int y) {
-  if (kPlanes == 1) return read_row(params, 0, x, y);
-  return lanes::weigh(params.luma, lanes::Triple<WideRow>{read_row(params, 0, x, y), read_row(params, 1, x, y),
-                                                          read_row(params, 2, x, y)});
+  WideRow luma(params.scale.offset);
+#pragma unroll
+  for (int plane = 0; plane < kPlanes; ++plane) {
+    const WideWords words = read_words(params, plane, x, y);
+    luma = WideRow::of([&](int lane) {
+      const int index = lane + 4 - kRadius;
+      return scale_placed(placed_half(words.words[index / 2], index % 2), params.luma_gains[plane], luma[lane]);
+    });
+  }
+  return luma;
 }
 
 template <int kPlanes>
 __device__ __forceinline__ void write_row(const SharpenParams& params, const Row& blurred, const Row& offsets, int x,
                                           int y) {
   const auto own = [&](int plane) {
-    const WideRow wide = read_row(params, plane, x, y);
-    return Row::of([&](int lane) { return wide[lane + kRadius]; });
+    const auto words = params.planes[plane].load<Packed<2 * kWidth>>(2 * x, y).words;
+    return Row::of([&](int lane) { return params.scale.of_placed(placed_half(words[lane / 2], lane % 2)); });
   };
   const Pixels<kWidth> planes = kPlanes == 1 ? lanes::grey(own(0)) : Pixels<kWidth>{own(0), own(1), own(2)};
   const Row luma = kPlanes == 1 ? planes.first : lanes::weigh(params.luma, planes);
-  const Row scale(params.source.value_per_code);
-  const Row change = (luma - blurred) * (scale * Row(params.amount));
+  const Row change = (luma - blurred) * Row(params.amount);
   const auto sharpened = [&](const Row& plane) {
-    const Row codes = mul_add(lanes::sharpened(plane * scale, change), Row(params.samples.weights[0]), offsets);
+    const Row codes = mul_add(lanes::sharpened(plane, change), Row(params.samples.weights[0]), offsets);
     return minimum(maximum(codes, Row(AlignedSamples::kByteBias)), Row(params.samples.top));
   };
   if (kPlanes == 1) {
@@ -88,13 +95,13 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
   offsets.fill(params.samples, params.samples);
   __syncthreads();
   await_earlier_work();
-  const int columns = params.source.width / kWidth;
+  const int columns = params.size.x / kWidth;
   const int strip = (block_index() * kThreads) + thread_index();
   const int x = strip % columns * kWidth;
   const int top = strip / columns * kStripRows;
 
   // Three planes do not all stay in the cache until now.
-  for (int y = top; kPlanes == 3 && y < min(top + kStripRows, params.source.height); ++y) {
+  for (int y = top; kPlanes == 3 && y < min(top + kStripRows, params.size.y); ++y) {
     for (const AlignedPlane& plane : params.planes) plane.prefetch(2 * x, y);
     params.target.prefetch(4 * x, y);
   }
@@ -117,7 +124,7 @@ __global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTA
           mul_add(blurred, Row(params.down[abs(index - kRadius)]), index < 2 * kRadius ? sums[index + 1] : Row(0));
     }
     const int done = y - kRadius;
-    if (done < top || done >= params.source.height) continue;
+    if (done < top || done >= params.size.y) continue;
     write_row<kPlanes>(params, sums[0], offsets.run<kWidth>(false, x, done), x, done);
   }
 }
@@ -132,14 +139,15 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) &&
                     target.width % kWidth == 0 && has_aligned_rows(target);
   if (!usual || !fits) return false;
-  SharpenParams params{.source = source,
+  SharpenParams params{.size = {source.width, source.height},
+                       .scale = SampleScale(source),
                        .planes = {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
                        .luma = pass.luma,
                        .target = AlignedPlane(target),
                        .samples = AlignedSamples(target, {1, 0, 0}),
                        .order = 0x7654,
-                       .amount = pass.amount,
-                       .bias = kIntegerBias};
+                       .amount = pass.amount};
+  for (int plane = 0; plane < 3; ++plane) params.luma_gains.at(plane) = pass.luma.at(plane) * params.scale.gain;
   for (int channel = 0; channel < pass.target_count; ++channel) {
     const int place_bits = 4 * pass.targets.at(channel).offset;
     params.order = (params.order & ~(0xFU << place_bits)) | (static_cast<unsigned>(channel) << place_bits);

@@ -40,7 +40,8 @@ class CudaRunner final : public Runner {
     device_.reset();
   }
 
-  void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings) override {
+  void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings,
+               const std::function<void()>& meanwhile) override {
     const PlacedFrame source(input, context_, GST_MAP_READ);
     const PlacedFrame target(output, context_, GST_MAP_WRITE);
     const StreamChoice choice =
@@ -56,6 +57,7 @@ class CudaRunner final : public Runner {
       wait_for_others(choice, static_cast<cudaStream_t>(source.stream().stream));
       device_->engine->process(job, settings);
       if (choice.wait_until_done) {
+        if (job.input.on_device && job.output.on_device) meanwhile();
         cuda::wait(stream);
       } else {
         device_->keeper.keep_until_done(input.buffer, stream);

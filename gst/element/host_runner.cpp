@@ -10,7 +10,8 @@ class HostRunner final : public Runner {
   explicit HostRunner(const StreamConfig& config) : engine_(cpu::make_engine(config)) {}
 
   // A plain map of CUDA memory downloads it, so any buffer will do.
-  void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings) override {
+  void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings,
+               const std::function<void()>& /*meanwhile*/) override {
     const MappedFrame source(input.buffer, input.caps, input.caps.info, GST_MAP_READ);
     const MappedFrame target(output.buffer, output.caps, output.caps.info, GST_MAP_WRITE);
     job.input = source.frame();

@@ -1,6 +1,7 @@
 // Takes buffers to an engine.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/engine.h"
@@ -20,8 +21,10 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
-  // Fills in the job's frames and stream. On return, `output` may be pushed.
-  virtual void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings) = 0;
+  // Fills in the job's frames and stream. On return, `output` may be pushed. If it has to wait for the device, it calls
+  // `meanwhile` first.
+  virtual void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings,
+                       const std::function<void()>& meanwhile) = 0;
 
   // As Engine::take_report.
   virtual const Report* take_report(bool wait) = 0;

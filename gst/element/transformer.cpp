@@ -172,11 +172,17 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
     if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output))
       gst_buffer_remove_meta(output, &copied->meta);
   }
-  runner_->process({input, stream.input}, {output, stream.output}, job, settings);
+  // A message takes as long to build as a frame takes on the device, so the last frame's is built beside this frame.
+  // A first frame may be the only one, as in a paused pipeline, so its message does not wait.
+  bool defers_report = false;
+  runner_->process({input, stream.input}, {output, stream.output}, job, settings, [&] {
+    post_reports(false);
+    defers_report = settings.report && !job.restart;
+  });
   if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
-  post_reports(!settings.report);
+  if (!defers_report) post_reports(!settings.report);
 }
 
 bool Transformer::gather(Buffer& input) {

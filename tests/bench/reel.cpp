@@ -15,18 +15,7 @@ Video on_device(Video video) {
   return video;
 }
 
-test::Layout pitched(const Video& video) {
-  constexpr int kPitchBytes = 512;
-  const tonemap::PixelFormat& format = *tonemap::find_pixel_format(video.format);
-  test::Layout layout(video);
-  layout.size_bytes = 0;
-  for (int plane = 0; plane < format.plane_count(); ++plane) {
-    layout.offsets.at(plane) = layout.size_bytes;
-    layout.strides.at(plane) = tonemap::round_up(layout.strides.at(plane), kPitchBytes);
-    layout.size_bytes += static_cast<gsize>(layout.strides.at(plane)) * format.rows(plane, video.height);
-  }
-  return layout;
-}
+test::Layout pitched(const Video& video) { return test::Layout::pitched(video, 512); }
 
 // Curves that change nothing, and matrices that read the samples as BT.2020 Y'CbCr, so that the photo stays one.
 tonemap::DolbyMetadata plain_dolby() {
@@ -37,7 +26,8 @@ tonemap::DolbyMetadata plain_dolby() {
                 .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
                 .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
   for (int component = 0; component < 3; ++component) {
-    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) piece.coefficients.at(1 << component)[0] = 1;
+    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces)
+      piece.coefficients.at(1 << component)[0] = 1;
   }
   return metadata;
 }

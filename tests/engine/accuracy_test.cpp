@@ -72,6 +72,74 @@ TEST_P(Accuracy, EveryWritableFormatOfTheTableIsWritten) {
   }
 }
 
+// The GPU's quick kernels only take rows that start on a vector, and with local contrast only frames wider than 480.
+// A width that is no multiple of 8 leaves a strip to the general kernel.
+constexpr std::array kPitchedWidths{496, 502};
+
+void expect_reference_when_pitched(const Picture& codes, Video input, Video output, const std::string& properties) {
+  input.on_device = output.on_device = properties.find("backend=cuda") != std::string::npos;
+  const Layout input_layout = Layout::pitched(input, 16);
+  const Layout output_layout = Layout::pitched(output, 64);
+  Bytes bytes = pack(codes, input, input_layout);
+  Bytes written(output_layout.size_bytes, Layout::kGuardByte);
+  Direct(properties, input, output).process(bytes, input_layout, written, output_layout);
+  SCOPED_TRACE(properties + "\n" + input.caps() + "\n" + output.caps());
+  EXPECT_EQ(damaged_guard_bytes(written, output, output_layout), 0);
+  EXPECT_TRUE(matches_reference(unpack(written, output, output_layout), codes, input, output, properties));
+}
+
+Picture noisy_frame(const Video& video) {
+  Picture codes = video.encode(with_noise(landscape(video.width, video.height), 0.05, 1));
+  const tonemap::PixelFormat& format = *tonemap::find_pixel_format(video.format);
+  if (format.fourth == tonemap::Fourth::kAlpha && format.depth_bits != 10) {
+    const double top = format.is_float() ? 1 : std::exp2(format.depth_bits) - 1;
+    codes[3] = Plane::of(video.width, video.height, [&](int x, int y) { return top * ((x + y) % 4) / 3; });
+  }
+  return codes;
+}
+
+TEST_P(Accuracy, EveryFormatIsReadFromPitchedRows) {
+  for (const int width : kPitchedWidths) {
+    for (const tonemap::PixelFormat& format : tonemap::pixel_formats()) {
+      Video input = usual_video(format, width, 6);
+      if (width % 8 != 0) input.chroma_site = "dv";
+      for (const Video& output : {input.as("NV12"), input.as("BGRA", "sRGB")}) {
+        expect_reference_when_pitched(noisy_frame(input), input, output, with("sensor=thermal"));
+      }
+    }
+    for (const tonemap::PixelFormat& format : tonemap::bayer_formats()) {
+      const Video input{format.name, width, 6, ""};
+      expect_reference_when_pitched(recorded(dimmed(landscape(width, 6), 0.002), input, {{2, 1, 1.5}, 12}), input,
+                                    input.as("NV12"),
+                                    with("black-level=12 white-balance=manual channel-gains=<2,1,1.5>"));
+    }
+  }
+}
+
+TEST_P(Accuracy, AHalfThatIsNoNumberIsMendedInAWideRow) {
+  const Video input{"RGBA_F16LE", kPitchedWidths[0], 6, kLinearRgb};
+  const Video output = input.as("RGBA", "sRGB");
+  Picture broken = noisy_frame(input);
+  Picture mended = broken;
+  broken[1].at(21, 3) = NAN;
+  for (Plane& plane : std::span(mended).first(3)) {
+    plane.at(21, 3) = (plane.at(20, 3) + plane.at(22, 3) + plane.at(21, 2) + plane.at(21, 4)) / 4;
+  }
+  EXPECT_TRUE(matches_reference(render(broken, input, output), mended, input, output, with()));
+}
+
+TEST_P(Accuracy, EveryWritableFormatIsWrittenToPitchedRows) {
+  for (const int width : kPitchedWidths) {
+    for (const tonemap::PixelFormat& format : tonemap::pixel_formats()) {
+      if (!format.is_writable()) continue;
+      const Video input{"P010_10LE", width, 6, kPq, width % 8 == 0 ? "mpeg2" : "jpeg"};
+      const Video output = input.as(format.name, format.family == tonemap::Family::kRgb ? "sRGB" : "bt709");
+      for (const char* properties : {"", "sharpen=1"})
+        expect_reference_when_pitched(noisy_frame(input), input, output, with(properties));
+    }
+  }
+}
+
 TEST_P(Accuracy, TransfersPrimariesMatricesRangesAndSitings) {
   for (const char* colorimetry :
        {kPq, kHlg, "1:6:14:7", "2:6:14:11", "bt709", "bt601", "bt2020-10", "1:4:7:1", "2:3:1:1", "2:4:4:3"}) {

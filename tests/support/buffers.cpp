@@ -83,6 +83,18 @@ Layout::Layout(const Video& video, int padding_bytes, bool bottom_up) : is_defau
   }
 }
 
+Layout Layout::pitched(const Video& video, int pitch_bytes) {
+  Layout layout(video);
+  layout.is_default = false;
+  layout.size_bytes = 0;
+  for (guint plane = 0; plane < layout.planes; ++plane) {
+    layout.offsets[plane] = layout.size_bytes;
+    layout.strides[plane] = (layout.strides[plane] + pitch_bytes - 1) / pitch_bytes * pitch_bytes;
+    layout.size_bytes += static_cast<gsize>(layout.strides[plane]) * rows_of(video.info(), plane);
+  }
+  return layout;
+}
+
 Bytes pack(const Picture& codes, const Video& video, const Layout& layout) {
   Bytes bytes(layout.size_bytes, Layout::kGuardByte);
   const int floats = video.float_bytes();

@@ -19,6 +19,9 @@ struct Layout {
   // GStreamer's default. With padding, each row is that much longer and each plane has guard bytes around it.
   explicit Layout(const Video& video, int padding_bytes = 0, bool bottom_up = false);
 
+  // As in CUDA memory: each row is padded to a multiple of `pitch_bytes`.
+  static Layout pitched(const Video& video, int pitch_bytes);
+
   std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
   std::array<gint, GST_VIDEO_MAX_PLANES> strides{};
   gsize size_bytes = 0;
