@@ -1,6 +1,6 @@
 project(
   'gst-cuda-tonemap', 'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],

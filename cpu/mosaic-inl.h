@@ -16,7 +16,8 @@ namespace tonemap::cpu::HWY_NAMESPACE {
 
 class MosaicReader {
  public:
-  MosaicReader(const Picture& picture, const FramePlan& plan) : picture_(picture), decompanding_(plan.pixel.decode.decompanding), levels_(plan.setup.levels) {}
+  MosaicReader(const Picture& picture, const FramePlan& plan)
+      : picture_(picture), decompanding_(plan.pixel.decode.decompanding), levels_(plan.setup.levels) {}
 
   // `x` is even.
   void read(int x, int y, int count, RunBuffers& runs) {

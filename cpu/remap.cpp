@@ -56,9 +56,8 @@ class RunShader {
     }
 
     HWY_INLINE void find_guide() {
-      each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR {
-        pixels.guide = {load(shader_.kept_.at(index)), load(shader_.offset_stops_.at(index))};
-      });
+      each_at([&](Shading<Floats>& pixels, int index)
+                  HWY_ATTR { pixels.guide = {load(shader_.kept_.at(index)), load(shader_.offset_stops_.at(index))}; });
     }
 
     HWY_INLINE void find_columns() {
@@ -146,8 +145,7 @@ void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables&
                     tables.bins, tables.whitening, tables.veil_level, plan.setup.levels},
                    guide);
   PixelWriter writer(field, plan.pixel.encode);
-  with_reader(field.source, plan,
-              [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
+  with_reader(field.source, plan, [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
 }
 
 }  // namespace

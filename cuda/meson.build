@@ -38,8 +38,11 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/host_link.cpp', 'runtime/resources.cpp',
-  nvcc_objects.process('kernels/copy.cu', 'runtime/device.cu', 'kernels/equalize.cu', 'kernels/convolution.cu', 'kernels/inspect.cu', 'kernels/measure.cu', 'kernels/remap.cu', 'kernels/remap_cameras.cu', 'kernels/sensor_samples.cu', 'kernels/remap_420.cu', 'kernels/remap_vectors.cu',
-  'kernels/scene.cu', 'kernels/sensor.cu', 'kernels/sharpen.cu'),
+  nvcc_objects.process(
+    'remap/from_420.cu', 'remap/from_cameras.cu', 'remap/from_vectors.cu', 'remap/remap.cu',
+    'kernels/convolution.cu', 'kernels/copy.cu', 'kernels/equalize.cu', 'kernels/inspect.cu', 'kernels/measure.cu',
+    'kernels/scene.cu', 'kernels/sensor.cu', 'kernels/sensor_samples.cu', 'kernels/sharpen.cu', 'runtime/device.cu',
+  ),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -294,7 +294,8 @@ void Planner::plan_rendering(const Settings& settings) {
                         .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
                         .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
   plan_.pixel.encode = plan_encoding(settings, out, range_, counts);
-  plan_.pixel.render.inverse_gamma = promotes ? static_cast<float>(1 / kDisplayGamma) : plan_.pixel.encode.inverse_gamma;
+  plan_.pixel.render.inverse_gamma =
+      promotes ? static_cast<float>(1 / kDisplayGamma) : plan_.pixel.encode.inverse_gamma;
 }
 
 // Whether the output's R'G'B' is the input's.

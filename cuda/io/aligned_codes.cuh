@@ -1,5 +1,5 @@
-// Codes for whole vectors. Unlike cuda/io/quantise.cuh, it folds scale, offset and dither into the matrix, so quantising
-// takes no instruction of its own.
+// Codes for whole vectors. Unlike cuda/io/quantise.cuh, it folds scale, offset and dither into the matrix, so
+// quantising takes no instruction of its own.
 #pragma once
 
 #include "cuda/io/aligned_plane.cuh"
@@ -84,7 +84,8 @@ __device__ __forceinline__ void store_codes(const AlignedSamples& samples, const
   if (samples.is_bytes) {
     Packed<kCount> packed;
 #pragma unroll
-    for (int at = 0; at < kCount; at += 4) packed.words[at / 4] = pack_byte_codes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
+    for (int at = 0; at < kCount; at += 4)
+      packed.words[at / 4] = pack_byte_codes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
     plane.store(x, y, packed);
   } else {
     store_word_codes(samples, plane, x, y, codes);

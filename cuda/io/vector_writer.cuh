@@ -49,7 +49,8 @@ struct VectorTarget : AlignedTarget {
       order = components[0].offset == 0 ? 0x3210 : 0x2301;
       return;
     }
-    for (unsigned index = 0; index < 4; ++index) order |= components.at(index).plane == nullptr ? 0 : index << (4 * components.at(index).offset);
+    for (unsigned index = 0; index < 4; ++index)
+      order |= components.at(index).plane == nullptr ? 0 : index << (4 * components.at(index).offset);
     if (layout == TargetLayout::kRgbPlanes) order = 0x3333;
   }
 
@@ -105,8 +106,8 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
   using Quads = Packed<4 * kWidth>;
 
   template <int kCount>
-  __device__ __forceinline__ Floats<kCount> chroma_codes(const AlignedSamples& samples, const Pixels<kCount>& rgb, int x,
-                                                         int y) const {
+  __device__ __forceinline__ Floats<kCount> chroma_codes(const AlignedSamples& samples, const Pixels<kCount>& rgb,
+                                                         int x, int y) const {
     return minimum(samples.codes(rgb, offsets_.run<kCount>(true, x, y)), Floats<kCount>(samples.top));
   }
 
@@ -120,8 +121,8 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
     Packed<2 * kWidth> packed;
 #pragma unroll
     for (int pair = 0; pair < kWidth / 2; ++pair) {
-      packed.words[pair] =
-          __byte_perm(pack_byte_codes(luma[2 * pair], cb[pair], luma[(2 * pair) + 1], cr[pair]), 0, whole_target_.order);
+      packed.words[pair] = __byte_perm(pack_byte_codes(luma[2 * pair], cb[pair], luma[(2 * pair) + 1], cr[pair]), 0,
+                                       whole_target_.order);
     }
     target_.luma_plane.store(2 * x_, y, packed);
   }
@@ -142,7 +143,8 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
       const unsigned selector = 0x10 + (0x11 * source.offset);
 #pragma unroll
       for (int lane = 0; lane < kWidth; ++lane) {
-        const auto word = static_cast<std::uint16_t>(__byte_perm(wide.words[2 * lane], wide.words[(2 * lane) + 1], selector));
+        const auto word =
+            static_cast<std::uint16_t>(__byte_perm(wide.words[2 * lane], wide.words[(2 * lane) + 1], selector));
         const float value = source.storage == Storage::kF16 ? half_to_float(word) : static_cast<float>(word) / 0xFFFF;
         alpha.words[lane] = __float_as_uint(__fmaf_rd(__saturatef(value), 255, AlignedSamples::kByteBias + 0.5F));
       }

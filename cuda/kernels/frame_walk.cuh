@@ -34,7 +34,7 @@ class FrameWalk {
     return x < end_.x ? Point{x, at.y + step_.y} : Point{x - width_, at.y + step_.y + 2};
   }
 
-  private:
+ private:
   __device__ __forceinline__ Point place_of(int block) const {
     return {block * kWidth % width_, block * kWidth / width_ * 2};
   }

@@ -56,7 +56,8 @@ void run_cpu_engine() {
   for (const std::string format : {"YUY2", "NV12"}) {
     report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual);
   }
-  report("CPU, one thread, 256 probes of 1024 pixels", time_engine(hd, hd.as("I420"), 1, with_probes(hd, 256, 1024)), "PQ", usual);
+  report("CPU, one thread, 256 probes of 1024 pixels", time_engine(hd, hd.as("I420"), 1, with_probes(hd, 256, 1024)),
+         "PQ", usual);
   report("CPU, one thread, `equalize`, 1080p PQ",
          time_engine(hd, hd.as("I420"), 1, {.method = tonemap::Method::kEqualize}), "PQ", usual);
   if (std::thread::hardware_concurrency() < 8) return;

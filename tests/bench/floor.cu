@@ -22,7 +22,8 @@ __global__ void fold_bytes(const uint4* input, std::size_t input_count, uint4* o
 
 }  // namespace
 
-void launch_floor(const void* input, std::size_t input_bytes, void* output, std::size_t output_bytes, cudaStream_t stream) {
+void launch_floor(const void* input, std::size_t input_bytes, void* output, std::size_t output_bytes,
+                  cudaStream_t stream) {
   const std::size_t count = output_bytes / sizeof(uint4);
   fold_bytes<<<(count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(
       static_cast<const uint4*>(input), input_bytes / sizeof(uint4), static_cast<uint4*>(output), count);

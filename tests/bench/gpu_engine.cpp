@@ -48,12 +48,13 @@ double npp_gaussian() {
 }
 
 double npp_demosaic(const Video& mosaic) {
-  return Reel(mosaic, kUhd.as("RGBA64_LE", "sRGB")).other([](const Frame& input, const Frame& output, cudaStream_t stream) {
-    check_npp(nppiCFAToRGB_16u_C1C3R_Ctx(reinterpret_cast<const Npp16u*>(input.planes[0]),
-                                         static_cast<int>(input.strides_bytes[0]), {kUhd.width, kUhd.height},
-                                         {0, 0, kUhd.width, kUhd.height}, reinterpret_cast<Npp16u*>(output.planes[0]),
-                                         kUhd.width * 6, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, npp_context(stream)));
-  });
+  return Reel(mosaic, kUhd.as("RGBA64_LE", "sRGB"))
+      .other([](const Frame& input, const Frame& output, cudaStream_t stream) {
+        check_npp(nppiCFAToRGB_16u_C1C3R_Ctx(
+            reinterpret_cast<const Npp16u*>(input.planes[0]), static_cast<int>(input.strides_bytes[0]),
+            {kUhd.width, kUhd.height}, {0, 0, kUhd.width, kUhd.height}, reinterpret_cast<Npp16u*>(output.planes[0]),
+            kUhd.width * 6, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, npp_context(stream)));
+      });
 }
 #else
 double npp_gaussian() { return 0; }

@@ -1,7 +1,7 @@
 // Picks the quickest remap that fits, and holds the two that fit everything.
 #include "cuda/io/any_writer.cuh"
 #include "cuda/io/mosaic_reader.cuh"
-#include "cuda/kernels/remap.cuh"
+#include "cuda/remap/remap.cuh"
 
 namespace tonemap::cuda {
 

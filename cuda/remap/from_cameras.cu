@@ -1,7 +1,7 @@
 // The remaps of live cameras, at their default settings.
 #include "cuda/io/mosaic_reader.cuh"
 #include "cuda/io/vector_writer.cuh"
-#include "cuda/kernels/remap.cuh"
+#include "cuda/remap/remap.cuh"
 
 namespace tonemap::cuda {
 

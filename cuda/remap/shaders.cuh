@@ -2,7 +2,7 @@
 // spreads the special functions, which are the scarcest unit, over all of the work.
 #pragma once
 
-#include "cuda/kernels/remap_tables.cuh"
+#include "cuda/remap/tables.cuh"
 
 namespace tonemap::cuda {
 

@@ -1,6 +1,6 @@
 // The remaps between any two usual formats.
 #include "cuda/io/vector_writer.cuh"
-#include "cuda/kernels/remap.cuh"
+#include "cuda/remap/remap.cuh"
 
 namespace tonemap::cuda {
 

@@ -1,6 +1,6 @@
 // The remaps of HDR from 4:2:0 to 4:2:0, which most video takes.
 #include "cuda/io/aligned_writer.cuh"
-#include "cuda/kernels/remap.cuh"
+#include "cuda/remap/remap.cuh"
 
 namespace tonemap::cuda {
 

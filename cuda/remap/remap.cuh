@@ -3,7 +3,7 @@
 
 #include "cuda/io/aligned_plane.cuh"
 #include "cuda/kernels/frame_walk.cuh"
-#include "cuda/kernels/shaders.cuh"
+#include "cuda/remap/shaders.cuh"
 
 namespace tonemap::cuda {
 
@@ -59,12 +59,6 @@ struct Remap {
   const DeviceState* state;
   Strip strip;
 
-  // One is still building the curve while the others prepare, and a block that had to wait for it would end last.
-  int ready_multiprocessors() const {
-    const bool one_is_busy = queue.overlaps_launches && plan.analysis != Analysis::kNone && queue.multiprocessors > 1;
-    return queue.multiprocessors - (one_is_busy ? 1 : 0);
-  }
-
   // False if one of the three does not fit.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
   bool launch_with() const {
@@ -80,9 +74,8 @@ struct Remap {
                                              {plan.sample_grid, field},
                                              strip,
                                              plan.finds_setup()};
-    launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>,
-           std::min(resident_blocks(queue, strip, Reader::kWidth, 1), ready_multiprocessors()), kThreads, params,
-           state);
+    launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
+           kThreads, params, state);
     return true;
   }
 
