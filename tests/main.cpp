@@ -1,6 +1,7 @@
 #include <gst/gst.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <iostream>
 
 #include "tests/support/machine.h"
@@ -10,7 +11,13 @@ int main(int argc, char** argv) {
   const test::Scratch user_data;  // where presets are saved
   g_setenv("XDG_DATA_HOME", user_data.path().c_str(), TRUE);
   test::start_gstreamer();
-  gst_preset_set_app_dir(test::source_path("tests/released/1.0.0").c_str());
+  // GStreamer reads one file of an application's presets, so those of all releases are joined.
+  std::string stored;
+  for (const auto& release : std::filesystem::directory_iterator(test::source_path("tests/released"))) {
+    stored += test::read_file(release.path() / "GstCudaTonemap.prs");
+  }
+  user_data.write("GstCudaTonemap.prs", stored);
+  gst_preset_set_app_dir(user_data.path().c_str());
   const int status = RUN_ALL_TESTS();
   gst_deinit();  // this is when the leak tracer reports
   const testing::UnitTest& tests = *testing::UnitTest::GetInstance();

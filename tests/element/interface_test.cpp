@@ -86,16 +86,31 @@ bool keeps_property(GstElement* element, std::istream& words) {
   return true;
 }
 
+// Its name, and then its properties.
+bool keeps_element(std::istream& words) {
+  std::string name;
+  words >> name;
+  if ((name == "exrfloatdec" && !TONEMAP_HAS_OPENEXR) || (name == "dolbyrpuparse" && !TONEMAP_HAS_DOLBY)) return true;
+  if (!ObjectRef<GstElementFactory>(gst_element_factory_find(name.c_str()))) return false;
+  const ObjectRef<GstElement> element = make_element(name.c_str());
+  for (std::string property; words >> property;) {
+    if (g_object_class_find_property(G_OBJECT_GET_CLASS(element.get()), property.c_str()) == nullptr) return false;
+  }
+  return true;
+}
+
 bool keeps(const std::string& promise) {
   const ObjectRef<GstElement> element = make_element("cudatonemap");
   std::istringstream words(promise);
   std::string kind;
   words >> kind;
   if (kind == "property") return keeps_property(element.get(), words);
+  if (kind == "element") return keeps_element(words);
   for (std::string name; words >> name;) {
     const std::string format = ",format=" + name;
     bool kept = false;
     if (kind == "sink" || kind == "src") kept = offers(element.get(), kind.c_str(), "video/x-raw" + format);
+    if (kind == "bayer-sink") kept = offers(element.get(), "sink", "video/x-bayer" + format);
     if (kind == "cuda-sink" || kind == "cuda-src") {
       kept =
           !TONEMAP_HAS_CUDA || offers(element.get(), kind.substr(5).c_str(), "video/x-raw(memory:CUDAMemory)" + format);
@@ -119,7 +134,8 @@ TEST(Released, NothingOfAnyReleaseIsGoneOrChanged) {
   }
   EXPECT_GT(promises, 40);
   for (const char* untrue : {"property blur gdouble 1", "property blur gdouble 0 0 17",
-                             "property border GstCudaTonemapBorder replicate wrap", "src v210", "preset none"}) {
+                             "property border GstCudaTonemapBorder replicate wrap", "src v210", "preset none",
+                             "element nothing", "element cudatonemap layer"}) {
     EXPECT_FALSE(keeps(untrue)) << untrue;
   }
 }

@@ -123,12 +123,15 @@ TEST(Presets, AnyNameOfATableComesBackWhole) {
   }
 }
 
-// The file was saved by release 1.0.0 and is never edited.
-TEST(Presets, OnesStoredWithRelease1OpenWhole) {
-  const std::unique_ptr<GKeyFile, tonemap::gst::Free<g_key_file_free>> stored(g_key_file_new());
-  ASSERT_TRUE(g_key_file_load_from_file(stored.get(), source_path("tests/released/1.0.0/GstCudaTonemap.prs").c_str(),
-                                        G_KEY_FILE_NONE, nullptr));
-  for (const char* preset : {"stored-defaults", "stored-everything"}) {
+// Each file was saved by its release and is never edited.
+TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
+  for (const auto& [release, preset] : {std::pair{"1.0.0", "stored-defaults"},
+                                        {"1.0.0", "stored-everything"},
+                                        {"1.1.0", "stored-1.1.0-defaults"},
+                                        {"1.1.0", "stored-1.1.0-everything"}}) {
+    const std::unique_ptr<GKeyFile, tonemap::gst::Free<g_key_file_free>> stored(g_key_file_new());
+    const std::string path = source_path("tests/released/" + std::string(release) + "/GstCudaTonemap.prs");
+    ASSERT_TRUE(g_key_file_load_from_file(stored.get(), path.c_str(), G_KEY_FILE_NONE, nullptr));
     const ObjectRef<GstElement> element =
         make_element("cudatonemap", "metering-region=<9,9,9,9> blur=9 input-colorimetry=bt601");
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), preset));
