@@ -20,8 +20,9 @@ ChoiceSetting choice(Label label, const std::array<Choice<Enum>, kCount>& choice
                         {},
                         [](const Settings& settings) { return static_cast<int>(settings.*kMember); },
                         [](Settings& settings, int value) { settings.*kMember = static_cast<Enum>(value); }};
-  for (const auto& [value, nick, description] : choices)
+  for (const auto& [value, nick, description] : choices) {
     setting.choices.push_back({static_cast<int>(value), nick, description});
+  }
   return setting;
 }
 
@@ -59,8 +60,9 @@ std::vector<double> read_probes(const Settings& settings) {
 }
 
 void write_probes(Settings& settings, std::span<const double> numbers) {
-  if (numbers.size() / 2 > kMaxProbes)
+  if (numbers.size() / 2 > kMaxProbes) {
     throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
+  }
   ProbePoints probes;
   for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
     probes.centres.at(probes.count++) = {pixels_of(numbers[index]), pixels_of(numbers[index + 1])};
@@ -77,8 +79,9 @@ std::vector<double> read_knees(const Settings& settings) {
 }
 
 void write_knees(Settings& settings, std::span<const double> numbers) {
-  if (numbers.size() / 2 > kMaxKnees)
+  if (numbers.size() / 2 > kMaxKnees) {
     throw std::runtime_error("it takes at most " + std::to_string(kMaxKnees) + " knees");
+  }
   Knees curve;
   Knee before{0, 0};
   for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
@@ -87,8 +90,9 @@ void write_knees(Settings& settings, std::span<const double> numbers) {
     if (!is_origin && !(knee.code >= before.code + 1 && knee.linear >= before.linear + 1)) {
       throw std::runtime_error("each knee must lie above the one before it, in code and in linear counts");
     }
-    if (knee.code > kMostCounts + 1 || knee.linear > kMaxLinearCounts)
+    if (knee.code > kMostCounts + 1 || knee.linear > kMaxLinearCounts) {
       throw std::runtime_error("codes have at most 16 bits, and linear counts 24");
+    }
     before = curve.knees.at(curve.count++) = knee;
   }
   settings.decompand = curve;
@@ -282,8 +286,9 @@ void check_ranges(const Settings& settings) {
   for (const Setting& any : settings_table()) {
     std::visit(
         [&](const auto& setting) {
-          if (!is_in_range(setting, settings))
+          if (!is_in_range(setting, settings)) {
             throw std::runtime_error(std::string(setting.label.name) + " is outside its range");
+          }
         },
         any);
   }

@@ -58,8 +58,9 @@ class MosaicReader {
     const Component& samples = picture_.components[0];
     const int from = mosaic_index(y, samples.height);
     read_run(samples, x, from, count, roots + kReach);
-    for (const int index : {-2, -1, count, count + 1})
+    for (const int index : {-2, -1, count, count + 1}) {
       roots[kReach + index] = read_value(samples, mosaic_index(x + index, samples.width), from);
+    }
     const SensorLevels levels = levels_;
     const Floats own_gain(levels.gains[(y & 1) == picture_.red.y ? 0 : 2]);
     for (int index = 0; index < count + (2 * kReach); index += kLanes) {

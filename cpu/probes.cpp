@@ -31,19 +31,22 @@ class ColumnSums {
         Triple<Floats> rgb = output_.get(index);
         if (params.output.family != Family::kRgb) rgb = yuv_to_rgb(params.output_matrix, rgb);
         const std::array terms{rgb.first, rgb.second, rgb.third, level_of(params.decode, light)};
-        for (int part = 0; part < kProbeParts; ++part)
+        for (int part = 0; part < kProbeParts; ++part) {
           store(load(parts_[part].at(index)) + terms[part], parts_[part].at(index));
+        }
       }
     }
     for (int index = 0; index < area.width; ++index) {
-      for (int part = 0; part < kProbeParts; ++part)
+      for (int part = 0; part < kProbeParts; ++part) {
         before_[index + 1][part] = before_[index][part] + *parts_[part].at(index);
+      }
     }
   }
 
   void add_columns(int begin, int end, ProbeTotals& totals) const {
-    for (int part = 0; part < kProbeParts; ++part)
+    for (int part = 0; part < kProbeParts; ++part) {
       totals[part] += before_[end - left_][part] - before_[begin - left_][part];
+    }
   }
 
  private:
@@ -96,8 +99,9 @@ void read_all_probes(const InspectParams& params, const SensorLevels& levels, co
       for_spans([&](int probe, int begin, int end) { sums.add_columns(begin, end, totals[probe]); });
     }
   }
-  for (int probe = 0; probe < params.probes.count; ++probe)
+  for (int probe = 0; probe < params.probes.count; ++probe) {
     report.probes[probe] = reading_of(totals[probe], squares[probe]);
+  }
 }
 
 }  // namespace

@@ -115,8 +115,9 @@ void copy_rows(const FieldPlan& field, Rows rows) {
     const int block_rows = index == 0 ? 1 : 1 << field.target.chroma_shift_y;
     const int end = rows.end == field.target.height() ? to.height : std::min(rows.end / block_rows, to.height);
     for (int y = rows.begin / block_rows; y < end; ++y) {
-      for (int x = 0; x < to.width; x += kRunPixels)
+      for (int x = 0; x < to.width; x += kRunPixels) {
         copy_run(field, index, x, y, std::min(kRunPixels, to.width - x), buffer);
+      }
     }
   }
 }

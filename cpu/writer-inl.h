@@ -45,8 +45,9 @@ class PixelWriter {
 
   // After rows y and y + 1, which share a row of 4:2:0 chroma.
   void finish_pair(int x, int y, int count, RunBuffers& upper, RunBuffers& lower) {
-    if (target_.chroma_shift_y != 0 && y / 2 < target_.components[1].height)
+    if (target_.chroma_shift_y != 0 && y / 2 < target_.components[1].height) {
       write_chroma(x, y / 2, count, upper, lower);
+    }
   }
 
  private:

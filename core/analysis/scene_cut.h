@@ -28,10 +28,25 @@ TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count,
   return scratch.found;
 }
 
+inline constexpr float kIgnoredChange = 1e9F;
+
+// Whether an abrupt change of `cells` cells is of the whole scene. Their changes are in the scratch.
+template <class Team>
+TONEMAP_SHARED bool is_cut(Team& team, float cells, float median_stops, float motion_stops,
+                           const SceneScratch& scratch) {
+  const auto [changed, still] = team.sum(kThumbnailCells, [&](int cell) {
+    const float stops = scratch.first[cell];
+    if (stops == kIgnoredChange) return Sums<2>{};
+    return Sums<2>{fabsf(stops - median_stops) > tuning::kCutStops ? 1.0F : 0.0F,
+                   fabsf(stops) < tuning::kStillStops + motion_stops ? 1.0F : 0.0F};
+  });
+  return (changed > tuning::kCutShare * cells || fabsf(median_stops) > tuning::kLightsOnStops) &&
+         still < tuning::kStillShare * cells;
+}
+
 template <class Team>
 TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& totals, const Axis& axis, bool restart,
                                                  SceneMemory& memory, SceneScratch& scratch) {
-  constexpr float kIgnored = 1e9F;
   const bool comparable = memory.has_thumbnail && !restart;
   const float motion_stops = comparable ? memory.motion_stops : 0;
   NodeValues& changes = scratch.first;
@@ -40,7 +55,7 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   const float stops_per_unit = axis.is_linear() ? axis.position_per_level * kCountAxisStops : 1;
   const float black = axis.is_linear() ? -1 : node_position(kFirstLitNode) * kLightAxisStops;
   const Sums<3> all = team.sum(kThumbnailCells, [&](int cell) {
-    changes[cell] = kIgnored;
+    changes[cell] = kIgnoredChange;
     if (totals.thumbnail_cells[cell] == 0) return Sums<3>{};
     const float position = static_cast<float>(totals.thumbnail_ticks[cell]) /
                            static_cast<float>(totals.thumbnail_cells[cell]) / kTicksPerPosition;
@@ -55,19 +70,10 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   const float change_stops = all[1] / std::max(cells, 1.0F);
 
   // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
-  bool cut = false;
   const bool abrupt = change_stops > std::max(tuning::kAbruptness * motion_stops, +tuning::kLeastAbruptStops);
   const float median =
       abrupt || (axis.is_linear() && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
-  if (abrupt) {
-    const auto [changed, still] = team.sum(kThumbnailCells, [&](int cell) {
-      if (changes[cell] == kIgnored) return Sums<2>{};
-      return Sums<2>{fabsf(changes[cell] - median) > tuning::kCutStops ? 1.0F : 0.0F,
-                     fabsf(changes[cell]) < tuning::kStillStops + motion_stops ? 1.0F : 0.0F};
-    });
-    cut = (changed > tuning::kCutShare * cells || fabsf(median) > tuning::kLightsOnStops) &&
-          still < tuning::kStillShare * cells;
-  }
+  const bool cut = abrupt && is_cut(team, cells, median, motion_stops, scratch);
 
   team.once([&] {
     // Counting a cut only in part lets the frame after a flash be a cut too, but not a third in a row.

@@ -54,8 +54,9 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
     figures.clipped_low_share = static_cast<float>(measured.totals.clipped_low) * per_sample;
     figures.clipped_high_share = static_cast<float>(measured.totals.clipped_high) * per_sample;
     figures.channel_gains = setup.levels.gains;
-    for (int channel = 0; channel < 3; ++channel)
+    for (int channel = 0; channel < 3; ++channel) {
       figures.channel_means[channel] = mean(channel) / setup.levels.gains[channel];
+    }
     if (!owns_bins) return;
     figures.bins = kNodes;
     figures.logarithmic = !axis.is_linear();

@@ -94,8 +94,9 @@ TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogra
             square(tuning::kUsualGainSpreadStops));
       }
       const float reach = is_last ? tuning::kLastShiftStops : tuning::kMeanShiftStops;
-      if (round > 0)
+      if (round > 0) {
         weight *= bell((square(red - centre.red_stops) + square(blue - centre.blue_stops)) / square(reach));
+      }
       return Sums<3>{weight * red, weight * blue, weight};
     });
     if (totals[2] == 0) break;

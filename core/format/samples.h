@@ -91,8 +91,8 @@ TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
 // Wide-gamut colours have a negative component, but none that outweighs the positive ones.
 TONEMAP_SHARED bool is_color(const Pixel& pixel) {
   constexpr float kNoiseBelowBlack = 0.01F;
-  const float top = std::max(std::max(pixel[0], pixel[1]), std::max(pixel[2], 0.0F));
-  const float bottom = std::min(std::min(pixel[0], pixel[1]), pixel[2]);
+  const float top = fmaxf(fmaxf(pixel[0], pixel[1]), fmaxf(pixel[2], 0.0F));
+  const float bottom = fminf(fminf(pixel[0], pixel[1]), pixel[2]);
   return fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < kInfiniteLight && bottom >= -top - kNoiseBelowBlack;
 }
 

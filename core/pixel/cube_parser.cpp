@@ -80,8 +80,9 @@ class CubeParser {
 
   void fill(ColorTable& table, std::size_t first_row) const {
     for (int channel = 0; channel < 3; ++channel) {
-      if (table.domain_high[channel] - table.domain_low[channel] < 1 / kMaxMagnitude)
+      if (table.domain_high[channel] - table.domain_low[channel] < 1 / kMaxMagnitude) {
         fail("the domain's maximum is not above its minimum");
+      }
     }
     table.entries.reserve(kEntryFloats * rows_of(table));
     for (const Weights& row : std::span(rows_).subspan(first_row, rows_of(table))) table.append(row);

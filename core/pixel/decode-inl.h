@@ -39,8 +39,9 @@ TONEMAP_LANE_FUNCTION Triple<F> display_light(const DecodeParams& params, const 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorLevels& levels, const Line* transfer,
                                        const Triple<F>& values) {
-  if (params.is_rgb && params.transfer == Transfer::kLinear)
+  if (params.is_rgb && params.transfer == Transfer::kLinear) {
     return params.is_mosaic ? values : with_gains(params, levels.gains, values);
+  }
   const Triple<F> signal = signal_of(params, values);
   if (params.transfer == Transfer::kCounts) return grey_counts(params, signal);
   return display_light(params, interpolate_each(transfer, signal));

@@ -26,8 +26,9 @@ template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> dolby_signal(const DolbyParams& params, const Triple<F>& values, bool may_have_mmr) {
   const Triple<F> samples = saturate_each(values);
   const auto reshape = [&](int component, F own) TONEMAP_LANE_LAMBDA {
-    if (may_have_mmr && params.has_mmr[component])
+    if (may_have_mmr && params.has_mmr[component]) {
       return reshape_by_mmr(params.tables->curves[component], own, samples);
+    }
     return interpolate(params.tables->lines[component].data(), own);
   };
   return clipped_transform(params.to_signal, params.signal_offset,

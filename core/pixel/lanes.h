@@ -54,12 +54,8 @@ TONEMAP_SHARED float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0; }
 TONEMAP_SHARED float log_2(float a) { return log2f(a); }
 TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) { return saturate(mul_add(a, b, c)); }
 TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) { return static_cast<int>(a * static_cast<float>(factor)); }
-TONEMAP_SHARED float highest_from_zero(float a, float b, float c) {
-  return std::max(std::max(a, b), std::max(c, 0.0F));
-}
-TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) {
-  return std::min(std::min(a, b), std::min(c, limit));
-}
+TONEMAP_SHARED float highest_from_zero(float a, float b, float c) { return std::max({a, b, c, 0.0F}); }
+TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) { return std::min({a, b, c, limit}); }
 
 #endif
 

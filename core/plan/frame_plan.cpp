@@ -161,7 +161,6 @@ void Planner::plan_range(const Settings& settings) {
 }
 
 void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
-  const Transfer transfer = config_.input.colorimetry.transfer;
   const bool counts = kind_ == SceneKind::kCounts;
   const SensorParams before = std::exchange(plan_.sensor, plan_sensor(settings, config_.input));
   SensorParams& sensor = plan_.sensor;
@@ -188,33 +187,36 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const bool restart = identity != identity_ || (job.restart && !settings.freeze);
   identity_ = identity;
   plan_.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
+  plan_.scene = scene_params(job, settings, method);
+  plan_.scene.restart = restart || !measured_before;
+  plan_.scene.fixed_range = has_range;
+}
 
+SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings, Method method) const {
+  const Transfer transfer = config_.input.colorimetry.transfer;
   const double white = settings.reference_white_nits;
   // SDR's white stays white, whatever lies above it.
   double ceiling_level = kind_ == SceneKind::kHdr ? signal_level(config_.input.colorimetry, top_signal_, white) : 1;
   if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
   constexpr double kForever = 1e6;
   const double elapsed = settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kForever;
-  plan_.scene = {
-      .method = method,
-      .kind = kind_,
-      .white_nits = static_cast<float>(white),
-      .ceiling_level = static_cast<float>(ceiling_level),
-      .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
-      .output_peak_level = range_ == OutputRange::kHdr ? static_cast<float>(settings.target_peak_nits / white) : 0,
-      .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
-      .strength = static_cast<float>(settings.strength),
-      .max_gain = static_cast<float>(settings.max_gain),
-      .local_contrast = static_cast<float>(settings.local_contrast),
-      .dehaze = kind_ == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize
-                    ? static_cast<float>(settings.dehaze)
-                    : 0,
-      .elapsed = static_cast<float>(std::min(elapsed, kForever)),
-      .restart = restart || !measured_before,
-      .freeze = settings.freeze,
-      .follows_offset = !sensor.has_fixed_end(),
-      .clips_at_white = sensor.is_mosaic,
-      .fixed_range = has_range};
+  return {.method = method,
+          .kind = kind_,
+          .white_nits = static_cast<float>(white),
+          .ceiling_level = static_cast<float>(ceiling_level),
+          .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
+          .output_peak_level = range_ == OutputRange::kHdr ? static_cast<float>(settings.target_peak_nits / white) : 0,
+          .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
+          .strength = static_cast<float>(settings.strength),
+          .max_gain = static_cast<float>(settings.max_gain),
+          .local_contrast = static_cast<float>(settings.local_contrast),
+          .dehaze = kind_ == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize
+                        ? static_cast<float>(settings.dehaze)
+                        : 0,
+          .elapsed = static_cast<float>(std::min(elapsed, kForever)),
+          .freeze = settings.freeze,
+          .follows_offset = !plan_.sensor.has_fixed_end(),
+          .clips_at_white = plan_.sensor.is_mosaic};
 }
 
 // What the analysis of a sensor starts from, and for all other input, all there is to know.

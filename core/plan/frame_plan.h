@@ -97,6 +97,7 @@ class Planner {
   void plan_range(const Settings& settings);
   void plan_decoding(const FrameJob& job, const Settings& settings);
   void plan_rendering(const Settings& settings);
+  SceneParams scene_params(const FrameJob& job, const Settings& settings, Method method) const;
   void plan_setup(const Settings& settings);
   bool keeps_signal(const Settings& settings) const;
   bool keeps_layout() const;

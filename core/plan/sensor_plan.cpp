@@ -62,15 +62,17 @@ SensorParams plan_sensor(const Settings& settings, const VideoFormat& input) {
       settings.black_level_counts >= 0 || settings.white_level_counts > 0 || settings.decompand.count > 0;
   if (params.sensor == Sensor::kAuto && has_levels) params.sensor = Sensor::kLight;
   if (params.has_fixed_end()) params.sensor = Sensor::kThermal;
-  if (mosaic || (is_linear_rgb(input) && settings.white_balance == WhiteBalance::kProbe))
+  if (mosaic || (is_linear_rgb(input) && settings.white_balance == WhiteBalance::kProbe)) {
     params.balance = settings.white_balance;
+  }
   return params;
 }
 
 Decompanding plan_decompanding(const Settings& settings, const VideoFormat& input) {
   Decompanding curve{};
-  if (!has_counts(input) || settings.decompand.count == 0 || plan_sensor(settings, input).sensor != Sensor::kLight)
+  if (!has_counts(input) || settings.decompand.count == 0 || plan_sensor(settings, input).sensor != Sensor::kLight) {
     return curve;
+  }
   // The curve starts at the origin, unless the first knee says otherwise.
   Knee from{0, knees_of(settings)[0].code == 0 ? knees_of(settings)[0].linear : 0};
   curve.first_level = level_of(from.linear);
@@ -87,8 +89,9 @@ Decompanding plan_decompanding(const Settings& settings, const VideoFormat& inpu
 }
 
 Weights plan_gains(const Settings& settings, const VideoFormat& input) {
-  if (plan_sensor(settings, input).balance != WhiteBalance::kManual || !(is_mosaic(input) || is_linear_rgb(input)))
+  if (plan_sensor(settings, input).balance != WhiteBalance::kManual || !(is_mosaic(input) || is_linear_rgb(input))) {
     return {1, 1, 1};
+  }
   const auto& [red, green, blue] = settings.channel_gains;
   return {static_cast<float>(red), static_cast<float>(green), static_cast<float>(blue)};
 }

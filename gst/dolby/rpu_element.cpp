@@ -41,8 +41,9 @@ Parts& parts_of(gpointer element) { return *static_cast<GstDolbyRpuParse*>(eleme
 class ReadableBytes {
  public:
   explicit ReadableBytes(GstBuffer* buffer) : buffer_(buffer) {
-    if (!gst_buffer_map(buffer, &map_, GST_MAP_READ))
+    if (!gst_buffer_map(buffer, &map_, GST_MAP_READ)) {
       throw Failure(GST_RESOURCE_ERROR_READ, "A buffer cannot be mapped");
+    }
   }
   ReadableBytes(const ReadableBytes&) = delete;
   ReadableBytes& operator=(const ReadableBytes&) = delete;
@@ -62,8 +63,9 @@ int length_bytes_of(const GstStructure* fields) {
   const GValue* record = gst_structure_get_value(fields, "codec_data");
   if (format != nullptr ? g_str_equal(format, "byte-stream") : record == nullptr) return 0;
   std::uint8_t size_minus_one = 3;
-  if (GST_VALUE_HOLDS_BUFFER(record))
+  if (GST_VALUE_HOLDS_BUFFER(record)) {
     gst_buffer_extract(gst_value_get_buffer(record), kLengthSizeOffset, &size_minus_one, 1);
+  }
   return 1 + (size_minus_one & 3);
 }
 

@@ -151,8 +151,9 @@ gboolean decide_allocation(GstBaseTransform* base, GstQuery* query) {
 
 gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && parts_of(base).sharing->answer_context_query(query)) return TRUE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
     with_transformer(base, [](Transformer& transformer) { transformer.drain(); });
+  }
   return base_class().query(base, pad, query);
 }
 
@@ -190,8 +191,9 @@ void follow_controllers(GstBaseTransform* base, const GstBuffer* buffer) {
 GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, GstBuffer* buffer) {
   Buffer input(buffer);
   follow_controllers(base, buffer);
-  if (!with_transformer(base, [&](Transformer& transformer) { transformer.prepare_for(buffer); }))
+  if (!with_transformer(base, [&](Transformer& transformer) { transformer.prepare_for(buffer); })) {
     return GST_FLOW_ERROR;
+  }
   const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, input.release());
   if (flow < GST_FLOW_OK) return flow;
   const bool fine = with_transformer(base, [&](Transformer& transformer) {
@@ -234,8 +236,9 @@ GstFlowReturn prepare_output_buffer(GstBaseTransform* base, GstBuffer* input, Gs
 
 GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
   if (is_empty_gap(input)) return GST_FLOW_OK;
-  if (!with_transformer(base, [&](Transformer& transformer) { transformer.transform(input, output); }))
+  if (!with_transformer(base, [&](Transformer& transformer) { transformer.transform(input, output); })) {
     return GST_FLOW_ERROR;
+  }
   parts_of(base).has_failed = false;
   return GST_FLOW_OK;
 }

@@ -169,8 +169,9 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
                      .timestamp = GST_BUFFER_PTS(input),
                      .dolby = dolby_.get()};
   if (pending_crop(input, stream.input.info) != nullptr) {
-    if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output))
+    if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output)) {
       gst_buffer_remove_meta(output, &copied->meta);
+    }
   }
   // A message takes as long to build as a frame takes on the device, so the last frame's is built beside this frame.
   // A first frame may be the only one, as in a paused pipeline, so its message does not wait.
@@ -186,22 +187,26 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
 }
 
 bool Transformer::gather(Buffer& input) {
-  if (!stream_ || stream_->input.format.pixels->family != Family::kBayer || base_->segment.format != GST_FORMAT_BYTES)
+  if (!stream_ || stream_->input.format.pixels->family != Family::kBayer || base_->segment.format != GST_FORMAT_BYTES) {
     return false;
+  }
   // A source that is told the size of a frame may pad its rows.
   const gsize bytes = gst_buffer_get_size(input.get());
   const bool is_one_frame = bytes >= tight_frame_bytes() &&
                             bytes <= tight_frame_bytes() + (gsize{6} * stream_->input.info.height) &&
                             bytes % stream_->input.info.height == 0;
-  if (gst_adapter_available(pieces_.get()) == 0 && (is_one_frame || gst_buffer_get_video_meta(input.get()) != nullptr))
+  if (gst_adapter_available(pieces_.get()) == 0 &&
+      (is_one_frame || gst_buffer_get_video_meta(input.get()) != nullptr)) {
     return false;
+  }
   gst_adapter_push(pieces_.get(), input.release());
   return true;
 }
 
 Buffer Transformer::next_gathered() {
-  if (gst_adapter_available(pieces_.get()) == 0 || gst_adapter_available(pieces_.get()) < tight_frame_bytes())
+  if (gst_adapter_available(pieces_.get()) == 0 || gst_adapter_available(pieces_.get()) < tight_frame_bytes()) {
     return nullptr;
+  }
   return Buffer(gst_adapter_take_buffer(pieces_.get(), tight_frame_bytes()));
 }
 
@@ -232,8 +237,9 @@ Buffer Transformer::pass(Buffer input) const {
 
 // An overlay that the element never said it would take is none of its business, and goes on as it came.
 bool Transformer::has_to_draw(GstBuffer* buffer) const {
-  if (!stream_ || gst_buffer_get_video_overlay_composition_meta(buffer) == nullptr || downstream_.takes_overlays)
+  if (!stream_ || gst_buffer_get_video_overlay_composition_meta(buffer) == nullptr || downstream_.takes_overlays) {
     return false;
+  }
   const bool only_by_feature = stream_->output.has_overlays && !passes_;
   return !only_by_feature && (offered_overlays_ || (stream_->input.has_overlays && !passes_));
 }
@@ -263,8 +269,9 @@ void Transformer::warn_if_untagged(const VideoCaps& input) {
 
 void Transformer::warn_of_stray_region(const Rect& region, const GstVideoInfo& info) {
   if (std::exchange(checked_region_, region) == region || region.empty() ||
-      !region.clipped_to(info.width, info.height).empty())
+      !region.clipped_to(info.width, info.height).empty()) {
     return;
+  }
   post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS,
                                   "metering-region lies outside the frame of " + std::to_string(info.width) + "x" +
                                       std::to_string(info.height) + ", so the whole frame is metered"));

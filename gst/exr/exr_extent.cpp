@@ -150,8 +150,9 @@ bool may_start_exr(std::span<const std::uint8_t> bytes) {
 
 std::size_t find_exr_start(std::span<const std::uint8_t> bytes) {
   auto place = std::ranges::find(bytes, kMagic[0]);
-  while (place != bytes.end() && !may_start_exr({place, bytes.end()}))
+  while (place != bytes.end() && !may_start_exr({place, bytes.end()})) {
     place = std::find(place + 1, bytes.end(), kMagic[0]);
+  }
   return place - bytes.begin();
 }
 

@@ -64,8 +64,9 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile& file, const std::string& wa
   const auto best = std::ranges::min_element(layers, {}, rank);
   if (best != layers.end() && rank(*best) != kUnfit) return {best->part, best->prefix};
   std::string names;
-  for (const NamedLayer& layer : layers)
+  for (const NamedLayer& layer : layers) {
     names += (names.empty() ? "" : ", ") + (layer.name.empty() ? "(unnamed)" : layer.name);
+  }
   throw Iex::InputExc("It has no layer " + (wanted.empty() ? "" : "\"" + wanted + "\" ") +
                       "with a channel R, G, B or Y. Its layers are: " + names);
 }
@@ -87,8 +88,9 @@ Imf::Chromaticities chromaticities_of(const Imf::Header& header) {
       {"lin_ciexyzd65", {{1, 0}, {0, 1}, {0, 0}, d65}}};
   const std::string& id = attribute->value();
   const auto space = spaces.find(id.substr(0, id.rfind('_')));  // then comes _scene or _display
-  if (space == spaces.end())
+  if (space == spaces.end()) {
     throw Iex::InputExc("Its colorInteropID, " + id + ", is no linear colour space that is known here.");
+  }
   return space->second;
 }
 

@@ -86,8 +86,9 @@ class CudaSharing final : public GpuSharing {
     gst_cuda_memory_init_once();
     device_id_ = device_id;
     opener_ = std::this_thread::get_id();
-    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)})
+    if (const MiniRef<GstContext> given{gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
       set_context(given.get());
+    }
     const bool opened = gst_cuda_ensure_element_context(element_, device_id, &found_);
     opener_ = std::thread::id();
     const CudaContext found(GST_OBJECT_CAST(std::exchange(found_, nullptr)));

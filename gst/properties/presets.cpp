@@ -22,13 +22,13 @@ gchar** property_names(GstPreset* /*preset*/) {
   return g_strv_builder_end(names.get());
 }
 
-void load_string(GstPreset* preset, GKeyFile* file, const gchar* group, const gchar* name) {
-  Text text(g_key_file_get_string(file, group, name, nullptr));
+void load_string(GstPreset* preset, GKeyFile* file, const gchar* group, const gchar* key) {
+  Text text(g_key_file_get_string(file, group, key, nullptr));
   // What was written by hand is escaped once, which is not valid in a key file.
-  if (!text) text.reset(g_key_file_get_value(file, group, name, nullptr));
+  if (!text) text.reset(g_key_file_get_value(file, group, key, nullptr));
   GValue value = G_VALUE_INIT;
   g_value_init(&value, G_TYPE_STRING);
-  if (text && gst_value_deserialize(&value, text.get())) g_object_set_property(G_OBJECT(preset), name, &value);
+  if (text && gst_value_deserialize(&value, text.get())) g_object_set_property(G_OBJECT(preset), key, &value);
   g_value_unset(&value);
 }
 

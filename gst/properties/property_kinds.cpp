@@ -98,7 +98,7 @@ GType register_enum(const char* property, std::span<const Choice<int>> choices) 
   }
   GEnumValue* values = g_new0(GEnumValue, choices.size() + 1);  // the type keeps them for ever
   for (const auto& [value, nick, description] : choices) values[value] = {value, description, nick};
-  return g_enum_register_static(name.c_str(), values);
+  return g_enum_register_static(name.c_str(), values);  // NOLINT(clang-analyzer-unix.Malloc)
 }
 
 }  // namespace tonemap::gst

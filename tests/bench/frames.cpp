@@ -16,8 +16,9 @@ test::Picture draw_photo(Video video) {
   static const test::Image kScene = test::landscape(kPhotoWidth, kPhotoHeight);
   video.width = kPhotoWidth;
   video.height = kPhotoHeight;
-  if (video.is_bayer())
+  if (video.is_bayer()) {
     return test::recorded(test::dimmed(kScene, 1e-3), video, {.gains = {2, 1, 1.6}, .black_counts = 64});
+  }
   if (video.format.starts_with("GRAY16")) return test::thermal_scene(kPhotoWidth, kPhotoHeight, 7000, 9000);
   return video.encode(kScene);
 }

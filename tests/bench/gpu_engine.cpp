@@ -9,10 +9,11 @@
 namespace bench {
 namespace {
 
-using tonemap::Frame;
 using tonemap::Method;
 
 #if TONEMAP_HAS_NPP
+using tonemap::Frame;
+
 NppStreamContext npp_context(cudaStream_t stream) {
   static const cudaDeviceProp kDevice = [] {
     cudaDeviceProp device{};

@@ -26,8 +26,9 @@ tonemap::DolbyMetadata plain_dolby() {
                 .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
                 .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
   for (int component = 0; component < 3; ++component) {
-    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces)
+    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) {
       piece.coefficients.at(1 << component)[0] = 1;
+    }
   }
   return metadata;
 }

@@ -99,8 +99,9 @@ bool stays_intact_behind(const std::string& producer, const Device& device) {
 
 // docs/limits.md states this limit.
 TEST_F(CudaRace, ABusyConsumerIsNoWorseOffThanBehindAStockElement) {
-  if (!ObjectRef<GstElementFactory>(gst_element_factory_find("cudaconvertscale")))
+  if (!ObjectRef<GstElementFactory>(gst_element_factory_find("cudaconvertscale"))) {
     GTEST_SKIP() << "No cudaconvertscale";
+  }
   const Device device;
   const bool ours = stays_intact_behind("cudatonemap method=none", device);
   const bool stock = stays_intact_behind("cudaconvertscale", device);

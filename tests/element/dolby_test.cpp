@@ -28,7 +28,7 @@ DolbyMetadata parsed(const Rpu& rpu) {
 }
 
 TEST(RpuParser, RemembersCurvesByTheirIdAndTheLatestColour) {
-  Rpu first{.content = drawn_dolby(3, true), .curve_id = 15};
+  const Rpu first{.content = drawn_dolby(3, true), .curve_id = 15};
   Rpu second{.content = drawn_dolby(4, false), .curve_id = 2};
   second.content.offset[0] = 0.0625;
   RpuParser parser;
@@ -98,8 +98,9 @@ TEST_P(Dolby, PolynomialsAndMmrMatchTheReference) {
 // An RPU that makes every pixel the grey of this full-range PQ code.
 Rpu grey_rpu(double code) {
   Rpu rpu;
-  for (int index = 0; index < 3; ++index)
+  for (int index = 0; index < 3; ++index) {
     rpu.content.curves.at(index).pieces[0] = {{index == 0 ? code / 1023 : 0.5, 0}};
+  }
   return rpu;
 }
 

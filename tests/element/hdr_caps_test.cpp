@@ -23,8 +23,9 @@ std::vector<guint> light_levels(const Caps& caps) {
   GstVideoMasteringDisplayInfo display;
   GstVideoContentLightLevel content;
   if (!gst_video_mastering_display_info_from_caps(&display, caps.get()) ||
-      !gst_video_content_light_level_from_caps(&content, caps.get()))
+      !gst_video_content_light_level_from_caps(&content, caps.get())) {
     return {};
+  }
   return {display.max_display_mastering_luminance / 10000, content.max_content_light_level,
           content.max_frame_average_light_level};
 }

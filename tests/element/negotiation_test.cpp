@@ -196,8 +196,9 @@ TEST_P(Negotiation, AMeteringRegionOutsideTheFrameGivesOneWarningAndTheWholeFram
   rig.process(landscape(128, 72));
   EXPECT_TRUE(rig.log().warnings().empty());
   rig.renegotiate(kHdr, kSdr);
-  for (int frame = 0; frame < 3; ++frame)
+  for (int frame = 0; frame < 3; ++frame) {
     EXPECT_TRUE(rig.process(landscape(64, 36)) == render(landscape(64, 36), kHdr, kSdr));
+  }
   EXPECT_TRUE(says_once(rig.log().warnings(), "metering-region lies outside"));
 }
 

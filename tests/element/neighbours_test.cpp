@@ -102,7 +102,7 @@ TEST_P(Neighbours, PlaybinsSubtitlesLeaveThePicture) {
   const Scratch scratch;
   const auto play = [&](const std::string& more) {
     Pipeline player("playbin uri=file://" + source_path("tests/data/ball-pq.mp4") + " video-filter=\"cudatonemap " +
-                    with() + "\" video-sink=\"appsink name=out wait-on-eos=false caps=video/x-raw,format=I420\" " +
+                    with() + R"(" video-sink="appsink name=out wait-on-eos=false caps=video/x-raw,format=I420" )" +
                     more);
     EXPECT_TRUE(player.run());
     return last_picture(player, {"I420", 320, 182})[0];

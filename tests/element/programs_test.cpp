@@ -47,10 +47,10 @@ class Example : public testing::Test {
   }
 
   testing::AssertionResult holds_video(const std::string& file, const std::string& description) const {
-    return runs({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
-                 "stream=codec_name,width,height,pix_fmt,color_space,color_transfer,color_primaries,nb_read_frames:"
-                 "stream_side_data=rotation",
-                 "-of", "csv=p=0", file},
+    const std::string entries =
+        "stream=codec_name,width,height,pix_fmt,color_space,color_transfer,color_primaries,nb_read_frames:"
+        "stream_side_data=rotation";
+    return runs({"ffprobe", "-v", "error", "-count_frames", "-show_entries", entries, "-of", "csv=p=0", file},
                 description);
   }
 

@@ -134,8 +134,9 @@ TEST_P(Accuracy, EveryWritableFormatIsWrittenToPitchedRows) {
       if (!format.is_writable()) continue;
       const Video input{"P010_10LE", width, 6, kPq, width % 8 == 0 ? "mpeg2" : "jpeg"};
       const Video output = input.as(format.name, format.family == tonemap::Family::kRgb ? "sRGB" : "bt709");
-      for (const char* properties : {"", "sharpen=1"})
+      for (const char* properties : {"", "sharpen=1"}) {
         expect_reference_when_pitched(noisy_frame(input), input, output, with(properties));
+      }
     }
   }
 }

@@ -100,8 +100,9 @@ class Criteria : public OnEngine {
 
   static std::vector<Renderer> defaults_and_fixed_curves() {
     std::vector<Renderer> renderers = defaults();
-    for (const std::string method : {"bt2390", "hable", "bt2446a"})
+    for (const std::string method : {"bt2390", "hable", "bt2446a"}) {
       renderers.push_back({false, with("method=" + method)});
+    }
     return renderers;
   }
 };
@@ -114,8 +115,9 @@ TEST_P(Criteria, ABrightChartKeepsItsYellowAndItsGreys) {
   const std::vector<Rgb> patches{{0.85, 0.58, 0.01}, {0.88, 0.88, 0.88}, {0.58, 0.58, 0.58}, {0.35, 0.35, 0.35}};
   Image scene = Image::of(
       kWidth, 144, [](int x, int y) { return scaled(kGrey, y < 40 ? ramp_nits(250, 950, x) : ramp_nits(5, 250, x)); });
-  for (int index = 0; index < 4; ++index)
+  for (int index = 0; index < 4; ++index) {
     scene = with_color(scene, {60 * index, 60, 40, 40}, scaled(patches[index], 650));
+  }
   for (const Renderer& render : defaults()) {
     TRACE(render);
     const Image light = render(scene);
@@ -244,8 +246,9 @@ TEST_P(Criteria, AStrongEdgeHasNoHalo) {
 TEST_P(Criteria, SkinSkyLeafAndRedKeepTheirSaturation) {
   const std::vector<Rgb> colors{{0.55, 0.3, 0.22}, {0.12, 0.2, 0.34}, {0.1, 0.15, 0.05}, {0.43, 0.03, 0.04}};
   Image scene = grey_ramp(1, 1000, 128);
-  for (int index = 0; index < 4; ++index)
+  for (int index = 0; index < 4; ++index) {
     scene = with_color(scene, {64 * index, 96, 64, 32}, of_nits(colors[index], 30));
+  }
   const auto saturation = [](const Rgb& light) { return chroma_of(oklab(light)) / oklab(light)[0]; };
   for (const Renderer& render : defaults()) {
     TRACE(render);

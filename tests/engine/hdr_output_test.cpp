@@ -69,8 +69,9 @@ TEST_P(HdrOutput, NoChannelPassesThePeak) {
 TEST_P(HdrOutput, FloatsKeepTheirHighlights) {
   const Video floats = kPqVideo.as("RGBA_F16LE", kLinearRgb);
   const Plane shown = render(greys(floats, {20, 203, 500, 900}), floats, kPqVideo)[0];
-  for (int x = 8; const double nits : {20, 203, 500, 900})
+  for (int x = 8; const double nits : {20, 203, 500, 900}) {
     EXPECT_NEAR(shown.at(std::exchange(x, x + 16), 8), pq_code(nits), 1);
+  }
 }
 
 TEST_P(HdrOutput, RawCamerasKeepTheirHighlights) {

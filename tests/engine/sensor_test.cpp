@@ -44,8 +44,9 @@ TEST_P(Sensors, LightSettlesAtOnceAfterABlackFrameOrFiveStops) {
 TEST_P(Sensors, FlickerLeavesTheShadowsOfLight) {
   Direct engine(with(), kSensor, kGray);
   Plane shadows;
-  for (int frame = 0; frame < 30; ++frame)
+  for (int frame = 0; frame < 30; ++frame) {
     shadows.cells.push_back(percentile(engine.process(mono12(1 + (0.05 * std::sin(2.1 * frame))))[0], 2.5));
+  }
   EXPECT_LE(percentile(shadows, 100) - percentile(shadows, 0), 3);
 }
 

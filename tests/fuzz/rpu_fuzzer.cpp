@@ -23,7 +23,7 @@ void try_parsing(tonemap::gst::RpuParser& parser, tonemap::gst::ByteSpan rpu) {
   params.tables = &tables;
   for (const float value : {0.0F, 0.3F, 1.0F}) {
     const auto [red, green, blue] = tonemap::lanes::dolby_light(
-        params, tonemap::lanes::dolby_signal(params, tonemap::lanes::Triple<float>{value, 1 - value, value}));
+        params, tonemap::lanes::dolby_signal(params, tonemap::lanes::Triple<float>{value, 1 - value, value}, true));
     if (!(red + green + blue >= 0 && red + green + blue <= 3)) std::abort();
   }
 }

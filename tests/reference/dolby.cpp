@@ -28,8 +28,9 @@ Rgb Dolby::nits_of(const Rgb& samples) const {
                                   {-0.65612108, 1.78554118, -0.12943749},
                                   {0.01736321, -0.04725154, 1.03004253}}};
   Rgb centred{};
-  for (std::size_t index = 0; index < 3; ++index)
+  for (std::size_t index = 0; index < 3; ++index) {
     centred[index] = reshaped(curves[index], samples[index], samples) - offset[index];
+  }
   Rgb light = clipped(times(to_signal, centred));
   for (double& part : light) part = pq_nits(part) / 10000;
   return scaled(clipped(times(kLmsToRec2020, times(to_lms, light))), 10000);

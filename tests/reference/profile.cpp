@@ -38,7 +38,7 @@ double bent(double code, double knee, double end, double top) {
 // `nodes` are the sorted places of the samples that are not black. The first `dark` of them may be bars.
 void fill_distribution(const std::vector<double>& nodes, std::size_t dark, Profile& profile) {
   const auto count = static_cast<double>(nodes.size());
-  const double dark_count = static_cast<double>(dark);
+  const auto dark_count = static_cast<double>(dark);
   const double unheeded = 1 - unit(((dark_count / count) - 0.7) / 0.2);
   std::vector<double> masses(kNodes + 1);
   const int peak_bin = static_cast<int>(nodes[nodes.size() - 1 - strays(nodes.size() - dark, 5000)]);
@@ -176,13 +176,15 @@ std::vector<Rgb> gaps_of(const std::vector<double>& levels) {
   }
   const double kept = static_cast<double>(occupied.size()) / 10;
   std::vector<std::array<int, 2>> empty;  // length and end
-  for (std::size_t index = 1; index < occupied.size(); ++index)
+  for (std::size_t index = 1; index < occupied.size(); ++index) {
     empty.push_back({occupied[index] - occupied[index - 1] - 1, occupied[index]});
+  }
   std::ranges::sort(empty, std::ranges::greater{});
   std::vector<Rgb> gaps;
   for (const auto& [length, end] : empty) {
-    if (length > kept && gaps.size() < 4)
+    if (length > kept && gaps.size() < 4) {
       gaps.push_back(scaled({1.0 * (end - length), 1.0 * end, kept}, 64 / kFullScale));
+    }
   }
   return gaps;
 }

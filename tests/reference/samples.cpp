@@ -32,8 +32,9 @@ double Axis::stops() const { return span != 0 ? 8 : std::log2(1 + 1e4) * kLastNo
 
 double Axis::closed(double level) const {
   double result = level;
-  for (const auto& [start, end, kept] : gaps)
+  for (const auto& [start, end, kept] : gaps) {
     result -= (end - start - kept) * std::clamp((level - start) / (end - start), 0.0, 1.0);
+  }
   return result;
 }
 
@@ -45,8 +46,9 @@ double Axis::level(double position) const {
   if (span == 0) return (std::exp2(position * stops()) - 1) / 1e4;
   const double closed_level = low + (position * span);
   double result = closed_level;
-  for (const auto& [start, end, kept] : gaps)
+  for (const auto& [start, end, kept] : gaps) {
     result += (end - start - kept) * std::clamp((closed_level - closed(start)) / kept, 0.0, 1.0);
+  }
   return result;
 }
 

@@ -105,8 +105,9 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
   for (std::size_t column = 0; !matrix.empty() && (input.is_mosaic || is_linear_rgb()) && column < 3; ++column) {
     const Rgb primary{matrix[column], matrix[column + 3], matrix[column + 6]};
     input_weights_[column] = dot(luminance_weights(kRec709), primary);
-    for (std::size_t row = 0; row < 3; ++row)
+    for (std::size_t row = 0; row < 3; ++row) {
       conversion_[row][column] = times(gamut_conversion(kRec709, output.gamut), primary)[row];
+    }
   }
   balance_ = scaled(balance_, 1 / dot(balance_, output_weights_));
 }
@@ -261,9 +262,10 @@ void Tonemapper::grade(const Image& light, Image& signals) const {
   signals.each([&](int x, int y) {
     Rgb& signal = signals.at(x, y);
     if (inverts(input_, options_)) signal = {1 - signal[0], 1 - signal[1], 1 - signal[2]};
-    if (promotes_)
+    if (promotes_) {
       signal = encoded(times(gamut_conversion(inverts(input_, options_) ? kRec709 : output_.gamut, output_.gamut),
                              raised(signal, 2.4)));
+    }
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
     if (view == "split" && 2 * x < signals.width) {
       signal = encoded(clipped_light(times(conversion_, light.at(x, y)),

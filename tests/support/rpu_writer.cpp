@@ -133,8 +133,9 @@ reference::Dolby drawn_dolby(unsigned seed, bool with_mmr) {
     reference::Piece piece{{around(0.3, 0.01), around(0.4, 0.02)}};
     if (with_mmr) {
       piece = {{0.3}, true};
-      for (std::size_t term = 0; term < 7 * (1 + ((seed + component) % 3)); ++term)
+      for (std::size_t term = 0; term < 7 * (1 + ((seed + component) % 3)); ++term) {
         piece.coefficients.push_back(around(term == component ? 0.4 : 0, 0.02));
+      }
     }
     dolby.curves.at(component) = {{10, 1000}, {piece}};
   }
