@@ -84,8 +84,9 @@ __device__ __forceinline__ void store_codes(const AlignedSamples& samples, const
   if (samples.is_bytes) {
     Packed<kCount> packed;
 #pragma unroll
-    for (int at = 0; at < kCount; at += 4)
+    for (int at = 0; at < kCount; at += 4) {
       packed.words[at / 4] = pack_byte_codes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
+    }
     plane.store(x, y, packed);
   } else {
     store_word_codes(samples, plane, x, y, codes);

@@ -34,8 +34,9 @@ struct AlignedPlane {
     if constexpr (kLast) {
       std::array<WordOf<T>, sizeof(T) / sizeof(WordOf<T>)> words;
 #pragma unroll
-      for (std::size_t word = 0; word < words.size(); ++word)
+      for (std::size_t word = 0; word < words.size(); ++word) {
         words[word] = __ldcs(at<const WordOf<T>>(x_bytes, y) + word);
+      }
       return std::bit_cast<T>(words);
     } else {
       return *at<const T>(x_bytes, y);
@@ -50,9 +51,13 @@ struct AlignedPlane {
   // Nor should what is written.
   template <class T>
   __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
+#ifdef __NVCC__
     const auto words = std::bit_cast<std::array<WordOf<T>, sizeof(T) / sizeof(WordOf<T>)>>(packed);
 #pragma unroll
     for (std::size_t word = 0; word < words.size(); ++word) __stcs(at<WordOf<T>>(x_bytes, y) + word, words[word]);
+#else  // Clang, which lints this, has no __stcs()
+    *at<T>(x_bytes, y) = packed;
+#endif
   }
 
   std::uint8_t* first;

@@ -11,7 +11,7 @@ namespace tonemap::cuda {
 // A sample whose highest bit is bit 23 of a word is, as a float, in proportion to its code. So one multiply-add that
 // keeps subnormals makes its value.
 __device__ __forceinline__ float scale_placed(unsigned bits, float gain, float offset) {
-  float value = 0;
+  float value = 0;  // NOLINT(misc-const-correctness): the instruction writes it
   asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(value) : "f"(__uint_as_float(bits)), "f"(gain), "f"(offset));
   return value;
 }

@@ -110,8 +110,9 @@ class VectorReader {
     for (int index = 1; index < 3; ++index) {
       if (kFamilies == Families::kGrey || kFamilies == Families::kRgb || index > source.chroma_planes) return;
       source.planes[index].prefetch(x / kWidth * source.run_bytes[index], y >> source.picture.chroma_shift_y);
-      if (source.picture.chroma_shift_y == 0)
+      if (source.picture.chroma_shift_y == 0) {
         source.planes[index].prefetch(x / kWidth * source.run_bytes[index], y + 1);
+      }
     }
   }
 
@@ -163,8 +164,9 @@ class VectorReader {
     if (kFamilies == Families::kGrey || (kFamilies == Families::kAll && picture.family == Family::kGray)) {
       return {whole(0, source_.first), Values(0), Values(0)};
     }
-    if (picture.chroma_shift_x == 0)
+    if (picture.chroma_shift_x == 0) {
       return {whole(0, source_.first), whole(1, source_.chroma), whole(2, source_.chroma)};
+    }
     const auto luma = load<sizeof(Word)>(0, y);
     std::array<Chroma, 2> chroma = read_chroma<Word>(y >> picture.chroma_shift_y);
     if (source_.blends_rows && (y & 1) != 0) {

@@ -49,8 +49,9 @@ struct VectorTarget : AlignedTarget {
       order = components[0].offset == 0 ? 0x3210 : 0x2301;
       return;
     }
-    for (unsigned index = 0; index < 4; ++index)
+    for (unsigned index = 0; index < 4; ++index) {
       order |= components.at(index).plane == nullptr ? 0 : index << (4 * components.at(index).offset);
+    }
     if (layout == TargetLayout::kRgbPlanes) order = 0x3333;
   }
 
@@ -142,7 +143,7 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
       const auto wide = AlignedPlane(source).load<Packed<8 * kWidth>>(8 * x_, y);
       const unsigned selector = 0x10 + (0x11 * source.offset);
 #pragma unroll
-      for (int lane = 0; lane < kWidth; ++lane) {
+      for (std::size_t lane = 0; lane < kWidth; ++lane) {
         const auto word =
             static_cast<std::uint16_t>(__byte_perm(wide.words[2 * lane], wide.words[(2 * lane) + 1], selector));
         const float value = source.storage == Storage::kF16 ? half_to_float(word) : static_cast<float>(word) / 0xFFFF;

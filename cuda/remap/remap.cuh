@@ -9,8 +9,8 @@ namespace tonemap::cuda {
 
 template <class Reader, class Writer>
 struct RemapParams {
-  typename Reader::Source source;
-  typename Writer::Target target;
+  Reader::Source source;
+  Writer::Target target;
   PixelParams pixel;
   SensorLevels levels;
   GuidePlaces guide;

@@ -176,10 +176,11 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   // A message takes as long to build as a frame takes on the device, so the last frame's is built beside this frame.
   // A first frame may be the only one, as in a paused pipeline, so its message does not wait.
   bool defers_report = false;
-  runner_->process({input, stream.input}, {output, stream.output}, job, settings, [&] {
+  const auto meanwhile = [&] {
     post_reports(false);
     defers_report = settings.report && !job.restart;
-  });
+  };
+  runner_->process({input, stream.input}, {output, stream.output}, job, settings, std::cref(meanwhile));
   if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
