@@ -1,7 +1,8 @@
 // Reads aligned 4:2:0 by whole vectors, eight pixels by two to a thread. Both rows share the work on their chroma.
 #pragma once
 
-#include "cuda/io/vector_reader.cuh"
+#include "cuda/io/any_reader.cuh"
+#include "cuda/io/vector_source.cuh"
 
 namespace tonemap::cuda {
 

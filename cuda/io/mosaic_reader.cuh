@@ -3,7 +3,8 @@
 
 #include <utility>
 
-#include "cuda/io/vector_reader.cuh"
+#include "cuda/io/any_reader.cuh"
+#include "cuda/io/vector_source.cuh"
 
 namespace tonemap::cuda {
 

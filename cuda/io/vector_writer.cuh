@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/io/aligned_writer.cuh"
-#include "cuda/io/vector_reader.cuh"
+#include "cuda/io/vector_source.cuh"
 
 namespace tonemap::cuda {
 
@@ -52,7 +52,7 @@ struct VectorTarget : AlignedTarget {
     for (unsigned index = 0; index < 4; ++index) {
       order |= components.at(index).plane == nullptr ? 0 : index << (4 * components.at(index).offset);
     }
-    if (layout == TargetLayout::kRgbPlanes) order = 0x3333;
+    if (layout == TargetLayout::kRgbPlanes) order = 0x3333;  // alpha throughout, until the filters write the colours
   }
 
   TargetLayout layout;

@@ -1,5 +1,6 @@
 // The remaps of live cameras, at their default settings.
 #include "cuda/io/mosaic_reader.cuh"
+#include "cuda/io/vector_reader.cuh"
 #include "cuda/io/vector_writer.cuh"
 #include "cuda/remap/remap.cuh"
 

@@ -1,4 +1,5 @@
 // The remaps between any two usual formats.
+#include "cuda/io/vector_reader.cuh"
 #include "cuda/io/vector_writer.cuh"
 #include "cuda/remap/remap.cuh"
 
