@@ -3,7 +3,8 @@ project(
   version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+  # Most of a file's time to compile goes on the same headers, so files are compiled together.
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity=on', 'unity_size=32'],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -8,6 +8,8 @@ cpu_lib = static_library(
   'tonemap-cpu',
   'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'probes.cpp', 'remap.cpp',
   cpp_args: '-fno-math-errno',
+  # Highway includes each file again for each instruction set.
+  override_options: ['unity=off'],
   dependencies: [core_dep, highway_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -38,11 +38,7 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/host_link.cpp', 'runtime/resources.cpp',
-  nvcc_objects.process(
-    'remap/from_420.cu', 'remap/from_cameras.cu', 'remap/from_vectors.cu', 'remap/remap.cu',
-    'kernels/convolution.cu', 'kernels/copy.cu', 'kernels/equalize.cu', 'kernels/inspect.cu', 'kernels/measure.cu',
-    'kernels/scene.cu', 'kernels/sensor.cu', 'kernels/sensor_samples.cu', 'kernels/sharpen.cu', 'runtime/device.cu',
-  ),
+  nvcc_objects.process('remap.cu', 'kernels.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -51,12 +51,12 @@ foreach symbol : wrapped
 endforeach
 
 support_dep = declare_dependency(
-  link_with: static_library('support', support_sources, dependencies: test_deps, cpp_pch: 'pch/support.h',
+  link_with: static_library('support', support_sources, dependencies: test_deps,
                             cpp_args: unchecked, override_options: quick_build),
   dependencies: test_deps,
 )
 tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
-                   cpp_pch: 'pch/tests.h', cpp_args: unchecked, override_options: ['optimization=0'])
+                   cpp_args: unchecked, override_options: ['optimization=0'])
 
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
 executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp',

@@ -6,7 +6,7 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kConvolutionThreads = 256;
 constexpr int kChunk = 8;      // samples that one thread stages at a time
 constexpr int kColumnRun = 8;  // outputs of one thread going down
 constexpr int kRowRun = 4;     // and going along
@@ -49,7 +49,7 @@ __device__ __forceinline__ void stage(const FilterPass& pass, Point origin, Tile
   using Shape = Tile<kRadius>;
   constexpr int kChunksAcross = Shape::kPitch / kChunk;
   const Component& source = pass.sources[0];
-  for (int chunk = thread_index(); chunk < kChunksAcross * Shape::kRows; chunk += kThreads) {
+  for (int chunk = thread_index(); chunk < kChunksAcross * Shape::kRows; chunk += kConvolutionThreads) {
     const int x = origin.x - Shape::kApron + (chunk % kChunksAcross * kChunk);
     const int y = border_index(pass.border, origin.y - kRadius + (chunk / kChunksAcross), source.height);
     std::uint16_t* codes = &tile.codes[chunk * kChunk];
@@ -67,7 +67,7 @@ __device__ __forceinline__ void filter_down(const Taps& taps, Tile<kRadius>& til
   using Shape = Tile<kRadius>;
   constexpr int kReach = round_up(kRadius, 2);
   constexpr int kPairs = (Shape::kWidth / 2) + kReach;
-  for (int item = thread_index(); item < kPairs * (Shape::kHeight / kColumnRun); item += kThreads) {
+  for (int item = thread_index(); item < kPairs * (Shape::kHeight / kColumnRun); item += kConvolutionThreads) {
     const int first = (item / kPairs * kColumnRun * Shape::kPitch) + Shape::kApron - kReach + (2 * (item % kPairs));
     std::array<float2, kColumnRun> totals{};
 #pragma unroll
@@ -172,7 +172,7 @@ __device__ __forceinline__ void finish_run(const FilterPass& pass, const Tile<kR
 }
 
 template <int kRadius>
-__global__ __launch_bounds__(kThreads) void filter(const TONEMAP_GRID_CONSTANT FilterPass pass) {
+__global__ __launch_bounds__(kConvolutionThreads) void filter(const TONEMAP_GRID_CONSTANT FilterPass pass) {
   using Shape = Tile<kRadius>;
   __shared__ Shape tile;
   const Point origin{block_index() * Shape::kWidth, static_cast<int>(blockIdx.y) * Shape::kHeight};
@@ -185,7 +185,7 @@ __global__ __launch_bounds__(kThreads) void filter(const TONEMAP_GRID_CONSTANT F
   const int x = thread_index() % kRunsAcross * kRowRun;
   if (origin.x + x >= pass.sources[0].width) return;
   const int rows = std::min(+Shape::kHeight, pass.sources[0].height - origin.y);
-  for (int y = thread_index() / kRunsAcross; y < rows; y += kThreads / kRunsAcross) {
+  for (int y = thread_index() / kRunsAcross; y < rows; y += kConvolutionThreads / kRunsAcross) {
     finish_run(pass, tile, origin, {x, y});
   }
 }
@@ -200,7 +200,7 @@ void launch_with(const Queue& queue, const FilterPass& pass) {
   }
   const Component& source = pass.sources[0];
   const dim3 tiles(ceil_div(source.width, Tile<kRadius>::kWidth), ceil_div(source.height, Tile<kRadius>::kHeight));
-  launch(queue, "filter", filter<kRadius>, tiles, kThreads, pass);
+  launch(queue, "filter", filter<kRadius>, tiles, kConvolutionThreads, pass);
 }
 
 }  // namespace

@@ -6,12 +6,12 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kCopyThreads = 256;
 
 // What the source lacks can only be alpha, which is then opaque.
 __global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_GRID_CONSTANT Picture target) {
   await_earlier_work();
-  const int x = (block_index() * kThreads) + thread_index();
+  const int x = (block_index() * kCopyThreads) + thread_index();
   const auto y = static_cast<int>(blockIdx.y);
 #pragma unroll
   for (int index = 0; index < 4; ++index) {
@@ -24,8 +24,8 @@ __global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_G
 }  // namespace
 
 void launch_copy(const Queue& queue, const FieldPlan& field) {
-  launch(queue, "copy a frame", copy, dim3(ceil_div(field.target.width(), kThreads), field.target.height()), kThreads,
-         field.source, field.target);
+  launch(queue, "copy a frame", copy, dim3(ceil_div(field.target.width(), kCopyThreads), field.target.height()),
+         kCopyThreads, field.source, field.target);
 }
 
 }  // namespace tonemap::cuda

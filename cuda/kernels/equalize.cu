@@ -7,8 +7,8 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 512;
-constexpr int kBlocksPerMultiprocessor = 2;
+constexpr int kEqualizeThreads = 512;
+constexpr int kEqualizeBlocksPerMultiprocessor = 2;
 
 template <class Reader>
 struct EqualizeParams {
@@ -59,10 +59,10 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
 }
 
 template <class Reader, EqualizePass kPass>
-__global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor) void equalize_pass(
+__global__ __launch_bounds__(kEqualizeThreads, kEqualizeBlocksPerMultiprocessor) void equalize_pass(
     const TONEMAP_GRID_CONSTANT EqualizeParams<Reader> params, DeviceState* state) {
   __shared__ LineTable transfer;
-  block_copy<kThreads>(transfer, state->transfer);
+  block_copy<kEqualizeThreads>(transfer, state->transfer);
   await_earlier_work();
   const auto produce = [&](auto take) { produce_stops<Reader>(params, *state, transfer.data(), take); };
   if constexpr (kPass == EqualizePass::kBins) {
@@ -86,7 +86,8 @@ void launch_with(const Queue& queue, const FramePlan& plan, const Picture& sourc
   const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
-         resident_blocks(queue, strip, Reader::kWidth, kBlocksPerMultiprocessor), kThreads, params, state);
+         resident_blocks(queue, strip, Reader::kWidth, kEqualizeBlocksPerMultiprocessor), kEqualizeThreads, params,
+         state);
 }
 
 }  // namespace

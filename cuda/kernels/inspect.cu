@@ -5,13 +5,13 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 512;
+constexpr int kInspectThreads = 512;
 
 // Block 0 sends the summary, and each of the others reads a band's sharpness or a probe.
-__global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
-                                                       const DeviceState* state, Report* report) {
+__global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
+                                                              const DeviceState* state, Report* report) {
   await_earlier_work();
-  BlockTeam<kThreads> team;
+  BlockTeam<kInspectThreads> team;
   if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
     const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
     read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
@@ -21,28 +21,28 @@ __global__ __launch_bounds__(kThreads, 2) void inspect(const TONEMAP_GRID_CONSTA
     measure_sharpness(team, params, band, report->sharpness_shares[band]);
     return;
   }
-  block_copy<kThreads>(report->scene.figures, state->summary.figures);
+  block_copy<kInspectThreads>(report->scene.figures, state->summary.figures);
   team.each(state->summary.figures.bins, [&](int bin) {
     report->scene.histogram[bin] = state->summary.histogram[bin];
     report->scene.curve[bin] = state->summary.curve[bin];
   });
 }
 
-__global__ __launch_bounds__(kThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
-                                                  const DeviceState* state) {
+__global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
+                                                         const DeviceState* state) {
   await_earlier_work();
-  BlockTeam<kThreads> team;
+  BlockTeam<kInspectThreads> team;
   draw_scope(team, state->summary, output, white_code);
 }
 
 }  // namespace
 
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report) {
-  launch(queue, "inspect", inspect, 1 + kSharpnessBands + params.probes.count, kThreads, params, state, report);
+  launch(queue, "inspect", inspect, 1 + kSharpnessBands + params.probes.count, kInspectThreads, params, state, report);
 }
 
 void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state) {
-  launch(queue, "draw the scope", scope, 1, kThreads, plan.output, plan.scope_white_code, state);
+  launch(queue, "draw the scope", scope, 1, kInspectThreads, plan.output, plan.scope_white_code, state);
 }
 
 }  // namespace tonemap::cuda

@@ -5,8 +5,7 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = kSamplingThreads;
-constexpr int kBlocksPerMultiprocessor = 4;
+constexpr int kMeasureBlocksPerMultiprocessor = 4;
 
 struct MeasureParams {
   Picture input;
@@ -62,7 +61,7 @@ __device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, co
 }
 
 __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
-  for_own_words<kThreads, Totals>([&](int word) {
+  for_own_words<kSamplingThreads, Totals>([&](int word) {
     const auto amounts = reinterpret_cast<const Packed<16>*>(&own)[word];
     // No total overflows, so two can be added as one.
     auto* pairs = reinterpret_cast<unsigned long long*>(&total) + (std::ptrdiff_t{2} * word);
@@ -73,15 +72,14 @@ __device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
 }
 
 template <class Input>
-__global__ __launch_bounds__(kThreads,
-                             kBlocksPerMultiprocessor) void measure(const TONEMAP_GRID_CONSTANT MeasureParams params,
-                                                                    DeviceState* state) {
+__global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) void measure(
+    const TONEMAP_GRID_CONSTANT MeasureParams params, DeviceState* state) {
   __shared__ LineTable transfer;
   __shared__ Totals totals;
   warm_parameters(params);
   const Column column(params.sample_grid);
-  block_copy<kThreads>(transfer, state->transfer);
-  block_clear<kThreads>(totals);
+  block_copy<kSamplingThreads>(transfer, state->transfer);
+  block_clear<kSamplingThreads>(totals);
   const bool leads_cell = thread_index() % kCellSamples == 0 && column.cell.x < params.sample_grid.across.cells;
   const int thumbnail_index = params.sample_grid.thumbnail_index(column.cell.x, column.cell.y);
   __syncthreads();
@@ -136,7 +134,7 @@ void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* stat
   const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                                        KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
       plan, []<class Input>(Input) { return measure<Input>; });
-  launch(queue, "measure", kernel, blocks_for(plan.sample_grid), kThreads, params, state);
+  launch(queue, "measure", kernel, blocks_for(plan.sample_grid), kSamplingThreads, params, state);
 }
 
 }  // namespace tonemap::cuda

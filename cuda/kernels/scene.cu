@@ -6,8 +6,8 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 512;
-using Team = BlockTeam<kThreads>;
+constexpr int kSceneThreads = 512;
+using Team = BlockTeam<kSceneThreads>;
 
 struct AdaptParams {
   SceneParams scene;
@@ -48,8 +48,8 @@ struct KnownScene {
 
 // Block 0 builds the tables, while the others each filter a tile of the guide.
 template <class Scene>
-__global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
-                                                           DeviceState* state) {
+__global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
+                                                                DeviceState* state) {
   __shared__ union {
     AdaptSpace adapt;
     GuideScratch guide;
@@ -62,23 +62,23 @@ __global__ __launch_bounds__(kThreads) void adapt_to_scene(const TONEMAP_GRID_CO
   }
   auto& [scratch, memory, measured] = shared.adapt;
   warm_parameters(params);
-  block_copy<kThreads>(memory, state->memory);
+  block_copy<kSceneThreads>(memory, state->memory);
   await_earlier_work();
-  block_copy<kThreads>(measured, state->measured);
+  block_copy<kSceneThreads>(measured, state->measured);
   FrameSetup frame = params.setup;
   if (params.setup_on_device) frame = state->setup;
   SceneParams scene = params.scene;
   Scene::assume(scene, frame);
   __syncthreads();
-  block_clear<kThreads>(state->measured);
+  block_clear<kSceneThreads>(state->measured);
   const bool cut = adapt(team, scene, measured.totals, frame, memory, state->tables, scratch);
-  block_copy<kThreads>(state->memory, memory);
+  block_copy<kSceneThreads>(state->memory, memory);
   if (params.summarises) {
     summarise(team, scene, frame, measured, state->tables, params.encode, cut, state->summary, scratch);
   }
 }
 
-__global__ __launch_bounds__(kThreads) void scan(int bins, DeviceState* state) {
+__global__ __launch_bounds__(kSceneThreads) void scan(int bins, DeviceState* state) {
   __shared__ SceneScratch scratch;
   await_earlier_work();
   Team team;
@@ -101,11 +101,11 @@ void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state)
       kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kSdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kCounts>>(plan.scene);
-  launch(queue, "build the curve", kernel, 1 + plan.guide_tile_count(), kThreads, params, state);
+  launch(queue, "build the curve", kernel, 1 + plan.guide_tile_count(), kSceneThreads, params, state);
 }
 
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state) {
-  launch(queue, "scan the histogram", scan, 1, kThreads, bins, state);
+  launch(queue, "scan the histogram", scan, 1, kSceneThreads, bins, state);
 }
 
 }  // namespace tonemap::cuda

@@ -5,8 +5,8 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 512;
-using Team = BlockTeam<kThreads>;
+constexpr int kSensorThreads = 512;
+using Team = BlockTeam<kSensorThreads>;
 
 struct SensorKernelParams {
   explicit SensorKernelParams(const FramePlan& plan)
@@ -19,8 +19,8 @@ struct SensorKernelParams {
   Picture input;
 };
 
-__global__ __launch_bounds__(kThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
-                                                       DeviceState* state) {
+__global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
+                                                             DeviceState* state) {
   __shared__ SceneScratch scratch;
   await_earlier_work();
   Team team;
@@ -28,8 +28,8 @@ __global__ __launch_bounds__(kThreads) void find_range(const TONEMAP_GRID_CONSTA
                     state->counts, state->sensor, state->setup, scratch);
 }
 
-__global__ __launch_bounds__(kThreads) void balance(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
-                                                    DeviceState* state) {
+__global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
+                                                          DeviceState* state) {
   await_earlier_work();
   Team team;
   find_gains(team, params.scene, params.sensor, params.input, params.decode, state->chroma, state->sensor,
@@ -39,11 +39,11 @@ __global__ __launch_bounds__(kThreads) void balance(const TONEMAP_GRID_CONSTANT 
 }  // namespace
 
 void launch_find_range(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "find the range of counts", find_range, 1, kThreads, SensorKernelParams(plan), state);
+  launch(queue, "find the range of counts", find_range, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 
 void launch_find_gains(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  launch(queue, "find the white balance", balance, 1, kThreads, SensorKernelParams(plan), state);
+  launch(queue, "find the white balance", balance, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 
 }  // namespace tonemap::cuda

@@ -5,8 +5,6 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = kSamplingThreads;
-
 // A thermal scene has few distinct counts, so lanes that agree add once.
 __device__ __forceinline__ void add_one(std::uint32_t& total, [[maybe_unused]] std::uint32_t count) {
 #if __CUDA_ARCH__ >= 700
@@ -18,10 +16,10 @@ __device__ __forceinline__ void add_one(std::uint32_t& total, [[maybe_unused]] s
 }
 
 template <class Input>
-__global__ __launch_bounds__(kThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
-                                                          const SampleGrid sample_grid, DeviceState* state) {
+__global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
+                                                                  const SampleGrid sample_grid, DeviceState* state) {
   __shared__ Table<std::uint32_t, kNodes> chunks;
-  block_clear<kThreads>(chunks);
+  block_clear<kSamplingThreads>(chunks);
   const Column column(sample_grid);
   __syncthreads();
   await_earlier_work();
@@ -36,15 +34,15 @@ __global__ __launch_bounds__(kThreads) void count_samples(const TONEMAP_GRID_CON
     if (counted) atomicAdd(&chunks[count / kCountsPerChunk], 1U);
   }
   __syncthreads();
-  for (int chunk = thread_index(); chunk < kNodes; chunk += kThreads) {
+  for (int chunk = thread_index(); chunk < kNodes; chunk += kSamplingThreads) {
     if (chunks[chunk] != 0) atomicAdd(&state->counts.chunks[chunk], chunks[chunk]);
   }
 }
 
 template <class Input>
-__global__ __launch_bounds__(kThreads) void count_chroma(const TONEMAP_GRID_CONSTANT Picture input,
-                                                         const TONEMAP_GRID_CONSTANT DecodeParams decode,
-                                                         const SampleGrid sample_grid, DeviceState* state) {
+__global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_GRID_CONSTANT Picture input,
+                                                                 const TONEMAP_GRID_CONSTANT DecodeParams decode,
+                                                                 const SampleGrid sample_grid, DeviceState* state) {
   const Column column(sample_grid);
   await_earlier_work();
   const auto [red, green, blue] =
@@ -67,12 +65,13 @@ __global__ __launch_bounds__(kThreads) void count_chroma(const TONEMAP_GRID_CONS
 void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const auto kernel =
       kernel_for_input<GreyWords, MosaicWords>(plan, []<class Input>(Input) { return count_samples<Input>; });
-  launch(queue, "count samples", kernel, blocks_for(plan.sample_grid), kThreads, plan.input, plan.sample_grid, state);
+  launch(queue, "count samples", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.sample_grid,
+         state);
 }
 
 void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const auto kernel = kernel_for_input<MosaicWords>(plan, []<class Input>(Input) { return count_chroma<Input>; });
-  launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kThreads, plan.input, plan.pixel.decode,
+  launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.pixel.decode,
          plan.sample_grid, state);
 }
 

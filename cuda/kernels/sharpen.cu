@@ -9,7 +9,7 @@
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kThreads = 128;
+constexpr int kSharpenThreads = 128;
 constexpr int kRadius = 3;
 constexpr int kWidth = 8;
 constexpr int kStripRows = 8;
@@ -90,13 +90,13 @@ __device__ __forceinline__ void write_row(const SharpenParams& params, const Row
 }
 
 template <int kPlanes>
-__global__ __launch_bounds__(kThreads, 4) void sharpen(const TONEMAP_GRID_CONSTANT SharpenParams params) {
+__global__ __launch_bounds__(kSharpenThreads, 4) void sharpen(const TONEMAP_GRID_CONSTANT SharpenParams params) {
   __shared__ AlignedOffsets offsets;
   offsets.fill(params.samples, params.samples);
   __syncthreads();
   await_earlier_work();
   const int columns = params.size.x / kWidth;
-  const int strip = (block_index() * kThreads) + thread_index();
+  const int strip = (block_index() * kSharpenThreads) + thread_index();
   const int x = strip % columns * kWidth;
   const int top = strip / columns * kStripRows;
 
@@ -155,7 +155,8 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   std::copy_n(pass.across.weights.begin(), kRadius + 1, params.across.begin());
   std::copy_n(pass.down.weights.begin(), kRadius + 1, params.down.begin());
   launch(queue, "sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>,
-         ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kThreads), kThreads, params);
+         ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kSharpenThreads), kSharpenThreads,
+         params);
   return true;
 }
 

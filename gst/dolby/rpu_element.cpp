@@ -11,6 +11,7 @@
 #include "gst/messages.h"
 
 namespace tonemap::gst {
+namespace rpu_element {
 namespace {
 
 struct StreamState {
@@ -136,7 +137,8 @@ void rpu_parse_class_init(GstDolbyRpuParseClass* klass) {
 void rpu_parse_init(GstDolbyRpuParse* self) { self->parts = new Parts; }
 
 }  // namespace
+}  // namespace rpu_element
 
-GType gst_dolby_rpu_parse_get_type() { return rpu_parse_get_type(); }
+GType gst_dolby_rpu_parse_get_type() { return rpu_element::rpu_parse_get_type(); }
 
 }  // namespace tonemap::gst

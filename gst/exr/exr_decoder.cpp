@@ -13,6 +13,7 @@
 #include "gst/messages.h"
 
 namespace tonemap::gst {
+namespace exr_decoder {
 namespace {
 
 constexpr const char* kOutputCaps = "video/x-raw,format=RGBA_F32LE,colorimetry=(string)1:1:1:1";  // linear Rec.709
@@ -214,7 +215,8 @@ void decoder_init(GstExrFloatDec* self) {
 }
 
 }  // namespace
+}  // namespace exr_decoder
 
-GType gst_exr_float_dec_get_type() { return decoder_get_type(); }
+GType gst_exr_float_dec_get_type() { return exr_decoder::decoder_get_type(); }
 
 }  // namespace tonemap::gst

@@ -25,7 +25,9 @@ const std::string kSideLimit = "a side must be 1 to " + std::to_string(kMaxSideP
 // The library's handler cannot ask for its user data, as the context may be locked.
 thread_local std::string latest_complaint;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Failure(GST_STREAM_ERROR_DECODE, "The EXR file " + cause); }
+[[noreturn]] void refuse_file(const std::string& cause) {
+  throw Failure(GST_STREAM_ERROR_DECODE, "The EXR file " + cause);
+}
 
 // OpenEXRCore's view of the bytes that have come so far.
 class PartialFile {
@@ -45,7 +47,7 @@ class PartialFile {
     if (exr_start_read(&context_, "input", &setup) != EXR_ERR_SUCCESS) {
       if (wanted_bytes_ > bytes_.size()) return bytes_.size() + 1;
       const bool of_size = latest_complaint.find("indow") != std::string::npos;
-      refuse("has a damaged header: " + latest_complaint + (of_size ? "; " + kSideLimit : ""));
+      refuse_file("has a damaged header: " + latest_complaint + (of_size ? "; " + kSideLimit : ""));
     }
     wanted_bytes_ = 0;
     int parts = 0;
@@ -70,7 +72,8 @@ class PartialFile {
     const std::int64_t width = std::int64_t{box.max.x} - box.min.x + 1;
     const std::int64_t height = std::int64_t{box.max.y} - box.min.y + 1;
     if (width < 1 || height < 1 || width > kMaxSidePixels || height > kMaxSidePixels) {
-      refuse("has a " + name + " of " + std::to_string(width) + "x" + std::to_string(height) + ", but " + kSideLimit);
+      refuse_file("has a " + name + " of " + std::to_string(width) + "x" + std::to_string(height) + ", but " +
+                  kSideLimit);
     }
   }
 
@@ -87,7 +90,7 @@ class PartialFile {
       visit_tiles(part);
       return;
     }
-    if (storage != EXR_STORAGE_SCANLINE) refuse("holds deep data, which is not supported");
+    if (storage != EXR_STORAGE_SCANLINE) refuse_file("holds deep data, which is not supported");
     int chunk_rows = 1;
     exr_get_scanlines_per_chunk(context_, part, &chunk_rows);
     for (int row = 0; row <= data.max.y - data.min.y; row += chunk_rows) {
@@ -128,9 +131,9 @@ class PartialFile {
     if (find(&chunk) == EXR_ERR_SUCCESS) {
       wanted_bytes_ = std::max(wanted_bytes_, chunk.data_offset + chunk.packed_size);
     } else if (wanted_bytes_ <= bytes_.size()) {
-      refuse("cannot be decoded: it is damaged, or was not written to its end");
+      refuse_file("cannot be decoded: it is damaged, or was not written to its end");
     }
-    if (wanted_bytes_ > kMostFileBytes) refuse("cannot be decoded: it is damaged, or larger than 2 GiB");
+    if (wanted_bytes_ > kMostFileBytes) refuse_file("cannot be decoded: it is damaged, or larger than 2 GiB");
   }
 
   std::span<const std::uint8_t> bytes_;

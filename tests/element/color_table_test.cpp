@@ -8,7 +8,7 @@
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::color_table_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Lut);
@@ -170,4 +170,4 @@ TEST(CubeText, FaultsNameFileLineAndCause) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::color_table_test

@@ -9,7 +9,7 @@
 #include "tests/support/faults.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::cuda_memory_test {
 namespace {
 
 using CudaMemory = OnGpu;
@@ -205,4 +205,4 @@ TEST_F(CudaMemory, AFrameOf16384x8192PassesInStrips) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::cuda_memory_test

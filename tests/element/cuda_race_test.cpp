@@ -7,7 +7,7 @@
 #include "tests/support/device.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::cuda_race_test {
 namespace {
 
 using CudaRace = OnGpu;
@@ -140,4 +140,4 @@ TEST_F(CudaRace, TwoChainedElementsMayOpenTheGpuAtOnce) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::cuda_race_test

@@ -6,7 +6,7 @@
 #include "tests/support/pipeline.h"
 #include "tests/support/rpu_writer.h"
 
-namespace test {
+namespace test::dolby_test {
 namespace {
 
 using tonemap::DolbyMetadata;
@@ -201,4 +201,4 @@ TEST_P(Dolby, EachFrameKeepsItsOwnRpuThroughADecoderAndSeeks) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::dolby_test

@@ -14,7 +14,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::exr_test {
 namespace {
 
 TEST_BOTH_BACKENDS(ExrToSdr);
@@ -369,4 +369,4 @@ TEST(ExampleExr, BrokenExrFilesAreRefusedUnderAGigabyte) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::exr_test

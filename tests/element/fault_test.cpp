@@ -5,7 +5,7 @@
 #include "tests/support/device.h"
 #endif
 
-namespace test {
+namespace test::fault_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Allocation);
@@ -147,4 +147,4 @@ TEST_F(CudaFault, ScratchAt4kStaysUnder64Megabytes) {
 #endif
 
 }  // namespace
-}  // namespace test
+}  // namespace test::fault_test

@@ -2,7 +2,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::hdr_caps_test {
 namespace {
 
 TEST_BOTH_BACKENDS(HdrCaps);
@@ -80,4 +80,4 @@ TEST_P(HdrCaps, SubtitlesAreReferenceWhiteAndNotThePeak) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::hdr_caps_test

@@ -1,7 +1,7 @@
 // Input as it really comes: padded, untagged, wrongly tagged, interlaced.
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::input_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Input);
@@ -126,4 +126,4 @@ TEST_P(Input, AFlushingSeekStartsAfresh) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::input_test

@@ -6,7 +6,7 @@
 #include "gst/properties/properties.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::interface_test {
 namespace {
 
 using tonemap::gst::Text;
@@ -141,4 +141,4 @@ TEST(Released, NothingOfAnyReleaseIsGoneOrChanged) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::interface_test

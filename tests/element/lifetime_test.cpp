@@ -5,7 +5,7 @@
 #include "tests/support/mischief.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::lifetime_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Lifetime);
@@ -76,4 +76,4 @@ TEST_P(Threads, EachFrameUsesOneSetOfValues) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::lifetime_test

@@ -5,7 +5,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::negotiation_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Negotiation);
@@ -255,4 +255,4 @@ TEST_P(Negotiation, ItAddsNoLatencyAndDropsLateFrames) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::negotiation_test

@@ -2,7 +2,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::neighbours_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Neighbours);
@@ -208,4 +208,4 @@ TEST_P(Neighbours, AnEmptyGapAndPlanesInPiecesLetTheStreamGoOn) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::neighbours_test

@@ -5,7 +5,7 @@
 #include "tests/support/device.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::nvdec_test {
 namespace {
 
 class Nvdec : public OnGpu {
@@ -91,4 +91,4 @@ TEST_F(Nvdec, SeeksGiveTheSameFramesAgain) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::nvdec_test

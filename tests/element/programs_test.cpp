@@ -5,7 +5,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::programs_test {
 namespace {
 
 std::string replaced(const std::string& text, const char* from, const char* to) {
@@ -182,4 +182,4 @@ TEST_F(GpuExample, SharedContext) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::programs_test

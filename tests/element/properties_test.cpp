@@ -3,7 +3,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::properties_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Properties);
@@ -149,4 +149,4 @@ TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::properties_test

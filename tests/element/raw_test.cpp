@@ -5,7 +5,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
 
-namespace test {
+namespace test::raw_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Raw);
@@ -93,4 +93,4 @@ TEST_P(Raw, TheHistogramOfAThermalFrameWithAFlameHasEvenBins) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::raw_test

@@ -7,7 +7,7 @@
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::stats_test {
 namespace {
 
 TEST_BOTH_BACKENDS(Stats);
@@ -148,4 +148,4 @@ TEST_P(Stats, EachFrameReportsOnceWithItsTimestampAndOnlyWhenAsked) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::stats_test

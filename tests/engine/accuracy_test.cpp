@@ -7,7 +7,7 @@
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::accuracy_test {
 namespace {
 
 TEST_BOTH_ENGINES(Accuracy);
@@ -276,4 +276,4 @@ TEST(CpuEngine, TheNumberOfThreadsChangesNothing) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::accuracy_test

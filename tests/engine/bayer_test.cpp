@@ -5,7 +5,7 @@
 #include "tests/support/appearance.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::bayer_test {
 namespace {
 
 using reference::scaled;
@@ -180,4 +180,4 @@ TEST_P(Bayer, WhiteLevelScalesFloatsAndLinearRgb) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::bayer_test

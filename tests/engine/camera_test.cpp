@@ -5,7 +5,7 @@
 #include "core/format/pixel_format.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::camera_test {
 namespace {
 
 TEST_BOTH_ENGINES(Camera);
@@ -231,4 +231,4 @@ TEST_P(Camera, AFrameOfNothingButNanLeavesNoTrace) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::camera_test

@@ -5,7 +5,7 @@
 #include "tests/support/appearance.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::criteria_test {
 namespace {
 
 using reference::scaled;
@@ -260,4 +260,4 @@ TEST_P(Criteria, SkinSkyLeafAndRedKeepTheirSaturation) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::criteria_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::hdr_output_test {
 namespace {
 
 TEST_BOTH_ENGINES(HdrOutput);
@@ -98,4 +98,4 @@ TEST_P(HdrOutput, EveryMethodMatchesTheReference) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::hdr_output_test

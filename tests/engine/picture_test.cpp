@@ -5,7 +5,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::picture_test {
 namespace {
 
 TEST_BOTH_ENGINES(Still);
@@ -229,4 +229,4 @@ TEST_P(Still, TheScopeKeepsToItsCorner) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::picture_test

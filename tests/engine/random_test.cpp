@@ -6,7 +6,7 @@
 #include "core/support/portable.h"
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::random_test {
 namespace {
 
 using tonemap::Family;
@@ -169,4 +169,4 @@ TEST_P(Random, CasesMatchTheReferenceAndKeepToTheirPlanes) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::random_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::sensor_test {
 namespace {
 
 TEST_BOTH_ENGINES(Sensors);
@@ -126,4 +126,4 @@ TEST_P(Sensors, DehazeStretchesFogWithNoHaloAndLeavesFlatGrey) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::sensor_test

@@ -4,7 +4,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::signal_test {
 namespace {
 
 TEST_BOTH_ENGINES(Signal);
@@ -74,4 +74,4 @@ TEST_P(Signal, SubsamplingLosesNoColumnOrRow) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::signal_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::steadiness_test {
 namespace {
 
 TEST_BOTH_ENGINES(Steady);
@@ -140,4 +140,4 @@ TEST_P(Steady, ADarkSceneKeepsItsGrade) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::steadiness_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/backends.h"
 
-namespace test {
+namespace test::video_test {
 namespace {
 
 TEST_BOTH_ENGINES(OverTime);
@@ -162,4 +162,4 @@ TEST_P(OverTime, AdaptationDoesNotUndoExposure) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::video_test

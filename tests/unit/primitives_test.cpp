@@ -9,7 +9,7 @@
 #include "tests/support/device.h"
 #endif
 
-namespace test {
+namespace test::primitives_test {
 namespace {
 
 TEST_BOTH_ENGINES(Histogram);
@@ -74,4 +74,4 @@ TEST_P(Histogram, AnyCountOfValuesInAnyCountOfBins) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::primitives_test

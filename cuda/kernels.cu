@@ -1,0 +1,11 @@
+// The kernels beside the remap, compiled as one: nvcc takes longer over their headers than over any of them.
+#include "cuda/kernels/convolution.cu"
+#include "cuda/kernels/copy.cu"
+#include "cuda/kernels/equalize.cu"
+#include "cuda/kernels/inspect.cu"
+#include "cuda/kernels/measure.cu"
+#include "cuda/kernels/scene.cu"
+#include "cuda/kernels/sensor.cu"
+#include "cuda/kernels/sensor_samples.cu"
+#include "cuda/kernels/sharpen.cu"
+#include "cuda/runtime/device.cu"
