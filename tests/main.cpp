@@ -6,7 +6,18 @@
 
 #include "tests/support/machine.h"
 
+#ifdef TONEMAP_CHECKS_LEAKS
+#include <sanitizer/lsan_interface.h>
+
+// GLib outgrows the table of quarks that it made as it was loaded, and never frees it. It has no frame pointers, so
+// a suppression could not tell that from our own g_malloc(). Leaks therefore count from main().
+[[gnu::used, gnu::section(".preinit_array")]] static void (*const kBeforeLibraries)() = __lsan_disable;
+#endif
+
 int main(int argc, char** argv) {
+#ifdef TONEMAP_CHECKS_LEAKS
+  __lsan_enable();
+#endif
   testing::InitGoogleTest(&argc, argv);
   const test::Scratch user_data;  // where presets are saved
   g_setenv("XDG_DATA_HOME", user_data.path().c_str(), TRUE);

@@ -8,7 +8,7 @@ endforeach
 
 # Tests spend more time being compiled than being run, and it is the product that AddressSanitizer is for.
 quick_build = ['optimization=1']
-unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all'] : []
+unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all', '-DTONEMAP_CHECKS_LEAKS'] : []
 
 support_sources = files(
   'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
