@@ -143,6 +143,7 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
                        .scale = SampleScale(source),
                        .planes = {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
                        .luma = pass.luma,
+                       .luma_gains = {},  // nvcc 12.0 mistranslates a designator that skips a member
                        .target = AlignedPlane(target),
                        .samples = AlignedSamples(target, {1, 0, 0}),
                        .order = 0x7654,

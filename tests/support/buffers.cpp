@@ -47,7 +47,7 @@ Field field_of(const GstVideoFormatInfo& format, int scale, guint component, std
     return {row + (4 * x), 4, 10 * (reversed ? 2 - component : component), mask, false};
   }
   // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
-  const guint offset = g_str_has_prefix(format.name, "P0") && component == 2 ? 2 : format.poffset[component];
+  const guint offset = component == 2 && g_str_has_prefix(format.name, "P0") ? 2 : format.poffset[component];
   return {row + (scale * (offset + (x * format.pixel_stride[component]))), static_cast<int>((depth + 7) / 8),
           format.shift[component], mask, format.format == GST_VIDEO_FORMAT_GRAY16_BE};
 }
