@@ -80,10 +80,9 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
     memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;
     memory.has_thumbnail = true;
   });
-  return {.cut = cut,
-          .may_be_flash = abrupt && !cut && change_stops > tuning::kFlashStops,
-          .brightens = all[2] > tuning::kFadeShare * cells,
-          .common_level = axis.is_linear() ? median / stops_per_unit : 0};
+  const bool may_be_flash = abrupt && !cut && change_stops > tuning::kFlashStops;
+  const bool brightens = all[2] > tuning::kFadeShare * cells;
+  return {cut, may_be_flash, brightens, axis.is_linear() ? median / stops_per_unit : 0};
 }
 
 }  // namespace tonemap

@@ -56,7 +56,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
     setup.levels.scale = scale;
     setup.units_per_level = (white - black) * kFullScaleCounts;
   } else {
-    setup.axis = {.kind = AxisKind::kLightCounts, .low_level = black, .position_per_level = scale};
+    setup.axis = {AxisKind::kLightCounts, black, scale};
     setup.dark_light = black;
     setup.clipped_light = mix(black, white, kClippedShare);
   }

@@ -25,7 +25,8 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
     scratch.target.share_below[node] = 1;
     if (node != 0) return;
     scratch.target.axis = frame.axis;
-    scratch.target.traits = {.shadow_lift = 1, .white_code = 1};
+    scratch.target.traits = {};
+    scratch.target.traits.shadow_lift = scratch.target.traits.white_code = 1;
     scratch.target.reach_position = scratch.target.headroom_share = 0;
   });
   if (!scan_histogram(team, totals, frame.axis, scratch)) return false;

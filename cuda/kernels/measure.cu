@@ -124,13 +124,8 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
 }  // namespace
 
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const MeasureParams params{.input = plan.input,
-                             .decode = plan.pixel.decode,
-                             .sample_grid = plan.sample_grid,
-                             .setup = plan.setup,
-                             .setup_on_device = plan.finds_setup(),
-                             .needs_cells = plan.needs_cells(),
-                             .needs_levels = plan.summarises()};
+  const MeasureParams params{plan.input,         plan.pixel.decode,  plan.sample_grid, plan.setup,
+                             plan.finds_setup(), plan.needs_cells(), plan.summarises()};
   const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                                        KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
       plan, []<class Input>(Input) { return measure<Input>; });

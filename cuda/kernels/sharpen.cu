@@ -23,14 +23,14 @@ struct SharpenParams {
   Point size;
   SampleScale scale;
   std::array<AlignedPlane, 3> planes;
-  Weights luma;
-  Weights luma_gains;  // of placed samples
   AlignedPlane target;
   AlignedSamples samples;
-  unsigned order;  // a selector, from R, G, B and the old pixel to the new one
+  Weights luma;
+  float amount;
+  Weights luma_gains;  // of placed samples
+  unsigned order;      // a selector, from R, G, B and the old pixel to the new one
   std::array<float, kRadius + 1> across;
   std::array<float, kRadius + 1> down;
-  float amount;
 };
 
 using WideWords = Packed<2 * (kWidth + 8)>;
@@ -139,15 +139,14 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) &&
                     target.width % kWidth == 0 && has_aligned_rows(target);
   if (!usual || !fits) return false;
-  SharpenParams params{.size = {source.width, source.height},
-                       .scale = SampleScale(source),
-                       .planes = {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
-                       .luma = pass.luma,
-                       .luma_gains = {},  // nvcc 12.0 mistranslates a designator that skips a member
-                       .target = AlignedPlane(target),
-                       .samples = AlignedSamples(target, {1, 0, 0}),
-                       .order = 0x7654,
-                       .amount = pass.amount};
+  SharpenParams params{{source.width, source.height},
+                       SampleScale(source),
+                       {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
+                       AlignedPlane(target),
+                       AlignedSamples(target, {1, 0, 0}),
+                       pass.luma,
+                       pass.amount};
+  params.order = 0x7654;
   for (int plane = 0; plane < 3; ++plane) params.luma_gains.at(plane) = pass.luma.at(plane) * params.scale.gain;
   for (int channel = 0; channel < pass.target_count; ++channel) {
     const int place_bits = 4 * pass.targets.at(channel).offset;

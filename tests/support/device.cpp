@@ -34,6 +34,11 @@ void fill_and_upload(GstBuffer* buffer, const Bytes& bytes) {
 
 Device::Device() : context_(new_context()), shared_(gst_context_new_cuda_context(GST_CUDA_CONTEXT(context_.get()))) {}
 
+const Device& Device::lasting() {
+  static const auto* const kDevice = new Device;
+  return *kDevice;
+}
+
 tonemap::gst::MiniRef<GstContext> Device::lasting_context() const {
   tonemap::gst::MiniRef<GstContext> context(gst_context_new(GST_CUDA_CONTEXT_TYPE, TRUE));
   gst_structure_set(gst_context_writable_structure(context.get()), GST_CUDA_CONTEXT_TYPE, GST_TYPE_CUDA_CONTEXT,

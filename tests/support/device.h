@@ -15,6 +15,9 @@ class Device {
   // A new context on the first GPU.
   Device();
 
+  // One for the whole program, as a context is slow to make.
+  static const Device& lasting();
+
   const tonemap::gst::CudaContext& context() const { return context_; }
   GstContext* shared() const { return shared_.get(); }
 

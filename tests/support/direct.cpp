@@ -11,6 +11,7 @@
 #if TONEMAP_HAS_CUDA
 #include "cuda/engine.h"
 #include "cuda/runtime/resources.h"
+#include "tests/support/device.h"
 #endif
 
 namespace test {
@@ -85,7 +86,6 @@ tonemap::Frame frame_at(std::uint8_t* bytes, const Layout& layout, bool on_devic
 }
 
 #if TONEMAP_HAS_CUDA
-// On the runtime's own context.
 class Direct::DeviceFrames {
  public:
   static std::unique_ptr<tonemap::Engine> make_engine(const tonemap::StreamConfig& config) {
@@ -105,6 +105,7 @@ class Direct::DeviceFrames {
   }
 
  private:
+  CurrentContext current_{Device::lasting().context()};
   tonemap::cuda::Stream stream_ = tonemap::cuda::make_stream();
   std::array<tonemap::cuda::DeviceMemory<std::uint8_t>, 2> copies_;
 };

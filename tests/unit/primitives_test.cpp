@@ -18,8 +18,7 @@ Primitives run(const std::string& backend, const std::vector<float>& values, int
   Primitives result{};
   if (backend == "cuda") {
 #if TONEMAP_HAS_CUDA
-    static const auto* const kDevice = new Device;  // it lasts, as a context is slow to make
-    const CurrentContext current(kDevice->context());
+    const CurrentContext current(Device::lasting().context());
     result = primitives_on_device(values, bins);
 #endif
     return result;
