@@ -59,7 +59,7 @@ Tag known_or(Tag tag, Tag otherwise) {
 
 }  // namespace
 
-GstVideoColorimetry parse_color_tags(const char* text) {
+std::optional<GstVideoColorimetry> try_color_tags(const char* text) {
   GstVideoColorimetry tags{};
   if (text == nullptr) return tags;
   const bool parsed = gst_video_colorimetry_from_string(&tags, text);
@@ -67,10 +67,15 @@ GstVideoColorimetry parse_color_tags(const char* text) {
   const auto [range, matrix, transfer, primaries] = std::bit_cast<std::array<int, 4>>(tags);
   if (!parsed || !is_member(GST_TYPE_VIDEO_COLOR_RANGE, range) || !is_member(GST_TYPE_VIDEO_COLOR_MATRIX, matrix) ||
       !is_member(GST_TYPE_VIDEO_TRANSFER_FUNCTION, transfer) || !is_member(GST_TYPE_VIDEO_COLOR_PRIMARIES, primaries)) {
-    throw Failure(GST_STREAM_ERROR_FORMAT,
-                  "\"" + std::string(text) + "\" is not a colorimetry such as bt2100-pq, bt709 or 1:6:14:7");
+    return std::nullopt;
   }
   return tags;
+}
+
+GstVideoColorimetry parse_color_tags(const char* text) {
+  if (const auto tags = try_color_tags(text)) return *tags;
+  throw Failure(GST_STREAM_ERROR_FORMAT,
+                "\"" + std::string(text) + "\" is not a colorimetry such as bt2100-pq, bt709 or 1:6:14:7");
 }
 
 bool is_hdr(GstVideoTransferFunction transfer) {

@@ -3,12 +3,17 @@
 
 #include <gst/video/video.h>
 
+#include <optional>
+
 #include "core/format/colorimetry.h"
 #include "core/format/pixel_format.h"
 
 namespace tonemap::gst {
 
-// Null is all unknown. Throws if the text is not in the notation of caps.
+// Null is all unknown. Nothing if the text is not in the notation of caps.
+std::optional<GstVideoColorimetry> try_color_tags(const char* text);
+
+// The same, but it throws on such text.
 GstVideoColorimetry parse_color_tags(const char* text);
 
 using tonemap::is_hdr;

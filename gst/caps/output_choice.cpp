@@ -83,10 +83,8 @@ Caps by_colorimetry(const GstCaps* allowed) {
 
 // All unknown if it is left free. Bad text is refused once it has been chosen.
 GstVideoColorimetry tags_at(const GstCaps* caps, guint index) {
-  GstVideoColorimetry tags{};
-  const char* text = gst_structure_get_string(gst_caps_get_structure(caps, index), "colorimetry");
-  if (text != nullptr) gst_video_colorimetry_from_string(&tags, text);
-  return tags;
+  return try_color_tags(gst_structure_get_string(gst_caps_get_structure(caps, index), "colorimetry"))
+      .value_or(GstVideoColorimetry{});
 }
 
 // The input's own transfer needs least conversion.

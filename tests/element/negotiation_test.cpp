@@ -163,6 +163,7 @@ TEST_P(Negotiation, CapsThatCannotWorkGetAnErrorThatSaysWhy) {
            {"format=NV12,width=16386,height=2", "", "16384"},
            {"format=NV12,width=2,height=16386", "", "16384"},
            {"format=NV12,colorimetry=(string)2:3:9:1", "", "log100"},
+           {"format=NV12", ",format=NV12,colorimetry=(string)1:3:56:14", "\"1:3:56:14\" is not a colorimetry"},
            {"format=NV12", ",format=NV12,colorimetry=bt2100-pq", "10 bits or more"}}) {
     Pipeline pipeline("videotestsrc num-buffers=3 ! video/x-raw," + input + " ! cudatonemap " + with() +
                       " ! video/x-raw" + output + " ! fakesink");

@@ -116,7 +116,7 @@ TEST_P(Neighbours, PlaybinsSubtitlesLeaveThePicture) {
 }
 
 TEST_P(Neighbours, TurningHdrOnlyOnLetsNoPaddedFrameThrough) {
-  if (!has_element("x264enc")) GTEST_SKIP() << "No H.264 encoder";
+  if (!has_element("x264enc") || !has_element("avdec_h264")) GTEST_SKIP() << "No H.264 encoder or no decoder";
   const auto play = [&](bool from_the_start) {
     Pipeline pipeline(
         "videotestsrc num-buffers=20 pattern=ball ! video/x-raw,format=I420,width=854,height=480 ! x264enc "
