@@ -52,6 +52,7 @@ class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(const StreamConfig& config)
       : planner_(config),
+        transfer_(planner_),
         pool_(config.threads,
               std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
         workers_(pool_.workers()),
@@ -89,7 +90,7 @@ class CpuEngine final : public Engine {
 
   void measure(const FramePlan& plan) {
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
-      measure_cell_row(plan, plan.setup, transfer(), cell_y, workers_[worker].measured, cells_);
+      measure_cell_row(plan, plan.setup, &transfer_, cell_y, workers_[worker].measured, cells_);
     });
   }
 
@@ -102,6 +103,7 @@ class CpuEngine final : public Engine {
         return;
       }
       const bool cut = tonemap::adapt(team_, plan.scene, measured.totals, plan.setup, memory_, tables_, scene_scratch_);
+      if (plan.pixel.render.local_contrast) fill_detail_table(tables_, detail_);
       if (plan.summarises()) {
         summarise(team_, plan.scene, plan.setup, measured, tables_, plan.pixel.encode, cut, report_.scene,
                   scene_scratch_);
@@ -114,7 +116,7 @@ class CpuEngine final : public Engine {
     EqualizeHistogram& total = workers_[0].equalize;
     const BinRange range = bin_range(total.stops, plan.bins);
     for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
-      equalize_pass(plan, field, transfer(), pass == EqualizePass::kBins ? &range : nullptr, rows, worker.equalize);
+      equalize_pass(plan, field, &transfer_, pass == EqualizePass::kBins ? &range : nullptr, rows, worker.equalize);
     });
     for (Worker& worker : std::span(workers_).subspan(1)) {
       total.stops.widen(std::exchange(worker.equalize.stops, {}));
@@ -132,7 +134,7 @@ class CpuEngine final : public Engine {
 
   void remap(const FramePlan& plan, const FieldPlan& field) {
     for_bands(field.target.height(),
-              [&](Rows rows, Worker&) { cpu::remap(plan, field, tables_, transfer(), guide_, rows); });
+              [&](Rows rows, Worker&) { cpu::remap(plan, field, tables_, &transfer_, detail_, guide_, rows); });
   }
 
   void filter(const FilterPass& pass) {
@@ -144,7 +146,7 @@ class CpuEngine final : public Engine {
     plan.start_report(report_);
     pool_.run(1 + kSharpnessBands, [&](int task, int) {
       if (task == 0) {
-        read_probes(plan.inspect, plan.setup.levels, transfer(), report_);
+        read_probes(plan.inspect, plan.setup.levels, &transfer_, report_);
       } else {
         measure_sharpness(team_, plan.inspect, task - 1, report_.sharpness_shares.at(task - 1));
       }
@@ -157,8 +159,6 @@ class CpuEngine final : public Engine {
   }
 
  private:
-  const Line* transfer() const { return planner_.transfer_table().data(); }
-
   template <class Body>
   void for_bands(int height, const Body& body) {
     pool_.run(ceil_div(height, kBandRows), [&](int band, int worker) {
@@ -167,6 +167,7 @@ class CpuEngine final : public Engine {
   }
 
   Planner planner_;
+  TransferTable transfer_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
   std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
@@ -179,6 +180,7 @@ class CpuEngine final : public Engine {
   SceneMemory memory_{};
   SceneScratch scene_scratch_{};
   ToneTables tables_{};
+  DetailTable detail_{};
   Report report_{};
   bool has_report_ = false;
 };

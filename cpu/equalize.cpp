@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, const Line* transfer,
+void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer,
                    const BinRange* range, Rows rows, EqualizeHistogram& histogram) {
   const Rect region = plan.region;
   RunBuffers runs;
@@ -32,7 +32,7 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
   }
 }
 
-void equalize_rows(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+void equalize_rows(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram) {
   with_reader(field.source, plan,
               [&](auto& reader) HWY_ATTR { equalize_with(reader, plan, field, transfer, range, rows, histogram); });
@@ -47,7 +47,7 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(equalize_rows);
 
-void equalize_pass(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+void equalize_pass(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram) {
   HWY_DYNAMIC_DISPATCH(equalize_rows)(plan, field, transfer, range, rows, histogram);
 }

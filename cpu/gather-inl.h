@@ -23,7 +23,9 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
   for (int index = 0; index < count; index += kLanes) {
     hwy::Prefetch(first + ((columns[index] >> shift_x) * step) + ahead_bytes);
     for (int lane = index; lane < index + kLanes; ++lane) {
-      words[lane] = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
+      std::int32_t word = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
+      asm("" : "+r"(word));  // or the compiler would build the vector lane by lane, at twice the cost
+      words[lane] = word;
     }
   }
   for (int index = 0; index < count; index += kLanes) {

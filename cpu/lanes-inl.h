@@ -10,12 +10,14 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include "core/format/samples.h"
 #include "core/pixel/pixel_params.h"
 #include "core/post/convolution.h"
+#include "cpu/tables.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
@@ -58,7 +60,12 @@ HWY_INLINE Floats round_down(Floats a) { return Floats(hn::Floor(a.raw)); }
 HWY_INLINE Floats reciprocal(Floats a) { return Floats(hn::Div(Floats(1.0F).raw, a.raw)); }
 HWY_INLINE Floats square_root(Floats a) { return Floats(hn::Sqrt(a.raw)); }
 
-HWY_INLINE Floats inverse_root(Floats a) { return reciprocal(square_root(a)); }
+// On x86, one step of Newton's method from the estimate is as exact as a root and a division, and spares the divider.
+HWY_INLINE Floats inverse_root(Floats a) {
+  if (!HWY_ARCH_X86 || HWY_TARGET > HWY_SSE4) return reciprocal(square_root(a));
+  const Floats estimate(hn::ApproximateReciprocalSqrt(a.raw));
+  return mul_add(a * estimate, estimate * Floats(-0.5F), Floats(1.5F)) * estimate;
+}
 
 HWY_INLINE Floats if_less(Floats a, Floats b, Floats then, Floats otherwise) {
   return Floats(hn::IfThenElse(hn::Lt(a.raw, b.raw), then.raw, otherwise.raw));
@@ -86,49 +93,69 @@ HWY_INLINE Floats interpolate(const Line* table, Floats position) {
   const Line& line = table[hn::GetLane(truncated(position * Floats(kLastNode)))];
   return saturated_mul_add(Floats(line.slope), position, Floats(line.intercept));
 }
-HWY_INLINE Floats pick_node(const float* table, Floats position) { return pick(table, position * Floats(kLastNode)); }
+HWY_INLINE std::array<Floats, 2> curve_and_detail(const Line* curve, const DetailNode* detail, Floats position) {
+  const DetailNode& node = detail[hn::GetLane(truncated(position * Floats(kLastNode)))];
+  return {interpolate(curve, position), Floats(node.detail_gain)};
+}
 #else
-// For every fourth key, a block of 128 bits that starts with its entry.
-template <class Tag, class Entry>
-HWY_INLINE hn::Vec<Tag> load_entries(Tag tag, const Entry* table, const float* keys) {
+// For every fourth offset, a block of 128 bits that starts with its entry.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_entries(Tag tag, const void* table, const std::int32_t* offsets_bytes) {
   constexpr std::size_t kCount = hn::MaxLanes(Tag());
   if constexpr (kCount == 4) {
-    const Entry* entry = table + load_word<std::uint16_t>(reinterpret_cast<const std::uint8_t*>(keys) + 1);
-    return hn::LoadU(tag, reinterpret_cast<const float*>(entry));
+    return hn::LoadU(tag, reinterpret_cast<const float*>(static_cast<const char*>(table) + *offsets_bytes));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_entries(half, table, keys + (kCount / 2)), load_entries(half, table, keys));
+    return hn::Combine(tag, load_entries(half, table, offsets_bytes + (kCount / 2)),
+                       load_entries(half, table, offsets_bytes));
   }
 }
 
-// The first two floats at each lane's node. Plain loads are several times as quick as gathers.
+// The first three floats at each lane's node. Plain loads are several times as quick as gathers.
 template <class Entry>
-HWY_INLINE std::array<Floats, 2> load_nodes(const Entry* table, Floats position) {
-  // A float of 2^15 plus a place in the table has the node in its two middle bytes, so it needs no conversion. It stops
-  // just short of the last node, as an entry is loaded together with what follows.
-  alignas(64) std::array<float, kLanes> keys;  // NOLINT(*-member-init)
-  store(mul_add(position, Floats(kLastNode - 0x1p-8F), Floats(0x1p15F)), keys.data());
-  asm("" : "+m"(keys));  // or the compiler would take the vector apart in registers, which is slower
+HWY_INLINE std::array<Floats, 3> load_nodes(const Entry* table, Floats position) {
+  // It stops just short of the last node, as an entry is loaded together with what follows.
+  const Ints node = truncated(position * Floats(kLastNode - 0x1p-12F));
+  alignas(64) std::array<std::int32_t, kLanes> offsets_bytes;  // NOLINT(*-member-init)
+  hn::Store(hn::ShiftLeft<std::countr_zero(sizeof(Entry))>(node), IntTag(), offsets_bytes.data());
+  asm("" : "+m"(offsets_bytes));  // or the compiler would take the vector apart in registers, which is slower
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> pairs;
-  const auto two_entries = [&](const float* first) TONEMAP_LANE_LAMBDA {
-    return hn::BitCast(pairs,
-                       hn::InterleaveLower(tag, load_entries(tag, table, first), load_entries(tag, table, first + 1)));
+  const auto entries = [&](int lane)
+                           TONEMAP_LANE_LAMBDA { return load_entries(tag, table, offsets_bytes.data() + lane); };
+  const auto fronts = [&](int lane) TONEMAP_LANE_LAMBDA {
+    return hn::BitCast(pairs, hn::InterleaveLower(tag, entries(lane), entries(lane + 1)));
   };
-  const auto low = two_entries(keys.data());
-  const auto high = two_entries(keys.data() + 2);
-  return {Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, low, high))),
-          Floats(hn::BitCast(tag, hn::InterleaveUpper(pairs, low, high)))};
+  const auto backs = [&](int lane) TONEMAP_LANE_LAMBDA {
+    return hn::BitCast(pairs, hn::InterleaveUpper(tag, entries(lane), entries(lane + 1)));
+  };
+  return {Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, fronts(0), fronts(2)))),
+          Floats(hn::BitCast(tag, hn::InterleaveUpper(pairs, fronts(0), fronts(2)))),
+          Floats(hn::BitCast(tag, hn::InterleaveLower(pairs, backs(0), backs(2))))};
 }
 
 HWY_INLINE Floats interpolate(const Line* table, Floats position) {
-  const auto [intercept, slope] = load_nodes(table, position);
+  const auto [intercept, slope, unused] = load_nodes(table, position);
   return saturated_mul_add(slope, position, intercept);
 }
 
-// The table has kSpareNodes after its last.
-HWY_INLINE Floats pick_node(const float* table, Floats position) { return load_nodes(table, position)[0]; }
+HWY_INLINE std::array<Floats, 2> curve_and_detail(const Line* /*curve*/, const DetailNode* detail, Floats position) {
+  const auto [intercept, slope, detail_gain] = load_nodes(detail, position);
+  return {saturated_mul_add(slope, position, intercept), detail_gain};
+}
 #endif
+
+HWY_INLINE Floats interpolate(const TransferTable* table, Floats position) {
+  if constexpr (kLanes != TransferTable::kOctaves) return interpolate(table->lines, position);
+  const Floats key = mul_add(position, Floats(table->signal_per_position), Floats(TransferTable::kLeastKey));
+  const auto octave = hn::IndicesFromVec(FloatTag(), hn::And(hn::ShiftRight<23>(bits_of(key)), ints(kLanes - 1)));
+  const auto term = [&](int power) TONEMAP_LANE_LAMBDA {
+    return Floats(hn::TableLookupLanes(load(table->terms[power].data()).raw, octave));
+  };
+  Floats root = term(TransferTable::kTerms - 1);
+  for (int power = TransferTable::kTerms - 2; power >= 0; --power) root = mul_add(root, position, term(power));
+  return (root * root) * (root * root);
+}
 
 // Defined with the per-pixel maths.
 template <class F, class... Rest>

@@ -19,7 +19,7 @@ class CellRow {
   CellRow(const FramePlan& plan, const FrameSetup& setup, int cell_y)
       : plan_(plan), setup_(setup), axis_(setup.axis), cell_y_(cell_y) {}
 
-  void sample(const Line* transfer, Measurements& measured) {
+  void sample(const TransferTable* transfer, Measurements& measured) {
     const GridAxis& across = plan_.sample_grid.across;
     const bool row_is_metered = plan_.sample_grid.down.is_metered(cell_y_);
     const int metered_begin = row_is_metered ? across.first_metered_cell : 0;
@@ -32,8 +32,9 @@ class CellRow {
     }
   }
 
-  void add_to(Measurements& measured, CellGrid& cells) const {
+  void add_to(Measurements& measured, CellGrid& cells) {
     const SampleGrid& sample_grid = plan_.sample_grid;
+    if (plan_.needs_cells()) sum_lit_columns();
     for (int cell_x = 0; cell_x < sample_grid.across.cells; ++cell_x) {
       const bool metered = sample_grid.is_metered(cell_x, cell_y_);
       Cell cell{};
@@ -44,7 +45,7 @@ class CellRow {
       if (!metered) continue;
       int samples = 0;
       float position_sum = 0;
-      for_samples(cell_x, [&](float /*level*/, float position) {
+      for_samples(cell_x, [&](float position) {
         const std::uint32_t ticks = ticks_of(position);
         measured.totals.samples[ticks >> kTickBits] += 1;
         measured.totals.ticks[ticks >> kTickBits] += ticks % kTicksPerNode;
@@ -59,24 +60,45 @@ class CellRow {
   }
 
  private:
-  // Calls `visit(level, position)` for each sample of a cell that can be measured.
+  // Calls `visit(position)` for each sample of a cell that can be measured.
   template <class Visit>
   HWY_INLINE void for_samples(int cell_x, const Visit& visit) const {
     for (int row = 0; row < kCellSamples; ++row) {
       const float* levels = levels_[row].at(cell_x * kCellSamples);
       const float* positions = positions_[row].at(cell_x * kCellSamples);
       for (int column = 0; column < kCellSamples; ++column) {
-        if (levels[column] >= 0) visit(levels[column], positions[column]);
+        if (levels[column] >= 0) visit(positions[column]);
       }
     }
   }
 
+  // The CellSums of each column of samples.
+  void sum_lit_columns() {
+    const LitRange lit(axis_);
+    const CellSums none;
+    for (int index = 0; index < plan_.sample_grid.across.cells * kCellSamples; index += kLanes) {
+      std::array sums{Floats(0.0F), Floats(0.0F), Floats(0.0F), Floats(none.low), Floats(none.high)};
+      for (int row = 0; row < kCellSamples; ++row) {
+        const Floats position =
+            if_less(load(levels_[row].at(index)), Floats(0.0F), Floats(0.0F), load(positions_[row].at(index)));
+        const auto if_lit = [&](Floats then, float otherwise) HWY_ATTR {
+          const Floats within_top = if_less(position, Floats(lit.below), then, Floats(otherwise));
+          return if_less(Floats(lit.above), position, within_top, Floats(otherwise));
+        };
+        const Floats stops = if_lit(position * Floats(axis_.stops()), 0);
+        sums = {sums[0] + if_lit(Floats(1.0F), 0), sums[1] + stops, mul_add(stops, stops, sums[2]),
+                minimum(sums[3], if_lit(stops, none.low)), maximum(sums[4], stops)};
+      }
+      for (std::size_t part = 0; part < sums.size(); ++part) store(sums[part], lit_columns_[part].at(index));
+    }
+  }
+
   CellSums lit_stops(int cell_x) const {
-    const Axis axis = axis_;
     CellSums lit;
-    for_samples(cell_x, [&](float /*level*/, float position) {
-      if (is_lit(axis, position)) lit.add(CellSums::of(position * axis.stops()));
-    });
+    for (int column = cell_x * kCellSamples; column < (cell_x + 1) * kCellSamples; ++column) {
+      const auto part = [&](int index) { return *lit_columns_[index].at(column); };
+      lit.add({part(0), part(1), part(2), part(3), part(4)});
+    }
     return lit;
   }
 
@@ -100,7 +122,7 @@ class CellRow {
   }
 
   // Spans go from left to right, because each may write a little past its end.
-  void sample_span(const Line* transfer, int row, int begin_cell, int end_cell, bool metered) {
+  void sample_span(const TransferTable* transfer, int row, int begin_cell, int end_cell, bool metered) {
     const SampleGrid& sample_grid = plan_.sample_grid;
     const int sample_y = (cell_y_ * kCellSamples) + row;
     const Point shift = sample_grid.jitter(sample_y);
@@ -124,8 +146,9 @@ class CellRow {
     }
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
-      const Floats level = measurable_level(plan_.pixel.decode, runs_.get(index));
-      store(if_less(load(levels + index), zero, Floats(kUnmeasurable), level), levels + index);
+      const Floats level = if_less(load(levels + index), zero, Floats(kUnmeasurable),
+                                   measurable_level(plan_.pixel.decode, runs_.get(index)));
+      store(level, levels + index);
       store(axis_position(axis_, maximum(level, zero)), positions_.at(row).at(first + index));
     }
   }
@@ -138,9 +161,10 @@ class CellRow {
   RunBuffers runs_;
   std::array<RunBuffer, kCellSamples> levels_;
   std::array<RunBuffer, kCellSamples> positions_;
+  std::array<RunBuffer, 5> lit_columns_;  // by the members of CellSums
 };
 
-void measure_cells(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+void measure_cells(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                    Measurements& measured, CellGrid& cells) {
   CellRow row(plan, setup, cell_y);
   row.sample(transfer, measured);
@@ -156,7 +180,7 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(measure_cells);
 
-void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                       Measurements& measured, CellGrid& cells) {
   HWY_DYNAMIC_DISPATCH(measure_cells)(plan, setup, transfer, cell_y, measured, cells);
 }

@@ -6,7 +6,7 @@ highway_dep = declare_dependency(
 
 cpu_lib = static_library(
   'tonemap-cpu',
-  'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'probes.cpp', 'remap.cpp',
+  'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'probes.cpp', 'remap.cpp', 'tables.cpp',
   cpp_args: '-fno-math-errno',
   # Highway includes each file again for each instruction set.
   override_options: ['unity=off'],

@@ -19,7 +19,7 @@ using ProbeTotals = std::array<double, kProbeParts>;
 // The sums of a rectangle that is no wider than a run, up to each of its columns.
 class ColumnSums {
  public:
-  void sum(const InspectParams& params, const SensorLevels& levels, const Line* transfer, const Rect& area) {
+  void sum(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer, const Rect& area) {
     left_ = area.x;
     std::iota(columns_.begin(), columns_.begin() + area.width, area.x);
     for (RunBuffer& part : parts_) std::fill_n(part.at(0), area.width + kLanes, 0.0F);
@@ -67,7 +67,8 @@ int next_edge(std::span<const Rect> squares, int top, int height) {
   return edge;
 }
 
-void read_all_probes(const InspectParams& params, const SensorLevels& levels, const Line* transfer, Report& report) {
+void read_all_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
+                     Report& report) {
   const int width = params.output.width();
   const int height = params.output.height();
   std::array<Rect, kMaxProbes> all_squares{};
@@ -113,7 +114,8 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(read_all_probes);
 
-void read_probes(const InspectParams& params, const SensorLevels& levels, const Line* transfer, Report& report) {
+void read_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
+                 Report& report) {
   HWY_DYNAMIC_DISPATCH(read_all_probes)(params, levels, transfer, report);
 }
 

@@ -139,11 +139,11 @@ void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const Fiel
   }
 }
 
-void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
-                const GuideGrid& guide, Rows rows) {
+void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const TransferTable* transfer,
+                const DetailTable& detail, const GuideGrid& guide, Rows rows) {
   RunShader shader(plan,
-                   {transfer, tables.curve.data(), tables.detail.data(), tables.bin_codes.data(), tables.axis,
-                    tables.bins, tables.whitening, tables.veil_level, plan.setup.levels},
+                   {transfer, tables.curve.data(), detail.data(), tables.bin_codes.data(), tables.axis, tables.bins,
+                    tables.whitening, tables.veil_level, plan.setup.levels},
                    guide);
   PixelWriter writer(field, plan.pixel.encode);
   with_reader(field.source, plan, [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
@@ -161,9 +161,9 @@ HWY_EXPORT(remap_rows);
 
 void copy(const FieldPlan& field, Rows rows) { HWY_DYNAMIC_DISPATCH(copy_rows)(field, rows); }
 
-void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
-           const GuideGrid& guide, Rows rows) {
-  HWY_DYNAMIC_DISPATCH(remap_rows)(plan, field, tables, transfer, guide, rows);
+void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const TransferTable* transfer,
+           const DetailTable& detail, const GuideGrid& guide, Rows rows) {
+  HWY_DYNAMIC_DISPATCH(remap_rows)(plan, field, tables, transfer, detail, guide, rows);
 }
 
 }  // namespace tonemap::cpu

@@ -64,7 +64,8 @@ HWY_INLINE void store_groups(Ints groups, std::uint8_t* to) {
   if constexpr (sizeof(Group) == 4) {
     hn::StoreU(groups, tag, reinterpret_cast<Group*>(to));
   } else {
-    hn::StoreU(hn::DemoteTo(tag, groups), tag, reinterpret_cast<Group*>(to));
+    hn::StoreU(hn::TruncateTo(tag, hn::BitCast(hn::RebindToUnsigned<IntTag>(), groups)), tag,
+               reinterpret_cast<Group*>(to));
   }
 }
 

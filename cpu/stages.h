@@ -7,6 +7,7 @@
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
 #include "core/plan/frame_plan.h"
+#include "cpu/tables.h"
 
 namespace tonemap::cpu {
 
@@ -17,21 +18,22 @@ struct Rows {
 
 void count_samples(const FramePlan& plan, CountHistogram& histogram);
 void count_chroma(const FramePlan& plan, ChromaHistogram& histogram);
-void read_probes(const InspectParams& params, const SensorLevels& levels, const Line* transfer, Report& report);
+void read_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
+                 Report& report);
 
-void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Line* transfer, int cell_y,
+void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                       Measurements& measured, CellGrid& cells);
 
 // One of equalisation's two passes: it widens the histogram's extremes or, given `range`, counts into its bins.
-void equalize_pass(const FramePlan& plan, const FieldPlan& field, const Line* transfer, const BinRange* range,
+void equalize_pass(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram);
 
 // What that pass does with each run of values.
 void add_to_histogram(std::span<const float> stops, const BinRange* range, EqualizeHistogram& histogram);
 
 // `rows` begins on an even row.
-void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const Line* transfer,
-           const GuideGrid& guide, Rows rows);
+void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const TransferTable* transfer,
+           const DetailTable& detail, const GuideGrid& guide, Rows rows);
 
 void copy(const FieldPlan& field, Rows rows);
 

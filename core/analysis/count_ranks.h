@@ -61,7 +61,7 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
   const auto high = static_cast<int>(found[5]);
   const std::array starts{low, static_cast<int>(found[3]), high - kWindow + 1};
   const float inverse_step = team.largest(3 * kWindow, [&](int index) {
-    const int count = std::clamp(starts[index / kWindow] + (index % kWindow), low, high);
+    const int count = clamped(starts[index / kWindow] + (index % kWindow), low, high);
     const int distance = (count - low) | kCountsPerChunk;
     return histogram.at(count) == 0 ? 0 : 1 / static_cast<float>(distance & -distance);
   });

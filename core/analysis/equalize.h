@@ -42,7 +42,7 @@ TONEMAP_SHARED void scan_bins(Team& team, int bins, EqualizeHistogram& histogram
         return samples;
       },
       std::plus<>{});
-  const auto last_entry = static_cast<float>(std::max(scratch.cumulative[chunks - 1] - in_last_bin, 1U));
+  const auto last_entry = static_cast<float>(maximum(scratch.cumulative[chunks - 1] - in_last_bin, 1U));
 
   team.each(chunks, [&](int chunk) {
     std::uint32_t before = chunk == 0 ? 0 : scratch.cumulative[chunk - 1];

@@ -13,7 +13,7 @@ namespace tonemap {
 
 // How many samples at an end of the histogram are taken for strays.
 TONEMAP_SHARED std::uint32_t stray_samples(std::uint32_t samples, std::uint32_t one_in) {
-  return samples < 32 ? 0 : std::max(2U, samples / one_in);
+  return samples < 32 ? 0 : maximum(2U, samples / one_in);
 }
 
 // Scans the histogram into the target's share_below and finds its peak. False if the frame is black.
@@ -37,7 +37,7 @@ TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis&
     // A sample is shared between the nodes on both sides of it.
     const float moved_up = own == 0 ? 0 : static_cast<float>(totals.ticks[bin]) / kTicksPerNode;
     const float below = static_cast<float>(through) - moved_up;
-    const float dark_below = std::min(below, static_cast<float>(dark));
+    const float dark_below = minimum(below, static_cast<float>(dark));
     scratch.target.share_below[bin] = (below - ((1 - dark_weight) * dark_below)) * per_sample;
     if (through >= peak_rank && through - own < peak_rank) {
       scratch.target.traits.peak_position = node_position(bin) + (moved_up / static_cast<float>(own) / kLastNode);
@@ -58,22 +58,22 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
   const NodeValues& share_below = scratch.target.share_below;
   const float below_bright =
       value_at(share_below, lanes::axis_position(axis, 0.9F * tuning::kKeyNits / params.white_nits));
-  const float bright = std::max(1 - below_bright, kTinyShare);
+  const float bright = maximum(1 - below_bright, kTinyShare);
   const Sums<2> totals = team.sum(kNodes, [&](int node) {
     const float mass = share_below[node] - (node == 0 ? 0 : share_below[node - 1]);
     const float signal = mass > 0 ? nits_to_pq(axis.level(node_position(node)) * params.white_nits) : 0;
     const float rank = 1 - ((1 - share_below[node]) / bright);
     const float near =
-        share_below[std::min(node + kReachNodes, kNodes - 1)] - share_below[std::max(node - kReachNodes, 0)];
-    return Sums<2>{mass * signal, std::max(1 - ramp(rank, tuning::kShoulderLowRank, tuning::kShoulderHighRank),
-                                           std::min(near / (kNearStops * tuning::kGlowSharePerStop), 1.0F))};
+        share_below[minimum(node + kReachNodes, kNodes - 1)] - share_below[maximum(node - kReachNodes, 0)];
+    return Sums<2>{mass * signal, maximum(1 - ramp(rank, tuning::kShoulderLowRank, tuning::kShoulderHighRank),
+                                          minimum(near / (kNearStops * tuning::kGlowSharePerStop), 1.0F))};
   });
   team.once([&] {
     Traits& traits = scratch.target.traits;
-    traits.key_stops = log2f(std::max(pq_to_nits(totals[0]), kTinyShare));
+    traits.key_stops = log2f(maximum(pq_to_nits(totals[0]), kTinyShare));
     // Every peak below white gives the same curve, so there is nothing to climb back from.
-    traits.peak_position = std::max(traits.peak_position, node_position(kWhiteNode));
-    traits.end_position = std::clamp(totals[1] / kLastNode, node_position(kWhiteNode), traits.peak_position);
+    traits.peak_position = maximum(traits.peak_position, node_position(kWhiteNode));
+    traits.end_position = clamped(totals[1] / kLastNode, node_position(kWhiteNode), traits.peak_position);
     // HDR output has room for all of it.
     if (params.output_peak_level > 0) traits.end_position = traits.peak_position;
   });
@@ -83,7 +83,7 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
 template <class Team>
 TONEMAP_SHARED void find_count_key(Team& team, const Axis& axis, SceneScratch& scratch) {
   const Sums<1> nodes = team.sum(kNodes, [&](int node) {
-    const float from_end = std::min(scratch.target.share_below[node], 1 - scratch.target.share_below[node]);
+    const float from_end = minimum(scratch.target.share_below[node], 1 - scratch.target.share_below[node]);
     return Sums<1>{ramp(from_end, 0.15F, 0.35F)};
   });
   team.once([&] {

@@ -31,28 +31,30 @@ struct alignas(16) Totals {
   std::uint32_t clipped_high;
 };
 
-// A least and a greatest value, as integers that order as the floats do. All zeros is empty.
+inline constexpr std::uint32_t kSignBit = 0x80000000U;
+
+// An integer that orders as the float does.
+TONEMAP_SHARED std::uint32_t ordered_key(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+}
+
+// A least and a greatest value, as such keys. All zeros is empty.
 struct Extremes {
   std::uint32_t inverted_low_key;
   std::uint32_t high_key;
 
-  TONEMAP_SHARED static Extremes of(float low, float high) { return {~key_of(low), key_of(high)}; }
+  TONEMAP_SHARED static Extremes of(float low, float high) { return {~ordered_key(low), ordered_key(high)}; }
   TONEMAP_SHARED float low() const { return high_key == 0 ? 0 : value_of(~inverted_low_key); }
   TONEMAP_SHARED float high() const { return high_key == 0 ? 0 : value_of(high_key); }
   TONEMAP_SHARED void widen(const Extremes& other) {
-    inverted_low_key = std::max(inverted_low_key, other.inverted_low_key);
-    high_key = std::max(high_key, other.high_key);
+    inverted_low_key = maximum(inverted_low_key, other.inverted_low_key);
+    high_key = maximum(high_key, other.high_key);
   }
 
  private:
-  static constexpr std::uint32_t kSign = 0x80000000U;
-
-  TONEMAP_SHARED static std::uint32_t key_of(float value) {
-    const auto bits = std::bit_cast<std::uint32_t>(value);
-    return (bits & kSign) != 0 ? ~bits : bits | kSign;
-  }
   TONEMAP_SHARED static float value_of(std::uint32_t key) {
-    return std::bit_cast<float>((key & kSign) != 0 ? key & ~kSign : ~key);
+    return std::bit_cast<float>((key & kSignBit) != 0 ? key & ~kSignBit : ~key);
   }
 };
 
@@ -63,15 +65,21 @@ struct alignas(16) Measurements {
 };
 
 TONEMAP_SHARED std::uint64_t units_of(float level) {
-  return static_cast<std::uint64_t>(std::clamp(level, 0.0F, +kMaxSummedLevel) * kLevelUnits);
+  return static_cast<std::uint64_t>(clamped(level, 0.0F, kMaxSummedLevel) * kLevelUnits);
 }
 
 TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
 
 // Local contrast sees neither black bars nor counts beyond the ends of their axis.
-TONEMAP_SHARED bool is_lit(const Axis& axis, float position) {
-  return axis.is_linear() ? position > 0 && position < 1 : position >= kFirstDarkNode / kLastNode;
-}
+struct LitRange {
+  TONEMAP_SHARED explicit LitRange(const Axis& axis)
+      : above(axis.is_linear() ? 0 : kFirstDarkNode / kLastNode), below(axis.is_linear() ? 1 : 2) {}
+
+  TONEMAP_SHARED bool holds(float position) const { return position > above && position < below; }
+
+  float above;
+  float below;
+};
 
 // The lit samples of a cell, in stops.
 struct CellSums {
@@ -87,8 +95,8 @@ struct CellSums {
     samples += other.samples;
     sum += other.sum;
     sum_of_squares += other.sum_of_squares;
-    low = std::min(low, other.low);
-    high = std::max(high, other.high);
+    low = minimum(low, other.low);
+    high = maximum(high, other.high);
   }
 };
 
@@ -112,7 +120,7 @@ TONEMAP_SHARED Cell close_cell(const CellSums& sums, bool metered) {
 
 TONEMAP_SHARED float variance_of(const Cell& cell) {
   const float mean = cell.sum / cell.weight;
-  return std::max((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
+  return maximum((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
 }
 
 // Enters a metered cell. `add(total, amount)` adds to one of the totals.

@@ -18,11 +18,13 @@ struct SceneChange {
 // Of the `count` smallest of a thumbnail's values.
 template <class Team>
 TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
+  // With its cell in the lowest byte, each key is different. With 31 bits, the sign of a difference ranks a pair.
+  static_assert(kThumbnailCells <= 0x100);
+  auto& keys = scratch.cumulative;
+  team.each(kThumbnailCells, [&](int cell) { keys[cell] = (ordered_key(changes[cell]) >> 9U << 8U) | cell; });
   team.each(kThumbnailCells, [&](int cell) {
     int rank = 0;
-    for (int other = 0; other < kThumbnailCells; ++other) {
-      rank += changes[other] < changes[cell] || (changes[other] == changes[cell] && other < cell) ? 1 : 0;
-    }
+    for (int other = 0; other < kThumbnailCells; ++other) rank += static_cast<int>((keys[other] - keys[cell]) >> 31U);
     if (rank == count / 2) scratch.found = changes[cell];
   });
   return scratch.found;
@@ -62,15 +64,15 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
     const float now = axis.is_linear() ? axis.level(position) : position * kLightAxisStops;
     const float before = memory.thumbnail[cell];
     memory.thumbnail[cell] = now;
-    if (!comparable || std::max(now, before) < black) return Sums<3>{};
+    if (!comparable || maximum(now, before) < black) return Sums<3>{};
     changes[cell] = (now - before) * stops_per_unit;
     return Sums<3>{1, fabsf(changes[cell]), now > before ? 1.0F : 0.0F};
   });
   const float cells = all[0];
-  const float change_stops = all[1] / std::max(cells, 1.0F);
+  const float change_stops = all[1] / maximum(cells, 1.0F);
 
   // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
-  const bool abrupt = change_stops > std::max(tuning::kAbruptness * motion_stops, +tuning::kLeastAbruptStops);
+  const bool abrupt = change_stops > maximum(tuning::kAbruptness * motion_stops, tuning::kLeastAbruptStops);
   const float median =
       abrupt || (axis.is_linear() && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
   const bool cut = abrupt && is_cut(team, cells, median, motion_stops, scratch);

@@ -55,7 +55,7 @@ inline constexpr int kCountsPerChunk = kCountBins / kNodes;
 // At single-count resolution, and by chunks, which tell where there is anything to read or to clear.
 struct CountHistogram {
   std::array<Table<std::uint32_t, kCountsPerChunk>, kNodes> counts;
-  std::array<std::uint32_t, kNodes> chunks;
+  Table<std::uint32_t, kNodes> chunks;
 
   TONEMAP_SHARED std::uint32_t& at(unsigned count) { return counts[count / kCountsPerChunk][count % kCountsPerChunk]; }
   TONEMAP_SHARED std::uint32_t at(unsigned count) const {
@@ -63,6 +63,6 @@ struct CountHistogram {
   }
 };
 
-TONEMAP_SHARED std::uint32_t count_of(float value) { return nearest(std::clamp(value, 0.0F, 1.0F) * kFullScaleCounts); }
+TONEMAP_SHARED std::uint32_t count_of(float value) { return nearest(clamped(value, 0.0F, 1.0F) * kFullScaleCounts); }
 
 }  // namespace tonemap

@@ -28,7 +28,7 @@ TONEMAP_SHARED float white_of_depth(const CountRanks& ranks) {
 TONEMAP_SHARED void follow_black(const SceneParams& scene, float darkest, float median, SensorMemory& memory) {
   const float times = scene.elapsed / (darkest > memory.darkest_level ? tuning::kBlackRiseTimes : 1);
   memory.darkest_level = memory.has_black ? mix(memory.darkest_level, darkest, -expm1f(-times)) : darkest;
-  memory.black_level = std::min(memory.darkest_level, tuning::kMostBlackOfMedian * median);
+  memory.black_level = minimum(memory.darkest_level, tuning::kMostBlackOfMedian * median);
   memory.has_black = true;
 }
 
@@ -38,7 +38,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
   const bool holds = scene.freeze && memory.has_black;
   float white = sensor.white_level;
   if (sensor.guesses_depth) {
-    white = holds ? memory.white_level : std::max(memory.white_level, white_of_depth(ranks));
+    white = holds ? memory.white_level : maximum(memory.white_level, white_of_depth(ranks));
     while (white <= sensor.black_level) white = (4 * white) + (3 / kFullScaleCounts);
   }
   setup.restarts = setup.restarts || (sensor.guesses_depth && white != memory.white_level);
@@ -49,7 +49,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
                  memory);
   }
   const float black =
-      sensor.black_level >= 0 ? sensor.black_level : std::min(memory.black_level, tuning::kMostBlackShare * white);
+      sensor.black_level >= 0 ? sensor.black_level : minimum(memory.black_level, tuning::kMostBlackShare * white);
   const float scale = 1 / (white - black);
   if (sensor.is_mosaic) {
     setup.levels.black = black;

@@ -42,7 +42,7 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
     summary.curve[bin] = lanes::encode(encoding, lanes::Triple<float>{light, light, light}).first;
   });
   team.once([&] {
-    const float per_sample = 1 / static_cast<float>(std::max(scratch.cumulative[kNodes - 1], 1U));
+    const float per_sample = 1 / static_cast<float>(maximum(scratch.cumulative[kNodes - 1], 1U));
     const auto mean = [&](int index) {
       return static_cast<float>(measured.light_units[index]) / kLevelUnits * per_sample;
     };

@@ -8,7 +8,7 @@ namespace tonemap {
 // Finds the longest empty stretches of counts, such as those between a scene and a flame or a row of dead pixels.
 template <class Team>
 TONEMAP_SHARED Axis without_gaps(Team& team, const CountHistogram& histogram, SceneScratch& scratch) {
-  const std::uint32_t least = std::max(stray_samples(scratch.cumulative[kNodes - 1], tuning::kOneStrayIn), 1U);
+  const std::uint32_t least = maximum(stray_samples(scratch.cumulative[kNodes - 1], tuning::kOneStrayIn), 1U);
   const auto is_occupied = [&](int chunk) { return histogram.chunks[chunk] >= least; };
   NodeValues& latest_end = scratch.second;  // of the latest occupied chunk
   team.scan(
@@ -48,18 +48,18 @@ TONEMAP_SHARED void find_thermal_axis(Team& team, const SceneParams& scene, cons
 
   // Fences keep a few broken pixels, or a spark, from taking the range of everything else.
   const float shortest = 255 * ranks.step / scene.max_gain;
-  const float bulk = std::max(high - low, shortest);
-  float start = std::max(place(ranks.lowest), low - bulk);
-  float end = std::min(place(ranks.highest), high + (2 * bulk));
+  const float bulk = maximum(high - low, shortest);
+  float start = maximum(place(ranks.lowest), low - bulk);
+  float end = minimum(place(ranks.highest), high + (2 * bulk));
   if (sensor.range_min_level > 0) {
     start = sensor.range_min_level;
-    end = std::max(end, start + shortest);
+    end = maximum(end, start + shortest);
   } else if (sensor.range_max_level > 0) {
     end = sensor.range_max_level;
-    start = std::min(start, end - shortest);
+    start = minimum(start, end - shortest);
   }
   // The fixed curves stretch the ends to black and white.
-  float length = std::max(end - start, shortest);
+  float length = maximum(end - start, shortest);
   if (scene.method == Method::kAdaptive) length *= tuning::kCountAxisMargin;
   if (scene.method == Method::kNatural) length *= tuning::kNaturalCountAxisMargin;
   axis.low_level = (start + end - length) / 2;

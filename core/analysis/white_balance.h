@@ -12,7 +12,7 @@ namespace tonemap {
 inline constexpr int kChromaSide = 32;
 inline constexpr float kLowestGainStops = -1.5F;
 inline constexpr float kChromaBinStops = 5.0F / kChromaSide;
-using ChromaHistogram = std::array<std::uint32_t, std::size_t{kChromaSide} * kChromaSide>;
+using ChromaHistogram = Table<std::uint32_t, std::size_t{kChromaSide} * kChromaSide>;
 
 // A pixel's light before white balance, and without the clipping that follows it.
 template <class F>
@@ -48,13 +48,13 @@ template <class Add>
 TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, ChromaHistogram& histogram, Add add) {
   constexpr float kUnitsPerLight = 65536;
   const auto& [total, samples, highest] = cell;
-  const float lowest = std::min({total.first, total.second, total.third}) / std::max(samples, 1.0F);
+  const float lowest = std::min({total.first, total.second, total.third}) / maximum(samples, 1.0F);
   const float weight =
       (lowest - tuning::kDarkestGrey) * (1 - ramp(highest, tuning::kBrightestGrey, kClippedShare)) * kUnitsPerLight;
   if (weight <= 0) return;
   const float across = (log2f(total.second / total.first) - kLowestGainStops) / kChromaBinStops;
   const float down = (log2f(total.second / total.third) - kLowestGainStops) / kChromaBinStops;
-  if (!(std::min(across, down) >= 0 && std::max(across, down) < kChromaSide - 1)) return;
+  if (!(minimum(across, down) >= 0 && maximum(across, down) < kChromaSide - 1)) return;
   // Shared between four bins, so that nothing jumps at an edge.
   for (int corner = 0; corner < 4; ++corner) {
     const float column = floorf(across) + static_cast<float>(corner & 1);
@@ -117,7 +117,7 @@ TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, con
     return Sums<3>{light.first, light.second, light.third};
   });
   if (!(std::min({totals[0], totals[1], totals[2]}) > 0)) return {};
-  const auto stops = [&](float channel) { return std::clamp(log2f(totals[1] / channel), -kMostStops, +kMostStops); };
+  const auto stops = [&](float channel) { return clamped(log2f(totals[1] / channel), -kMostStops, kMostStops); };
   return {stops(totals[0]), stops(totals[2]), true};
 }
 

@@ -18,7 +18,7 @@ TONEMAP_SHARED float nits_to_pq(float nits) {
 
 TONEMAP_SHARED float pq_to_nits(float signal) {
   const float root = power(signal, 1 / float{kPqM2});
-  return 1e4F * power(std::max(root - float{kPqC1}, 0.0F) / (float{kPqC2} - (float{kPqC3} * root)), 1 / float{kPqM1});
+  return 1e4F * power(maximum(root - float{kPqC1}, 0.0F) / (float{kPqC2} - (float{kPqC3} * root)), 1 / float{kPqM1});
 }
 
 }  // namespace tonemap

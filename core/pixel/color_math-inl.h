@@ -18,7 +18,7 @@ TONEMAP_LANE_FUNCTION Triple<F> saturate_each(const Triple<F>& rgb) {
 }
 
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> interpolate_each(const Line* table, const Triple<F>& rgb) {
+TONEMAP_LANE_FUNCTION Triple<F> interpolate_each(const TransferTable* table, const Triple<F>& rgb) {
   return {interpolate(table, rgb.first), interpolate(table, rgb.second), interpolate(table, rgb.third)};
 }
 

@@ -37,8 +37,8 @@ TONEMAP_LANE_FUNCTION Triple<F> display_light(const DecodeParams& params, const 
 
 // Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorLevels& levels, const Line* transfer,
-                                       const Triple<F>& values) {
+TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorLevels& levels,
+                                       const TransferTable* transfer, const Triple<F>& values) {
   if (params.is_rgb && params.transfer == Transfer::kLinear) {
     return params.is_mosaic ? values : with_gains(params, levels.gains, values);
   }
@@ -50,7 +50,7 @@ TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorL
 // The same for the values of read_pixel(), which for a mosaic are still counts.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const SensorLevels& levels,
-                                              const Line* transfer, const Triple<F>& values) {
+                                              const TransferTable* transfer, const Triple<F>& values) {
   if (!params.is_mosaic) return decode(params, levels, transfer, values);
   const auto balanced = [&](F value, int channel) TONEMAP_LANE_LAMBDA {
     return saturate(above_black(params, levels, value) * F(levels.gains[channel]));

@@ -43,34 +43,42 @@ TONEMAP_LANE_FUNCTION void remove_veil(float veil_level, Triple<F>& rgb, F& leve
   level = level - veil;
 }
 
-// HDR: the colour roll-off, for a pixel at `position` whose grey would get the luminance w. Scaled to w, its highest
-// channel would be m. It is dimmed by 1 / sqrt(1 - w^2 + m^2), which is 1 for a grey and never lets m pass 1. The
-// luminance so lost is given back as white, the more the brighter the input.
+// HDR: the colour roll-off has three steps. The first lifts a colour into the gamut.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> roll_off_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
-                                               F position, F w) {
+TONEMAP_LANE_FUNCTION Triple<F> lift_into_gamut(const Triple<F>& rgb) {
   const F zero(0.0F);
-  const F one(1.0F);
   const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-20F);
   const F red_blue_lift(-tuning::kGamutLiftRedBlue);
-  const Triple<F> color{maximum(mul_add(lowest, red_blue_lift, rgb.first), zero),
-                        maximum(mul_add(lowest, F(-tuning::kGamutLiftGreen), rgb.second), zero),
-                        maximum(mul_add(lowest, red_blue_lift, rgb.third), zero)};
+  return {maximum(mul_add(lowest, red_blue_lift, rgb.first), zero),
+          maximum(mul_add(lowest, F(-tuning::kGamutLiftGreen), rgb.second), zero),
+          maximum(mul_add(lowest, red_blue_lift, rgb.third), zero)};
+}
+
+// The second dims a colour whose grey would get the luminance w. Scaled to w, its highest channel would be m. The
+// factor is 1 / sqrt(1 - w^2 + m^2), which is 1 for a grey and never lets m pass 1. It returns the luminance that is
+// left.
+template <class F>
+TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, Triple<F>& color, F w) {
+  const F zero(0.0F);
   const F level = weigh(params.luminance, color);
   const F top = highest_from_zero(color.first, color.second, color.third);
   const F level_squared = mul_add(level, level, F(1e-30F));
   const F gain = w * inverse_root(mul_add(w * w, mul_add(top, top, zero - level_squared), level_squared));
+  color = {color.first * gain, color.second * gain, color.third * gain};
+  return gain * level;
+}
 
-  const F shown = gain * level;
+// The third gives the lost luminance back as white, the more the higher the input's `position`.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> whiten(const Tables& tables, const Triple<F>& color, F position, F w, F shown) {
   const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
   const F brightness = saturated_mul_add(position, F(tables.whitening.slope), F(tables.whitening.intercept));
   const F whitening =
       mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
-  const F white = saturated_mul_add(lost_share, whitening, zero);
+  const F white = saturated_mul_add(lost_share, whitening, F(0.0F));
   const auto whitened = [&](F channel, float pace) TONEMAP_LANE_LAMBDA {
     const F share = pace == 1 ? white : white * mul_add(white, F(1 - pace), F(pace));
-    const F scaled = channel * gain;
-    return saturated_mul_add(one - scaled, share, scaled);
+    return saturated_mul_add(F(1.0F) - channel, share, channel);
   };
   return {whitened(color.first, tuning::kRedWhiteningPace), whitened(color.second, 1),
           whitened(color.third, tuning::kBlueWhiteningPace)};

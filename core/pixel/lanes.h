@@ -16,8 +16,6 @@ TONEMAP_SHARED float if_less(float a, float b, float then, float otherwise) { re
 
 #ifdef __CUDA_ARCH__
 // Each is one instruction, given -use_fast_math.
-TONEMAP_SHARED float minimum(float a, float b) { return fminf(a, b); }
-TONEMAP_SHARED float maximum(float a, float b) { return fmaxf(a, b); }
 TONEMAP_SHARED float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
 TONEMAP_SHARED float saturate(float a) { return __saturatef(a); }
 TONEMAP_SHARED float log_2(float a) { return __log2f(a); }
@@ -47,8 +45,6 @@ TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) {
 }
 
 #else
-TONEMAP_SHARED float minimum(float a, float b) { return std::min(a, b); }
-TONEMAP_SHARED float maximum(float a, float b) { return std::max(a, b); }
 TONEMAP_SHARED float mul_add(float a, float b, float c) { return (a * b) + c; }
 TONEMAP_SHARED float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0; }
 TONEMAP_SHARED float log_2(float a) { return log2f(a); }
@@ -61,9 +57,6 @@ TONEMAP_SHARED float lowest_below(float a, float b, float c, float limit) { retu
 
 // The entry at `index`, rounded down.
 TONEMAP_SHARED float pick(const float* table, float index) { return table[whole_part(index)]; }
-
-// The entry of the node below `position`, which is from 0 to 1.
-TONEMAP_SHARED float pick_node(const float* table, float position) { return table[whole_part(position, kNodes - 1)]; }
 
 // The colour at `index` in a colour table.
 TONEMAP_SHARED std::array<float, 3> pick_three(const float* table, float index) {
@@ -80,6 +73,15 @@ TONEMAP_SHARED std::array<float, 3> pick_three(const float* table, float index) 
 TONEMAP_SHARED float interpolate(const Line* table, float position) {
   const Line line = table[whole_part(position, kNodes - 1)];
   return saturated_mul_add(line.slope, position, line.intercept);
+}
+
+// An engine may keep these two tables in a form of its own.
+using TransferTable = Line;
+using DetailNode = float;
+
+// The curve's luminance at `position`, and the gain of local detail at the node below it.
+TONEMAP_SHARED std::array<float, 2> curve_and_detail(const Line* curve, const DetailNode* detail, float position) {
+  return {interpolate(curve, position), detail[whole_part(position, kNodes - 1)]};
 }
 
 TONEMAP_SHARED float reciprocal(float a) { return 1 / a; }

@@ -11,6 +11,7 @@ struct Shading {
   F level;
   F position;
   F luminance;
+  F detail_gain;
   Guide<F> guide;
   F column;
   Triple<F> color;  // in the output's primaries: light, and at last code values
@@ -66,10 +67,14 @@ TONEMAP_LANE_FUNCTION void find_luminance(Run& run, Steps steps, const RenderPar
   } else {
     TONEMAP_EACH(p.position = light_position(p.level));
   }
-  TONEMAP_EACH(p.luminance = interpolate(tables.curve, p.position));
-  if (!(steps & step::kLocal)) return;
+  if (!(steps & step::kLocal)) {
+    TONEMAP_EACH(p.luminance = interpolate(tables.curve, p.position));
+    return;
+  }
+  TONEMAP_EACH(const auto found = curve_and_detail(tables.curve, tables.detail, p.position); p.luminance = found[0];
+               p.detail_gain = found[1]);
   run.find_guide();
-  TONEMAP_EACH(p.luminance = local_tone(render, tables, p.level, p.position, p.luminance, p.guide));
+  TONEMAP_EACH(p.luminance = local_tone(render, tables, p.level, p.position, p.luminance, p.detail_gain, p.guide));
 }
 
 template <class Run>
@@ -82,7 +87,9 @@ TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const PixelParams& 
   TONEMAP_EACH(p.color = transform(render.to_output, p.light));
   if (steps & step::kDehaze) TONEMAP_EACH(remove_veil(tables.veil_level, p.color, p.level));
   if (steps & step::kRollOff) {
-    TONEMAP_EACH(p.color = roll_off_color(render, tables, p.color, p.position, p.luminance));
+    TONEMAP_EACH(p.color = lift_into_gamut(p.color));
+    TONEMAP_EACH(p.level = roll_off(render, p.color, p.luminance));
+    TONEMAP_EACH(p.color = whiten(tables, p.color, p.position, p.luminance, p.level));
   } else if (steps & step::kSdrColor) {
     TONEMAP_EACH(p.color = scale_sdr_color(render, p.color, p.level, p.luminance));
   } else if (steps & step::kEqualize) {

@@ -53,9 +53,9 @@ TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) 
 
 // Where a frame's tables are: on the device, some are copies in shared memory.
 struct Tables {
-  const Line* transfer;
+  const TransferTable* transfer;
   const Line* curve;
-  const float* detail;
+  const DetailNode* detail;
   const float* bin_codes;
   Axis axis;
   BinRange bins;
@@ -64,11 +64,11 @@ struct Tables {
   SensorLevels levels;
 };
 
-// `luminance` is the curve's for `level`, which lies at `position`.
+// `luminance` and `detail_gain` are the tables' for `level`, which lies at `position`.
 template <class F>
 TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tables, F level, F position, F luminance,
-                                   const Guide<F>& guide) {
+                                   F detail_gain, const Guide<F>& guide) {
   const F detail_stops = mul_add(position * F(tables.axis.stops()), guide.kept, F(0.0F) - guide.offset_stops);
-  const F raised = add_local_contrast(luminance, detail_stops, pick_node(tables.detail, position));
+  const F raised = add_local_contrast(luminance, detail_stops, detail_gain);
   return minimum(raised, maximum(level * F(params.gain_limit), luminance));
 }

@@ -96,12 +96,13 @@ Planner::Planner(const StreamConfig& config)
       to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
       input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
       output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
-  const auto light = [&](int node) {
-    const Colorimetry& input = config.input.colorimetry;
-    return signal_to_light(input, top_signal_ * std::min(node, kNodes - 1) / kLastNode) /
-           signal_to_light(input, top_signal_);
-  };
+  const auto light = [&](int node) { return transfer_light(std::min(node, kNodes - 1) / double{kLastNode}); };
   for (int node = 0; node < kNodes; ++node) transfer_table_[node] = line_from(node, light(node), light(node + 1));
+}
+
+double Planner::transfer_light(double position) const {
+  const Colorimetry& input = config_.input.colorimetry;
+  return signal_to_light(input, top_signal_ * position) / signal_to_light(input, top_signal_);
 }
 
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,

@@ -74,7 +74,10 @@ class Planner {
   // For the blur and sharpen stages.
   std::size_t scratch_bytes() const { return scratch_layout_.total_bytes(); }
 
+  // The input's transfer, from a position to decoded light. Both are 1 at top_signal().
+  double transfer_light(double position) const;
   const LineTable& transfer_table() const { return transfer_table_; }
+  double top_signal() const { return top_signal_; }
 
   // The engine's own copy of FramePlan::new_dolby_tables, if it has one.
   void set_dolby_tables(const DolbyTables* copy) { engine_dolby_tables_ = copy; }
@@ -105,7 +108,7 @@ class Planner {
 
   StreamConfig config_;
   SceneKind kind_;
-  double top_signal_;  // what the transfer table ends at
+  double top_signal_;
   ScratchLayout scratch_layout_;
   LineTable transfer_table_{};
   Matrix3 to_output_primaries_;

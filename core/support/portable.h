@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define TONEMAP_SHARED __host__ __device__ __forceinline__
@@ -30,9 +31,34 @@ TONEMAP_SHARED constexpr int modulo(int value, int divisor) { return ((value % d
 
 TONEMAP_SHARED float mix(float from, float to, float share) { return from + ((to - from) * share); }
 
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+// On the device, std::min() of floats is a comparison and a selection, which take four times as long as fminf().
+template <Number T>
+TONEMAP_SHARED T minimum(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return fminf(a, b);
+#endif
+  return std::min(a, b);
+}
+
+template <Number T>
+TONEMAP_SHARED T maximum(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+#endif
+  return std::max(a, b);
+}
+
+template <Number T>
+TONEMAP_SHARED T clamped(T value, T low, T high) {
+  return minimum(maximum(value, low), high);
+}
+
 // 0 up to `low`, 1 from `high`, and a straight line between.
 TONEMAP_SHARED float ramp(float value, float low, float high) {
-  return std::clamp((value - low) / (high - low), 0.0F, 1.0F);
+  return clamped((value - low) / (high - low), 0.0F, 1.0F);
 }
 
 // For a base that is not negative. The device's two-instruction form is good to about 1e-6.

@@ -58,7 +58,7 @@ struct SerialTeam {
 struct Greater {
   template <class T>
   TONEMAP_SHARED T operator()(T a, T b) const {
-    return std::max(a, b);
+    return maximum(a, b);
   }
 };
 

@@ -86,11 +86,11 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
   // A profile that has been moved to another axis has its histogram blurred by a few nodes.
   const int slack_nodes = axis.is_linear() ? 3 : 0;
   const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
-    return std::max(to.share_below[node] - from.share_below[node + slack_nodes],
-                    from.share_below[node] - to.share_below[node + slack_nodes]);
+    return maximum(to.share_below[node] - from.share_below[node + slack_nodes],
+                   from.share_below[node] - to.share_below[node + slack_nodes]);
   });
   return share *
-         std::min((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
+         minimum((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
 }
 
 // The share of the way that keeps pace with a fade-in, which would overshoot if the curve lagged behind it.
@@ -98,7 +98,7 @@ TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, cons
   const float rise_stops = to.key_stops - previous_key_stops;
   const float lag_stops = to.key_stops - from.key_stops;
   if (lag_stops <= 0 || rise_stops <= (axis.is_linear() ? tuning::kLeastCountFadeStops : 0)) return 0;
-  return std::min(rise_stops / std::max(lag_stops, +tuning::kFadeLagStops), 1.0F);
+  return minimum(rise_stops / maximum(lag_stops, tuning::kFadeLagStops), 1.0F);
 }
 
 // How far a frame goes from the profile in use to its own.
@@ -114,7 +114,7 @@ TONEMAP_SHARED float grown_headroom(const Profile& from, const Profile& target, 
   constexpr float kLeastExcessStops = 1;
   if (!target.axis.is_linear() || !step.steers) return from.headroom_share;
   const bool exceeds = (target.traits.peak_position - from.traits.end_position) * kCountAxisStops > kLeastExcessStops;
-  return exceeds ? std::min(from.headroom_share + kSharePerFrame, 1.0F) : mix(from.headroom_share, 0, step.ahead_share);
+  return exceeds ? minimum(from.headroom_share + kSharePerFrame, 1.0F) : mix(from.headroom_share, 0, step.ahead_share);
 }
 
 // `from` may be either profile of the memory.
@@ -130,7 +130,7 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
     }
     if (node != 0) return;
     const Traits traits = from.traits;
-    const float reach = std::max(from.reach_position, target.traits.peak_position);
+    const float reach = maximum(from.reach_position, target.traits.peak_position);
     const float headroom_share = grown_headroom(from, target, step);
     const auto move = [&](Profile& profile, float share) {
       profile.headroom_share = headroom_share;

@@ -31,17 +31,17 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     float below = 0;
     for (int tap = 1; tap <= kBlurTaps; ++tap) {
       const int reach = tap * goals.blur_nodes;
-      const float upper = share_below[std::min(node + reach, kNodes - 1)];
+      const float upper = share_below[minimum(node + reach, kNodes - 1)];
       const float lower = node >= reach ? share_below[node - reach] : 0;
       inside += upper - lower;
       below += upper + lower;
     }
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
-    rank[node] = std::min(below / (2 * kBlurTaps), 1.0F);
+    rank[node] = minimum(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
     const float occupied =
-        axis.is_linear() ? 1 : std::min(std::min(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
-    weight[node] = power(std::max(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
+        axis.is_linear() ? 1 : minimum(minimum(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+    weight[node] = power(maximum(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
                    mix(tuning::kOutsideWeight, goals.floor, occupied);
   });
 
@@ -49,20 +49,20 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
   float bright_multiplier = 1;
   const auto rise = [&](int node) {
     if (node == kNodes - 1) return 0.0F;
-    return std::min(goals.cap, weight[node] * mix(dark_multiplier, bright_multiplier, rank[node])) * stops_per_node;
+    return minimum(goals.cap, weight[node] * mix(dark_multiplier, bright_multiplier, rank[node])) * stops_per_node;
   };
   for (int round = 0; round < kRounds; ++round) {
     const Sums<2> spent = team.sum(kNodes, [&](int node) {
       const float own = rise(node);
       return Sums<2>{own * (1 - rank[node]), own * rank[node]};
     });
-    dark_multiplier *= std::clamp(goals.mean_code / std::max(spent[0], 1e-6F), 0.25F, 4.0F);
-    bright_multiplier *= std::clamp((1 - goals.mean_code) / std::max(spent[1], 1e-6F), 0.25F, 4.0F);
+    dark_multiplier *= clamped(goals.mean_code / maximum(spent[0], 1e-6F), 0.25F, 4.0F);
+    bright_multiplier *= clamped((1 - goals.mean_code) / maximum(spent[1], 1e-6F), 0.25F, 4.0F);
   }
 
   NodeValues& curve = scratch.target.curve;
   team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, std::plus<>{});
-  const float scale = 1 / std::max(curve[kNodes - 1], +tuning::kLeastSpentCodes);
+  const float scale = 1 / maximum(curve[kNodes - 1], tuning::kLeastSpentCodes);
   team.once([] {});  // all have read the total
   team.each(kNodes, [&](int node) { curve[node] *= scale; });
 }
@@ -73,7 +73,7 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   const NodeValues& share_below = scratch.target.share_below;
   const Sums<2> nodes = team.sum(kNodes, [&](int node) {
     const float below = share_below[node];
-    return Sums<2>{1 - below, std::min(std::min(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
+    return Sums<2>{1 - below, minimum(minimum(below, 1 - below) / tuning::kSpreadTail, 1.0F)};
   });
   const float key_position = nodes[0] / kLastNode;
   const float key_level = axis.level(key_position);
@@ -82,9 +82,9 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
   const float breadth = ramp(spread_stops, tuning::kNarrowStops, tuning::kBroadStops);
   const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
-                               static_cast<float>(std::max(totals.active_cells, 1U));
-  const float busy_slope = std::max(+tuning::kBusiestSlope, tuning::kBusyCodes / std::max(activity_stops, 0.01F));
-  const float slope = std::min(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
+                               static_cast<float>(maximum(totals.active_cells, 1U));
+  const float busy_slope = maximum(tuning::kBusiestSlope, tuning::kBusyCodes / maximum(activity_stops, 0.01F));
+  const float slope = minimum(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
 
   // The narrower a scene, the more its brightness is all there is to show.
   const float own_code = light_to_code(key_level / (key_level + tuning::kHalfLightLevel));
@@ -96,23 +96,23 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   const float half_level = key_level * (1 - mean_light) / mean_light;
   Traits& traits = scratch.target.traits;
   float end_position =
-      std::max(traits.peak_position, std::min(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+      maximum(traits.peak_position, minimum(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
   // What a sensor has clipped is white.
-  if (params.clips_at_white) end_position = std::max(node_position(kWhiteNode), key_position + node_position(1));
+  if (params.clips_at_white) end_position = maximum(node_position(kWhiteNode), key_position + node_position(1));
   const float end_level = axis.level(end_position);
   // What the histogram's curve has left at that end goes to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);
   team.once([] {});  // all have read it
   team.each(kNodes, [&](int node) {
-    const float level = std::min(axis.level(node_position(node)), end_level);
+    const float level = minimum(axis.level(node_position(node)), end_level);
     const float photographic = light_to_code(level * (end_level + half_level) / (end_level * (level + half_level)));
     float& code = scratch.target.curve[node];
     const float lifted = ramp(node_position(node), key_position, end_position);
-    code = mix(std::min(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
+    code = mix(minimum(code, end_code) + ((1 - end_code) * lifted * lifted), photographic, tuning::kPhotographicShare);
     if (node != 0) return;
     traits.end_position = end_position;
     traits.key_gain_stops = log2f(mean_light / key_level);
-    traits.detail_slope = std::min(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
+    traits.detail_slope = minimum(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadDetailSlope, breadth));
   });
 }
 
@@ -124,13 +124,13 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScr
     const float rise =
         light_to_code(axis.level(node_position(node + 1))) - light_to_code(axis.level(node_position(node)));
     const float below = scratch.target.share_below[node];
-    return Sums<2>{rise * std::max(1 - (4 * below), 0.0F), rise * std::min(10 * (1 - below), 1.0F)};
+    return Sums<2>{rise * maximum(1 - (4 * below), 0.0F), rise * minimum(10 * (1 - below), 1.0F)};
   });
   team.once([&] {
     Traits& traits = scratch.target.traits;
-    const float shadows = std::max(dehazed(params, traits, codes[0]), 1e-3F);
+    const float shadows = maximum(dehazed(params, traits, codes[0]), 1e-3F);
     traits.shadow_lift =
-        std::clamp(power(tuning::kGoodShadowCode / shadows, tuning::kLiftExponent), 1.0F, +tuning::kMostLift);
+        clamped(power(tuning::kGoodShadowCode / shadows, tuning::kLiftExponent), 1.0F, tuning::kMostLift);
     traits.highlights =
         ramp(dehazed(params, traits, codes[1]), tuning::kDullHighlightsCode, tuning::kBrightHighlightsCode);
   });
@@ -139,9 +139,9 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScr
 // find_thermal_axis() makes the axis long enough for this cap to mean max-gain codes per count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
-  team.once([&] { scratch.target.traits.detail_slope = std::min(slope_limit, +tuning::kCountDetailSlope); });
+  team.once([&] { scratch.target.traits.detail_slope = minimum(slope_limit, tuning::kCountDetailSlope); });
   share_out_slopes(team, axis,
-                   {std::min(slope_limit, +tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
+                   {minimum(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
                     tuning::kCountBlurStepNodes},
                    scratch);
 }

@@ -105,13 +105,11 @@ struct BinRange {
   float last_bin;
 };
 
-inline constexpr int kSpareNodes = 4;  // the CPU loads an entry together with what follows
-
 // Rebuilt for each frame, on the device when there is one.
 struct ToneTables {
-  LineTable curve;                            // position to output luminance
-  Table<float, kNodes + kSpareNodes> detail;  // stops of output per stop of local detail
-  Table<float, kMaxBins> bin_codes;           // the output code of each bin of `equalize`
+  LineTable curve;                   // position to output luminance
+  Table<float, kNodes> detail;       // stops of output per stop of local detail
+  Table<float, kMaxBins> bin_codes;  // the output code of each bin of `equalize`
   Axis axis;
   BinRange bins;
   float veil_level;  // of haze, which is taken off SDR colours

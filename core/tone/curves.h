@@ -16,7 +16,7 @@ TONEMAP_SHARED float bt2390(float level, float peak, float white_nits) {
   if (level >= peak) return 1;
   const float peak_signal = nits_to_pq(peak * white_nits);
   const float top = nits_to_pq(white_nits) / peak_signal;
-  const float knee = std::max((1.5F * top) - 0.5F, 0.0F);
+  const float knee = maximum((1.5F * top) - 0.5F, 0.0F);
   const float signal = nits_to_pq(level * white_nits) / peak_signal;
   if (signal <= knee || knee >= 1) return level;
   // With this knee, the report's Hermite spline is a plain cubic in the distance from the peak.
@@ -66,7 +66,7 @@ TONEMAP_SHARED float mobius(float level, float peak) {
 
 // The output luminance of a method that depends on nothing but the peak.
 TONEMAP_SHARED float peak_curve(Method method, float level, float peak, float white_nits) {
-  const float x = std::min(level, kPastPeak * peak);
+  const float x = minimum(level, kPastPeak * peak);
   switch (method) {
     case Method::kBt2390:
       return bt2390(x, peak, white_nits);
@@ -81,7 +81,7 @@ TONEMAP_SHARED float peak_curve(Method method, float level, float peak, float wh
     case Method::kLinear:
       return x / peak;
     default:
-      return std::min(level, +kPastPeak);
+      return minimum(level, kPastPeak);
   }
 }
 

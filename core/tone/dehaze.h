@@ -20,9 +20,9 @@ TONEMAP_SHARED void find_haze(Team& team, SceneScratch& scratch) {
   team.once([&] {
     const float span = ends[1] - ends[0];
     // What is taken off each end is in proportion to the room there.
-    const float wanted_span = std::min(span * tuning::kMostDehazeGain, 1.0F);
+    const float wanted_span = minimum(span * tuning::kMostDehazeGain, 1.0F);
     const float share = ramp(span, tuning::kFlatCodes, tuning::kHazyCodes) *
-                        (1 - (span / std::max(wanted_span, 1e-6F))) / std::max(1 - span, 1e-6F);
+                        (1 - (span / maximum(wanted_span, 1e-6F))) / maximum(1 - span, 1e-6F);
     scratch.target.traits.black_code = share * ends[0];
     scratch.target.traits.white_code = 1 - (share * (1 - ends[1]));
   });
@@ -30,7 +30,7 @@ TONEMAP_SHARED void find_haze(Team& team, SceneScratch& scratch) {
 
 TONEMAP_SHARED float dehazed(const SceneParams& params, const Traits& traits, float code) {
   const float black = params.dehaze * traits.black_code;
-  return std::max(code - black, 0.0F) / (mix(1, traits.white_code, params.dehaze) - black);
+  return maximum(code - black, 0.0F) / (mix(1, traits.white_code, params.dehaze) - black);
 }
 
 }  // namespace tonemap

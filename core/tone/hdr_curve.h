@@ -10,10 +10,10 @@ namespace tonemap {
 // Keeps light up to BT.2390's knee. Its spline would end flat, so a Moebius shoulder in PQ takes `peak` to the top.
 TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, float peak) {
   const float top = params.output_peak_level;
-  if (peak <= top) return std::min(level / top, +kPastPeak);
+  if (peak <= top) return minimum(level / top, kPastPeak);
   const auto signal = [&](float light) { return nits_to_pq(light * params.white_nits); };
-  const float knee = std::max((1.5F * signal(top)) - (0.5F * signal(peak)), signal(tuning::kLeastKneeShare * top));
-  const float own = signal(std::min(level, kPastPeak * peak));
+  const float knee = maximum((1.5F * signal(top)) - (0.5F * signal(peak)), signal(tuning::kLeastKneeShare * top));
+  const float own = signal(minimum(level, kPastPeak * peak));
   if (own <= knee) return level / top;
   return pq_to_nits(shoulder(own, knee, signal(peak), signal(top))) / (top * params.white_nits);
 }
@@ -22,9 +22,9 @@ TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, 
 // keep their ratio to the scene's key.
 TONEMAP_SHARED float with_highlights(const SceneParams& params, const Traits& traits, float sdr_light, float level,
                                      float end_level) {
-  const float gain = mix(1, std::min(exp2f(traits.key_gain_stops), params.max_gain), params.strength);
-  return std::max(sdr_light * params.white_light(),
-                  roll_off_to_output(params, gain * std::min(level, kPastPeak * end_level), gain * end_level));
+  const float gain = mix(1, minimum(exp2f(traits.key_gain_stops), params.max_gain), params.strength);
+  return maximum(sdr_light * params.white_light(),
+                 roll_off_to_output(params, gain * minimum(level, kPastPeak * end_level), gain * end_level));
 }
 
 }  // namespace tonemap

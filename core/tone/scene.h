@@ -36,7 +36,7 @@ struct SceneParams {
   bool fixed_range;     // of counts: the ends of the axis are black and white
 
   // The output's light for reference white.
-  TONEMAP_SHARED float white_light() const { return 1 / std::max(output_peak_level, 1.0F); }
+  TONEMAP_SHARED float white_light() const { return 1 / maximum(output_peak_level, 1.0F); }
   bool operator==(const SceneParams&) const = default;
 };
 
@@ -80,15 +80,15 @@ struct SceneScratch {
   Profile target;
   NodeValues first;
   NodeValues second;
-  std::array<std::uint32_t, kNodes> cumulative;
+  Table<std::uint32_t, kNodes> cumulative;
   float found;
 };
 
 TONEMAP_SHARED float node_position(int node) { return static_cast<float>(node) / kLastNode; }
 
 TONEMAP_SHARED float value_at(const NodeValues& values, float position) {
-  const float place = std::clamp(position, 0.0F, 1.0F) * kLastNode;
-  const int node = std::min(static_cast<int>(place), kNodes - 2);
+  const float place = clamped(position, 0.0F, 1.0F) * kLastNode;
+  const int node = minimum(static_cast<int>(place), kNodes - 2);
   return mix(values[node], values[node + 1], place - static_cast<float>(node));
 }
 

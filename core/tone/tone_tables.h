@@ -14,14 +14,14 @@ namespace tonemap {
 // The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
 TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
   // `adaptive` has a gain of its own, so the output's peak says nothing of the input's.
-  const float least = params.method == Method::kAdaptive ? 1 : std::max(params.output_peak_level, 1.0F);
-  if (params.fixed_peak_level > 0) return std::max(params.fixed_peak_level, least);
-  return std::max(std::min(Axis{}.level(position), params.ceiling_level), least);
+  const float least = params.method == Method::kAdaptive ? 1 : maximum(params.output_peak_level, 1.0F);
+  if (params.fixed_peak_level > 0) return maximum(params.fixed_peak_level, least);
+  return maximum(minimum(Axis{}.level(position), params.ceiling_level), least);
 }
 
 // Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
 TONEMAP_SHARED float lift_shadows(float code, float lift, float highlights) {
-  if (code >= 1) return std::min(code, 1.01F);
+  if (code >= 1) return minimum(code, 1.01F);
   const float broad = lift * code / (1 + ((lift - 1) * code));
   const float narrow = code * (1 + ((lift - 1) * (1 - code) * (1 - code)));
   return mix(broad, narrow, highlights);
@@ -47,10 +47,10 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
   if (!adaptive) return peak_curve(params.method, level / top, peak / top, params.white_nits * top);
   if (params.kind == SceneKind::kSdr) {
     const float code = light_to_code(level);
-    const float lift = std::min(traits.shadow_lift, light_to_code(params.max_gain));
+    const float lift = minimum(traits.shadow_lift, light_to_code(params.max_gain));
     return code_to_light(mix(code, lift_shadows(code, lift, traits.highlights), params.strength));
   }
-  float code = std::min(profile_code, light_to_code(params.max_gain * level));
+  float code = minimum(profile_code, light_to_code(params.max_gain * level));
   if (params.strength < 1) code = mix(light_to_code(bt2390(level, peak, params.white_nits)), code, params.strength);
   if (!keeps_highlights) return code_to_light(code);
   return with_highlights(params, traits, code_to_light(code), level, top_level(params, traits.end_position));
@@ -61,11 +61,11 @@ TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits
   constexpr float kPlainSlope = 0.693147F / 2.4F;  // of the plain rendition, per unit of code
   // A rendered picture only gets back the contrast that lifting took, and a little more.
   float wanted = params.kind == SceneKind::kSdr ? tuning::kSdrDetailFactor * kPlainSlope * code : traits.detail_slope;
-  if (params.kind == SceneKind::kHdr) wanted = std::min(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
-  const float below_white = std::min(code, 0.999F);
-  const float gain = tuning::kDetailPerMissingSlope * std::max(wanted - slope, 0.0F) * (1 - below_white) /
+  if (params.kind == SceneKind::kHdr) wanted = minimum(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
+  const float below_white = minimum(code, 0.999F);
+  const float gain = tuning::kDetailPerMissingSlope * maximum(wanted - slope, 0.0F) * (1 - below_white) /
                      (1 - code_to_light(below_white)) / kPlainSlope;
-  return std::min(gain, +tuning::kMostDetailGain) * params.local_contrast * params.strength;
+  return minimum(gain, tuning::kMostDetailGain) * params.local_contrast * params.strength;
 }
 
 // Where the headroom of a profile starts, and how far it reaches.
@@ -106,8 +106,8 @@ TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const 
 // It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
 TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& params, const Traits& traits) {
   const float peak_position = lanes::axis_position(Axis{}, top_level(params, traits.peak_position));
-  const float stops = std::clamp((peak_position - start_position) * kLightAxisStops, +tuning::kLeastWhiteningStops,
-                                 +tuning::kMostWhiteningStops);
+  const float stops = clamped((peak_position - start_position) * kLightAxisStops, tuning::kLeastWhiteningStops,
+                              +tuning::kMostWhiteningStops);
   return {-start_position * kLightAxisStops / stops, kLightAxisStops / stops};
 }
 
@@ -122,7 +122,7 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
       kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, profile, headroom, node); }, Greater{});
 
   team.each(kNodes, [&](int node) {
-    tables.curve[node] = line_from(node, luminance[node], luminance[std::min(node + 1, kNodes - 1)]);
+    tables.curve[node] = line_from(node, luminance[node], luminance[minimum(node + 1, kNodes - 1)]);
     if (node == 0) tables.veil_level = code_to_light(params.dehaze * traits.black_code);
     const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
     if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
@@ -131,8 +131,8 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
     }
     if (params.method != Method::kAdaptive) return;
     constexpr int kReachNodes = 16;
-    const int low = std::max(node - kReachNodes, 0);
-    const int high = std::min(node + kReachNodes, kNodes - 1);
+    const int low = maximum(node - kReachNodes, 0);
+    const int high = minimum(node + kReachNodes, kNodes - 1);
     const auto code_at = [&](int at) { return light_to_code(luminance[at] / params.white_light()); };
     const float slope = (code_at(high) - code_at(low)) * kLastNode / (static_cast<float>(high - low) * axis.stops());
     tables.detail[node] = detail_gain(params, traits, code_at(node), slope);

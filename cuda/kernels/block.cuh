@@ -21,9 +21,9 @@ using WordOf =
     std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
 
 // `visit(word)` for this thread's words of a T. Unrolled, so that all of its loads are in flight at once.
-template <int kThreads, class T, class Visit>
+template <int kThreads, class T, class Word = WordOf<T>, class Visit>
 __device__ __forceinline__ void for_own_words(Visit visit) {
-  constexpr int kWords = sizeof(T) / sizeof(WordOf<T>);
+  constexpr int kWords = sizeof(T) / sizeof(Word);
   const int thread = thread_index();
   __builtin_assume(thread < kThreads);
 #pragma unroll
@@ -42,6 +42,22 @@ __device__ __forceinline__ void block_copy(T& to, const T& from) {
 template <int kThreads, class T>
 __device__ __forceinline__ void block_clear(T& object) {
   for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&object)[word] = {}; });
+}
+
+// No 32-bit total overflows, so two can be added as one.
+using TotalPair = unsigned long long;
+
+template <class T>
+__device__ __forceinline__ void add_pair_to_global(const T& own, T& total, int pair) {
+  static_assert(alignof(T) % sizeof(TotalPair) == 0);
+  const TotalPair amounts = reinterpret_cast<const TotalPair*>(&own)[pair];
+  if (amounts != 0) atomicAdd(reinterpret_cast<TotalPair*>(&total) + pair, amounts);
+}
+
+// Adds a block's totals to the grid's.
+template <int kThreads, class T>
+__device__ __forceinline__ void add_to_global(const T& own, T& total) {
+  for_own_words<kThreads, T, TotalPair>([&](int pair) { add_pair_to_global(own, total, pair); });
 }
 
 struct Least {

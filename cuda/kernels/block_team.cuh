@@ -67,14 +67,15 @@ class BlockTeam {
   static constexpr int kWarps = kThreads / kWarpSize;
   static constexpr int kMostParts = 4;
 
-  // Not unrolled: this code runs once, so fetching it costs more than running it.
+  // A thread's nodes are unrolled, so that their chains of dependent instructions overlap.
   template <class Body>
   __device__ __forceinline__ static void own_share(int count, Body body) {
     const int thread = thread_index();
     __builtin_assume(thread < kThreads);
-#pragma unroll 1
+    [[maybe_unused]] constexpr int kOwnNodes = kNodes / kThreads;
+#pragma unroll kOwnNodes
     for (int first = 0; first < count; first += kThreads) {
-      if (first + thread < count) body(first + thread);
+      if (first + kThreads <= count || first + thread < count) body(first + thread);
     }
   }
 

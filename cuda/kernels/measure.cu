@@ -42,7 +42,7 @@ __device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, co
     if (!included(row)) continue;
     const std::array parts{light.first[row] * channel_level, light.second[row] * channel_level,
                            light.third[row] * channel_level, levels[row]};
-    for (int part = 0; part < 4; ++part) sums[part] += std::clamp(parts[part], 0.0F, +kMaxSummedLevel);
+    for (int part = 0; part < 4; ++part) sums[part] += clamped(parts[part], 0.0F, kMaxSummedLevel);
     low = fminf(low, levels[row]);
     high = fmaxf(high, levels[row]);
     const float highest = lanes::highest_from_zero(light.first[row], light.second[row], light.third[row]);
@@ -58,17 +58,6 @@ __device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, co
               static_cast<unsigned long long>(sums[part] * kLevelUnits));
   }
   atomic_widen(total.levels, Extremes::of(fminf(low, kMaxSummedLevel), fminf(high, kMaxSummedLevel)));
-}
-
-__device__ __forceinline__ void add_totals(const Totals& own, Totals& total) {
-  for_own_words<kSamplingThreads, Totals>([&](int word) {
-    const auto amounts = reinterpret_cast<const Packed<16>*>(&own)[word];
-    // No total overflows, so two can be added as one.
-    auto* pairs = reinterpret_cast<unsigned long long*>(&total) + (std::ptrdiff_t{2} * word);
-    const auto added = std::bit_cast<std::array<unsigned long long, 2>>(amounts);
-    if (added[0] != 0) atomicAdd(pairs, added[0]);
-    if (added[1] != 0) atomicAdd(pairs + 1, added[1]);
-  });
 }
 
 template <class Input>
@@ -105,7 +94,7 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
 
   Cell cell{};
   if (params.needs_cells) {
-    const auto is_lit_row = [&](int row) { return is_measured(row) && is_lit(axis, positions[row]); };
+    const auto is_lit_row = [&](int row) { return is_measured(row) && LitRange(axis).holds(positions[row]); };
     cell = close_cell(sum_cell(positions * Samples(axis.stops()), is_lit_row), column.metered);
     if (leads_cell) state->cells[(column.cell.y * kCellPitch) + column.cell.x] = cell;
   }
@@ -118,7 +107,7 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
     add_lights(light, levels, decode.channel_level, setup, is_counted, totals, state->measured);
   }
   __syncthreads();
-  add_totals(totals, state->measured.totals);
+  add_to_global<kSamplingThreads>(totals, state->measured.totals);
 }
 
 }  // namespace

@@ -5,45 +5,76 @@
 namespace tonemap::cuda {
 namespace {
 
-// A thermal scene has few distinct counts, so lanes that agree add once.
-__device__ __forceinline__ void add_one(std::uint32_t& total, [[maybe_unused]] std::uint32_t count) {
-#if __CUDA_ARCH__ >= 700
-  const unsigned peers = __match_any_sync(__activemask(), count);
-  if (__ffs(static_cast<int>(peers)) - 1 == thread_index() % kWarpSize) atomicAdd(&total, __popc(peers));
-#else
-  atomicAdd(&total, 1U);
-#endif
-}
+// A scene crowds into a few thousand counts, and atomics on so few lines of global memory queue up. A block therefore
+// counts in a direct-mapped cache of chunks, where each slot goes to the fullest chunk that wants it.
+struct CountCache {
+  static constexpr int kSlots = 64;
+
+  __device__ __forceinline__ void choose_owner(int slot) {
+    std::uint32_t fullest = 0;
+#pragma unroll
+    for (int first = 0; first < kNodes; first += kSlots) {
+      fullest = max(fullest, (chunks[first + slot] * kNodes) + first + slot);
+    }
+    owners[slot] = fullest % kNodes;
+  }
+
+  // Neighbouring lanes add to neighbouring counts.
+  __device__ __forceinline__ void flush(CountHistogram& histogram) const {
+    for_own_words<kSamplingThreads, decltype(counts), TotalPair>([&](int pair) {
+      constexpr int kPairs = kCountsPerChunk / 2;
+      add_pair_to_global(counts[pair / kPairs], histogram.counts[owners[pair / kPairs]], pair % kPairs);
+    });
+  }
+
+  Table<std::uint32_t, kNodes> chunks;
+  std::array<Table<std::uint32_t, kCountsPerChunk>, kSlots> counts;
+  std::array<std::uint32_t, kSlots> owners;
+};
 
 template <class Input>
 __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
                                                                   const SampleGrid sample_grid, DeviceState* state) {
-  __shared__ Table<std::uint32_t, kNodes> chunks;
-  block_clear<kSamplingThreads>(chunks);
+  __shared__ CountCache cache;
+  block_clear<kSamplingThreads>(cache);
   const Column column(sample_grid);
   __syncthreads();
   await_earlier_work();
   const Picture& picture = Input::picture(input);
   const auto [first, second, third] = column.read(picture);
   const Samples values = picture.family == Family::kBayer ? minimum(first, minimum(second, third)) : first;
+  const auto each_count = [&](auto use) {
 #pragma unroll
-  for (int row = 0; row < kCellSamples; ++row) {
-    const bool counted = column.exists(row) && column.metered;
-    const std::uint32_t count = count_of(values[row]);
-    if (counted) add_one(state->counts.at(count), count);
-    if (counted) atomicAdd(&chunks[count / kCountsPerChunk], 1U);
-  }
+    for (int row = 0; row < kCellSamples; ++row) {
+      const std::uint32_t count = count_of(values[row]);
+      if (column.exists(row) && column.metered) use(count, count / kCountsPerChunk);
+    }
+  };
+  each_count([&](std::uint32_t /*count*/, std::uint32_t chunk) { atomicAdd(&cache.chunks[chunk], 1U); });
   __syncthreads();
-  for (int chunk = thread_index(); chunk < kNodes; chunk += kSamplingThreads) {
-    if (chunks[chunk] != 0) atomicAdd(&state->counts.chunks[chunk], chunks[chunk]);
-  }
+  if (thread_index() < CountCache::kSlots) cache.choose_owner(thread_index());
+  add_to_global<kSamplingThreads>(cache.chunks, state->counts.chunks);
+  __syncthreads();
+  each_count([&](std::uint32_t count, std::uint32_t chunk) {
+    const std::uint32_t slot = chunk % CountCache::kSlots;
+    if (cache.owners[slot] == chunk) {
+      atomicAdd(&cache.counts[slot][count % kCountsPerChunk], 1U);
+    } else {
+      atomicAdd(&state->counts.at(count), 1U);
+    }
+  });
+  __syncthreads();
+  cache.flush(state->counts);
 }
 
 template <class Input>
 __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_GRID_CONSTANT Picture input,
                                                                  const TONEMAP_GRID_CONSTANT DecodeParams decode,
                                                                  const SampleGrid sample_grid, DeviceState* state) {
+  __shared__ ChromaHistogram own_histogram;
+  block_clear<kSamplingThreads>(own_histogram);
   const Column column(sample_grid);
+  __syncthreads();
   await_earlier_work();
   const auto [red, green, blue] =
       unbalanced_light(Input::decode(decode), state->setup.levels, column.read(Input::picture(input)));
@@ -56,8 +87,11 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
       {sum_over_cell(own.total.first), sum_over_cell(own.total.second), sum_over_cell(own.total.third)},
       sum_over_cell(own.samples),
       reduce_lanes<kCellSamples>(own.highest, Most{})};
-  if (!column.metered || thread_index() % kCellSamples != 0) return;
-  add_cell_chroma(cell, state->chroma, [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
+  if (column.metered && thread_index() % kCellSamples == 0) {
+    add_cell_chroma(cell, own_histogram, [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
+  }
+  __syncthreads();
+  add_to_global<kSamplingThreads>(own_histogram, state->chroma);
 }
 
 }  // namespace

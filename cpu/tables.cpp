@@ -1,0 +1,52 @@
+#include "cpu/tables.h"
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+namespace tonemap::cpu {
+namespace {
+
+using Polynomial = std::array<double, TransferTable::kTerms>;
+
+// Through the Chebyshev-Lobatto points, which include both ends, so that neighbouring pieces meet.
+Polynomial fit_polynomial(double low, double high, const auto& function) {
+  constexpr int kDegree = TransferTable::kTerms - 1;
+  Polynomial places{};
+  Polynomial terms{};
+  for (int point = 0; point <= kDegree; ++point) {
+    places[point] = std::lerp(low, high, (1 - std::cos(std::numbers::pi * point / kDegree)) / 2);
+    terms[point] = function(places[point]);
+  }
+  // Newton's divided differences, and then his form multiplied out.
+  for (int order = 1; order <= kDegree; ++order) {
+    for (int at = kDegree; at >= order; --at)
+      terms[at] = (terms[at] - terms[at - 1]) / (places[at] - places[at - order]);
+  }
+  for (int point = kDegree - 1; point >= 0; --point) {
+    for (int at = point; at < kDegree; ++at) terms[at] -= places[point] * terms[at + 1];
+  }
+  return terms;
+}
+
+}  // namespace
+
+TransferTable::TransferTable(const Planner& planner)
+    : lines(planner.transfer_table().data()), signal_per_position(static_cast<float>(planner.top_signal())) {
+  const auto position_of = [&](float key) { return (key - kLeastKey) / planner.top_signal(); };
+  for (int octave = 0; octave < kOctaves; ++octave) {
+    const float key = std::ldexp(kLeastKey, octave);
+    // The last octave has little or nothing in it, and PQ has a pole before its end.
+    constexpr float kMostKey = 1.125F;
+    const Polynomial fit = fit_polynomial(position_of(key), position_of(std::min(2 * key, kMostKey)),
+                                          [&](double at) { return std::pow(planner.transfer_light(at), 0.25); });
+    const unsigned place = (std::bit_cast<unsigned>(key) >> 23U) % kOctaves;
+    for (int term = 0; term < kTerms; ++term) terms[term][place] = static_cast<float>(fit[term]);
+  }
+}
+
+void fill_detail_table(const ToneTables& tables, DetailTable& nodes) {
+  for (int node = 0; node < kNodes; ++node) nodes[node] = {tables.curve[node], tables.detail[node]};
+}
+
+}  // namespace tonemap::cpu
