@@ -18,7 +18,7 @@ support_sources = files(
 )
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
-  'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp',
+  'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp', 'unit/transfer_table_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
   'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
