@@ -7,11 +7,19 @@ namespace tonemap::cuda {
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state) {
   const int width = field.target.width();
-  Remap remap{queue, plan, field, state, {0, width - (width % kVectorPixels), field.target.height()}};
-  const bool took_vectors =
-      remap.strip.end > 0 && (remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
-  remap.strip = {took_vectors ? remap.strip.end : 0, width, field.target.height()};
+  const int height = field.target.height();
+  const int vectors_end = width - (width % kVectorPixels);
+  // The last columns are little work but a long wait, so they get a few multiprocessors and run beside the vectors.
+  constexpr int kMultiprocessorsPerSpared = 32;
+  const int spared =
+      queue.overlaps_launches && vectors_end < width ? queue.multiprocessors / kMultiprocessorsPerSpared : 0;
+  Remap remap{queue, plan, field, state, {0, vectors_end, height}};
+  remap.queue.multiprocessors -= spared;
+  const bool took_vectors = vectors_end > 0 && (remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
+  remap.strip = {took_vectors ? vectors_end : 0, width, height};
   if (remap.strip.begin == width) return;
+  remap.runs_beside = took_vectors && spared > 0;
+  remap.queue.multiprocessors = remap.runs_beside ? spared : queue.multiprocessors;
   remap.launch_with<AnyMosaicReader, shaders::Any, AnyWriter<4>>() ||
       remap.launch_with<AnyReader, shaders::Any, AnyWriter<4>>();
 }

@@ -16,6 +16,7 @@ struct RemapParams {
   GuidePlaces guide;
   Strip strip;
   bool setup_on_device;
+  bool runs_beside;
 };
 
 // A multiprocessor runs one block, of as many threads as leave each enough registers.
@@ -31,7 +32,9 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
     if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
   };
   prefetch(walk.first());
-  lanes::Tables tables = await_tables<kThreads>(Shader::known(params.pixel.steps), *state);
+  // The kernel that it runs beside has waited for the frame and the tables, and is itself waited for at the end.
+  const bool runs_beside = !Reader::kIsAligned && params.runs_beside;
+  lanes::Tables tables = fetch_tables<kThreads>(Shader::known(params.pixel.steps), *state, !runs_beside);
   if (!params.setup_on_device) tables.levels = params.levels;
   const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
 
@@ -50,14 +53,16 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
       writer.write_row(row, run.colors());
     }
   }
+  if (runs_beside) await_earlier_work();
 }
 
 struct Remap {
-  const Queue& queue;
+  Queue queue;
   const FramePlan& plan;
   const FieldPlan& field;
   const DeviceState* state;
   Strip strip;
+  bool runs_beside = false;  // the remap ahead of it, which has other columns of the same field
 
   // False if one of the three does not fit.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
@@ -73,7 +78,8 @@ struct Remap {
                                              plan.setup.levels,
                                              {plan.sample_grid, field},
                                              strip,
-                                             plan.finds_setup()};
+                                             plan.finds_setup(),
+                                             runs_beside};
     launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
            kThreads, params, state);
     return true;

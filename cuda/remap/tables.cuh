@@ -8,13 +8,13 @@
 
 namespace tonemap::cuda {
 
-// Waits for earlier work, and brings the tables that the steps need into shared memory.
+// Brings the tables that the steps need into shared memory.
 template <int kThreads>
-__device__ __forceinline__ lanes::Tables await_tables(Steps steps, const DeviceState& state) {
+__device__ __forceinline__ lanes::Tables fetch_tables(Steps steps, const DeviceState& state, bool awaits_them) {
   __shared__ LineTable transfer;
   __shared__ ToneTables own;
   if (steps & step::kTransfer) block_copy<kThreads>(transfer, state.transfer);
-  await_earlier_work();
+  if (awaits_them) await_earlier_work();
   if (steps & step::kEqualize) block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
   if (steps & step::kCurve) block_copy<kThreads>(own.curve, state.tables.curve);
   if (steps & step::kLocal) block_copy<kThreads>(own.detail, state.tables.detail);

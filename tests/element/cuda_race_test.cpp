@@ -66,6 +66,25 @@ TEST_F(CudaRace, AnOddStrideOrAddressIsAnErrorThatSparesTheContext) {
   }
 }
 
+// Two kernels share such a frame at once. Both need this frame's curve, and sharpening needs the work of both.
+TEST_F(CudaRace, TheLastColumnsBeyondTheVectorsKeepStepWithTheRest) {
+  const Video input{"P010_10LE", 1366, 768, kPq};
+  const Image scene = landscape(input.width, input.height);
+  const std::array frames{input.encode(scene), input.encode(dimmed(scene, 0.02))};
+  for (const std::string properties : {"dither=false", "dither=false sharpen=0.5"}) {
+    Direct cpu("backend=cpu " + properties, input, input.as("NV12"));
+    Direct gpu("backend=cuda " + properties, input, input.as("NV12"));
+    const auto first_frame = [&](Direct& engine, int index) {
+      engine.restart();
+      return engine.process(frames.at(index));
+    };
+    const std::array expected{first_frame(cpu, 0), first_frame(cpu, 1)};
+    for (int frame = 0; frame < 10; ++frame) {
+      ASSERT_LE(largest_difference(first_frame(gpu, frame % 2), expected.at(frame % 2)), 2) << properties << frame;
+    }
+  }
+}
+
 // As behind a tee, the consumer has a stream of its own. It is busy, and the producer takes its buffer back at once.
 bool stays_intact_behind(const std::string& producer, const Device& device) {
   using Harness = std::unique_ptr<GstHarness, tonemap::gst::Free<gst_harness_teardown>>;
