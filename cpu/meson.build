@@ -4,10 +4,13 @@ highway_dep = declare_dependency(
   compile_args: '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
 )
 
+# To watch the scope of each vector, AddressSanitizer would keep it in memory, and take three times as long to compile.
+sanitizer_args = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize-address-use-after-scope'] : []
+
 cpu_lib = static_library(
   'tonemap-cpu',
   'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'probes.cpp', 'remap.cpp', 'tables.cpp',
-  cpp_args: '-fno-math-errno',
+  cpp_args: ['-fno-math-errno'] + sanitizer_args,
   # Highway includes each file again for each instruction set.
   override_options: ['unity=off'],
   dependencies: [core_dep, highway_dep],

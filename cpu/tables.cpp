@@ -20,8 +20,9 @@ Polynomial fit_polynomial(double low, double high, const auto& function) {
   }
   // Newton's divided differences, and then his form multiplied out.
   for (int order = 1; order <= kDegree; ++order) {
-    for (int at = kDegree; at >= order; --at)
+    for (int at = kDegree; at >= order; --at) {
       terms[at] = (terms[at] - terms[at - 1]) / (places[at] - places[at - order]);
+    }
   }
   for (int point = kDegree - 1; point >= 0; --point) {
     for (int at = point; at < kDegree; ++at) terms[at] -= places[point] * terms[at + 1];
