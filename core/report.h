@@ -11,6 +11,13 @@ namespace tonemap {
 // A level is input luminance in units of reference white, or for sensor counts a share of full scale.
 inline constexpr float kFullScaleCounts = 65535;
 
+// How the input's samples are being read, whether the settings say so or it was estimated.
+struct SensorReading {
+  Sensor sensor;  // kAuto for input that is not a sensor's counts
+  float black_counts;
+  float white_counts;
+};
+
 struct SceneFigures {
   int bins;
   bool logarithmic;  // bins are even in log(level + axis_offset_level), else in level
@@ -27,6 +34,7 @@ struct SceneFigures {
   float clipped_high_share;
   std::array<float, 3> channel_means;  // as levels, before the gains
   std::array<float, 3> channel_gains;
+  SensorReading reading;
 };
 
 struct SceneSummary {

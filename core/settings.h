@@ -80,7 +80,7 @@ inline constexpr auto kViews = std::to_array<Choice<View>>({
 enum class Sensor : std::uint8_t { kAuto, kThermal, kLight };
 
 inline constexpr auto kSensors = std::to_array<Choice<Sensor>>({
-    {Sensor::kAuto, "auto", "Told from the first frame that shows something"},
+    {Sensor::kAuto, "auto", "Told from the counts"},
     {Sensor::kThermal, "thermal", "A large offset, and no true black"},
     {Sensor::kLight, "light", "Proportional to light, above a black level"},
 });
@@ -127,7 +127,7 @@ struct Settings {
   double max_gain = 4;
   double local_contrast = 1;
   Rect metering_region;  // empty is the whole frame
-  int range_min_counts = 0;
+  int range_min_counts = -1;
   int range_max_counts = 0;
   Palette palette = Palette::kGray;
   double dehaze = 0;

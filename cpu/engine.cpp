@@ -78,14 +78,15 @@ class CpuEngine final : public Engine {
 
   // This and find_gains() put what they find in the plan, from which all later stages read it.
   void find_range(FramePlan& plan) {
-    find_sensor_range(team_, plan.scene, plan.sensor, plan.pixel.decode.decompanding, plan.setup, memory_, counts_,
-                      sensor_, plan.setup, scene_scratch_);
+    find_sensor_range(team_, plan.scene, plan.sensor, plan.count_grid, plan.pixel.decode.decompanding, plan.setup,
+                      memory_, counts_, sensor_, plan.setup, scene_scratch_);
   }
 
   void count_chroma(const FramePlan& plan) { cpu::count_chroma(plan, chroma_); }
 
   void find_gains(FramePlan& plan) {
-    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, chroma_, sensor_, plan.setup);
+    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, memory_, chroma_, sensor_,
+                        plan.setup);
   }
 
   void measure(const FramePlan& plan) {
@@ -172,7 +173,7 @@ class CpuEngine final : public Engine {
   std::vector<Worker> workers_;
   std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
   SerialTeam team_;
-  CountHistogram counts_{};
+  CountSamples counts_{};
   ChromaHistogram chroma_{};
   SensorMemory sensor_{};
   CellGrid cells_{};

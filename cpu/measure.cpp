@@ -185,40 +185,5 @@ void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Tran
   HWY_DYNAMIC_DISPATCH(measure_cells)(plan, setup, transfer, cell_y, measured, cells);
 }
 
-void count_samples(const FramePlan& plan, CountHistogram& histogram) {
-  const SampleGrid& sample_grid = plan.sample_grid;
-  for (int row = 0; row < sample_grid.down.metered_cells * kCellSamples; ++row) {
-    const int sample_y = (sample_grid.down.first_metered_cell * kCellSamples) + row;
-    const Point shift = sample_grid.jitter(sample_y);
-    for (int column = 0; column < sample_grid.across.metered_cells * kCellSamples; ++column) {
-      const auto [x, y] =
-          sample_grid.pixel((sample_grid.across.first_metered_cell * kCellSamples) + column, sample_y, shift);
-      if (x < 0 || y < 0) continue;
-      const Pixel values = read_pixel(plan.input, x, y);
-      const std::uint32_t count = count_of(plan.sensor.is_mosaic ? std::ranges::min(values) : values[0]);
-      ++histogram.at(count);
-      ++histogram.chunks[count / kCountsPerChunk];
-    }
-  }
-}
-
-void count_chroma(const FramePlan& plan, ChromaHistogram& histogram) {
-  const SampleGrid& sample_grid = plan.sample_grid;
-  for (int index = 0; index < sample_grid.across.cells * sample_grid.down.cells; ++index) {
-    const Point cell{index % sample_grid.across.cells, index / sample_grid.across.cells};
-    if (!sample_grid.is_metered(cell.x, cell.y)) continue;
-    CellColor color;
-    for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
-      const int sample_y = (cell.y * kCellSamples) + (sample / kCellSamples);
-      const auto [x, y] =
-          sample_grid.pixel((cell.x * kCellSamples) + (sample % kCellSamples), sample_y, sample_grid.jitter(sample_y));
-      if (x < 0 || y < 0) continue;
-      const auto [red, green, blue] = unbalanced_light(plan.input, plan.pixel.decode, plan.setup.levels, x, y);
-      color.add(red, green, blue);
-    }
-    add_cell_chroma(color, histogram, [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
-  }
-}
-
 }  // namespace tonemap::cpu
 #endif

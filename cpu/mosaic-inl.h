@@ -24,6 +24,7 @@ class MosaicReader {
     std::array<const float*, kRows> rows{};
     for (int row = 0; row < kRows; ++row) rows.at(row) = roots_of(x, y + row - kReach, count) + kReach;
     const bool in_red_row = (y & 1) == picture_.red.y;
+    const SensorLevels levels = levels_;
     for (int index = 0; index < count; index += kLanes) {
       const auto at = [&](int across, int down) HWY_ATTR { return load(rows[kReach + down] + index + across); };
       const MosaicSums<Floats> sums{at(0, 0),
@@ -32,7 +33,7 @@ class MosaicReader {
                                     at(0, -1) + at(0, 1),
                                     at(0, -2) + at(0, 2),
                                     (at(-1, -1) + at(-1, 1)) + (at(1, -1) + at(1, 1))};
-      runs.set(index, demosaic(sums, greens(index, y), in_red_row));
+      runs.set(index, demosaic(levels, sums, greens(index, y), in_red_row));
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
+#include "core/analysis/sensor_range.h"
 #include "core/plan/frame_plan.h"
 #include "cpu/tables.h"
 
@@ -16,7 +17,7 @@ struct Rows {
   int end;
 };
 
-void count_samples(const FramePlan& plan, CountHistogram& histogram);
+void count_samples(const FramePlan& plan, CountSamples& samples);
 void count_chroma(const FramePlan& plan, ChromaHistogram& histogram);
 void read_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
                  Report& report);

@@ -5,6 +5,7 @@
 
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
+#include "core/analysis/sensor_range.h"
 #include "core/plan/frame_plan.h"
 
 namespace tonemap::cuda {
@@ -20,7 +21,7 @@ struct DeviceState {
   SceneSummary summary;
   CellGrid cells;
   GuideGrid guide;
-  CountHistogram counts;
+  CountSamples counts;
   ChromaHistogram chroma;
   SensorMemory sensor;
   DolbyTables dolby;

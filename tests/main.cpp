@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   g_setenv("XDG_DATA_HOME", user_data.path().c_str(), TRUE);
   test::start_gstreamer();
   // GStreamer reads one file of an application's presets, so those of all releases are joined.
-  std::string stored;
+  std::string stored = test::read_file(test::source_path("tests/data/ranges.prs"));
   for (const auto& release : std::filesystem::directory_iterator(test::source_path("tests/released"))) {
     stored += test::read_file(release.path() / "GstCudaTonemap.prs");
   }

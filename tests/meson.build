@@ -18,6 +18,7 @@ support_sources = files(
 )
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
+  'support/mock_camera.cpp', 'element/camera_buffers_test.cpp', 'element/v4l2_test.cpp', 'engine/estimates_test.cpp', 'engine/recovery_test.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp', 'unit/transfer_table_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
   'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
@@ -58,6 +59,10 @@ support_dep = declare_dependency(
 tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
                    cpp_args: unchecked, override_options: ['optimization=0'])
 
+# Preloaded into gst-launch-1.0, which has no sanitizer.
+mock_v4l2 = shared_module('mock-v4l2', 'support/mock_v4l2.cpp', include_directories: root_include,
+                          override_options: quick_build + ['b_sanitize=none'])
+
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
 executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp',
            'support/measures.cpp', dependencies: support_dep, build_by_default: false,
@@ -70,7 +75,7 @@ test_env = environment({
   'TONEMAP_SOURCE_DIR': meson.project_source_root(),
 })
 meson.add_devenv({'TONEMAP_BUILD_DIR': meson.project_build_root(), 'TONEMAP_SOURCE_DIR': meson.project_source_root()})
-test('tonemap', tests, env: test_env, depends: plugin, timeout: 1800)
+test('tonemap', tests, env: test_env, depends: [plugin, mock_v4l2], timeout: 1800)
 
 executable('tonemap-soak', 'soak.cpp', dependencies: support_dep, override_options: quick_build)
 subdir('bench')

@@ -10,25 +10,37 @@ namespace tonemap {
 struct CountRanks {
   float lowest;  // but for one sample in 1000
   float low;     // but for one in 100
-  float tenth;
   float median;
-  float upper_quartile;
   float high;
   float highest;
+  float peak;  // but for one in tuning::kOneStrayIn
+  // These three leave out samples of 0, which may be dead.
+  float live_low;
+  float tenth;
+  float upper_quartile;
   float step;  // between the counts that occur: a sensor with fewer than 16 bits may put them at the top of the word
 };
 
 // Leaves the cumulative histogram of chunks in the scratch.
 template <class Team>
 TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram, SceneScratch& scratch) {
+  const std::uint32_t zeros = histogram.at(0);
   team.scan(kNodes, scratch.cumulative.data(), [&](int chunk) { return histogram.chunks[chunk]; }, std::plus<>{});
   const std::uint32_t samples = scratch.cumulative[kNodes - 1];
   const std::uint32_t strays = stray_samples(samples, 1000);
   const std::uint32_t rare = stray_samples(samples, 100);
-  constexpr int kRanks = 7;
-  const std::array<std::uint32_t, kRanks> ranks{
-      strays + 1,     rare + 1,        (samples / 10) + 1, (samples + 1) / 2, samples - (samples / 4),
-      samples - rare, samples - strays};
+  const std::uint32_t live = samples - zeros;
+  const auto among_live = [&](std::uint32_t below) { return minimum(zeros + below + 1, samples); };
+  constexpr int kRanks = 9;
+  const std::array<std::uint32_t, kRanks> ranks{strays + 1,
+                                                rare + 1,
+                                                (samples + 1) / 2,
+                                                samples - rare,
+                                                samples - strays,
+                                                samples - stray_samples(samples, tuning::kOneStrayIn),
+                                                among_live(live / 100),
+                                                among_live(live / 10),
+                                                samples - (live / 4)};
   // First the chunk of each rank, and then its count, from one scan of all those chunks.
   NodeValues& found = scratch.first;
   float* ranks_in_chunk = &found[kRanks];
@@ -58,16 +70,16 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
   // The step is the lowest bit that ever differs, among the counts next to three of those.
   constexpr int kWindow = 160;
   const auto low = static_cast<int>(found[1]);
-  const auto high = static_cast<int>(found[5]);
-  const std::array starts{low, static_cast<int>(found[3]), high - kWindow + 1};
+  const auto high = static_cast<int>(found[3]);
+  const std::array starts{low, static_cast<int>(found[2]), high - kWindow + 1};
   const float inverse_step = team.largest(3 * kWindow, [&](int index) {
     const int count = clamped(starts[index / kWindow] + (index % kWindow), low, high);
     const int distance = (count - low) | kCountsPerChunk;
     return histogram.at(count) == 0 ? 0 : 1 / static_cast<float>(distance & -distance);
   });
   const auto level = [&](int index) { return found[index] / kFullScaleCounts; };
-  return {level(0), level(1), level(2), level(3),
-          level(4), level(5), level(6), (high > low ? 1 / inverse_step : 1) / kFullScaleCounts};
+  return {level(0), level(1), level(2), level(3), level(4),
+          level(5), level(6), level(7), level(8), (high > low ? 1 / inverse_step : 1) / kFullScaleCounts};
 }
 
 template <class Team>

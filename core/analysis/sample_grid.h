@@ -61,8 +61,8 @@ struct SampleGrid {
   GridAxis down;
 
   // `region` lies inside the frame and is not empty.
-  static SampleGrid covering(int width, int height, const Rect& region) {
-    const int step = ceil_div(std::max(width, height), kGridSamples);
+  static SampleGrid covering(int width, int height, const Rect& region, int least_step_pixels = 1) {
+    const int step = std::max(ceil_div(std::max(width, height), kGridSamples), least_step_pixels);
     return {{step, region.x, region.width, width}, {step, region.y, region.height, height}};
   }
 

@@ -81,6 +81,7 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
     // Counting a cut only in part lets the frame after a flash be a cut too, but not a third in a row.
     memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;
     memory.has_thumbnail = true;
+    memory.was_cut = cut;
   });
   const bool may_be_flash = abrupt && !cut && change_stops > tuning::kFlashStops;
   const bool brightens = all[2] > tuning::kFadeShare * cells;

@@ -1,88 +1,103 @@
 // What a frame of counts is, and where its black and its white lie.
 #pragma once
 
+#include "core/analysis/black_level.h"
+#include "core/analysis/sensor_kind.h"
 #include "core/analysis/thermal_axis.h"
+#include "core/analysis/white_level.h"
 
 namespace tonemap {
 
-// Thermal counts sit on an offset that dwarfs their spread. Light has shadows, or at least a low black level. Nothing
-// that a light sensor is shown can make it thermal, and a thermal one is only given up on plain evidence.
-TONEMAP_SHARED Sensor kind_of_sensor(Sensor known, const CountRanks& ranks) {
-  if (known == Sensor::kLight || ranks.tenth == 0 || ranks.high == ranks.low) return known;
-  const bool is_low = ranks.tenth < tuning::kLeastThermalCounts * ranks.step;
-  const float evenness = ranks.tenth / ranks.upper_quartile;
-  if (known == Sensor::kThermal) return is_low && evenness < tuning::kPlainLightEvenness ? Sensor::kLight : known;
-  return is_low || evenness < tuning::kThermalEvenness ? Sensor::kLight : Sensor::kThermal;
+// What sampling a frame of counts gives.
+struct CountSamples {
+  CountHistogram histogram;  // of a mosaic, the highest of each sample's four sites
+  DarkCells dark_cells;
+};
+
+// Where the sensor's range ends: white-level, or the top of its format or of the depth that was guessed.
+TONEMAP_SHARED float range_top(const SensorParams& sensor, const SensorMemory& memory) {
+  return sensor.guesses_depth ? top_of_depth(memory.depth_bits.value) : sensor.white_level;
 }
 
-// The top of the fewest bits, of 10, 12, 14 and 16, that hold the frame.
-TONEMAP_SHARED float white_of_depth(const CountRanks& ranks) {
-  float counts = 1024;
-  const bool is_shifted = count_of(ranks.step) > 3 && count_of(ranks.low) % count_of(ranks.step) == 0;
-  while (counts < kFullScaleCounts && (is_shifted || ranks.highest * kFullScaleCounts > counts - 0.5F)) counts *= 4;
-  return (counts - 1) / kFullScaleCounts;
-}
-
-// A sensor's black is a constant, and no scene is darker. So the estimate follows the darkest samples down, and
-// hardly up. `darkest` is decompanded, as is `median`.
-TONEMAP_SHARED void follow_black(const SceneParams& scene, float darkest, float median, SensorMemory& memory) {
-  const float times = scene.elapsed / (darkest > memory.darkest_level ? tuning::kBlackRiseTimes : 1);
-  memory.darkest_level = memory.has_black ? mix(memory.darkest_level, darkest, -expm1f(-times)) : darkest;
-  memory.black_level = minimum(memory.darkest_level, tuning::kMostBlackOfMedian * median);
-  memory.has_black = true;
-}
-
-TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParams& sensor,
-                                     const Decompanding& decompanding, const CountRanks& ranks, SensorMemory& memory,
-                                     FrameSetup& setup) {
-  const bool holds = scene.freeze && memory.has_black;
-  float white = sensor.white_level;
+template <class Team>
+TONEMAP_SHARED void follow_light_levels(Team& team, const SensorParams& sensor, const Decompanding& decompanding,
+                                        const Darkest& darkest, const CountRanks& ranks,
+                                        const CountHistogram& histogram, SensorMemory& memory) {
   if (sensor.guesses_depth) {
-    white = holds ? memory.white_level : maximum(memory.white_level, white_of_depth(ranks));
-    while (white <= sensor.black_level) white = (4 * white) + (3 / kFullScaleCounts);
+    // The neutral floor of a mosaic is its pedestal, however dark the scene. A floor that is flat has clipped instead.
+    const bool shows_pedestal = sensor.is_mosaic && darkest.neutrality() == 1 && ranks.low < ranks.high;
+    const float known_black = sensor.black_level >= 0 ? sensor.black_level : minimum(memory.black_level, ranks.low);
+    const float black = shows_pedestal && sensor.black_level < 0 ? darkest.lowest : known_black;
+    follow_depth(depth_of(ranks, black), sensor.elapsed_seconds, memory.depth_bits);
   }
-  setup.restarts = setup.restarts || (sensor.guesses_depth && white != memory.white_level);
-  memory.white_level = white;
-  // A blank frame, as a driver may send, says nothing of black.
-  if (!holds && ranks.high > 0) {
-    follow_black(scene, lanes::decompand(decompanding, ranks.lowest), lanes::decompand(decompanding, ranks.median),
-                 memory);
+  const float top = range_top(sensor, memory);
+  if (darkest.found) {
+    const float median = lanes::decompand(decompanding, ranks.median);
+    const Darkest floor =
+        sensor.is_mosaic ? darkest : below_texture(darkest, lanes::decompand(decompanding, ranks.live_low), median);
+    follow_black(black_of(floor, top / sensor.white_ratio), median, sensor.elapsed_seconds, memory);
   }
-  const float black =
-      sensor.black_level >= 0 ? sensor.black_level : minimum(memory.black_level, tuning::kMostBlackShare * white);
-  const float scale = 1 / (white - black);
+  if (sensor.guesses_clipping) follow_clipping(team, ranks, histogram, top, sensor.elapsed_seconds, memory);
+}
+
+// Light is scaled to the top of the range even if the sensor clips sooner, so that the picture does not jump when a
+// clipped highlight comes into view.
+TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParams& sensor, const SensorMemory& memory,
+                                     FrameSetup& setup) {
+  const float top = range_top(sensor, memory);
+  const float most_black = tuning::kMostBlackShare * top / sensor.white_ratio;
+  const float black = sensor.black_level >= 0 ? sensor.black_level : minimum(memory.black_level, most_black);
+  const bool clips_early = sensor.guesses_clipping && memory.clip_level > black && memory.clip_level < top;
+  const float white = clips_early ? memory.clip_level : top;
+  const float scale = 1 / (top - black);
+  setup.reading = {Sensor::kLight, black * kFullScaleCounts, white * kFullScaleCounts};
+  setup.levels.clip = clips_early ? (white - black) * scale : 1;
   if (sensor.is_mosaic) {
     setup.levels.black = black;
     setup.levels.scale = scale;
-    setup.units_per_level = (white - black) * kFullScaleCounts;
+    setup.clipped_light = kClippedShare * setup.levels.clip;
+    setup.units_per_level = (top - black) * kFullScaleCounts / scene.sensor_top_level;
   } else {
-    setup.axis = {AxisKind::kLightCounts, black, scale};
+    setup.axis = {AxisKind::kLightCounts, black, scale, {}, scene.sensor_top_level};
     setup.dark_light = black;
     setup.clipped_light = mix(black, white, kClippedShare);
   }
 }
 
-// Makes `result` of the plan's setup and the histogram, which it leaves empty for the next frame.
+// Makes `result` of the plan's setup and the samples, whose histogram it leaves empty for the next frame.
 template <class Team>
 TONEMAP_SHARED void find_sensor_range(Team& team, const SceneParams& scene, const SensorParams& sensor,
-                                      const Decompanding& decompanding, FrameSetup setup, const SceneMemory& shown,
-                                      CountHistogram& histogram, SensorMemory& kept, FrameSetup& result,
-                                      SceneScratch& scratch) {
+                                      const SampleGrid& sample_grid, const Decompanding& decompanding, FrameSetup setup,
+                                      const SceneMemory& shown, CountSamples& samples, SensorMemory& kept,
+                                      FrameSetup& result, SceneScratch& scratch) {
   SensorMemory memory = scene.restart ? SensorMemory{} : kept;
   if (sensor.has_counts) {
-    const CountRanks ranks = find_ranks(team, histogram, scratch);
+    const CountRanks ranks = find_ranks(team, samples.histogram, scratch);
     const bool holds = scene.freeze && shown.has_profile && !scene.restart;
-    Sensor kind = sensor.sensor;
-    if (kind == Sensor::kAuto) kind = holds ? memory.sensor : kind_of_sensor(memory.sensor, ranks);
-    setup.restarts = (kind == Sensor::kLight) != (memory.sensor == Sensor::kLight);
-    memory.sensor = kind;
-    if (kind == Sensor::kLight) {
-      set_light_levels(scene, sensor, decompanding, ranks, memory, setup);
+    const bool was_light = memory.kind.value == Sensor::kLight;
+    if (sensor.sensor != Sensor::kAuto) {
+      memory.kind.start(sensor.sensor);
+    } else if (!holds) {
+      follow_sensor_kind(team, ranks, samples.histogram, sensor.elapsed_seconds, memory.kind);
+    }
+    const bool is_light = memory.kind.value == Sensor::kLight;
+    setup.restarts = is_light != was_light;
+    if (setup.restarts) memory = {memory.kind};
+    if (is_light) {
+      const int bits_before = memory.depth_bits.value;
+      const Darkest darkest = find_darkest(team, sample_grid, decompanding, samples.dark_cells);
+      const bool lacks_depth = sensor.guesses_depth && range_top(sensor, memory) <= maximum(sensor.black_level, 0.0F);
+      if (!holds || setup.restarts || lacks_depth) {
+        follow_light_levels(team, sensor, decompanding, darkest, ranks, samples.histogram, memory);
+      }
+      setup.restarts = setup.restarts || memory.depth_bits.value != bits_before;
+      setup.dark_noise_level = darkest.noise;
+      set_light_levels(scene, sensor, memory, setup);
     } else {
-      find_thermal_axis(team, scene, sensor, ranks, histogram, setup, scratch);
+      find_thermal_axis(team, scene, sensor, ranks, samples.histogram, setup, scratch);
       if (holds && !setup.restarts) setup.axis = shown.shown.axis;
     }
-    clear_counts(team, histogram);
+    clear_counts(team, samples.histogram);
   }
   team.once([&] {
     kept = memory;

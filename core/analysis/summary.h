@@ -54,6 +54,7 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
     figures.clipped_low_share = static_cast<float>(measured.totals.clipped_low) * per_sample;
     figures.clipped_high_share = static_cast<float>(measured.totals.clipped_high) * per_sample;
     figures.channel_gains = setup.levels.gains;
+    figures.reading = setup.reading;
     for (int channel = 0; channel < 3; ++channel) {
       figures.channel_means[channel] = mean(channel) / setup.levels.gains[channel];
     }
@@ -61,7 +62,7 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
     figures.bins = kNodes;
     figures.logarithmic = !axis.is_linear();
     figures.axis_offset_level =
-        axis.kind == AxisKind::kLight ? kBlackOffset : (kBlackOffset / axis.position_per_level) - axis.low_level;
+        axis.kind == AxisKind::kLightCounts ? axis.counts_of_light(kBlackOffset) - axis.low_level : kBlackOffset;
     figures.axis_low_level = low_level;
     figures.axis_high_level = high_level;
     figures.min_level = measured.levels.low();

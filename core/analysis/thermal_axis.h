@@ -51,10 +51,10 @@ TONEMAP_SHARED void find_thermal_axis(Team& team, const SceneParams& scene, cons
   const float bulk = maximum(high - low, shortest);
   float start = maximum(place(ranks.lowest), low - bulk);
   float end = minimum(place(ranks.highest), high + (2 * bulk));
-  if (sensor.range_min_level > 0) {
+  if (sensor.has_fixed_min()) {
     start = sensor.range_min_level;
     end = maximum(end, start + shortest);
-  } else if (sensor.range_max_level > 0) {
+  } else if (sensor.has_fixed_max()) {
     end = sensor.range_max_level;
     start = minimum(start, end - shortest);
   }

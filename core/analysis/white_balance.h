@@ -42,15 +42,34 @@ struct CellColor {
   }
 };
 
+// The light between which a cell's colour counts, and the weight of its light.
+struct GreyRange {
+  TONEMAP_SHARED GreyRange(const SensorParams& sensor, const FrameSetup& setup)
+      : plain_white(1 / sensor.white_ratio),
+        darkest(maximum(tuning::kDarkestGrey * plain_white,
+                        tuning::kDarkestGreyPerNoise * setup.dark_noise_level * setup.levels.scale)),
+        clip(setup.levels.clip) {}
+
+  // From 0 to 1. Above the range of a plain sensor, brighter is no better.
+  TONEMAP_SHARED float weight(float lowest, float highest) const {
+    return minimum((lowest - darkest) / plain_white, 1.0F) *
+           (1 - ramp(highest, tuning::kBrightestGrey * clip, kClippedShare * clip));
+  }
+
+  float plain_white;
+  float darkest;
+  float clip;
+};
+
 // Enters the mean colour of a cell, weighed by its darkest channel, since a bright and pale surface is the likeliest to
 // be grey. `add(total, amount)` adds to a bin.
 template <class Add>
-TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, ChromaHistogram& histogram, Add add) {
+TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, const GreyRange& range, ChromaHistogram& histogram,
+                                    Add add) {
   constexpr float kUnitsPerLight = 65536;
   const auto& [total, samples, highest] = cell;
   const float lowest = std::min({total.first, total.second, total.third}) / maximum(samples, 1.0F);
-  const float weight =
-      (lowest - tuning::kDarkestGrey) * (1 - ramp(highest, tuning::kBrightestGrey, kClippedShare)) * kUnitsPerLight;
+  const float weight = range.weight(lowest, highest) * kUnitsPerLight;
   if (weight <= 0) return;
   const float across = (log2f(total.second / total.first) - kLowestGainStops) / kChromaBinStops;
   const float down = (log2f(total.second / total.third) - kLowestGainStops) / kChromaBinStops;
@@ -64,46 +83,71 @@ TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, ChromaHistogram& hist
   }
 }
 
-// Stops of red and of blue, and whether the frame had anything to say.
 struct GainEstimate {
   float red_stops;
   float blue_stops;
-  bool found;
+  float evidence;  // 0 if the frame has nothing to say
 };
 
+// The gains that would make the colour of a bin grey.
+TONEMAP_SHARED GainEstimate gains_of_bin(int bin) {
+  const int row = bin / kChromaSide;
+  return {kLowestGainStops + (static_cast<float>(bin % kChromaSide) * kChromaBinStops),
+          kLowestGainStops + (static_cast<float>(row) * kChromaBinStops), 0};
+}
+
+// A bell-shaped weight of the offset (x, y), which is a quarter at `reach`.
+TONEMAP_SHARED float bell(float x, float y, float reach) {
+  const float base = 1 + (((x * x) + (y * y)) / (reach * reach));
+  return 1 / (base * base);
+}
+
+// How near these gains are to those that lamps and daylight need on usual sensors.
+TONEMAP_SHARED float usualness(const GainEstimate& gains) {
+  return bell(gains.red_stops + gains.blue_stops - tuning::kUsualGainSumStops,
+              (gains.red_stops - gains.blue_stops - tuning::kDaylightGainStops) / 2, tuning::kUsualGainSpreadStops);
+}
+
 // The centre of the scene's colours, where each counts by the root of its weight, so that one large colour is little
-// more than one colour. Those that lamps and daylight have on usual sensors count more. A mean shift then leaves
-// the outliers behind. The histogram is left empty.
+// more than one colour. Those that are usual for a grey count more. A mean shift then leaves the outliers behind.
 template <class Team>
-TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogram) {
-  const auto bell = [](float squared) { return 1 / ((1 + squared) * (1 + squared)); };
-  const auto square = [](float value) { return value * value; };
+TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& histogram) {
   GainEstimate centre{};
   TONEMAP_NO_UNROLL
   for (int round = 0; round <= tuning::kMeanShiftRounds; ++round) {
     const Sums<3> totals = team.sum(kChromaSide * kChromaSide, [&](int bin) {
-      const int row = bin / kChromaSide;
-      const float red = kLowestGainStops + (static_cast<float>(bin % kChromaSide) * kChromaBinStops);
-      const float blue = kLowestGainStops + (static_cast<float>(row) * kChromaBinStops);
+      const GainEstimate own = gains_of_bin(bin);
       float weight = sqrtf(static_cast<float>(histogram[bin]));
-      // The last round only looks nearby, and without prejudice.
+      // The last round only looks nearby, and without the prior.
       const bool is_last = round == tuning::kMeanShiftRounds;
-      if (!is_last) {
-        weight *= bell(
-            (square(red + blue - tuning::kUsualGainSumStops) + square((red - blue - tuning::kDaylightGainStops) / 2)) /
-            square(tuning::kUsualGainSpreadStops));
-      }
+      if (!is_last) weight *= usualness(own);
       const float reach = is_last ? tuning::kLastShiftStops : tuning::kMeanShiftStops;
-      if (round > 0) {
-        weight *= bell((square(red - centre.red_stops) + square(blue - centre.blue_stops)) / square(reach));
-      }
-      return Sums<3>{weight * red, weight * blue, weight};
+      if (round > 0) weight *= bell(own.red_stops - centre.red_stops, own.blue_stops - centre.blue_stops, reach);
+      return Sums<3>{weight * own.red_stops, weight * own.blue_stops, weight};
     });
-    if (totals[2] == 0) break;
-    centre = {totals[0] / totals[2], totals[1] / totals[2], true};
+    centre = {totals[0] / totals[2], totals[1] / totals[2], 0};
   }
-  team.each(kChromaSide * kChromaSide, [&](int bin) { histogram[bin] = 0; });
   return centre;
+}
+
+// Some cameras balance their mosaic themselves. Its greys are then neutral, which few colours of a raw one are.
+// The histogram is left empty.
+template <class Team>
+TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogram, const SensorMemory& memory) {
+  const auto [evidence, usual, neutral] = team.sum(kChromaSide * kChromaSide, [&](int bin) {
+    const GainEstimate own = gains_of_bin(bin);
+    const auto weight = static_cast<float>(histogram[bin]);
+    const float neutrality =
+        bell(own.red_stops + own.blue_stops, (own.red_stops - own.blue_stops) / 2, tuning::kBalancedSpreadStops);
+    return Sums<3>{weight, sqrtf(weight) * usualness(own), sqrtf(weight) * neutrality};
+  });
+  const bool was_balanced =
+      memory.has_gains && fabsf(memory.gain_stops[0]) + fabsf(memory.gain_stops[1]) < tuning::kBalancedSpreadStops;
+  const bool is_raw = neutral < (was_balanced ? tuning::kStillBalancedShare : tuning::kBalancedShare) * usual;
+  GainEstimate estimate = is_raw ? centre_of_colors(team, histogram) : GainEstimate{};
+  estimate.evidence = evidence;
+  team.each(kChromaSide * kChromaSide, [&](int bin) { histogram[bin] = 0; });
+  return estimate;
 }
 
 template <class Team>
@@ -118,25 +162,38 @@ TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, con
   });
   if (!(std::min({totals[0], totals[1], totals[2]}) > 0)) return {};
   const auto stops = [&](float channel) { return clamped(log2f(totals[1] / channel), -kMostStops, kMostStops); };
-  return {stops(totals[0]), stops(totals[2]), true};
+  return {stops(totals[0]), stops(totals[2]), 1};
 }
 
-// Follows the frame's own gains, and puts the result in the setup.
+// The share of the way to a frame's own gains. A frame in the dark moves them little, and the first in light a lot.
+TONEMAP_SHARED float gain_share(float time_share, float own_evidence, float kept_evidence) {
+  const float ratio = own_evidence / maximum(kept_evidence, 1e-9F);
+  return maximum(time_share * minimum(tuning::kEvidenceRatio * ratio, 1.0F), 1 - (tuning::kEvidenceRatio / ratio));
+}
+
+// Follows the frame's own gains, and puts the result in the setup. A cut is only found after this, so the gains jump
+// one frame later.
 template <class Team>
 TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const SensorParams& sensor, const Picture& input,
-                               const DecodeParams& decode, ChromaHistogram& histogram, SensorMemory& memory,
-                               FrameSetup& setup) {
+                               const DecodeParams& decode, const SceneMemory& shown, ChromaHistogram& histogram,
+                               SensorMemory& memory, FrameSetup& setup) {
   const GainEstimate own = sensor.balance == WhiteBalance::kProbe
                                ? gains_of_probe(team, input, decode, setup.levels, sensor)
-                               : estimate_gains(team, histogram);
+                               : estimate_gains(team, histogram, memory);
   team.once([&] {
-    const bool jumps = !memory.has_gains || sensor.rebalances;
+    const bool is_new = !memory.has_gains || sensor.rebalances;
     auto& [red_stops, blue_stops] = memory.gain_stops;
-    if (own.found && (jumps || !scene.freeze)) {
-      const float share = jumps ? 1 : -expm1f(-scene.elapsed);
+    if (is_new || !scene.freeze) {
+      const float time_share = -expm1f(-scene.elapsed);
+      float share = 0;
+      if (own.evidence > 0) {
+        const bool jumps = is_new || shown.was_cut || setup.restarts || time_share == 1;
+        share = jumps ? 1 : gain_share(time_share, own.evidence, memory.gain_evidence);
+        memory.has_gains = true;
+      }
       red_stops = mix(red_stops, own.red_stops, share);
       blue_stops = mix(blue_stops, own.blue_stops, share);
-      memory.has_gains = true;
+      memory.gain_evidence = mix(memory.gain_evidence, own.evidence, maximum(share, time_share));
     }
     // No gain is below 1, or clipped white would not be white.
     const float least = std::min({red_stops, blue_stops, 0.0F});

@@ -123,12 +123,18 @@ TONEMAP_SHARED int mosaic_index(int index, int length) {
   return inside >= 0 && inside < length ? inside : std::min(index & 1, length - 1);
 }
 
+// One sample of the 2x2 block around a pixel, by its offset from the block's red one.
+template <class Read>
+TONEMAP_SHARED float read_in_quad(const Picture& picture, int x, int y, int from_red_x, int from_red_y, Read read) {
+  return read(picture.components[0], mosaic_index((x & ~1) + (picture.red.x ^ from_red_x), picture.width()),
+              mosaic_index((y & ~1) + (picture.red.y ^ from_red_y), picture.height()));
+}
+
 // The counts of the 2x2 block around a pixel, as red, the mean of both greens, and blue.
 template <class Read>
 TONEMAP_SHARED Pixel read_quad(const Picture& picture, int x, int y, Read read) {
   const auto at = [&](int from_red_x, int from_red_y) {
-    return read(picture.components[0], mosaic_index((x & ~1) + (picture.red.x ^ from_red_x), picture.width()),
-                mosaic_index((y & ~1) + (picture.red.y ^ from_red_y), picture.height()));
+    return read_in_quad(picture, x, y, from_red_x, from_red_y, read);
   };
   return {at(0, 0), (at(1, 0) + at(0, 1)) / 2, at(1, 1)};
 }

@@ -53,7 +53,7 @@ TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const 
                                               const TransferTable* transfer, const Triple<F>& values) {
   if (!params.is_mosaic) return decode(params, levels, transfer, values);
   const auto balanced = [&](F value, int channel) TONEMAP_LANE_LAMBDA {
-    return saturate(above_black(params, levels, value) * F(levels.gains[channel]));
+    return minimum(saturate(above_black(params, levels, value) * F(levels.gains[channel])), F(levels.clip));
   };
   return {balanced(values.first, 0), balanced(values.second, 1), balanced(values.third, 2)};
 }
@@ -66,8 +66,8 @@ TONEMAP_LANE_FUNCTION F highest_level(const DecodeParams& params, const Triple<F
 // Floats far outside their gamut have a negative luminance, and yet are light.
 template <class F>
 TONEMAP_LANE_FUNCTION F linear_level(const DecodeParams& params, const Triple<F>& light) {
-  return maximum(weigh(params.luminance, light),
-                 highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance));
+  return maximum(weigh(params.luminance, light), highest_from_zero(light.first, light.second, light.third) *
+                                                     F(tuning::kLeastLuminance * params.channel_level));
 }
 
 template <class F>

@@ -11,7 +11,7 @@ TONEMAP_LANE_FUNCTION F decompand(const Decompanding& curve, F value) {
   return linear;
 }
 
-// 0 is black and 1 is where the sensor clips.
+// 0 is black and 1 is the top of the sensor's range.
 template <class F>
 TONEMAP_LANE_FUNCTION F above_black(const DecodeParams& params, const SensorLevels& levels, F value) {
   return (decompand(params.decompanding, value) - F(levels.black)) * F(levels.scale);
@@ -21,10 +21,10 @@ TONEMAP_LANE_FUNCTION F above_black(const DecodeParams& params, const SensorLeve
 // Every channel clips where the least amplified one does, which keeps clipped highlights neutral.
 template <class F>
 TONEMAP_LANE_FUNCTION F mosaic_root(const SensorLevels& levels, F decompanded, F gain) {
-  constexpr float kShare = 1 / (1 + tuning::kMosaicPedestal);
-  const F slope = gain * F(levels.scale * kShare);
+  const float share = 1 / (levels.clip + levels.root_offset);
+  const F slope = gain * F(levels.scale * share);
   return square_root(
-      saturated_mul_add(decompanded, slope, mul_add(slope, F(-levels.black), F(tuning::kMosaicPedestal * kShare))));
+      saturated_mul_add(decompanded, slope, mul_add(slope, F(-levels.black), F(levels.root_offset * share))));
 }
 
 // Sums of the roots around a pixel: the two next to it and the two beyond, along its row and along its column.
@@ -39,7 +39,8 @@ struct MosaicSums {
 // Malvar, He and Cutler, "High-quality linear interpolation for demosaicing of Bayer-patterned color images", 2004.
 // `is_green` is 0 or 1.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> demosaic(const MosaicSums<F>& sums, F is_green, bool in_red_row) {
+TONEMAP_LANE_FUNCTION Triple<F> demosaic(const SensorLevels& levels, const MosaicSums<F>& sums, F is_green,
+                                         bool in_red_row) {
   const F far = sums.row_far + sums.column_far;
   const F green = mul_add(sums.row_near + sums.column_near, F(0.25F), mul_add(far, F(-0.125F), sums.own * F(0.5F)));
   const F opposite = mul_add(sums.diagonal, F(0.25F), mul_add(far, F(-0.1875F), sums.own * F(0.75F)));
@@ -48,7 +49,7 @@ TONEMAP_LANE_FUNCTION Triple<F> demosaic(const MosaicSums<F>& sums, F is_green, 
   const F of_column = mul_add(sums.column_near, F(0.5F), mul_add(sums.column_far, F(-0.1875F), common));
   const auto light = [&](F at_color, F at_green) TONEMAP_LANE_LAMBDA {
     const F root = if_less(is_green, F(0.5F), at_color, at_green);
-    return saturated_mul_add(saturate(root), root * F(1 + tuning::kMosaicPedestal), F(-tuning::kMosaicPedestal));
+    return saturated_mul_add(saturate(root), root * F(levels.clip + levels.root_offset), F(-levels.root_offset));
   };
   const F row_color = light(sums.own, of_row);
   const F other_color = light(opposite, of_column);

@@ -41,11 +41,13 @@ struct Decompanding {
   std::array<float, kMaxKnees> slope_changes;
 };
 
-// Black and scale are for a mosaic; the gains are for linear RGB too.
+// The gains are for a mosaic and for linear RGB, the clip for any light sensor, and the rest for a mosaic.
 struct SensorLevels {
   float black;
   float scale;
   Weights gains;
+  float clip;         // the light at which the sensor saturates; at most 1
+  float root_offset;  // light that is added before the demosaic takes its root, and taken off after
 };
 
 struct DolbyParams {

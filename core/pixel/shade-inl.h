@@ -63,7 +63,7 @@ TONEMAP_LANE_FUNCTION void find_luminance(Run& run, Steps steps, const RenderPar
     TONEMAP_EACH(p.position = p.level);
     if (steps & step::kGaps) TONEMAP_EACH(p.position = close_gaps(tables.axis, p.position));
     TONEMAP_EACH(p.position = share_of_range(tables.axis, p.position));
-    if (steps & step::kStops) TONEMAP_EACH(p.position = light_position(p.position));
+    if (steps & step::kStops) TONEMAP_EACH(p.position = light_position(p.position * F(tables.axis.top_light)));
   } else {
     TONEMAP_EACH(p.position = light_position(p.level));
   }

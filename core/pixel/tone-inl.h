@@ -22,8 +22,9 @@ TONEMAP_LANE_FUNCTION F light_position(F level) {
 
 template <class F>
 TONEMAP_LANE_FUNCTION F axis_position(const Axis& axis, F level) {
-  if (axis.kind != AxisKind::kLight) level = share_of_range(axis, axis.has_gaps() ? close_gaps(axis, level) : level);
-  return axis.is_linear() ? level : light_position(level);
+  if (axis.kind == AxisKind::kLight) return light_position(level);
+  const F share = share_of_range(axis, axis.has_gaps() ? close_gaps(axis, level) : level);
+  return axis.is_linear() ? share : light_position(share * F(axis.top_light));
 }
 
 // The bin of `equalize`, still to be rounded down.

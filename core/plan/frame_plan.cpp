@@ -12,6 +12,8 @@
 namespace tonemap {
 namespace {
 
+constexpr double kForever = 1e6;  // in seconds or in adaptation times
+
 SceneKind kind_of(const VideoFormat& input) {
   switch (input.colorimetry.transfer) {
     case Transfer::kPq:
@@ -79,7 +81,7 @@ Rect metered_region(const Rect& wanted, int width, int height) {
 
 // Where `none` is wanted on counts, the range is full scale.
 Axis fixed_range(const Settings& settings, int depth_bits) {
-  const auto low = static_cast<float>(settings.range_min_counts);
+  const auto low = static_cast<float>(std::max(settings.range_min_counts, 0));
   const auto high =
       static_cast<float>(settings.range_max_counts == 0 ? (1 << depth_bits) - 1 : settings.range_max_counts);
   // While one end passes the other on its way, the picture must stay defined.
@@ -167,9 +169,10 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   SensorParams& sensor = plan_.sensor;
   sensor.rebalances =
       sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.probe);
+  sensor.elapsed_seconds = static_cast<float>(settings.adaptation_seconds > 0 ? job.elapsed_seconds : kForever);
   Method method = resolve_method(settings.method, config_);
   const bool is_full_scale = method == Method::kNone && !sensor.has_fixed_end() && sensor.sensor != Sensor::kLight;
-  const bool has_range = counts && (is_full_scale || (sensor.range_min_level > 0 && sensor.range_max_level > 0));
+  const bool has_range = counts && (is_full_scale || (sensor.has_fixed_min() && sensor.has_fixed_max()));
   if (counts && sensor.has_fixed_end() && !has_range && method != Method::kEqualize) method = Method::kLinear;
   const bool finds_setup = (sensor.has_counts && !has_range) || sensor.balance != WhiteBalance::kManual;
 
@@ -182,13 +185,15 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   if (finds_setup) plan_.analysis = Analysis::kSensorAndScene;
   plan_.region = metered_region(settings.metering_region, config_.width, config_.height);
   plan_.sample_grid = SampleGrid::covering(config_.width, config_.height, plan_.region);
+  plan_.count_grid =
+      plan_.sensor.is_mosaic ? SampleGrid::covering(config_.width, config_.height, plan_.region, 2) : plan_.sample_grid;
 
+  plan_.scene = scene_params(job, settings, method);
   const SceneIdentity identity{method, has_range, finds_setup ? Analysis::kSensorAndScene : Analysis::kNone,
-                               method == Method::kEqualize ? settings.bins : 0};
+                               method == Method::kEqualize ? settings.bins : 0, plan_.scene.sensor_top_level};
   const bool restart = identity != identity_ || (job.restart && !settings.freeze);
   identity_ = identity;
   plan_.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
-  plan_.scene = scene_params(job, settings, method);
   plan_.scene.restart = restart || !measured_before;
   plan_.scene.fixed_range = has_range;
 }
@@ -199,13 +204,16 @@ SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings,
   // SDR's white stays white, whatever lies above it.
   double ceiling_level = kind_ == SceneKind::kHdr ? signal_level(config_.input.colorimetry, top_signal_, white) : 1;
   if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
-  constexpr double kForever = 1e6;
+  // `adaptive` treats the range of a plain sensor as SDR, and what companding adds to it as highlights.
+  const bool extends_range =
+      method == Method::kAdaptive && plan_.sensor.sensor == Sensor::kLight && settings.view != View::kFalseColor;
+  const float sensor_top_level = extends_range ? plan_.sensor.white_ratio : 1;
   const double elapsed = settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kForever;
   return {.method = method,
           .kind = kind_,
           .white_nits = static_cast<float>(white),
-          .ceiling_level = static_cast<float>(ceiling_level),
-          .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white),
+          .ceiling_level = static_cast<float>(ceiling_level) * sensor_top_level,
+          .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white) * sensor_top_level,
           .output_peak_level = range_ == OutputRange::kHdr ? static_cast<float>(settings.target_peak_nits / white) : 0,
           .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
           .strength = static_cast<float>(settings.strength),
@@ -215,9 +223,9 @@ SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings,
                         ? static_cast<float>(settings.dehaze)
                         : 0,
           .elapsed = static_cast<float>(std::min(elapsed, kForever)),
+          .sensor_top_level = sensor_top_level,
           .freeze = settings.freeze,
-          .follows_offset = !plan_.sensor.has_fixed_end(),
-          .clips_at_white = plan_.sensor.is_mosaic};
+          .follows_offset = !plan_.sensor.has_fixed_end()};
 }
 
 // What the analysis of a sensor starts from, and for all other input, all there is to know.
@@ -225,16 +233,24 @@ void Planner::plan_setup(const Settings& settings) {
   const PixelFormat& pixels = *config_.input.pixels;
   const Colorimetry& input = config_.input.colorimetry;
   const double white = signal_level(input, 1, 1) / signal_level(input, top_signal_, 1);
-  plan_.setup = {.axis = plan_.scene.fixed_range ? fixed_range(settings, pixels.depth_bits) : Axis{},
-                 .levels = {0, 1, plan_gains(settings, config_.input)},
-                 .clipped_light = pixels.is_float() ? kInfiniteLight : static_cast<float>(kClippedShare * white),
-                 .units_per_level = plan_.sensor.has_counts ? kFullScaleCounts : plan_.scene.white_nits};
+  plan_.setup = {
+      .axis = plan_.scene.fixed_range ? fixed_range(settings, pixels.depth_bits) : Axis{},
+      .levels = {0, 1, plan_gains(settings, config_.input), 1, tuning::kMosaicRootOffset / plan_.sensor.white_ratio},
+      .clipped_light = pixels.is_float() ? kInfiniteLight : static_cast<float>(kClippedShare * white),
+      .units_per_level = plan_.sensor.has_counts ? kFullScaleCounts : plan_.scene.white_nits,
+      .reading = plan_reading(settings, config_.input)};
   if (kind_ == SceneKind::kCounts) plan_.setup.clipped_light *= plan_.sensor.white_level;
+}
+
+// The level of a decoded light of 1. Grey counts are scaled by their axis instead.
+double Planner::level_of_decoded_light(const Settings& settings) const {
+  return signal_level(config_.input.colorimetry, top_signal_, settings.reference_white_nits) *
+         (plan_.sensor.is_mosaic ? plan_.scene.sensor_top_level : 1);
 }
 
 void Planner::plan_decoding(const FrameJob& job, const Settings& settings) {
   const Colorimetry& in = config_.input.colorimetry;
-  const double unit = signal_level(in, top_signal_, settings.reference_white_nits);  // of decoded light
+  const double unit = level_of_decoded_light(settings);
   const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, config_.input);
   const Vector3 luminance = color_matrix ? (Matrix3{luminance_weights(kRec709)} * *color_matrix)[0] : input_luminance_;
   plan_.pixel.decode = {.is_rgb = plan_.input.family == Family::kRgb || plan_.sensor.is_mosaic,
@@ -262,7 +278,7 @@ void Planner::plan_rendering(const Settings& settings) {
   const Colorimetry& out = config_.output.colorimetry;
   const SceneParams& scene = plan_.scene;
   const bool counts = kind_ == SceneKind::kCounts;
-  const double unit = signal_level(config_.input.colorimetry, top_signal_, settings.reference_white_nits);
+  const double unit = level_of_decoded_light(settings);
 
   Rendering rendering = Rendering::kCurve;
   if (scene.method == Method::kNone && !counts) rendering = Rendering::kClip;
@@ -275,7 +291,8 @@ void Planner::plan_rendering(const Settings& settings) {
   const Matrix3 to_output =
       color_matrix ? convert_primaries(kRec709, out.primaries) * *color_matrix : to_output_primaries_;
   // Counts of fewer than 16 bits are shown against their own top.
-  const double shown_unit = counts ? kFullScaleCounts / ((1 << config_.input.pixels->depth_bits) - 1.0) : unit;
+  const double shown_unit =
+      counts ? kFullScaleCounts / ((1 << config_.input.pixels->depth_bits) - 1.0) : unit / scene.sensor_top_level;
   const float white_light = scene.output_peak_level > 0 && !counts ? 1 / scene.output_peak_level : scene.white_light();
   const bool promotes = range_ == OutputRange::kCodesInHdr;
   plan_.lut = rendering == Rendering::kFalseColor ? nullptr : settings.lut;

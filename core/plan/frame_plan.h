@@ -36,7 +36,8 @@ struct FramePlan {
   std::uint64_t timestamp;
   Rect region;
   SampleGrid sample_grid;
-  FrameSetup setup;  // unless the analysis finds it
+  SampleGrid count_grid;  // for a sensor's range; on a small mosaic it is coarser, so that no two samples share a block
+  FrameSetup setup;       // unless the analysis finds it
   SensorParams sensor;
   SceneParams scene;
   PixelParams pixel;  // the engine fills in the views of the three tables below
@@ -93,11 +94,13 @@ class Planner {
     bool fixed_range = false;
     Analysis sensor_analysis = Analysis::kNone;
     int bins = 0;
+    float sensor_top_level = 0;
     bool operator==(const SceneIdentity&) const = default;
   };
 
   void plan_scene(const FrameJob& job, const Settings& settings);
   void plan_range(const Settings& settings);
+  double level_of_decoded_light(const Settings& settings) const;
   void plan_decoding(const FrameJob& job, const Settings& settings);
   void plan_rendering(const Settings& settings);
   SceneParams scene_params(const FrameJob& job, const Settings& settings, Method method) const;

@@ -1,5 +1,7 @@
 #include "core/plan/sensor_plan.h"
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <sstream>
 #include <stdexcept>
@@ -18,13 +20,34 @@ std::span<const Knee> knees_of(const Settings& settings) {
   return std::span(settings.decompand.knees).first(settings.decompand.count);
 }
 
-double white_counts(const Settings& settings, const VideoFormat& input) {
-  if (settings.white_level_counts > 0) return settings.white_level_counts;
-  if (has_counts(input) && settings.decompand.count > 0) return knees_of(settings).back().linear;
-  return input.pixels->is_float() ? 1 : (1 << input.pixels->depth_bits) - 1;
+// The curve starts at the origin, unless its first knee lies at code 0.
+Knee curve_start(const Settings& settings) {
+  return knees_of(settings)[0].code == 0 ? knees_of(settings)[0] : Knee{0, 0};
+}
+
+// White over the counts that the sensor's last code would mean if the first segment of its curve went on.
+float white_ratio(const Settings& settings, const VideoFormat& input) {
+  if (!has_counts(input) || settings.decompand.count == 0) return 1;
+  const Knee start = curve_start(settings);
+  const Knee& first = knees_of(settings)[knees_of(settings)[0].code == 0 ? 1 : 0];
+  const double plain_counts = std::lerp(start.linear, first.linear, knees_of(settings).back().code / first.code);
+  return std::clamp(static_cast<float>(white_counts(settings, input) / plain_counts), 1.0F, tuning::kMostWhiteRatio);
+}
+
+// 0 is automatic too while range-max is, since that pair has always meant no range.
+float range_min_level(const Settings& settings) {
+  return settings.range_min_counts == 0 && settings.range_max_counts == 0 ? -1 : level_of(settings.range_min_counts);
 }
 
 }  // namespace
+
+double white_counts(const Settings& settings, const VideoFormat& input) {
+  if (settings.white_level_counts > 0 && (has_counts(input) || is_linear_rgb(input))) {
+    return settings.white_level_counts;
+  }
+  if (has_counts(input) && settings.decompand.count > 0) return knees_of(settings).back().linear;
+  return input.pixels->is_float() ? 1 : (1 << input.pixels->depth_bits) - 1;
+}
 
 bool has_counts(const VideoFormat& input) {
   return is_mosaic(input) || input.colorimetry.transfer == Transfer::kCounts;
@@ -43,18 +66,25 @@ void check_levels(const Settings& settings, const VideoFormat* input) {
   throw std::runtime_error(text.str() + (settings.white_level_counts > 0 ? "" : " for this input"));
 }
 
+WhiteBalance white_balance_of(const Settings& settings, const VideoFormat& input) {
+  const bool applies = is_mosaic(input) || (is_linear_rgb(input) && settings.white_balance == WhiteBalance::kProbe);
+  return applies ? settings.white_balance : WhiteBalance::kManual;
+}
+
 SensorParams plan_sensor(const Settings& settings, const VideoFormat& input) {
   const bool mosaic = is_mosaic(input);
+  const bool guesses_white = settings.white_level_counts == 0 && settings.decompand.count == 0;
   SensorParams params{.sensor = mosaic ? Sensor::kLight : settings.sensor,
                       .has_counts = has_counts(input),
                       .is_mosaic = mosaic,
                       .black_level = level_of(settings.black_level_counts),
                       .white_level = level_of(white_counts(settings, input)),
-                      .guesses_depth = !mosaic && input.pixels->depth_bits == 16 && settings.white_level_counts == 0 &&
-                                       settings.decompand.count == 0,
-                      .range_min_level = mosaic ? 0 : level_of(settings.range_min_counts),
+                      .white_ratio = white_ratio(settings, input),
+                      .guesses_depth = guesses_white && input.pixels->depth_bits == 16,
+                      .guesses_clipping = guesses_white,
+                      .range_min_level = mosaic ? -1 : range_min_level(settings),
                       .range_max_level = mosaic ? 0 : level_of(settings.range_max_counts),
-                      .balance = WhiteBalance::kManual,
+                      .balance = white_balance_of(settings, input),
                       .probe = settings.probes.count > 0 ? settings.probes.centres[0] : Point{-1, -1},
                       .probe_size_pixels = settings.probe_size_pixels};
   // Only light has levels, and a range is for counts on a linear axis.
@@ -62,10 +92,13 @@ SensorParams plan_sensor(const Settings& settings, const VideoFormat& input) {
       settings.black_level_counts >= 0 || settings.white_level_counts > 0 || settings.decompand.count > 0;
   if (params.sensor == Sensor::kAuto && has_levels) params.sensor = Sensor::kLight;
   if (params.has_fixed_end()) params.sensor = Sensor::kThermal;
-  if (mosaic || (is_linear_rgb(input) && settings.white_balance == WhiteBalance::kProbe)) {
-    params.balance = settings.white_balance;
-  }
   return params;
+}
+
+SensorReading plan_reading(const Settings& settings, const VideoFormat& input) {
+  const double black = is_linear_rgb(input) ? std::max(settings.black_level_counts, 0.0) : 0;
+  return {has_counts(input) ? Sensor::kThermal : Sensor::kAuto, static_cast<float>(black),
+          static_cast<float>(white_counts(settings, input))};
 }
 
 Decompanding plan_decompanding(const Settings& settings, const VideoFormat& input) {
@@ -73,8 +106,7 @@ Decompanding plan_decompanding(const Settings& settings, const VideoFormat& inpu
   if (!has_counts(input) || settings.decompand.count == 0 || plan_sensor(settings, input).sensor != Sensor::kLight) {
     return curve;
   }
-  // The curve starts at the origin, unless the first knee says otherwise.
-  Knee from{0, knees_of(settings)[0].code == 0 ? knees_of(settings)[0].linear : 0};
+  Knee from = curve_start(settings);
   curve.first_level = level_of(from.linear);
   double slope = 0;
   for (const Knee& to : knees_of(settings)) {
@@ -89,7 +121,7 @@ Decompanding plan_decompanding(const Settings& settings, const VideoFormat& inpu
 }
 
 Weights plan_gains(const Settings& settings, const VideoFormat& input) {
-  if (plan_sensor(settings, input).balance != WhiteBalance::kManual || !(is_mosaic(input) || is_linear_rgb(input))) {
+  if (white_balance_of(settings, input) != WhiteBalance::kManual || !(is_mosaic(input) || is_linear_rgb(input))) {
     return {1, 1, 1};
   }
   const auto& [red, green, blue] = settings.channel_gains;

@@ -10,10 +10,18 @@ namespace tonemap {
 bool has_counts(const VideoFormat& input);
 bool is_linear_rgb(const VideoFormat& input);
 
+// Of white-level, or else of the last knee or the top of the format.
+double white_counts(const Settings& settings, const VideoFormat& input);
+
 // Throws std::runtime_error, which names the properties, if the levels contradict each other or the format.
 void check_levels(const Settings& settings, const VideoFormat* input = nullptr);
 
+// kManual where the setting has nothing to find for this input.
+WhiteBalance white_balance_of(const Settings& settings, const VideoFormat& input);
+
 SensorParams plan_sensor(const Settings& settings, const VideoFormat& input);
+// For all but a light sensor, whose levels the analysis finds.
+SensorReading plan_reading(const Settings& settings, const VideoFormat& input);
 Decompanding plan_decompanding(const Settings& settings, const VideoFormat& input);
 
 // Those of channel-gains where they apply, and else ones.

@@ -145,6 +145,18 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
   });
 }
 
+// Whether the profile in use would show the bulk of a thermal frame all but flat, as after a burst of corrupt frames.
+// Such a picture is not worth keeping steady.
+template <class Team>
+TONEMAP_SHARED bool is_flattened(Team& team, const Profile& from, const Profile& target) {
+  const auto [shown_codes, wanted_codes] = team.sum(kNodes - 1, [&](int node) {
+    const float weight = minimum(target.share_below[node], 1 - target.share_below[node]);
+    return Sums<2>{weight * (from.curve[node + 1] - from.curve[node]),
+                   weight * (target.curve[node + 1] - target.curve[node])};
+  });
+  return shown_codes < tuning::kFlattenedShare * wanted_codes;
+}
+
 template <class Team>
 TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const Axis& axis, const SceneChange& change,
                                   SceneMemory& memory, const Profile& target) {
@@ -155,7 +167,9 @@ TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const A
   }
   const Profile& from = axis.is_linear() ? memory.shown : memory.ahead;
   Step step{};
-  if (!change.may_be_flash) {
+  if (!change.may_be_flash && axis.is_linear() && is_flattened(team, from, target)) {
+    step = {1, 1, true};
+  } else if (!change.may_be_flash) {
     const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
     const float share = step_share(team, params, axis, from, target);
     // A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the
@@ -175,8 +189,8 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
   if (frame.axis.kind == AxisKind::kLightCounts) {
     frame.axis = {};
     params.kind = SceneKind::kHdr;
-    params.clips_at_white = true;
   }
+  if (frame.reading.sensor == Sensor::kLight) params.sensor_clip_level = frame.levels.clip * params.sensor_top_level;
   constexpr float kForgottenTimes = 100;
   const bool had_profile = memory.has_profile && !params.restart;
   const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);

@@ -86,8 +86,10 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   const float busy_slope = maximum(tuning::kBusiestSlope, tuning::kBusyCodes / maximum(activity_stops, 0.01F));
   const float slope = minimum(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
 
-  // The narrower a scene, the more its brightness is all there is to show.
-  const float own_code = light_to_code(key_level / (key_level + tuning::kHalfLightLevel));
+  // The narrower a scene, the more its brightness is all there is to show. The extra range of a companding sensor all
+  // counts as mid-grey.
+  const float own_level = clamped(+tuning::kMidGreyLevel, key_level / params.sensor_top_level, key_level);
+  const float own_code = light_to_code(own_level / (own_level + tuning::kHalfLightLevel));
   const float mean_code = mix(own_code, tuning::kMeanCode, tuning::kPullToMean * breadth);
   share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes}, scratch);
 
@@ -97,8 +99,11 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   Traits& traits = scratch.target.traits;
   float end_position =
       maximum(traits.peak_position, minimum(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
-  // What a sensor has clipped is white.
-  if (params.clips_at_white) end_position = maximum(node_position(kWhiteNode), key_position + node_position(1));
+  // What a sensor has clipped is white. A companding sensor's extra range only gets codes as far as the scene uses it.
+  if (params.sensor_clip_level > 0) {
+    end_position = maximum(minimum(traits.peak_position, lanes::light_position(params.sensor_clip_level)),
+                           key_position + node_position(1));
+  }
   const float end_level = axis.level(end_position);
   // What the histogram's curve has left at that end goes to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);

@@ -29,7 +29,7 @@ inline constexpr float kCountAxisStops = 8;
 
 enum class AxisKind : std::uint8_t {
   kLight,
-  kLightCounts,  // the same, of (level - low_level) * position_per_level
+  kLightCounts,  // the same, of (level - low_level) * position_per_level * top_light
   kLinear,
 };
 
@@ -46,6 +46,7 @@ struct Axis {
   float low_level;  // with the gaps closed
   float position_per_level;
   std::array<Gap, 4> gaps;  // longest first
+  float top_light;          // of kLightCounts: the light at the top of the sensor's range
 
   TONEMAP_SHARED bool is_linear() const { return kind == AxisKind::kLinear; }
   TONEMAP_SHARED bool has_gaps() const { return gaps[0].removed_level > 0; }
@@ -54,8 +55,11 @@ struct Axis {
   TONEMAP_SHARED float level(float position) const {
     if (is_linear()) return with_gaps(low_level + (position / position_per_level));
     const float light = kBlackOffset * (exp2f(position * kLightAxisStops) - 1);
-    return kind == AxisKind::kLight ? light : low_level + (light / position_per_level);
+    return kind == AxisKind::kLight ? light : low_level + counts_of_light(light);
   }
+
+  // Above black, as a level.
+  TONEMAP_SHARED float counts_of_light(float light) const { return light / (position_per_level * top_light); }
 
   TONEMAP_SHARED void shift(float offset_level) {
     low_level += offset_level;

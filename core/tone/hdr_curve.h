@@ -22,7 +22,8 @@ TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, 
 // keep their ratio to the scene's key.
 TONEMAP_SHARED float with_highlights(const SceneParams& params, const Traits& traits, float sdr_light, float level,
                                      float end_level) {
-  const float gain = mix(1, minimum(exp2f(traits.key_gain_stops), params.max_gain), params.strength);
+  const float gain =
+      mix(1 / params.sensor_top_level, minimum(exp2f(traits.key_gain_stops), params.max_gain), params.strength);
   return maximum(sdr_light * params.white_light(),
                  roll_off_to_output(params, gain * minimum(level, kPastPeak * end_level), gain * end_level));
 }

@@ -29,10 +29,12 @@ struct SceneParams {
   float local_contrast;
   float dehaze;
   float elapsed;  // in adaptation times; very many judge the frame alone
+  // The level at the top of a light sensor's range. It is above 1 if the sensor compands and the method is `adaptive`.
+  float sensor_top_level;
+  float sensor_clip_level;  // where a light sensor saturates; 0 for other input
   bool restart;
   bool freeze;
   bool follows_offset;  // of counts
-  bool clips_at_white;  // a light sensor
   bool fixed_range;     // of counts: the ends of the axis are black and white
 
   // The output's light for reference white.
@@ -68,6 +70,7 @@ struct alignas(16) Profile {
 struct alignas(16) SceneMemory {
   bool has_profile;
   bool has_thumbnail;
+  bool was_cut;        // the latest frame
   float motion_stops;  // how much the thumbnail has been changing from frame to frame
   float key_stops;     // of the latest frame that steered
   Profile shown;

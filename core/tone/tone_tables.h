@@ -51,7 +51,11 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
     return code_to_light(mix(code, lift_shadows(code, lift, traits.highlights), params.strength));
   }
   float code = minimum(profile_code, light_to_code(params.max_gain * level));
-  if (params.strength < 1) code = mix(light_to_code(bt2390(level, peak, params.white_nits)), code, params.strength);
+  if (params.strength < 1) {
+    const float plain =
+        bt2390(level / params.sensor_top_level, maximum(peak / params.sensor_top_level, 1.0F), params.white_nits);
+    code = mix(light_to_code(plain), code, params.strength);
+  }
   if (!keeps_highlights) return code_to_light(code);
   return with_highlights(params, traits, code_to_light(code), level, top_level(params, traits.end_position));
 }

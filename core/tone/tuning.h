@@ -54,6 +54,7 @@ inline constexpr float kBusyCodes = 0.1F;
 inline constexpr float kBusiestSlope = 0.08F;
 // A narrow scene is shown at key / (key + this), in light. 0.3 to 1.
 inline constexpr float kHalfLightLevel = 0.55F;
+inline constexpr float kMidGreyLevel = 0.18F;
 // A broad one is led this far towards this code. 0.5 to 1; 0.4 to 0.55.
 inline constexpr float kPullToMean = 0.75F;
 inline constexpr float kMeanCode = 0.48F;
@@ -95,30 +96,88 @@ inline constexpr float kKeptGapShare = 0.1F;
 // A warm object that stays gets this much headroom, after two frames. 0.15 to 0.35.
 inline constexpr float kCountHeadroomCodes = 0.28F;
 
+// Guesses about a sensor.
+
+// A new guess counts as supported for the first time. Contradicting frames overturn any guess within the second, and
+// after the third only strong evidence does. 0.1 to 0.5; 1.1 to 1.6; 2 to 10.
+inline constexpr float kFirstSupportSeconds = 0.25F;
+inline constexpr float kOutlastedSeconds = 1.25F;
+inline constexpr float kEstablishedSeconds = 3;
+
 // Telling sensors apart, by the tenth percentile of their counts, and by its ratio to the upper quartile.
 
 // No thermal core has a smaller offset, and few light sensors a larger black level. 800 to 2000.
 inline constexpr float kLeastThermalCounts = 1100;
-// The ratio above which a first frame is thermal, and below which even a later one is light. 0.5 to 0.8; 0.3 to 0.5.
+// The ratio above which a frame looks thermal, and above which that is strong evidence. 0.5 to 0.8; 0.8 to 0.92.
 inline constexpr float kThermalEvenness = 0.6F;
-inline constexpr float kPlainLightEvenness = 0.45F;
+inline constexpr float kStrongThermalEvenness = 0.85F;
+// A frame is strong evidence of light if samples occupy this share of the counts between those two ranks. 0.6 to 0.95.
+inline constexpr float kLightOccupiedShare = 0.8F;
 
-// Light sensors.
+// The black level of a light sensor.
 
-// An estimate of black is at most these shares of white, where sensors have a 16th, and of the median. 0.063 to 0.1;
-// 0.8 to 1.
-inline constexpr float kMostBlackShare = 0.066F;
-inline constexpr float kMostBlackOfMedian = 0.95F;
-// It rises so many times more slowly than it falls. 10 to 1000.
-inline constexpr float kBlackRiseTimes = 100;
+// A sample is dead if it is at most this share of those around it. 0 to 0.5.
+inline constexpr float kDeadShare = 0.25F;
+// Cells are averaged up to this far above the darkest: so many times the noise, plus so many counts. 1 to 3; 0.5 to 2.
+inline constexpr float kDarkReachPerNoise = 1.5F;
+inline constexpr float kLeastDarkReachCounts = 1;
+// The light in the lowest channel is taken to be so many times green's excess over it, but at least the second share
+// of that channel is pedestal. 0.3 to 1; 0.5 to 0.8.
+inline constexpr float kLightPerGreenExcess = 0.5F;
+inline constexpr float kLeastUnlitShare = 0.65F;
+// On a grey sensor, black may lie this share of the median's height below the darkest cells. 0 to 0.2.
+inline constexpr float kTextureRoomShare = 0.12F;
+// The darkest cells are neutral while that excess is below the first share of their level, and lit from the second.
+// 0.1 to 0.2; 0.25 to 0.5.
+inline constexpr float kNeutralExcess = 0.15F;
+inline constexpr float kLitExcess = 0.35F;
+// Shares of white. Most pedestals are at most a 16th, and some are an 8th. Cells as bright as the third are no
+// pedestal. 0.063 to 0.08; 0.13 to 0.145; 0.17 to 0.3.
+inline constexpr float kUsualBlackShare = 0.066F;
+inline constexpr float kMostBlackShare = 0.14F;
+inline constexpr float kNoBlackInViewShare = 0.22F;
+// The time constants of the estimate, and the most that it may exceed a frame's own. 0.03 to 0.2; 0.2 to 0.45; 1.02 to
+// 1.2.
+inline constexpr float kBlackFallSeconds = 0.1F;
+inline constexpr float kBlackRiseSeconds = 0.35F;
+inline constexpr float kMostBlackLag = 1.05F;
+
+// The white level of a light sensor.
+
+// The brightest 0.1% count towards the depth only up to so many times the 99th percentile. 5 to 16.
+inline constexpr float kMostHighlightRatio = 8;
+// Early clipping is looked for between these shares of the range. 0.6 to 0.8; 0.99 to 0.999.
+inline constexpr float kEarliestClipShare = 0.72F;
+inline constexpr float kLatestClipShare = 0.997F;
+// Clipped samples lie within these shares below and above a high rank. 0.005 to 0.03; 0.002 to 0.01.
+inline constexpr float kPileBelowShare = 0.015F;
+inline constexpr float kPileAboveShare = 0.005F;
+// They are a pile if there are so many, and if they are so many times as dense as the samples in the third number of
+// such widths below them. 4 to 16; 3 to 8; 1 to 4.
+inline constexpr float kLeastPileSamples = 8;
+inline constexpr float kPileDensity = 4;
+inline constexpr int kPileBackgroundWidths = 2;
+// Companding extends a sensor's range by no more than this, which the axis of light holds. 256 to 1600.
+inline constexpr float kMostWhiteRatio = 1024;
+
 // Added to light before the demosaic takes its root, so that noise below black averages out. 0.002 to 0.05.
-inline constexpr float kMosaicPedestal = 0.01F;
+inline constexpr float kMosaicRootOffset = 0.01F;
 
 // Automatic white balance.
 
 // Darker cells say nothing of the light's colour, and nor do those near clipping. 0.001 to 0.02; 0.8 to 0.97.
 inline constexpr float kDarkestGrey = 0.002F;
 inline constexpr float kBrightestGrey = 0.93F;
+// Nor do cells within so many times the noise of the darkest ones. 1 to 3.
+inline constexpr float kDarkestGreyPerNoise = 2;
+// A mosaic is already balanced if its colours within the first of neutral weigh the second share of those that a raw
+// sensor's greys have. Once it is taken for balanced, the third share will do. 0.15 to 0.35; 0.5 to 1; 0.3 to 0.6.
+inline constexpr float kBalancedSpreadStops = 0.25F;
+inline constexpr float kBalancedShare = 0.7F;
+inline constexpr float kStillBalancedShare = 0.45F;
+// A frame with so many times more evidence than the gains rest on replaces them, and one with as much less slows
+// them. 2 to 8.
+inline constexpr float kEvidenceRatio = 4;
 // The stops of red's gain and blue's add up to about this, give or take the second. 1.2 to 2; 0.5 to 1.5.
 inline constexpr float kUsualGainSumStops = 1.6F;
 inline constexpr float kUsualGainSpreadStops = 0.65F;
@@ -215,6 +274,8 @@ inline constexpr float kStillShare = 0.25F;
 inline constexpr float kStillStops = 0.06F;
 // An abrupt change of this much that is no cut may be a flash, so its first frame steers nothing. 0.15 to 0.5.
 inline constexpr float kFlashStops = 0.25F;
+// A thermal picture with less than this share of its due contrast jumps to its own curve. 0.1 to 0.35.
+inline constexpr float kFlattenedShare = 0.25F;
 // A frame fades in if this share of it got brighter. The curve then lags by no more than the second. 0.7 to 0.95;
 // 0.03 to 0.1.
 inline constexpr float kFadeShare = 0.8F;

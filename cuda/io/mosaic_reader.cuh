@@ -148,8 +148,8 @@ class MosaicReader {
                                            at(0, -1) + at(0, 1),
                                            at(0, -2) + at(0, 2),
                                            (at(-1, -1) + at(-1, 1)) + (at(1, -1) + at(1, 1))};
-      rows_[row] = lanes::demosaic(sums, Values::of([&](int lane) { return is_green(lane, row) ? 1.0F : 0.0F; }),
-                                   row == red_row);
+      rows_[row] = lanes::demosaic(
+          levels, sums, Values::of([&](int lane) { return is_green(lane, row) ? 1.0F : 0.0F; }), row == red_row);
     }
   }
 

@@ -10,13 +10,19 @@ using Team = BlockTeam<kSensorThreads>;
 
 struct SensorKernelParams {
   explicit SensorKernelParams(const FramePlan& plan)
-      : scene(plan.scene), sensor(plan.sensor), decode(plan.pixel.decode), setup(plan.setup), input(plan.input) {}
+      : scene(plan.scene),
+        sensor(plan.sensor),
+        decode(plan.pixel.decode),
+        setup(plan.setup),
+        input(plan.input),
+        count_grid(plan.count_grid) {}
 
   SceneParams scene;
   SensorParams sensor;
   DecodeParams decode;
   FrameSetup setup;
   Picture input;
+  SampleGrid count_grid;
 };
 
 __global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
@@ -24,16 +30,16 @@ __global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_
   __shared__ SceneScratch scratch;
   await_earlier_work();
   Team team;
-  find_sensor_range(team, params.scene, params.sensor, params.decode.decompanding, params.setup, state->memory,
-                    state->counts, state->sensor, state->setup, scratch);
+  find_sensor_range(team, params.scene, params.sensor, params.count_grid, params.decode.decompanding, params.setup,
+                    state->memory, state->counts, state->sensor, state->setup, scratch);
 }
 
 __global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
                                                           DeviceState* state) {
   await_earlier_work();
   Team team;
-  find_gains(team, params.scene, params.sensor, params.input, params.decode, state->chroma, state->sensor,
-             state->setup);
+  find_gains(team, params.scene, params.sensor, params.input, params.decode, state->memory, state->chroma,
+             state->sensor, state->setup);
 }
 
 }  // namespace

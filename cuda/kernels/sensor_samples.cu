@@ -32,45 +32,83 @@ struct CountCache {
   std::array<std::uint32_t, kSlots> owners;
 };
 
+// The value that lane `from` of this thread's cell holds.
+template <class T>
+__device__ __forceinline__ T from_cell_lane(T own, int from) {
+  return __shfl_sync(kWholeWarp, own, from, kCellSamples);
+}
+
+// A warp covers one group of cells.
+__device__ __forceinline__ void keep_darkest_cell(const Column& column, const std::array<Sites, kCellSamples>& rows,
+                                                  DarkCells& dark_cells) {
+  static_assert(kCellsPerGroup * kCellSamples == kWarpSize);
+  bool exists = column.metered;
+#pragma unroll
+  for (int row = 0; row < kCellSamples; ++row) exists = exists && column.exists(row);
+  const auto [own, dead_rows] = SiteColumn::of(rows, exists);
+  std::array<SiteColumn, kCellSamples> columns;
+#pragma unroll
+  for (int lane = 0; lane < kCellSamples; ++lane) {
+    columns[lane] = {{from_cell_lane(own.picker, lane), from_cell_lane(own.red, lane), from_cell_lane(own.green, lane),
+                      from_cell_lane(own.blue, lane)},
+                     from_cell_lane(dead_rows, lane)};
+  }
+  const Sites cell = dark_cell_of(columns);
+  // Of equally dark cells the leftmost is kept, as on the CPU.
+  const unsigned darkest_lanes = __ballot_sync(kWholeWarp, cell.picker == reduce_lanes(cell.picker, Least{}));
+  if (thread_index() % kWarpSize == __ffs(static_cast<int>(darkest_lanes)) - 1) {
+    dark_cells[(column.cell.y * kGroupsPerRow) + (column.cell.x / kCellsPerGroup)] = cell;
+  }
+}
+
 template <class Input>
 __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
-                                                                  const SampleGrid sample_grid, DeviceState* state) {
+                                                                  const SampleGrid sample_grid, bool may_be_light,
+                                                                  DeviceState* state) {
   __shared__ CountCache cache;
   block_clear<kSamplingThreads>(cache);
   const Column column(sample_grid);
   __syncthreads();
   await_earlier_work();
   const Picture& picture = Input::picture(input);
-  const auto [first, second, third] = column.read(picture);
-  const Samples values = picture.family == Family::kBayer ? minimum(first, minimum(second, third)) : first;
+  std::array<Sites, kCellSamples> rows;
+  with_sample_reader(picture.components[0].storage, [&](auto read) {
+#pragma unroll
+    for (int row = 0; row < kCellSamples; ++row) {
+      rows[row] = read_sites(picture, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0), read);
+    }
+  });
+  CountHistogram& histogram = state->counts.histogram;
   const auto each_count = [&](auto use) {
 #pragma unroll
     for (int row = 0; row < kCellSamples; ++row) {
-      const std::uint32_t count = count_of(values[row]);
+      const std::uint32_t count = count_of(counted_value(picture, rows[row], column.pixels[row].x));
       if (column.exists(row) && column.metered) use(count, count / kCountsPerChunk);
     }
   };
   each_count([&](std::uint32_t /*count*/, std::uint32_t chunk) { atomicAdd(&cache.chunks[chunk], 1U); });
   __syncthreads();
   if (thread_index() < CountCache::kSlots) cache.choose_owner(thread_index());
-  add_to_global<kSamplingThreads>(cache.chunks, state->counts.chunks);
+  add_to_global<kSamplingThreads>(cache.chunks, histogram.chunks);
   __syncthreads();
   each_count([&](std::uint32_t count, std::uint32_t chunk) {
     const std::uint32_t slot = chunk % CountCache::kSlots;
     if (cache.owners[slot] == chunk) {
       atomicAdd(&cache.counts[slot][count % kCountsPerChunk], 1U);
     } else {
-      atomicAdd(&state->counts.at(count), 1U);
+      atomicAdd(&histogram.at(count), 1U);
     }
   });
   __syncthreads();
-  cache.flush(state->counts);
+  cache.flush(histogram);
+  if (may_be_light) keep_darkest_cell(column, rows, state->counts.dark_cells);
 }
 
 template <class Input>
 __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_GRID_CONSTANT Picture input,
                                                                  const TONEMAP_GRID_CONSTANT DecodeParams decode,
-                                                                 const SampleGrid sample_grid, DeviceState* state) {
+                                                                 const SampleGrid sample_grid,
+                                                                 const SensorParams sensor, DeviceState* state) {
   __shared__ ChromaHistogram own_histogram;
   block_clear<kSamplingThreads>(own_histogram);
   const Column column(sample_grid);
@@ -78,6 +116,7 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
   await_earlier_work();
   const auto [red, green, blue] =
       unbalanced_light(Input::decode(decode), state->setup.levels, column.read(Input::picture(input)));
+  const GreyRange range(sensor, state->setup);
   CellColor own;
 #pragma unroll
   for (int row = 0; row < kCellSamples; ++row) {
@@ -88,7 +127,8 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
       sum_over_cell(own.samples),
       reduce_lanes<kCellSamples>(own.highest, Most{})};
   if (column.metered && thread_index() % kCellSamples == 0) {
-    add_cell_chroma(cell, own_histogram, [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
+    add_cell_chroma(cell, range, own_histogram,
+                    [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
   }
   __syncthreads();
   add_to_global<kSamplingThreads>(own_histogram, state->chroma);
@@ -99,14 +139,14 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
 void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const auto kernel =
       kernel_for_input<GreyWords, MosaicWords>(plan, []<class Input>(Input) { return count_samples<Input>; });
-  launch(queue, "count samples", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.sample_grid,
-         state);
+  launch(queue, "count samples", kernel, blocks_for(plan.count_grid), kSamplingThreads, plan.input, plan.count_grid,
+         plan.sensor.sensor != Sensor::kThermal, state);
 }
 
 void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state) {
   const auto kernel = kernel_for_input<MosaicWords>(plan, []<class Input>(Input) { return count_chroma<Input>; });
   launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.pixel.decode,
-         plan.sample_grid, state);
+         plan.sample_grid, plan.sensor, state);
 }
 
 }  // namespace tonemap::cuda

@@ -15,6 +15,9 @@ inline constexpr const char* kBayerMediaType = "video/x-bayer";
 
 inline constexpr int kLeastHdrBits = 10;
 
+// The pace of a stream that has neither timestamps nor a frame rate.
+inline constexpr int kUntimedFramesPerSecond = 30;
+
 // The properties that take part in negotiation, and what only the buffers tell.
 struct CapsOptions {
   std::optional<GstVideoColorimetry> input_tags;

@@ -8,6 +8,7 @@
 
 #include "gst/dolby/dolby_meta.h"
 #include "gst/dolby/rpu.h"
+#include "gst/memory/mapped_buffer.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {
@@ -38,24 +39,6 @@ struct GstDolbyRpuParseClass {
 G_DEFINE_TYPE(GstDolbyRpuParse, rpu_parse, GST_TYPE_BASE_TRANSFORM)
 
 Parts& parts_of(gpointer element) { return *static_cast<GstDolbyRpuParse*>(element)->parts; }
-
-class ReadableBytes {
- public:
-  explicit ReadableBytes(GstBuffer* buffer) : buffer_(buffer) {
-    if (!gst_buffer_map(buffer, &map_, GST_MAP_READ)) {
-      throw Failure(GST_RESOURCE_ERROR_READ, "A buffer cannot be mapped");
-    }
-  }
-  ReadableBytes(const ReadableBytes&) = delete;
-  ReadableBytes& operator=(const ReadableBytes&) = delete;
-  ~ReadableBytes() { gst_buffer_unmap(buffer_, &map_); }
-
-  ByteSpan get() const { return {map_.data, map_.size}; }
-
- private:
-  GstBuffer* buffer_;
-  GstMapInfo map_{};
-};
 
 // Of the prefix of each NAL unit, or 0 for start codes.
 int length_bytes_of(const GstStructure* fields) {
@@ -92,7 +75,7 @@ void follow_frame(GstElement* element, ByteSpan frame) {
 }
 
 GstFlowReturn transform_ip(GstBaseTransform* base, GstBuffer* buffer) {
-  const bool fine = guarded(GST_ELEMENT(base), [&] { follow_frame(GST_ELEMENT(base), ReadableBytes(buffer).get()); });
+  const bool fine = guarded(GST_ELEMENT(base), [&] { follow_frame(GST_ELEMENT(base), MappedBuffer(buffer).bytes()); });
   if (const SharedDolby& latest = parts_of(base).stream.latest) attach_dolby(buffer, latest);
   return fine ? GST_FLOW_OK : GST_FLOW_ERROR;
 }

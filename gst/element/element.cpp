@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "gst/caps/negotiation.h"
@@ -157,6 +158,19 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
   return base_class().query(base, pad, query);
 }
 
+// Takes a segment event, and returns it or the one that replaces it.
+GstEvent* with_parsed_segment(GstBaseTransform* base, GstEvent* event) {
+  const GstSegment* segment = nullptr;
+  gst_event_parse_segment(event, &segment);
+  std::optional<GstSegment> parsed;
+  with_transformer(base, [&](Transformer& transformer) { parsed = transformer.start_segment(*segment); });
+  if (!parsed) return event;
+  const MiniRef<GstEvent> replaced(event);
+  GstEvent* timed = gst_event_new_segment(&*parsed);
+  gst_event_set_seqnum(timed, gst_event_get_seqnum(event));
+  return timed;
+}
+
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
@@ -171,11 +185,12 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
       return TRUE;
     }
   }
+  if (type == GST_EVENT_SEGMENT) event = with_parsed_segment(base, event);
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP) {
     with_transformer(base, [&](Transformer& transformer) {
       if (type == GST_EVENT_FLUSH_STOP) transformer.forget_scene();
       transformer.drain();
-      if (type == GST_EVENT_EOS) transformer.end_stream();
+      if (type == GST_EVENT_EOS && transformer.parser() != nullptr) transformer.parser()->finish();
     });
   }
   return base_class().sink_event(base, event);
@@ -188,27 +203,42 @@ void follow_controllers(GstBaseTransform* base, const GstBuffer* buffer) {
   if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(base), time);
 }
 
-GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, GstBuffer* buffer) {
-  Buffer input(buffer);
-  follow_controllers(base, buffer);
-  if (!with_transformer(base, [&](Transformer& transformer) { transformer.prepare_for(buffer); })) {
+GstFlowReturn submit_frame(GstBaseTransform* base, gboolean is_discont, Buffer frame) {
+  const std::unique_ptr<Transformer>& running = parts_of(base).transformer;
+  if (running && running->drops_as_lost(frame.get())) return GST_BASE_TRANSFORM_FLOW_DROPPED;
+  follow_controllers(base, frame.get());
+  if (!with_transformer(base, [&](Transformer& transformer) { transformer.prepare_for(frame.get()); })) {
     return GST_FLOW_ERROR;
   }
-  const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, input.release());
+  const GstFlowReturn flow = base_class().submit_input_buffer(base, is_discont, frame.release());
   if (flow < GST_FLOW_OK) return flow;
   const bool fine = with_transformer(base, [&](Transformer& transformer) {
     transformer.finish_reconfiguring();
-    Buffer queued(std::exchange(base->queued_buf, nullptr));
-    if (!queued || transformer.gather(queued)) return;
-    base->queued_buf =
-        (gst_base_transform_is_passthrough(base) ? transformer.pass(std::move(queued)) : std::move(queued)).release();
+    if (base->queued_buf == nullptr || !gst_base_transform_is_passthrough(base)) return;
+    base->queued_buf = transformer.pass(Buffer(std::exchange(base->queued_buf, nullptr))).release();
   });
   return fine ? flow : GST_FLOW_ERROR;
 }
 
+BayerParser* parser_of(GstBaseTransform* base) {
+  const std::unique_ptr<Transformer>& transformer = parts_of(base).transformer;
+  return transformer ? transformer->parser() : nullptr;
+}
+
+GstFlowReturn submit_input_buffer(GstBaseTransform* base, gboolean is_discont, GstBuffer* buffer) {
+  Buffer input(buffer);
+  BayerParser* parser = parser_of(base);
+  if (parser == nullptr) return submit_frame(base, is_discont, std::move(input));
+  return with_transformer(base, [&](Transformer&) { parser->push(std::move(input)); }) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+// The base class calls this until it gives no buffer, so one piece of a byte stream may yield several frames.
 GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {
-  if (base->queued_buf == nullptr) {
-    with_transformer(base, [&](Transformer& transformer) { base->queued_buf = transformer.next_gathered().release(); });
+  while (base->queued_buf == nullptr && parser_of(base) != nullptr) {
+    Buffer frame = parser_of(base)->next_frame();
+    if (!frame) break;
+    const GstFlowReturn flow = submit_frame(base, FALSE, std::move(frame));
+    if (flow < GST_FLOW_OK) return flow;
   }
   return base_class().generate_output(base, output);
 }

@@ -17,6 +17,10 @@ void set_array(GstStructure* structure, const char* field, const auto& items, co
   gst_structure_take_value(structure, field, &array);
 }
 
+const char* sensor_name(Sensor sensor) {
+  return sensor == Sensor::kAuto ? "none" : kSensors.at(static_cast<std::size_t>(sensor)).nick;
+}
+
 }  // namespace
 
 Structure stats_structure(const Report& report) {
@@ -39,6 +43,9 @@ Structure stats_structure(const Report& report) {
       "axis-min", G_TYPE_DOUBLE, figures.axis_low_level * unit,
       "axis-max", G_TYPE_DOUBLE, figures.axis_high_level * unit,
       "axis-offset", G_TYPE_DOUBLE, figures.logarithmic ? figures.axis_offset_level * unit : 0.0,
+      "sensor", G_TYPE_STRING, sensor_name(figures.reading.sensor),
+      "black-level", G_TYPE_DOUBLE, double{figures.reading.black_counts},
+      "white-level", G_TYPE_DOUBLE, double{figures.reading.white_counts},
       nullptr));
   // clang-format on
   set_array(stats.get(), "channel-means", figures.channel_means, [&](float level) { return level * unit; });

@@ -1,7 +1,6 @@
 #include "gst/element/transformer.h"
 
 #include <algorithm>
-#include <span>
 #include <string>
 #include <utility>
 
@@ -16,8 +15,6 @@
 namespace tonemap::gst {
 namespace {
 
-constexpr double kUntimedFrameSeconds = 1.0 / 30;
-
 bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
   return info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
          (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
@@ -31,7 +28,7 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
 }  // namespace
 
 Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing)
-    : base_(element), store_(store), sharing_(sharing), start_options_(store.start()) {
+    : base_(element), store_(store), sharing_(sharing), start_options_(store.start()), warnings_(GST_ELEMENT(element)) {
   if (start_options_.backend != Backend::kCpu) {
     try {
       gpu_ = sharing_.open(start_options_.device_id);
@@ -73,14 +70,17 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   }
 
   store_.set_input(input.format);
+  if (input.format.pixels->family != Family::kBayer) parser_.reset();
+  if (parser_) parser_->set_caps(input);
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
   if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
     drop_runner();  // first, so that the two engines never need memory at once
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
     runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
-    checked_probes_ = {};
-    checked_region_ = {};
+    warnings_.forget_places();
+    row_stride_ = {};
+    latest_input_bytes_ = 1;
     restart_ = true;
   }
   stream_ = Stream{input, output, spared};
@@ -113,6 +113,17 @@ void Transformer::decide_allocation(GstQuery* query) {
   decide_pool(query, gpu_.get(), uses_cuda_);
 }
 
+bool Transformer::drops_as_lost(GstBuffer* input) {
+  const gsize bytes = gst_buffer_get_size(input);
+  if (!GST_BUFFER_FLAG_IS_SET(input, GST_BUFFER_FLAG_CORRUPTED)) {
+    latest_input_bytes_ = std::max<gsize>(bytes, 1);
+    return false;
+  }
+  if (bytes >= latest_input_bytes_ || passes_) return false;
+  warnings_.note_lost_frame();
+  return true;
+}
+
 void Transformer::prepare_for(GstBuffer* input) {
   if (store_.renew_caps_options()) is_stale_ = true;
   follow_dolby(input);
@@ -143,7 +154,7 @@ void Transformer::finish_reconfiguring() {
     const Caps output(gst_pad_get_current_caps(base_->srcpad));
     if (input && output) configure(input.get(), output.get());
   }
-  if (stream_) warn_if_untagged(stream_->input);
+  if (stream_) warnings_.check_input(stream_->input);
 }
 
 Settings Transformer::frame_settings() const {
@@ -161,8 +172,9 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   if (!runner_ || !stream_) throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer came before its caps were accepted");
   const Stream& stream = *stream_;
   const Settings settings = frame_settings();
-  warn_of_stray_region(settings.metering_region, stream.input.info);
-  warn_of_stray_probes(settings.probes, stream.input.info);
+  warnings_.check_settings(settings, stream.input);
+  VideoCaps source = stream.input;
+  if (layout_meta(input) == nullptr && !source.on_device) source.info = row_stride_.layout_of(input, stream.input);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
                      .restart = std::exchange(restart_, false),
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
@@ -180,50 +192,23 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
     post_reports(false);
     defers_report = settings.report && !job.restart;
   };
-  runner_->process({input, stream.input}, {output, stream.output}, job, settings, std::cref(meanwhile));
+  runner_->process({input, source}, {output, stream.output}, job, settings, std::cref(meanwhile));
   if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
   if (!defers_report) post_reports(!settings.report);
 }
 
-bool Transformer::gather(Buffer& input) {
-  if (!stream_ || stream_->input.format.pixels->family != Family::kBayer || base_->segment.format != GST_FORMAT_BYTES) {
-    return false;
+std::optional<GstSegment> Transformer::start_segment(const GstSegment& segment) {
+  const bool is_mosaic = stream_ && stream_->input.format.pixels->family == Family::kBayer;
+  if (!is_mosaic || segment.format != GST_FORMAT_BYTES) {
+    parser_.reset();
+    return std::nullopt;
   }
-  // A source that is told the size of a frame may pad its rows.
-  const gsize bytes = gst_buffer_get_size(input.get());
-  const bool is_one_frame = bytes >= tight_frame_bytes() &&
-                            bytes <= tight_frame_bytes() + (gsize{6} * stream_->input.info.height) &&
-                            bytes % stream_->input.info.height == 0;
-  if (gst_adapter_available(pieces_.get()) == 0 &&
-      (is_one_frame || gst_buffer_get_video_meta(input.get()) != nullptr)) {
-    return false;
-  }
-  gst_adapter_push(pieces_.get(), input.release());
-  return true;
-}
-
-Buffer Transformer::next_gathered() {
-  if (gst_adapter_available(pieces_.get()) == 0 || gst_adapter_available(pieces_.get()) < tight_frame_bytes()) {
-    return nullptr;
-  }
-  return Buffer(gst_adapter_take_buffer(pieces_.get(), tight_frame_bytes()));
-}
-
-void Transformer::end_stream() {
-  if (const gsize left = gst_adapter_available(pieces_.get()); left > 0) {
-    gst_adapter_clear(pieces_.get());
-    throw Failure(GST_STREAM_ERROR_FORMAT, "The stream ends " + std::to_string(left) + " bytes into a frame of " +
-                                               std::to_string(tight_frame_bytes()) +
-                                               "; are the size and the format in its caps right?");
-  }
-}
-
-gsize Transformer::tight_frame_bytes() const {
-  if (!stream_) return 0;
-  return static_cast<gsize>(stream_->input.format.pixels->row_bytes(0, stream_->input.info.width)) *
-         stream_->input.info.height;
+  // Without a flush, a further byte segment carries on where the last one ended.
+  if (parser_) return parsed_segment_;
+  parsed_segment_ = parser_.emplace(base_->sinkpad, stream_->input, segment.start).time_segment();
+  return parsed_segment_;
 }
 
 Buffer Transformer::pass(Buffer input) const {
@@ -254,43 +239,7 @@ void Transformer::drain() {
 void Transformer::forget_scene() {
   restart_ = true;
   previous_timestamp_ = GST_CLOCK_TIME_NONE;
-  gst_adapter_clear(pieces_.get());
-}
-
-void Transformer::warn_if_untagged(const VideoCaps& input) {
-  const PixelFormat& pixels = *input.format.pixels;
-  if (input.has_transfer || pixels.family != Family::kYuv || pixels.depth_bits <= 8) return;
-  if (std::exchange(warned_untagged_, true)) return;
-  const std::string text = std::string(pixels.name) +
-                           " input names no transfer function and is treated as SDR. If it is HDR, set "
-                           "input-colorimetry to bt2100-pq or bt2100-hlg";
-  const char* dolby_advice = ". If it is Dolby Vision profile 5, put dolbyrpuparse before the decoder";
-  post_warning(element(), Failure(GST_STREAM_ERROR_FORMAT, text + (kHasDolby ? dolby_advice : "")));
-}
-
-void Transformer::warn_of_stray_region(const Rect& region, const GstVideoInfo& info) {
-  if (std::exchange(checked_region_, region) == region || region.empty() ||
-      !region.clipped_to(info.width, info.height).empty()) {
-    return;
-  }
-  post_warning(element(), Failure(GST_RESOURCE_ERROR_SETTINGS,
-                                  "metering-region lies outside the frame of " + std::to_string(info.width) + "x" +
-                                      std::to_string(info.height) + ", so the whole frame is metered"));
-}
-
-void Transformer::warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info) {
-  const auto centres = std::span(probes.centres).first(probes.count);
-  if (std::ranges::equal(centres, std::span(checked_probes_.centres).first(checked_probes_.count))) return;
-  checked_probes_ = probes;
-  std::string strays;
-  for (const Point& centre : centres) {
-    if (Rect{0, 0, info.width, info.height}.contains(centre.x, centre.y)) continue;
-    strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
-  }
-  if (strays.empty()) return;
-  post_warning(element(),
-               Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " + std::to_string(info.width) +
-                                                        "x" + std::to_string(info.height) + ":" + strays));
+  parser_.reset();
 }
 
 // By timestamps, so that dropped frames and reverse play do not change the pace of adaptation.
@@ -300,7 +249,7 @@ double Transformer::seconds_since_previous(const GstBuffer* input, const GstVide
   if (GST_CLOCK_TIME_IS_VALID(now) && GST_CLOCK_TIME_IS_VALID(before) && now != before) {
     return static_cast<double>(std::max(now, before) - std::min(now, before)) / GST_SECOND;
   }
-  return info.fps_n > 0 ? static_cast<double>(info.fps_d) / info.fps_n : kUntimedFrameSeconds;
+  return info.fps_n > 0 ? static_cast<double>(info.fps_d) / info.fps_n : 1.0 / kUntimedFramesPerSecond;
 }
 
 void Transformer::post_reports(bool wait) {

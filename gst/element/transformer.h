@@ -1,7 +1,6 @@
 // One run of the element, from start to stop. Only the streaming thread calls it, and failures are exceptions.
 #pragma once
 
-#include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
 #include <memory>
@@ -9,9 +8,12 @@
 
 #include "gst/caps/light_levels.h"
 #include "gst/dolby/dolby_meta.h"
+#include "gst/element/bayer_parser.h"
 #include "gst/element/downstream.h"
 #include "gst/element/runner.h"
+#include "gst/element/warnings.h"
 #include "gst/memory/gpu.h"
+#include "gst/memory/row_stride.h"
 #include "gst/properties/property_store.h"
 
 namespace tonemap::gst {
@@ -31,6 +33,9 @@ class Transformer {
   void decide_allocation(GstQuery* query);
   void note_downstream(GstQuery* answered) { downstream_ = Downstream::from_allocation(answered); }
 
+  // Whether the source marks this frame as corrupt and has sent only part of it, as v4l2src does with Bayer.
+  bool drops_as_lost(GstBuffer* input);
+
   // Before the base class sees a buffer: asks it to negotiate again if a property or the buffer's context needs that.
   void prepare_for(GstBuffer* input);
 
@@ -39,10 +44,9 @@ class Transformer {
 
   void transform(GstBuffer* input, GstBuffer* output);
 
-  // No parser cuts a file of Bayer frames, so the element does. True if it has taken `input` for a piece of one.
-  bool gather(Buffer& input);
-  Buffer next_gathered();  // null if there is no whole frame
-  void end_stream();       // throws if part of one is left
+  // For a byte segment of Bayer, starts the parser and returns the time segment to send on instead.
+  std::optional<GstSegment> start_segment(const GstSegment& segment);
+  BayerParser* parser() { return parser_ ? &*parser_ : nullptr; }
 
   // For a buffer that passes through. It may have been made while the element still read it, and promised more.
   Buffer pass(Buffer input) const;
@@ -66,11 +70,7 @@ class Transformer {
   CapsOptions caps_options() const;
   Settings frame_settings() const;
   void follow_dolby(GstBuffer* input);
-  void warn_if_untagged(const VideoCaps& input);
-  gsize tight_frame_bytes() const;
   bool has_to_draw(GstBuffer* buffer) const;
-  void warn_of_stray_region(const Rect& region, const GstVideoInfo& info);
-  void warn_of_stray_probes(const ProbePoints& probes, const GstVideoInfo& info);
   double seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info);
   void post_reports(bool wait);
   void drop_runner();
@@ -83,7 +83,10 @@ class Transformer {
   std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
   std::unique_ptr<Runner> runner_;
   std::optional<Stream> stream_;
-  std::unique_ptr<GstAdapter, Free<g_object_unref>> pieces_{gst_adapter_new()};
+  std::optional<BayerParser> parser_;
+  GstSegment parsed_segment_{};
+  RowStride row_stride_;
+  Warnings warnings_;
   Downstream downstream_;
   LightLevels light_levels_;  // that HDR output caps were given
   SharedDolby dolby_;
@@ -91,11 +94,9 @@ class Transformer {
   bool passes_ = false;
   bool offered_overlays_ = false;
   bool is_stale_ = false;
+  gsize latest_input_bytes_ = 1;  // of a frame that was not marked as corrupt
   bool restart_ = true;
   bool has_reports_ = false;
-  bool warned_untagged_ = false;
-  ProbePoints checked_probes_;
-  Rect checked_region_;
   GstClockTime previous_timestamp_ = GST_CLOCK_TIME_NONE;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "gst/messages.h"
+#include "gst/memory/row_stride.h"
 
 namespace tonemap::gst {
 
@@ -29,11 +29,17 @@ std::ptrdiff_t crop_offset_bytes(const GstVideoCropMeta* crop, const PixelFormat
 
 }  // namespace
 
+Failure too_short(gsize size_bytes, const VideoCaps& caps, const std::string& details) {
+  return {GST_STREAM_ERROR_FORMAT, "A buffer of " + std::to_string(size_bytes) + " bytes is too short for " +
+                                       std::to_string(caps.info.width) + "x" + std::to_string(caps.info.height) + " " +
+                                       caps.format.pixels->name + details};
+}
+
 const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info) {
   const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
   const bool fits =
       crop != nullptr && std::cmp_equal(crop->width, info.width) && std::cmp_equal(crop->height, info.height);
-  return fits && gst_buffer_get_video_meta(buffer) != nullptr ? crop : nullptr;
+  return fits && layout_meta(buffer) != nullptr ? crop : nullptr;
 }
 
 void MappedFrame::Mapping::unmap() {
@@ -69,18 +75,11 @@ bool MappedFrame::Mapping::holds(const std::uint8_t* first_row, std::ptrdiff_t s
 
 MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVideoInfo& layout, GstMapFlags flags) {
   const PixelFormat& format = *caps.format.pixels;
-  GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  GstVideoMeta* meta = layout_meta(buffer);
   const GstVideoCropMeta* crop = pending_crop(buffer, caps.info);
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     Mapping& mapping = mappings_.at(plane);
     gint stride_bytes = layout.stride[plane];
-    // GStreamer has no rule for Bayer, whose makers pad rows to four bytes, to four samples or not at all.
-    if (const gsize size = gst_buffer_get_size(buffer); format.family == Family::kBayer) {
-      for (const int samples : {caps.info.width, round_up(caps.info.width, 4)}) {
-        const int row_bytes = format.row_bytes(0, samples);
-        if (size == static_cast<gsize>(row_bytes) * caps.info.height) stride_bytes = row_bytes;
-      }
-    }
     std::uint8_t* first_row = nullptr;
     const auto fits = [&](std::uint8_t* mapped) {
       first_row = mapped == nullptr ? nullptr : mapped + crop_offset_bytes(crop, format, plane, stride_bytes);
@@ -95,11 +94,9 @@ MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVide
       mapped = fits(mapping.map(buffer, meta->offset[plane], flags));
     }
     if (!mapped) {
-      throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer of " + std::to_string(gst_buffer_get_size(buffer)) +
-                                                 " bytes is too short for " + std::to_string(caps.info.width) + "x" +
-                                                 std::to_string(caps.info.height) + " " + format.name +
-                                                 ", or cannot be mapped (plane " + std::to_string(plane) + ", stride " +
-                                                 std::to_string(stride_bytes) + ")");
+      throw too_short(
+          gst_buffer_get_size(buffer), caps,
+          ", or cannot be mapped (plane " + std::to_string(plane) + ", stride " + std::to_string(stride_bytes) + ")");
     }
     frame_.planes.at(plane) = first_row;
     frame_.strides_bytes.at(plane) = stride_bytes;

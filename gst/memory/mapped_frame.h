@@ -4,11 +4,16 @@
 #include <gst/video/video.h>
 
 #include <array>
+#include <string>
 
 #include "core/engine.h"
 #include "gst/caps/video_caps.h"
+#include "gst/messages.h"
 
 namespace tonemap::gst {
+
+// The error for a buffer that does not hold a frame.
+Failure too_short(gsize size_bytes, const VideoCaps& caps, const std::string& details = "");
 
 // The buffer's crop meta, if its caps are those of the cropped picture.
 const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info);
@@ -16,7 +21,7 @@ const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info
 // With a pending crop, that part of the buffer.
 class MappedFrame {
  public:
-  // `layout` gives the offsets and strides unless the buffer has a GstVideoMeta. Throws if a plane does not fit.
+  // `layout` gives the offsets and strides unless the buffer has a layout_meta(). Throws if a plane does not fit.
   MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVideoInfo& layout, GstMapFlags flags);
 
   const Frame& frame() const { return frame_; }

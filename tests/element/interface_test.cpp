@@ -64,13 +64,20 @@ TEST(Manual, ListsEveryPropertyAndFormatAsTheElementHasIt) {
   }
 }
 
+// The one default that has changed since a release: range-min was 0, which 1.0.0 and 1.1.0 read differently beside a
+// range-max.
+std::string present_default(const std::string& name, const std::string& released) {
+  return name == "range-min" && released == "0" ? "-1" : released;
+}
+
 bool keeps_property(GstElement* element, std::istream& words) {
   std::string name;
   std::string type;
   std::string usual;
   words >> name >> type >> usual;
   GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), name.c_str());
-  if (spec == nullptr || type != g_type_name(spec->value_type) || (name != "stats" && usual != default_of(spec))) {
+  if (spec == nullptr || type != g_type_name(spec->value_type) ||
+      (name != "stats" && present_default(name, usual) != default_of(spec))) {
     return false;
   }
   // Then come the ends of its range, or the names of its values in order.

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "tests/support/backends.h"
+#include "tests/support/mock_camera.h"
 
 namespace test::programs_test {
 namespace {
@@ -15,6 +16,15 @@ std::string replaced(const std::string& text, const char* from, const char* to) 
 }
 
 const std::string kAwkwardName = "it's a ! \"clip\" $HOME.mp4";
+
+// A camera with padded rows, of the kind that a pipeline asks for.
+MockCamera camera_for(const std::string& pipeline) {
+  const auto names = [&](const char* part) { return pipeline.find(part) != std::string::npos; };
+  Video video{"YUY2", 160, 122};
+  if (names("video/x-bayer")) video = video.as("grbg", "");
+  if (names("GRAY16_LE")) video = video.as("GRAY16_LE", "");
+  return {video, camera_scene(video), {.padding_bytes = 32, .is_jpeg = names("image/jpeg")}};
+}
 
 class Example : public testing::Test {
  protected:
@@ -29,6 +39,7 @@ class Example : public testing::Test {
                       "-metadata:s:v rotate=90 hdr.mp4"}));
     scratch_.write("upload.mp4", read_file(scratch_.path("hdr.mp4")));
     scratch_.write("log.mp4", read_file(scratch_.path("hdr.mp4")));
+    scratch_.write("frames.raw", std::string(std::size_t{3} * 2 * 320 * 240, '\x04'));
     scratch_.write("grade.cube", "LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 0.9\n");
     ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "testsrc=size=101x75", "-frames:v", "1", "photo.exr"}));
     scratch_.write("frame0000.exr", read_file(scratch_.path("photo.exr")));
@@ -83,14 +94,9 @@ TEST_F(Example, StatisticsFromPython) {
 }
 
 TEST_F(Example, CameraPipelines) {
-  for (const auto& [script, source] :
-       std::vector<std::array<std::string, 2>>{{"webcam", "video/x-raw,format=YUY2 ! identity"},
-                                               {"webcam-mjpeg", "jpegenc"},
-                                               {"thermal", "identity"},
-                                               {"bayer", "identity"}}) {
-    EXPECT_TRUE(runs({"SOURCE=videotestsrc is-live=true ! " + source, kCountingSink,
-                      source_path("examples/pipelines/" + script + ".sh")},
-                     kThreeFrames));
+  for (const std::string script : {"webcam", "webcam-mjpeg", "thermal", "bayer"}) {
+    const std::string path = source_path("examples/pipelines/" + script + ".sh");
+    EXPECT_TRUE(runs(camera_for(read_file(path)).preloaded({kCountingSink, path}), kThreeFrames));
   }
 }
 
@@ -155,7 +161,7 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
     if (page.path().extension() == ".md") manual += read_file(page.path());
   }
   for (const auto& [real, stand_in] :
-       {std::pair{"\\\n", ""}, {"autovideosink", "fakesink"}, {"v4l2src", "videotestsrc num-buffers=3"}}) {
+       {std::pair{"\\\n", ""}, {"autovideosink", "fakesink"}, {"v4l2src", "v4l2src num-buffers=3"}}) {
     manual = replaced(manual, real, stand_in);
   }
   int count = 0;
@@ -164,9 +170,13 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
     if (!line.starts_with("gst-launch-1.0 ") || line.find("nvh26") != std::string::npos) continue;
     if (line.find("exrfloatdec") != std::string::npos && !TONEMAP_HAS_OPENEXR) continue;
     if (line.find("gldownload") != std::string::npos) line = "xvfb-run -a " + line;
-    EXPECT_TRUE(runs({"sh", "-c", line}));
+    const std::vector<std::string> command{"sh", "-c", line};
+    EXPECT_TRUE(runs(line.find("v4l2src") == std::string::npos ? command : camera_for(line).preloaded(command)));
     if (line.find("location=sdr.mp4") != std::string::npos) {
       EXPECT_TRUE(holds_video("sdr.mp4", kUprightWithSound)) << line;
+    }
+    if (line.find("location=raw.mp4") != std::string::npos) {
+      EXPECT_TRUE(holds_video("raw.mp4", "320,240" + kDeliverable + "3\n"));
     }
     ++count;
   }

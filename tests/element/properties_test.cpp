@@ -107,6 +107,34 @@ TEST(Presets, EachLoadsAndUndoesTheOthers) {
   }
 }
 
+TEST(Presets, ThermalNamesItsSensorAndNoOtherPresetOverridesTheUsers) {
+  for (const std::string own : {"auto", "light"}) {
+    const ObjectRef<GstElement> element = make_element("cudatonemap", "sensor=" + own);
+    for (const std::string name : {"low-light", "thermal", "thermal", "webcam", "fog"}) {
+      ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name.c_str()));
+      EXPECT_EQ(value_of(element.get(), "sensor"), name == "thermal" ? name : own) << name;
+    }
+  }
+}
+
+TEST(Presets, ARangeFromZeroKeepsTheMeaningOfTheReleaseThatSavedIt) {
+  const auto range_min_of = [](const char* name) {
+    const ObjectRef<GstElement> element = make_element("cudatonemap", "range-min=77");
+    EXPECT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name)) << name;
+    EXPECT_EQ(value_of(element.get(), "range-max"), "4000") << name;
+    return value_of(element.get(), "range-min");
+  };
+  EXPECT_EQ(range_min_of("range-as-1.0.0-saves-it"), "0");
+  EXPECT_EQ(range_min_of("range-as-1.1.0-saves-it"), "-1");
+  EXPECT_EQ(range_min_of("range-as-1.2.0-saves-it"), "0");
+  for (const std::string low : {"0", "-1"}) {
+    const ObjectRef<GstElement> saver = make_element("cudatonemap", "range-max=4000 range-min=" + low);
+    ASSERT_TRUE(gst_preset_save_preset(GST_PRESET(saver.get()), "range"));
+    EXPECT_EQ(range_min_of("range"), low);
+    EXPECT_TRUE(gst_preset_delete_preset(GST_PRESET(saver.get()), "range"));
+  }
+}
+
 TEST(Presets, AnyNameOfATableComesBackWhole) {
   const Scratch scratch;
   for (const std::string name : {"a b,[c] é.cube", "q\"u\\o;t=e#.cube", "plain.cube"}) {

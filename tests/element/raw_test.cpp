@@ -48,6 +48,40 @@ TEST_P(Raw, AFileIsCutIntoFramesAndItsRestIsAnError) {
   }
 }
 
+TEST_P(Raw, BalanceSettingsThatDoNothingGetOneWarning) {
+  for (const auto& [settings, advice] : {std::pair{"channel-gains=<2,1,1.5>", "set white-balance=manual"},
+                                         {"white-balance=probe", "set probe-points"}}) {
+    Rig rig(with(settings), kRaw, kRgb);
+    for (int frame = 0; frame < 3; ++frame) rig.process(scene_on(kRaw));
+    EXPECT_TRUE(says_once(rig.log().warnings(), advice));
+  }
+  Rig rig(with("white-balance=manual channel-gains=<2,1,1.5>"), kRaw, kRgb);
+  rig.process(scene_on(kRaw));
+  EXPECT_TRUE(rig.log().warnings().empty());
+}
+
+TEST_P(Raw, StatisticsNameTheSensorAndItsLevels) {
+  const auto expect_reading = [](const Picture& frame, const Video& input, const std::string& settings,
+                                 const char* sensor, double black, double white) {
+    Rig rig(with("post-messages=true " + settings), input, input.as("NV12"));
+    rig.process(frame);
+    const Structure stats = std::move(rig.finish().at(0));
+    EXPECT_STREQ(gst_structure_get_string(stats.get(), "sensor"), sensor) << input.format << settings;
+    EXPECT_NEAR(number(stats, "black-level"), black, 8) << input.format << settings;
+    EXPECT_NEAR(number(stats, "white-level"), white, 1) << input.format << settings;
+  };
+  const Image scene = room({0.15, 0.3, 0.1});
+  for (const Video& sensor : {Video{"rggb16le", 240, 160, ""}, Video{"GRAY16_LE", 240, 160, ""}}) {
+    const Picture counts = recorded(scene, sensor, {{2, 1, 1.5}, 200, 4095});
+    expect_reading(counts, sensor, "", "light", 200, 4095);
+    expect_reading(counts, sensor, "black-level=150 white-level=3000", "light", 150, 3000);
+  }
+  for (const char* settings : {"", "range-min=1 range-max=9000"}) {
+    expect_reading(thermal_scene(64, 36, 7000, 7400), kRaw.as("GRAY16_LE", ""), settings, "thermal", 0, 65535);
+  }
+  expect_reading(kRgb.encode(landscape(64, 36)), kRgb, "", "none", 0, 255);
+}
+
 TEST_P(Raw, LevelsThatContradictNameTheirProperties) {
   EXPECT_TRUE(says_once({failure_to_start(with("black-level=900 white-level=800"))},
                         "black-level, 900, is not below white-level, 800"));

@@ -17,17 +17,6 @@ const Video kRgb = kRaw.as("RGB", "sRGB");
 const Exposure kDaylight{{2, 1, 1.5}, 256};
 const std::string kKnown = "black-level=0 white-balance=manual ";
 
-// A chart in a textured room, of which `backdrop` fills the left two thirds. Its greys are at y=140.
-Image room(const Rgb& backdrop) {
-  const std::array<Rgb, 6> colors{Rgb{0.3, 0.15, 0.1}, {0.1, 0.18, 0.3},  {0.12, 0.25, 0.1},
-                                  {0.4, 0.35, 0.1},    {0.3, 0.12, 0.25}, {0.1, 0.3, 0.3}};
-  return Image::of(240, 160, [&](int x, int y) {
-    if (y >= 120) return scaled({1, 1, 1}, std::array{0.6, 0.35, 0.2, 0.1, 0.04, 0.002}[x / 40]);
-    if (y >= 104) return colors.at(x / 40);
-    return scaled(x < 160 ? backdrop : Rgb{0.3, 0.3, 0.3}, std::exp2(0.5 * lumps(x / 9.0, y / 9.0, 1)));
-  });
-}
-
 Rgb lab_at(const Picture& picture, int x, int y) { return cielab(shown(picture, kRgb).at(x, y)); }
 
 TEST_P(Bayer, WithNoSettingsGreysAreGreyAndBlackIsBlackWhateverOneLargeColourSays) {
@@ -135,9 +124,14 @@ TEST_P(Bayer, ACompandedSceneEqualsTheSameAsFloats) {
     count =
         std::round(std::lerp(knees[end - 2], knees[end], (count - knees[end - 1]) / (knees[end + 1] - knees[end - 1])));
   }
-  EXPECT_LE(largest_difference(render(raw, kRaw, kRgb, kKnown + "decompand=<<2048,2048>,<3040,65536>,<4095,1048575>>"),
-                               render(dimmed(scene, kWhiteNits), kRaw.as("RGBA_F32LE", kLinearRgb), kRgb)),
-            2);
+  // `adaptive` may lift a companded scene further than floats, so it is compared with no lift, beside a plain curve.
+  for (const std::string curve : {"method=none", "strength=0", "method=natural"}) {
+    EXPECT_LE(largest_difference(
+                  render(raw, kRaw, kRgb, kKnown + "decompand=<<2048,2048>,<3040,65536>,<4095,1048575>> " + curve),
+                  render(dimmed(scene, kWhiteNits), kRaw.as("RGBA_F32LE", kLinearRgb), kRgb, curve)),
+              2)
+        << curve;
+  }
 }
 
 TEST_P(Bayer, GainsHoldStillAndFollowTheLightAndFreeze) {

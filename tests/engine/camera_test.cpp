@@ -14,13 +14,6 @@ const Video kWebcam{"YUY2", 160, 90};
 const Video kSensor{"GRAY16_LE", 160, 120, ""};
 const Video kGray = kSensor.as("GRAY8", kFullRange709);
 
-Picture with_counts(Picture frame, const reference::Region& region, double counts) {
-  frame[0].each([&](int x, int y) {
-    if (region.holds(x, y)) frame[0].at(x, y) = counts;
-  });
-  return frame;
-}
-
 double mean_where(const Plane& plane, const auto& included) {
   Plane chosen;
   plane.each([&](int x, int y) {

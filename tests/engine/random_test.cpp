@@ -14,10 +14,6 @@ using tonemap::PixelFormat;
 
 TEST_BOTH_ENGINES(Random);
 
-int from_environment(const char* name, int otherwise) {
-  return g_getenv(name) != nullptr ? std::stoi(g_getenv(name)) : otherwise;
-}
-
 class Case {
  public:
   explicit Case(unsigned seed) : seed_(seed), random_(seed) {
@@ -124,7 +120,7 @@ class Case {
     maybe("max-gain", {"1", "10"});
     maybe("local-contrast", {"0", "1.7"});
     maybe("palette", {"black-hot"});
-    maybe("range-min", {"250", "3050"});
+    maybe("range-min", {"250", "3050", "0"});
     maybe("range-max", {"5000"});
     maybe("dehaze", {"0.5", "1"});
     maybe("blur", {"0.4", "1.5", "5"});

@@ -42,12 +42,14 @@ TEST_P(Sensors, LightSettlesAtOnceAfterABlackFrameOrFiveStops) {
 }
 
 TEST_P(Sensors, FlickerLeavesTheShadowsOfLight) {
-  Direct engine(with(), kSensor, kGray);
-  Plane shadows;
-  for (int frame = 0; frame < 30; ++frame) {
-    shadows.cells.push_back(percentile(engine.process(mono12(1 + (0.05 * std::sin(2.1 * frame))))[0], 2.5));
+  for (const auto& [share, most_codes] : {std::pair{0.05, 3}, {0.08, 4}}) {
+    Direct engine(with(), kSensor, kGray);
+    Plane shadows;
+    for (int frame = 0; frame < 30; ++frame) {
+      shadows.cells.push_back(percentile(engine.process(mono12(1 + (share * std::sin(2.1 * frame))))[0], 2.5));
+    }
+    EXPECT_LE(percentile(shadows, 100) - percentile(shadows, 0), most_codes) << share;
   }
-  EXPECT_LE(percentile(shadows, 100) - percentile(shadows, 0), 3);
 }
 
 TEST_P(Sensors, TheKindDoesNotFlipInMidScene) {
@@ -103,6 +105,13 @@ TEST_P(Sensors, OneEndOfTheRangeMayBeFixedAlone) {
   EXPECT_EQ(to.at(0, 0), 0);
   EXPECT_NEAR(to.at(53, 0), 127.5, 2);
   EXPECT_EQ(to.at(107, 0), 255);
+}
+
+TEST_P(Sensors, ARangeFromAnExplicitZeroIsFixed) {
+  const Picture counts{Plane::of(160, 120, [](int x, int) { return 2700 + x; })};
+  EXPECT_EQ(render(counts, kSensor, kGray, "range-min=0 range-max=4000")[0].at(50, 0), 175);
+  EXPECT_LE(render(counts, kSensor, kGray, "range-max=4000")[0].at(50, 0), 20);
+  EXPECT_TRUE(render(counts, kSensor, kGray, "range-min=0") == render(counts, kSensor, kGray));
 }
 
 TEST_P(Sensors, DehazeStretchesFogWithNoHaloAndLeavesFlatGrey) {

@@ -15,7 +15,7 @@ std::vector<double> numbers_in(std::string list) {
 Options::Options(const std::string& properties) {
   std::istringstream words(
       "method=auto bins=1024 reference-white=203 source-peak=0 adaptation-time=1 strength=1 max-gain=4 "
-      "local-contrast=1 metering-region=<0,0,99999,99999> range-min=0 range-max=0 palette=gray blur=0 sharpen=0 "
+      "local-contrast=1 metering-region=<0,0,99999,99999> range-min=-1 range-max=0 palette=gray blur=0 sharpen=0 "
       "sharpen-radius=1 sharpen-threshold=0 border=replicate border-value=0 exposure=0 saturation=1 temperature=0 "
       "target-peak=1000 "
       "tint=0 view=picture dehaze=0 black-level=-1 white-level=0 decompand=<> channel-gains=<1,1,1> color-matrix=<> " +
@@ -24,6 +24,11 @@ Options::Options(const std::string& properties) {
 }
 
 double Options::number(const std::string& name) const { return std::stod(text(name)); }
+
+std::optional<double> Options::range_min() const {
+  const bool is_fixed = number("range-min") > 0 || (number("range-min") == 0 && number("range-max") > 0);
+  return is_fixed ? std::optional(number("range-min")) : std::nullopt;
+}
 
 Region Options::metering_region(int width, int height) const {
   const std::vector<double> numbers = numbers_in(text("metering-region"));

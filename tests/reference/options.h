@@ -25,6 +25,7 @@ class Options {
 
   const std::string& text(const std::string& name) const { return values_.at(name); }
   double number(const std::string& name) const;
+  std::optional<double> range_min() const;  // none if it is automatic
   Region metering_region(int width, int height) const;
 
   Cube lut;

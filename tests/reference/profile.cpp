@@ -8,6 +8,7 @@
 
 #include "tests/reference/color.h"
 #include "tests/reference/curves.h"
+#include "tests/reference/sensor.h"
 
 namespace reference {
 namespace {
@@ -15,6 +16,10 @@ namespace {
 constexpr int kNodes = kLastNode + 1;
 constexpr int kWhiteNode = 566;
 constexpr double kFullScale = 65535;
+
+bool is_light_sensor(const Encoding& input, Source source) {
+  return input.curve == Curve::kCounts && source == Source::kHdr;
+}
 
 double code_of(double light) { return std::pow(light, 1 / 2.4); }
 double unit(double value) { return std::clamp(value, 0.0, 1.0); }
@@ -116,7 +121,8 @@ void share_out(double cap, double mean_code, double floor, int blur_nodes, Profi
   for (double& code : profile.codes) code /= total;
 }
 
-void shape_hdr(double activity_stops, bool clips_at_white, Profile& profile) {
+// `sensor_top` is the level at which a light sensor clips, and 0 for other input.
+void shape_hdr(double activity_stops, double sensor_top, Profile& profile) {
   double mean_position = 0;
   double spread_stops = 0;
   for (const double below : profile.share_below) {
@@ -126,14 +132,18 @@ void shape_hdr(double activity_stops, bool clips_at_white, Profile& profile) {
   const double breadth = unit((spread_stops - 0.5) / 3);
   const double busy = std::max(0.08, 0.1 / std::max(activity_stops, 0.01));
   const double key = profile.axis.level(mean_position);
-  const double own_code = code_of(key / (key + 0.55));
+  const double own = std::clamp(0.18, key / std::max(sensor_top, 1.0), key);
+  const double own_code = code_of(own / (own + 0.55));
   const double mean_code = std::lerp(own_code, 0.48, 0.75 * breadth);
   profile.key_gain_stops = std::log2(std::pow(mean_code, 2.4) / key);
   profile.detail_slope = std::min(busy, std::lerp(0.13, 0.25, breadth));
   share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
 
   profile.end_position = std::max(profile.peak_position, std::min(mean_position + (4 / profile.axis.stops()), 1.0));
-  if (clips_at_white) profile.end_position = std::max(position_of(kWhiteNode), mean_position + position_of(1));
+  if (sensor_top > 0) {
+    profile.end_position =
+        std::max(std::min(profile.peak_position, profile.axis.position(sensor_top)), mean_position + position_of(1));
+  }
   const double end_code = value_at(profile.codes, profile.end_position);
   const double half = key * (std::pow(mean_code, -2.4) - 1);
   const auto reinhard = [&](double position) { return 1 / (1 + (half / profile.axis.level(position))); };
@@ -231,17 +241,18 @@ Toner::Toner(Options options, std::string method, Source source, double ceiling_
     : options_(std::move(options)),
       method_(std::move(method)),
       source_(source),
-      ceiling_level_(ceiling_level),
+      top_(is_light_sensor(input, source) ? FrontEnd(input, options_).top_level(method_) : 1),
+      ceiling_level_(ceiling_level * top_),
       output_peak_(output_peak),
       white_nits_(options_.number("reference-white")),
-      source_peak_(options_.number("source-peak") / white_nits_),
+      source_peak_(options_.number("source-peak") / white_nits_ * top_),
       strength_(options_.number("strength")),
       max_gain_(options_.number("max-gain")),
-      is_light_sensor_(input.curve == Curve::kCounts && source == Source::kHdr),
+      is_light_sensor_(is_light_sensor(input, source)),
       top_count_(std::exp2(input.bits) - 1),
       dehaze_(source == Source::kSdr ? options_.number("dehaze") : 0) {
   const int fixed_ends =
-      static_cast<int>(options_.number("range-min") > 0) + static_cast<int>(options_.number("range-max") > 0);
+      static_cast<int>(options_.range_min().has_value()) + static_cast<int>(options_.number("range-max") > 0);
   if (source != Source::kCounts) return;
   fixed_range_ = fixed_ends == 2 || (fixed_ends == 0 && method_ == "none");
   if (fixed_ends == 1) method_ = "linear";
@@ -254,7 +265,8 @@ bool Toner::has_fixed_range() const { return fixed_range_; }
 Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) const {
   if (fixed_range_) {
     const double top = options_.number("range-max") > 0 ? options_.number("range-max") : top_count_;
-    return {options_.number("range-min") / kFullScale, (top - options_.number("range-min")) / kFullScale};
+    const double bottom = options_.range_min().value_or(0);
+    return {bottom / kFullScale, (top - bottom) / kFullScale};
   }
   const auto count_at = [&](std::size_t index) { return std::round(levels[index] * kFullScale); };
   const std::size_t last = levels.size() - 1;
@@ -266,7 +278,7 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
     step = std::gcd(step, static_cast<int>(count_at(index) - low));
   }
   const double shortest = 255 * step / max_gain_;
-  const double range_min = options_.number("range-min");
+  const double range_min = options_.range_min().value_or(0);
   const double range_max = options_.number("range-max");
   Axis axis;
   if (range_min + range_max == 0) axis.gaps = gaps_of(levels);
@@ -299,7 +311,7 @@ Profile Toner::profile_of(const Samples& samples) const {
   if (output_peak_ > 0) profile.end_position = profile.peak_position;
   if (dehaze_ > 0) find_haze(profile);
   if (method_ != "adaptive" || fixed_range_) return profile;
-  if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), is_light_sensor_, profile);
+  if (source_ == Source::kHdr) shape_hdr(samples.activity_stops(profile.axis), is_light_sensor_ ? top_ : 0, profile);
   if (source_ == Source::kSdr) shape_sdr(dehaze_, profile);
   if (source_ == Source::kCounts) {
     profile.detail_slope = std::min(slope_limit, 0.45);
@@ -330,8 +342,9 @@ double Toner::step_share(const Profile& from, const Profile& to, double seconds)
 double Toner::adaptive_code(const Profile& profile, double level, double peak) const {
   if (source_ == Source::kHdr) {
     const double full = std::min(value_at(profile.codes, profile.axis.position(level)), code_of(max_gain_ * level));
-    return strength_ == 1 ? full
-                          : std::lerp(code_of(published_curve("bt2390", level, peak, white_nits_)), full, strength_);
+    if (strength_ == 1) return full;
+    return std::lerp(code_of(published_curve("bt2390", level / top_, std::max(peak / top_, 1.0), white_nits_)), full,
+                     strength_);
   }
   const double code = code_of(level);
   if (code >= 1) return std::lerp(code, std::min(code, 1.01), strength_);
@@ -376,7 +389,7 @@ double Toner::curve(const Profile& profile, double position, double exposure_gai
   if (!adaptive) return published_curve(method_, level / top, peak / top, white_nits_ * top);
   const double sdr_light = std::pow(adaptive_code(profile, level, peak), 2.4);
   if (output_peak_ == 0) return sdr_light;
-  const double gain = std::lerp(1, std::min(std::exp2(profile.key_gain_stops), max_gain_), strength_);
+  const double gain = std::lerp(1 / top_, std::min(std::exp2(profile.key_gain_stops), max_gain_), strength_);
   return std::max(sdr_light / std::max(top, 1.0), kept_light(gain * std::min(level, 1.02 * end), gain * end));
 }
 

@@ -50,6 +50,7 @@ class Toner {
   // Stops of output per stop of detail, at each node.
   std::vector<double> detail_gains(const Profile& profile, double exposure_gain) const;
 
+  double sensor_top_level() const { return top_; }
   bool has_fixed_range() const;
   bool has_local_contrast() const { return method_ == "adaptive" && !fixed_range_; }
   double veil_level(const Profile& profile) const;
@@ -64,6 +65,7 @@ class Toner {
   Options options_;
   std::string method_;
   Source source_;
+  double top_;  // the level at the top of a light sensor's range
   double ceiling_level_;
   double output_peak_;
   double white_nits_;

@@ -15,7 +15,6 @@ constexpr Kernel kRowColorAtGreen{
     {{0, 0, 0.5, 0, 0}, {0, -1, 0, -1, 0}, {-1, 4, 5, 4, -1}, {0, -1, 0, -1, 0}, {0, 0, 0.5, 0, 0}}};
 constexpr Kernel kOppositeColor{
     {{0, 0, -1.5, 0, 0}, {0, 2, 0, 2, 0}, {-1.5, 0, 6, 0, -1.5}, {0, 2, 0, 2, 0}, {0, 0, -1.5, 0, 0}}};
-constexpr double kPedestal = 0.01;
 
 int mirrored(int index, int length) {
   const int inside = index < 0 ? -index : std::min(index, (2 * length) - 2 - index);
@@ -41,6 +40,12 @@ double FrontEnd::decompanded(double code) const {
   std::size_t end = 2;
   while (end + 2 < knees_.size() && code > knees_[end]) end += 2;
   return std::lerp(knees_[end - 1], knees_[end + 1], (code - knees_[end - 2]) / (knees_[end] - knees_[end - 2]));
+}
+
+double FrontEnd::extension() const {
+  if (knees_.empty()) return 1;
+  const double first_slope = (knees_[3] - knees_[1]) / knees_[2];
+  return std::clamp(white_ / (knees_[1] + (first_slope * knees_[knees_.size() - 2])), 1.0, 1024.0);
 }
 
 Rgb FrontEnd::balanced(const Rgb& values) const {
@@ -73,8 +78,9 @@ Image FrontEnd::developed(const Plane& values, bool interpolates) const {
   };
   if (!interpolates) return Image::of(values.width, values.height, of_block);
 
+  const double offset = 0.01 / extension();
   const Plane roots = Plane::of(values.width + 4, values.height + 4, [&](int x, int y) {
-    return std::sqrt(std::max(light(code_at(x - 2, y - 2), color_at(x, y)) + kPedestal, 0.0));
+    return std::sqrt(std::max(light(code_at(x - 2, y - 2), color_at(x, y)) + offset, 0.0));
   });
   const auto filtered = [&](const Kernel& kernel, int x, int y, bool transposed = false) {
     double total = 0;
@@ -95,7 +101,7 @@ Image FrontEnd::developed(const Plane& values, bool interpolates) const {
       pixel[1] = filtered(kGreenAtColor, x, y);
       pixel[2 - own] = filtered(kOppositeColor, x, y);
     }
-    for (double& root : pixel) root = std::pow(std::max(root, 0.0), 2) - kPedestal;
+    for (double& root : pixel) root = std::pow(std::max(root, 0.0), 2) - offset;
     return clipped(pixel);
   });
 }

@@ -15,6 +15,9 @@ class FrontEnd {
 
   double decompanded(double code) const;
 
+  // The level of white-level: 1, but under `adaptive` the factor by which companding extends the range.
+  double top_level(const std::string& method) const { return method == "adaptive" ? extension() : 1; }
+
   // 0 at black-level and 1 at white-level.
   double normalised(double counts) const { return (counts - black_) / (white_ - black_); }
 
@@ -25,6 +28,8 @@ class FrontEnd {
   Image developed(const Plane& values, bool interpolates) const;
 
  private:
+  double extension() const;
+
   Encoding input_;
   bool has_levels_;
   double top_code_;

@@ -34,7 +34,7 @@ std::string method_for(const Encoding& input, const Encoding& output, const Opti
 }
 
 Source source_of(const Encoding& input, const Options& options) {
-  const bool has_range = options.number("range-min") + options.number("range-max") > 0;
+  const bool has_range = options.range_min() || options.number("range-max") > 0;
   const bool is_light = input.is_mosaic || (FrontEnd(input, options).has_levels() && !has_range);
   if (input.curve == Curve::kCounts) return is_light ? Source::kHdr : Source::kCounts;
   return is_graded(input) || input.bits == 0 ? Source::kHdr : Source::kSdr;
@@ -113,7 +113,11 @@ Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Opti
 }
 
 Image Tonemapper::lights(const Picture& values, bool interpolates) const {
-  if (input_.is_mosaic) return front_end_.developed(values[0], interpolates);
+  if (input_.is_mosaic) {
+    Image developed = front_end_.developed(values[0], interpolates);
+    for (Rgb& pixel : developed.cells) pixel = scaled(pixel, toner_.sensor_top_level());
+    return developed;
+  }
   Image light = signals_of(values, input_, interpolates);
   const double white_nits = options_.number("reference-white");
   for (Rgb& pixel : light.cells) {
@@ -130,7 +134,9 @@ Image Tonemapper::lights(const Picture& values, bool interpolates) const {
 // A light sensor's counts become light only here.
 Plane Tonemapper::on_axis(Plane levels) const {
   if (!is_grey_sensor() || source_ != Source::kHdr) return levels;
-  for (double& level : levels.cells) level = std::clamp(front_end_.normalised(level * 65535), 0.0, 1.0);
+  for (double& level : levels.cells) {
+    level = std::clamp(front_end_.normalised(level * 65535), 0.0, 1.0) * toner_.sensor_top_level();
+  }
   return levels;
 }
 
@@ -268,8 +274,9 @@ void Tonemapper::grade(const Image& light, Image& signals) const {
     }
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
     if (view == "split" && 2 * x < signals.width) {
-      signal = encoded(clipped_light(times(conversion_, light.at(x, y)),
-                                     is_grey_sensor() ? 65535 / (std::exp2(input_.bits) - 1) : 1));
+      signal = encoded(clipped_light(times(conversion_, light.at(x, y)), is_grey_sensor()
+                                                                             ? 65535 / (std::exp2(input_.bits) - 1)
+                                                                             : 1 / toner_.sensor_top_level()));
     }
     if (view == "gradient") signal.fill(dot(luma_weights(output_), signal));
   });

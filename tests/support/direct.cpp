@@ -143,6 +143,7 @@ void Direct::process(Bytes& input, const Layout& input_layout, Bytes& output, co
   job_.stream = device_ ? device_->stream() : nullptr;
   engine_->process(job_, settings_);
   job_.restart = false;
+  job_.elapsed_seconds = 1.0 / input_.fps;
   if (output_.on_device) device_->copy(output.data(), written, output.size());
   while (const tonemap::Report* report = engine_->take_report(true)) reports_.push_back(*report);
 }

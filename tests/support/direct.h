@@ -32,6 +32,9 @@ class Direct {
   // As after a seek.
   void restart() { job_.restart = true; }
 
+  // The next frame comes one frame later.
+  void lose_frame() { job_.elapsed_seconds += 1.0 / input_.fps; }
+
   // A pad whose video is `on_device` gets a copy of its bytes there.
   void process(Bytes& input, const Layout& input_layout, Bytes& output, const Layout& output_layout);
 

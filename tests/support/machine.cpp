@@ -74,6 +74,10 @@ std::string Scratch::write(const std::string& name, const std::string& content) 
   return path(name);
 }
 
+int from_environment(const char* name, int otherwise) {
+  return g_getenv(name) != nullptr ? std::stoi(g_getenv(name)) : otherwise;
+}
+
 std::string read_file(const std::string& path) {
   std::ostringstream content;
   content << std::ifstream(path, std::ios::binary).rdbuf();

@@ -38,6 +38,8 @@ class Scratch {
   std::filesystem::path directory_;
 };
 
+int from_environment(const char* name, int otherwise);
+
 std::string read_file(const std::string& path);
 
 // In the project's source tree, and in the build tree. TONEMAP_SOURCE_DIR and TONEMAP_BUILD_DIR say where they are.

@@ -46,6 +46,16 @@ Image landscape(int width, int height, unsigned seed) {
                    [&](int x, int y) { return landscape_at((x + 0.5) / width, (y + 0.5) / height, seed); });
 }
 
+Image room(const Rgb& backdrop) {
+  const std::array<Rgb, 6> colors{Rgb{0.3, 0.15, 0.1}, {0.1, 0.18, 0.3},  {0.12, 0.25, 0.1},
+                                  {0.4, 0.35, 0.1},    {0.3, 0.12, 0.25}, {0.1, 0.3, 0.3}};
+  return Image::of(240, 160, [&](int x, int y) {
+    if (y >= 120) return scaled({1, 1, 1}, std::array{0.6, 0.35, 0.2, 0.1, 0.04, 0.002}[x / 40]);
+    if (y >= 104) return colors.at(x / 40);
+    return scaled(x < 160 ? backdrop : Rgb{0.3, 0.3, 0.3}, std::exp2(0.5 * lumps(x / 9.0, y / 9.0, 1)));
+  });
+}
+
 Image flat(const Video& video, const Rgb& nits) { return {video.width, video.height, nits}; }
 Image flat(const Video& video, double nits) { return flat(video, Rgb{nits, nits, nits}); }
 
@@ -81,6 +91,25 @@ Picture recorded(const Image& light, const Video& sensor, const Exposure& exposu
     return std::round(
         std::lerp(exposure.black_counts, white, std::clamp(light.at(x, y)[color] / exposure.gains[color], 0.0, 1.0)));
   })};
+}
+
+Picture with_sensor_noise(Picture counts, const Video& sensor, double black_counts, double counts_per_electron,
+                          double read_electrons, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> normal;
+  const double top = std::exp2(sensor.encoding().bits) - 1;
+  for (double& count : counts[0].cells) {
+    const double variance = (std::max(count - black_counts, 0.0) / counts_per_electron) + std::pow(read_electrons, 2);
+    count = std::clamp(std::round(count + (counts_per_electron * std::sqrt(variance) * normal(random))), 0.0, top);
+  }
+  return counts;
+}
+
+Picture with_counts(Picture frame, const reference::Region& region, double counts) {
+  frame[0].each([&](int x, int y) {
+    if (region.holds(x, y)) frame[0].at(x, y) = counts;
+  });
+  return frame;
 }
 
 Picture thermal_scene(int width, int height, double low, double high) {

@@ -12,6 +12,10 @@ double lumps(double x, double y, unsigned seed);
 // the same picture, and every seed another.
 Image landscape(int width, int height, unsigned seed = 1);
 
+// Light from 0 to 1, 240x160: a chart in a textured room, of which `backdrop` fills the left two thirds. Its six greys,
+// from 0.6 down to 0.002, are at y=140.
+Image room(const Rgb& backdrop);
+
 Image flat(const Video& video, const Rgb& nits);
 Image flat(const Video& video, double nits);
 
@@ -34,6 +38,13 @@ struct Exposure {
 
 // A mosaic, or for a grey format the green channel.
 Picture recorded(const Image& light, const Video& sensor, const Exposure& exposure = {});
+
+// With the shot noise of `counts_per_electron` above `black_counts`, and a read noise of so many electrons.
+Picture with_sensor_noise(Picture counts, const Video& sensor, double black_counts, double counts_per_electron,
+                          double read_electrons, unsigned seed);
+
+// A frame of counts, with those of a region replaced.
+Picture with_counts(Picture frame, const reference::Region& region, double counts);
 
 // The luminance of landscape() as sensor counts from `low` to `high`.
 Picture thermal_scene(int width, int height, double low, double high);

@@ -1,0 +1,28 @@
+// A discrete guess about a sensor that outlasts a disturbance, but gives way to frames that keep contradicting it.
+#pragma once
+
+#include "core/support/portable.h"
+#include "core/tone/tuning.h"
+
+namespace tonemap {
+
+template <class Value>
+struct LastingGuess {
+  Value value;            // Value{} until a frame has told
+  float support_seconds;  // how long frames have agreed with it, less how long they have not
+
+  TONEMAP_SHARED void start(Value own) { *this = {own, tuning::kFirstSupportSeconds}; }
+
+  // `own` is what this frame alone suggests. Weak evidence only overturns a guess that is not yet established.
+  TONEMAP_SHARED void follow(Value own, bool is_strong, float seconds) {
+    if (own == value) {
+      support_seconds = minimum(support_seconds + seconds, +tuning::kEstablishedSeconds);
+      return;
+    }
+    if (!is_strong && support_seconds >= tuning::kEstablishedSeconds) return;
+    support_seconds = minimum(support_seconds, +tuning::kOutlastedSeconds) - seconds;
+    if (support_seconds < 0) start(own);
+  }
+};
+
+}  // namespace tonemap

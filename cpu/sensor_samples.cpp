@@ -1,0 +1,81 @@
+// Samples a sensor's counts on the sample grid: for its range, and for its white balance.
+#include "cpu/stages.h"
+
+namespace tonemap::cpu {
+namespace {
+
+using Shifts = std::array<Point, kCellSamples>;
+
+Shifts shifts_of_cell_row(const SampleGrid& sample_grid, int cell_y) {
+  Shifts shifts;
+  for (int row = 0; row < kCellSamples; ++row) shifts[row] = sample_grid.jitter((cell_y * kCellSamples) + row);
+  return shifts;
+}
+
+// Of a metered cell. Either coordinate is negative if the sample has no pixel.
+Point pixel_of(const SampleGrid& sample_grid, Point cell, int column, int row, const Shifts& shifts) {
+  return {sample_grid.across.pixel((cell.x * kCellSamples) + column, shifts[row].x, true),
+          sample_grid.down.pixel((cell.y * kCellSamples) + row, shifts[row].y, true)};
+}
+
+// Calls `visit(cell, shifts)` for each metered cell.
+void for_metered_cells(const SampleGrid& sample_grid, const auto& visit) {
+  for (int down = 0; down < sample_grid.down.metered_cells; ++down) {
+    const int cell_y = sample_grid.down.first_metered_cell + down;
+    const Shifts shifts = shifts_of_cell_row(sample_grid, cell_y);
+    for (int across = 0; across < sample_grid.across.metered_cells; ++across) {
+      visit(Point{sample_grid.across.first_metered_cell + across, cell_y}, shifts);
+    }
+  }
+}
+
+SiteColumn count_column(const FramePlan& plan, Point cell, int column, const Shifts& shifts, const auto& read,
+                        CountHistogram& histogram) {
+  std::array<Sites, kCellSamples> rows{};
+  bool exists = true;
+  for (int row = 0; row < kCellSamples; ++row) {
+    const auto [x, y] = pixel_of(plan.count_grid, cell, column, row, shifts);
+    if (x < 0 || y < 0) {
+      exists = false;
+      continue;
+    }
+    rows[row] = read_sites(plan.input, x, y, read);
+    const std::uint32_t count = count_of(counted_value(plan.input, rows[row], x));
+    ++histogram.at(count);
+    ++histogram.chunks[count / kCountsPerChunk];
+  }
+  return SiteColumn::of(rows, exists);
+}
+
+}  // namespace
+
+void count_samples(const FramePlan& plan, CountSamples& samples) {
+  samples.dark_cells.fill(no_dark_cell());
+  with_sample_reader(plan.input.components[0].storage, [&](auto read) {
+    for_metered_cells(plan.count_grid, [&](Point cell, const Shifts& shifts) {
+      std::array<SiteColumn, kCellSamples> columns{};
+      for (int column = 0; column < kCellSamples; ++column) {
+        columns[column] = count_column(plan, cell, column, shifts, read, samples.histogram);
+      }
+      const Sites own = dark_cell_of(columns);
+      Sites& darkest = samples.dark_cells[(cell.y * kGroupsPerRow) + (cell.x / kCellsPerGroup)];
+      if (own.picker < darkest.picker) darkest = own;
+    });
+  });
+}
+
+void count_chroma(const FramePlan& plan, ChromaHistogram& histogram) {
+  const GreyRange range(plan.sensor, plan.setup);
+  for_metered_cells(plan.sample_grid, [&](Point cell, const Shifts& shifts) {
+    CellColor color;
+    for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
+      const auto [x, y] = pixel_of(plan.sample_grid, cell, sample % kCellSamples, sample / kCellSamples, shifts);
+      if (x < 0 || y < 0) continue;
+      const auto [red, green, blue] = unbalanced_light(plan.input, plan.pixel.decode, plan.setup.levels, x, y);
+      color.add(red, green, blue);
+    }
+    add_cell_chroma(color, range, histogram, [](std::uint32_t& total, std::uint32_t amount) { total += amount; });
+  });
+}
+
+}  // namespace tonemap::cpu
