@@ -193,7 +193,9 @@ TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const Senso
       }
       red_stops = mix(red_stops, own.red_stops, share);
       blue_stops = mix(blue_stops, own.blue_stops, share);
-      memory.gain_evidence = mix(memory.gain_evidence, own.evidence, maximum(share, time_share));
+      // Evidence fades sooner than the gains move, or a bright disturbance would slow their return.
+      const float evidence_share = maximum(share, -expm1f(-tuning::kEvidenceRatio * scene.elapsed));
+      memory.gain_evidence = mix(memory.gain_evidence, own.evidence, evidence_share);
     }
     // No gain is below 1, or clipped white would not be white.
     const float least = std::min({red_stops, blue_stops, 0.0F});
