@@ -74,7 +74,9 @@ class CpuEngine final : public Engine {
 
   // The stages of run_frame().
 
-  void count_samples(const FramePlan& plan) { cpu::count_samples(plan, counts_); }
+  void count_samples(const FramePlan& plan) {
+    cpu::count_samples(plan, may_be_light(plan.sensor, plan.scene.restart, sensor_), counts_);
+  }
 
   // This and find_gains() put what they find in the plan, from which all later stages read it.
   void find_range(FramePlan& plan) {

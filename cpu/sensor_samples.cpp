@@ -29,9 +29,9 @@ void for_metered_cells(const SampleGrid& sample_grid, const auto& visit) {
   }
 }
 
-SiteColumn count_column(const FramePlan& plan, Point cell, int column, const Shifts& shifts, const auto& read,
-                        CountHistogram& histogram) {
-  std::array<Sites, kCellSamples> rows{};
+// Reads a column of a cell into `rows`, and counts it. False if one of its samples has no pixel.
+bool count_column(const FramePlan& plan, Point cell, int column, const Shifts& shifts, const auto& read,
+                  std::array<Sites, kCellSamples>& rows, CountHistogram& histogram) {
   bool exists = true;
   for (int row = 0; row < kCellSamples; ++row) {
     const auto [x, y] = pixel_of(plan.count_grid, cell, column, row, shifts);
@@ -44,19 +44,22 @@ SiteColumn count_column(const FramePlan& plan, Point cell, int column, const Shi
     ++histogram.at(count);
     ++histogram.chunks[count / kCountsPerChunk];
   }
-  return SiteColumn::of(rows, exists);
+  return exists;
 }
 
 }  // namespace
 
-void count_samples(const FramePlan& plan, CountSamples& samples) {
+void count_samples(const FramePlan& plan, bool needs_dark_cells, CountSamples& samples) {
   samples.dark_cells.fill(no_dark_cell());
   with_sample_reader(plan.input.components[0].storage, [&](auto read) {
     for_metered_cells(plan.count_grid, [&](Point cell, const Shifts& shifts) {
       std::array<SiteColumn, kCellSamples> columns{};
       for (int column = 0; column < kCellSamples; ++column) {
-        columns[column] = count_column(plan, cell, column, shifts, read, samples.histogram);
+        std::array<Sites, kCellSamples> rows{};
+        const bool exists = count_column(plan, cell, column, shifts, read, rows, samples.histogram);
+        if (needs_dark_cells) columns[column] = SiteColumn::of(rows, exists);
       }
+      if (!needs_dark_cells) return;
       const Sites own = dark_cell_of(columns);
       Sites& darkest = samples.dark_cells[(cell.y * kGroupsPerRow) + (cell.x / kCellsPerGroup)];
       if (own.picker < darkest.picker) darkest = own;

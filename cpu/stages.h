@@ -17,7 +17,7 @@ struct Rows {
   int end;
 };
 
-void count_samples(const FramePlan& plan, CountSamples& samples);
+void count_samples(const FramePlan& plan, bool needs_dark_cells, CountSamples& samples);
 void count_chroma(const FramePlan& plan, ChromaHistogram& histogram);
 void read_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
                  Report& report);

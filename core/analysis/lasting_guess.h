@@ -13,6 +13,11 @@ struct LastingGuess {
 
   TONEMAP_SHARED void start(Value own) { *this = {own, tuning::kFirstSupportSeconds}; }
 
+  // Whether one contradicting frame, this long after the last, could change the value.
+  TONEMAP_SHARED bool may_change(float seconds) const {
+    return minimum(support_seconds, +tuning::kOutlastedSeconds) < seconds || value == Value{};
+  }
+
   // `own` is what this frame alone suggests. Weak evidence only overturns a guess that is not yet established.
   TONEMAP_SHARED void follow(Value own, bool is_strong, float seconds) {
     if (own == value) {

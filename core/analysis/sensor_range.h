@@ -14,6 +14,12 @@ struct CountSamples {
   DarkCells dark_cells;
 };
 
+// Whether this frame may turn out to be of light, and so needs its dark cells. `memory` is from the frame before.
+TONEMAP_SHARED bool may_be_light(const SensorParams& sensor, bool restart, const SensorMemory& memory) {
+  if (sensor.sensor != Sensor::kAuto) return sensor.sensor == Sensor::kLight;
+  return restart || memory.kind.value == Sensor::kLight || memory.kind.may_change(sensor.elapsed_seconds);
+}
+
 // Where the sensor's range ends: white-level, or the top of its format or of the depth that was guessed.
 TONEMAP_SHARED float range_top(const SensorParams& sensor, const SensorMemory& memory) {
   return sensor.guesses_depth ? top_of_depth(memory.depth_bits.value) : sensor.white_level;
@@ -50,16 +56,19 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
   const bool clips_early = sensor.guesses_clipping && memory.clip_level > black && memory.clip_level < top;
   const float white = clips_early ? memory.clip_level : top;
   const float scale = 1 / (top - black);
+  // An estimate is a mean, which may be rounded to just below the count that it is the mean of.
+  constexpr float kBlackSlackLevel = 0.01F / kFullScaleCounts;
   setup.reading = {Sensor::kLight, black * kFullScaleCounts, white * kFullScaleCounts};
   setup.levels.clip = clips_early ? (white - black) * scale : 1;
   if (sensor.is_mosaic) {
     setup.levels.black = black;
     setup.levels.scale = scale;
+    setup.dark_light = kBlackSlackLevel * scale;
     setup.clipped_light = kClippedShare * setup.levels.clip;
     setup.units_per_level = (top - black) * kFullScaleCounts / scene.sensor_top_level;
   } else {
     setup.axis = {AxisKind::kLightCounts, black, scale, {}, scene.sensor_top_level};
-    setup.dark_light = black;
+    setup.dark_light = black + kBlackSlackLevel;
     setup.clipped_light = mix(black, white, kClippedShare);
   }
 }

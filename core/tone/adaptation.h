@@ -60,6 +60,18 @@ TONEMAP_SHARED void move_to_axis(Team& team, const Profile& from, const Axis& ax
   });
 }
 
+// Whether the profile in use would show the bulk of a thermal frame all but flat, as after a burst of corrupt frames.
+// Such a picture is not worth keeping steady.
+template <class Team>
+TONEMAP_SHARED bool is_flattened(Team& team, const Profile& from, const Profile& target) {
+  const auto [shown_codes, wanted_codes] = team.sum(kNodes - 1, [&](int node) {
+    const float weight = minimum(target.share_below[node], 1 - target.share_below[node]);
+    return Sums<2>{weight * (from.curve[node + 1] - from.curve[node]),
+                   weight * (target.curve[node + 1] - target.curve[node])};
+  });
+  return shown_codes < tuning::kFlattenedShare * wanted_codes;
+}
+
 // The share of the way to the target that this frame covers. It is exponential in time, but the picture's mean may
 // only drift as fast as the share of the scene that changed warrants: a lamp that enters must not dim the room.
 template <class Team>
@@ -83,6 +95,7 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
   });
   const float drift = probe[0] * share / kProbeShare;
   if (drift <= tuning::kCalmDriftCodes * params.elapsed) return share;
+  if (axis.is_linear() && is_flattened(team, from, to)) return 1;
   // A profile that has been moved to another axis has its histogram blurred by a few nodes.
   const int slack_nodes = axis.is_linear() ? 3 : 0;
   const float changed = team.largest(kNodes - slack_nodes, [&](int node) {
@@ -145,18 +158,6 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
   });
 }
 
-// Whether the profile in use would show the bulk of a thermal frame all but flat, as after a burst of corrupt frames.
-// Such a picture is not worth keeping steady.
-template <class Team>
-TONEMAP_SHARED bool is_flattened(Team& team, const Profile& from, const Profile& target) {
-  const auto [shown_codes, wanted_codes] = team.sum(kNodes - 1, [&](int node) {
-    const float weight = minimum(target.share_below[node], 1 - target.share_below[node]);
-    return Sums<2>{weight * (from.curve[node + 1] - from.curve[node]),
-                   weight * (target.curve[node + 1] - target.curve[node])};
-  });
-  return shown_codes < tuning::kFlattenedShare * wanted_codes;
-}
-
 template <class Team>
 TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const Axis& axis, const SceneChange& change,
                                   SceneMemory& memory, const Profile& target) {
@@ -167,9 +168,7 @@ TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const A
   }
   const Profile& from = axis.is_linear() ? memory.shown : memory.ahead;
   Step step{};
-  if (!change.may_be_flash && axis.is_linear() && is_flattened(team, from, target)) {
-    step = {1, 1, true};
-  } else if (!change.may_be_flash) {
+  if (!change.may_be_flash) {
     const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
     const float share = step_share(team, params, axis, from, target);
     // A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the

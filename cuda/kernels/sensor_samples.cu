@@ -63,7 +63,8 @@ __device__ __forceinline__ void keep_darkest_cell(const Column& column, const st
 
 template <class Input>
 __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
-                                                                  const SampleGrid sample_grid, bool may_be_light,
+                                                                  const SampleGrid sample_grid,
+                                                                  const SensorParams sensor, bool restart,
                                                                   DeviceState* state) {
   __shared__ CountCache cache;
   block_clear<kSamplingThreads>(cache);
@@ -71,6 +72,7 @@ __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_
   __syncthreads();
   await_earlier_work();
   const Picture& picture = Input::picture(input);
+  const bool needs_dark_cells = may_be_light(sensor, restart, state->sensor);
   std::array<Sites, kCellSamples> rows;
   with_sample_reader(picture.components[0].storage, [&](auto read) {
 #pragma unroll
@@ -101,7 +103,7 @@ __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_
   });
   __syncthreads();
   cache.flush(histogram);
-  if (may_be_light) keep_darkest_cell(column, rows, state->counts.dark_cells);
+  if (needs_dark_cells) keep_darkest_cell(column, rows, state->counts.dark_cells);
 }
 
 template <class Input>
@@ -140,7 +142,7 @@ void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState
   const auto kernel =
       kernel_for_input<GreyWords, MosaicWords>(plan, []<class Input>(Input) { return count_samples<Input>; });
   launch(queue, "count samples", kernel, blocks_for(plan.count_grid), kSamplingThreads, plan.input, plan.count_grid,
-         plan.sensor.sensor != Sensor::kThermal, state);
+         plan.sensor, plan.scene.restart, state);
 }
 
 void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state) {
