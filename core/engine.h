@@ -13,11 +13,13 @@
 namespace tonemap {
 
 struct DolbyMetadata;
+struct SceneState;
 
 struct VideoFormat {
   const PixelFormat* pixels = nullptr;
   Colorimetry colorimetry;
-  bool is_dolby = false;  // profile 5: each frame's metadata leads from its codes to PQ in BT.2020
+  bool is_dolby = false;           // each frame's metadata leads from its codes to PQ in BT.2020
+  bool was_premultiplied = false;  // floats that were divided by their alpha; without it they are shown over black
   bool operator==(const VideoFormat&) const = default;
 };
 
@@ -64,6 +66,12 @@ class Engine {
   // The oldest report not yet taken, or null if there is none or, without `wait`, if it is unfinished.
   // Call it until null after every frame. The report lasts until the next call of process().
   virtual const Report* take_report(bool wait) = 0;
+
+  // What the engine has learnt so far. All its frames must be finished.
+  virtual void save_scene(SceneState& state) = 0;
+
+  // Before the first frame, carries on from another engine's scene, unless that means nothing for this stream.
+  virtual void resume_scene(SceneState state) = 0;
 };
 
 }  // namespace tonemap

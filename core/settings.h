@@ -36,7 +36,7 @@ enum class Method : std::uint8_t {
 };
 
 inline constexpr auto kMethods = std::to_array<Choice<Method>>({
-    {Method::kAuto, "auto", "natural for PQ and HLG, and from floats to HDR; adaptive for all else"},
+    {Method::kAuto, "auto", "natural for PQ and HLG, and from floats to HDR; none from SDR to HDR; else adaptive"},
     {Method::kAdaptive, "adaptive", "Slope-limited histogram curve with local contrast"},
     {Method::kEqualize, "equalize", "Textbook histogram equalisation of log luminance"},
     {Method::kBt2390, "bt2390", "ITU-R BT.2390 EETF: keeps the grade, rolls off highlights"},

@@ -72,6 +72,18 @@ class CpuEngine final : public Engine {
 
   const Report* take_report(bool /*wait*/) override { return std::exchange(has_report_, false) ? &report_ : nullptr; }
 
+  void save_scene(SceneState& state) override {
+    planner_.describe_scene(state);
+    state.scene = memory_;
+    state.sensor = sensor_;
+  }
+
+  void resume_scene(SceneState state) override {
+    if (!planner_.resume(state)) return;
+    memory_ = state.scene;
+    sensor_ = state.sensor;
+  }
+
   // The stages of run_frame().
 
   void count_samples(const FramePlan& plan) {

@@ -27,6 +27,9 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
       for (int index = 0; index < count; index += kLanes) {
         store(measurable_stops(plan.pixel.decode, runs.get(index)), stops.at(index));
       }
+      for (int index = 0; plan.skips_transparent && index < count; ++index) {
+        if (is_transparent(field.source.components[3], x + index, y)) *stops.at(index) = kUnmeasurable;
+      }
       add_to_histogram({stops.at(std::max(region.x - x, 0)), stops.at(count)}, range, histogram);
     }
   }

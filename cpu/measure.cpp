@@ -140,6 +140,9 @@ class CellRow {
       columns_[index] = std::max(x, 0);
       levels[index] = static_cast<float>(x);
     }
+    for (int index = 0; plan_.skips_transparent && index < count; ++index) {
+      if (is_transparent(plan_.input.components[3], columns_[index], y)) levels[index] = kUnmeasurable;
+    }
     gather_pixels(plan_.input, y, 2 * sample_grid.down.step_pixels, columns_, count, runs_);
     for (int index = 0; index < count; index += kLanes) {
       runs_.set(index, decode_sample(plan_.pixel.decode, setup_.levels, transfer, runs_.get(index)));

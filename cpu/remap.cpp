@@ -143,7 +143,7 @@ void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables&
                 const DetailTable& detail, const GuideGrid& guide, Rows rows) {
   RunShader shader(plan,
                    {transfer, tables.curve.data(), detail.data(), tables.bin_codes.data(), tables.axis, tables.bins,
-                    tables.whitening, tables.veil_level, plan.setup.levels},
+                    tables.whitening, tables.look, tables.veil_level, plan.setup.levels},
                    guide);
   PixelWriter writer(field, plan.pixel.encode);
   with_reader(field.source, plan, [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });

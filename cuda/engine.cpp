@@ -25,6 +25,15 @@ void check_alignment(const Frame& frame, const PixelFormat& format) {
   }
 }
 
+// From the host to the device or back. It returns when they have arrived.
+void copy_memories(SceneMemory& to_scene, SensorMemory& to_sensor, const SceneMemory& scene,
+                   const SensorMemory& sensor) {
+  const Stream stream = make_stream();
+  check(cudaMemcpyAsync(&to_scene, &scene, sizeof scene, cudaMemcpyDefault, stream.get()), "copy the scene");
+  check(cudaMemcpyAsync(&to_sensor, &sensor, sizeof sensor, cudaMemcpyDefault, stream.get()), "copy the scene");
+  wait(stream.get());
+}
+
 // The device's copy of a colour table, renewed when the table is replaced.
 class DeviceTable {
  public:
@@ -107,6 +116,15 @@ class CudaEngine final : public Engine {
     }
     ++reports_taken_;
     return reports_.get() + slot;
+  }
+
+  void save_scene(SceneState& state) override {
+    planner_.describe_scene(state);
+    copy_memories(state.scene, state.sensor, state_->memory, state_->sensor);
+  }
+
+  void resume_scene(SceneState state) override {
+    if (planner_.resume(state)) copy_memories(state_->memory, state_->sensor, state.scene, state.sensor);
   }
 
   // The stages of run_frame().

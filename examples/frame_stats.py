@@ -25,6 +25,9 @@ def describe(stats: Gst.Structure) -> str:
 
 def main(path: str) -> int:
     Gst.init(None)
+    # With a rank, decodebin plugs the parser that Dolby Vision needs.
+    if dolby := Gst.ElementFactory.find("dolbyrpuparse"):
+        dolby.set_rank(300)
     pipeline = Gst.parse_launch(
         "filesrc name=file ! decodebin ! cudatonemap post-messages=true probe-points=<<100,100>> ! fakesink"
     )

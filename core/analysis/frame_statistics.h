@@ -6,6 +6,7 @@
 #include "core/pixel/lanes.h"
 #include "core/report.h"
 #include "core/support/team.h"
+#include "core/tone/peak.h"
 #include "core/tone/scene.h"
 #include "core/tone/tuning.h"
 
@@ -57,7 +58,7 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
   const Axis axis{};
   const NodeValues& share_below = scratch.target.share_below;
   const float below_bright =
-      value_at(share_below, lanes::axis_position(axis, 0.9F * tuning::kKeyNits / params.white_nits));
+      value_at(share_below, lanes::axis_position(axis, tuning::kShoulderLeastNits / params.white_nits));
   const float bright = maximum(1 - below_bright, kTinyShare);
   const Sums<2> totals = team.sum(kNodes, [&](int node) {
     const float mass = share_below[node] - (node == 0 ? 0 : share_below[node - 1]);
@@ -74,6 +75,7 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
     // Every peak below white gives the same curve, so there is nothing to climb back from.
     traits.peak_position = maximum(traits.peak_position, node_position(kWhiteNode));
     traits.end_position = clamped(totals[1] / kLastNode, node_position(kWhiteNode), traits.peak_position);
+    traits.look = look_of_peak(params, traits.peak_position);
     // HDR output has room for all of it.
     if (params.output_peak_level > 0) traits.end_position = traits.peak_position;
   });

@@ -1,7 +1,8 @@
-// What a Dolby Vision profile 5 frame says about its own codes.
+// What a Dolby Vision frame says about its own codes.
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "core/format/colorimetry.h"
 #include "core/tone/axis.h"
@@ -39,9 +40,13 @@ struct DolbyColor {
   bool operator==(const DolbyColor&) const = default;
 };
 
+// Profile 5 has no other way to be shown. Profile 8 has a base layer, and is reshaped only if that is HLG (8.4).
+enum class DolbyProfile : std::uint8_t { k5, k8 };
+
 struct DolbyMetadata {
   DolbyCurves curves;
   DolbyColor color;
+  DolbyProfile profile = DolbyProfile::k5;
   bool operator==(const DolbyMetadata&) const = default;
 };
 

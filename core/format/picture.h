@@ -40,7 +40,8 @@ struct Picture {
   std::array<Component, 4> components;  // absent ones have no plane
   Family family = Family::kYuv;
   bool interlaced = false;
-  Point red;  // the first red sample of a mosaic
+  bool is_over_black = false;  // of floats: the colours are read times their alpha
+  Point red;                   // the first red sample of a mosaic
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
   float chroma_phase_x = 0;  // luma samples from the first of a block to its chroma

@@ -83,8 +83,23 @@ TONEMAP_SHARED auto with_sample_reader(Storage storage, Use use) {
   return use([](const Component& component, int x, int y) { return read_value(component, x, y); });
 }
 
+// Whether premultiplied colours are divided by this alpha to make them straight. Light with next to no alpha, such as
+// a glow, is left as it is.
+TONEMAP_SHARED bool is_divided_by(float alpha) { return alpha >= 0.5F / 255 && alpha < 1; }
+
+// For a picture with alpha.
+TONEMAP_SHARED bool is_transparent(const Component& alpha, int x, int y) {
+  constexpr float kMostUnseenAlpha = 0.01F;
+  return read_value(alpha, x, y) <= kMostUnseenAlpha;
+}
+
 TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
-  const auto value = [&](const Component& channel) { return channel.value_of(read_float(channel, x, y)); };
+  float gain = 1;
+  if (picture.is_over_black) {
+    const float alpha = read_float(picture.components[3], x, y);
+    if (is_divided_by(alpha)) gain = alpha;
+  }
+  const auto value = [&](const Component& channel) { return channel.value_of(gain * read_float(channel, x, y)); };
   return {value(picture.components[0]), value(picture.components[1]), value(picture.components[2])};
 }
 

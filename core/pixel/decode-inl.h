@@ -11,6 +11,9 @@ TONEMAP_LANE_FUNCTION Triple<F> unclipped_signal(const DecodeParams& params, con
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> signal_of(const DecodeParams& params, const Triple<F>& values) {
+  if (kHasDolby && params.is_dolby && params.dolby.has_chroma_mmr) {
+    return dolby_signal_by_chroma_mmr(params.dolby, values);
+  }
   if (kHasDolby && params.is_dolby) return dolby_signal(params.dolby, values, true);
   if (params.is_rgb) return saturate_each(values);
   return yuv_to_rgb(params.matrix, values);

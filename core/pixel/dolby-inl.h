@@ -1,4 +1,24 @@
-// From the samples of Dolby Vision profile 5 to PQ signals, and from their light to BT.2020. Part of pixel_math-inl.h.
+// From the samples of Dolby Vision to PQ signals, and from their light to BT.2020. Part of pixel_math-inl.h.
+
+// Multivariate multiple regression (MMR). `coefficient(term, order)` gives those of each pixel's piece.
+template <class F, class Coefficient>
+TONEMAP_LANE_FUNCTION F sum_mmr_terms(const Triple<F>& samples, Coefficient coefficient) {
+  const auto term = [&](int index, F product, F total) TONEMAP_LANE_LAMBDA {
+    const F upper = mul_add(coefficient(index, 2), product, coefficient(index, 1));
+    return mul_add(mul_add(upper, product, coefficient(index, 0)), product, total);
+  };
+  const auto [y, u, v] = samples;
+  const F singles = term(1, y, term(2, u, term(4, v, coefficient(0, 0))));
+  return term(3, y * u, term(5, y * v, term(6, u * v, term(7, y * u * v, singles))));
+}
+
+// The same for a curve of one piece, as profile 8.4 has for chroma. Its coefficients are in the plan.
+template <class F>
+TONEMAP_LANE_FUNCTION F reshape_by_one_mmr(const OnePieceMmr& curve, const Triple<F>& samples) {
+  const F total = sum_mmr_terms(
+      samples, [&](int term, int order) TONEMAP_LANE_LAMBDA { return F(curve.piece.coefficients[term][order]); });
+  return minimum(maximum(total, F(curve.low)), F(curve.high));
+}
 
 template <class F>
 TONEMAP_LANE_FUNCTION F reshape_by_mmr(const DolbyCurve& curve, F own, const Triple<F>& samples) {
@@ -33,6 +53,16 @@ TONEMAP_LANE_FUNCTION Triple<F> dolby_signal(const DolbyParams& params, const Tr
   };
   return clipped_transform(params.to_signal, params.signal_offset,
                            Triple<F>{reshape(0, samples.first), reshape(1, samples.second), reshape(2, samples.third)});
+}
+
+// dolby_signal() where DolbyParams::has_chroma_mmr holds.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> dolby_signal_by_chroma_mmr(const DolbyParams& params, const Triple<F>& values) {
+  const Triple<F> samples = saturate_each(values);
+  return clipped_transform(
+      params.to_signal, params.signal_offset,
+      Triple<F>{interpolate(params.tables->lines[0].data(), samples.first),
+                reshape_by_one_mmr(params.chroma_mmr[0], samples), reshape_by_one_mmr(params.chroma_mmr[1], samples)});
 }
 
 template <class F>

@@ -43,32 +43,32 @@ TONEMAP_LANE_FUNCTION void remove_veil(float veil_level, Triple<F>& rgb, F& leve
   level = level - veil;
 }
 
-// HDR: the colour roll-off has three steps. The first lifts a colour into the gamut.
+// HDR: gamut mapping has three steps. The first takes a share of the lowest channel off all three, which raises
+// saturation once luminance is restored. Outside the gamut the lowest channel is negative, and green gains all of it:
+// deep reds then keep their shading as orange, and blues do not turn purple.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> lift_into_gamut(const Triple<F>& rgb) {
+TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const ColorLook& look, const Triple<F>& rgb) {
   const F zero(0.0F);
-  const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -1e-20F);
-  const F red_blue_lift(-tuning::kGamutLiftRedBlue);
-  return {maximum(mul_add(lowest, red_blue_lift, rgb.first), zero),
-          maximum(mul_add(lowest, F(-tuning::kGamutLiftGreen), rgb.second), zero),
-          maximum(mul_add(lowest, red_blue_lift, rgb.third), zero)};
+  const F lowest = minimum(minimum(rgb.first, rgb.second), rgb.third);
+  const F taken = lowest * F(look.vibrance);
+  return {maximum(rgb.first - taken, zero), rgb.second - minimum(taken, lowest), maximum(rgb.third - taken, zero)};
 }
 
-// The second dims a colour whose grey would get the luminance w. Scaled to w, its highest channel would be m. The
-// factor is 1 / sqrt(1 - w^2 + m^2), which is 1 for a grey and never lets m pass 1. It returns the luminance that is
-// left.
+// The second scales a colour to the curve's luminance w, and dims it so that its highest channel m stays below 1. The
+// factor is 1 / sqrt(max(softness (1 - w^2) + m^2, 1)), which is 1 for a grey. It returns the luminance that is left.
 template <class F>
-TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, Triple<F>& color, F w) {
-  const F zero(0.0F);
+TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, const ColorLook& look, Triple<F>& color, F w) {
   const F level = weigh(params.luminance, color);
   const F top = highest_from_zero(color.first, color.second, color.third);
   const F level_squared = mul_add(level, level, F(1e-30F));
-  const F gain = w * inverse_root(mul_add(w * w, mul_add(top, top, zero - level_squared), level_squared));
+  const F soft = level_squared * F(look.knee_softness);
+  const F gain = w * inverse_root(maximum(mul_add(w * w, mul_add(top, top, F(0.0F) - soft), soft), level_squared));
   color = {color.first * gain, color.second * gain, color.third * gain};
   return gain * level;
 }
 
-// The third gives the lost luminance back as white, the more the higher the input's `position`.
+// The third gives the lost luminance back as white, the more the higher the input's `position`. Of what is still lost,
+// an orange gets some back as green. That imitates the Bezold-Bruecke shift, by which bright fire looks yellow.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> whiten(const Tables& tables, const Triple<F>& color, F position, F w, F shown) {
   const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
@@ -76,12 +76,13 @@ TONEMAP_LANE_FUNCTION Triple<F> whiten(const Tables& tables, const Triple<F>& co
   const F whitening =
       mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
   const F white = saturated_mul_add(lost_share, whitening, F(0.0F));
-  const auto whitened = [&](F channel, float pace) TONEMAP_LANE_LAMBDA {
-    const F share = pace == 1 ? white : white * mul_add(white, F(1 - pace), F(pace));
-    return saturated_mul_add(F(1.0F) - channel, share, channel);
-  };
-  return {whitened(color.first, tuning::kRedWhiteningPace), whitened(color.second, 1),
-          whitened(color.third, tuning::kBlueWhiteningPace)};
+  const F orange = saturate(color.first - color.second) * (color.second * F(tables.look.warmth));
+  const F red_pace = mul_add(white, F(1 - tuning::kRedWhiteningPace), F(tuning::kRedWhiteningPace));
+  const F blue_pace = saturated_mul_add(white, F(tuning::kBlueCatchUp), F(tuning::kBlueWhiteningPace));
+  const auto whitened = [](F channel, F share)
+                            TONEMAP_LANE_LAMBDA { return saturated_mul_add(F(1.0F) - channel, share, channel); };
+  return {whitened(color.first, white * red_pace), whitened(color.second, mul_add(orange, lost_share - white, white)),
+          whitened(color.third, white * blue_pace)};
 }
 
 // HDR output: one factor takes `level` to `wanted`, or the highest channel to the peak, so hue and saturation are kept.

@@ -50,9 +50,17 @@ struct SensorLevels {
   float root_offset;  // light that is added before the demosaic takes its root, and taken off after
 };
 
+struct OnePieceMmr {
+  DolbyPiece piece;
+  float low;  // the outer pivots, which bound the result
+  float high;
+};
+
 struct DolbyParams {
   const DolbyTables* tables;
   std::array<bool, 3> has_mmr;
+  bool has_chroma_mmr;  // luma is polynomial, and each chroma curve is one piece of MMR
+  std::array<OnePieceMmr, 2> chroma_mmr;
   std::array<Weights, 3> to_signal;
   Weights signal_offset;
   std::array<Weights, 3> to_rgb;

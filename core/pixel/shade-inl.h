@@ -31,7 +31,9 @@ template <class Run>
 TONEMAP_LANE_FUNCTION void find_light(Run& run, Steps steps, const DecodeParams& decode, const Tables& tables) {
   if (steps & step::kFromYuv) TONEMAP_EACH(p.signal = yuv_to_rgb(decode.matrix, p.signal));
   if (steps & step::kFromRgb) TONEMAP_EACH(p.signal = saturate_each(p.signal));
-  if (steps & step::kMmr) {
+  if (steps & step::kChromaMmr) {
+    TONEMAP_EACH(p.signal = dolby_signal_by_chroma_mmr(decode.dolby, p.signal));
+  } else if (steps & step::kMmr) {
     TONEMAP_EACH(p.signal = dolby_signal(decode.dolby, p.signal, true));
   } else if (steps & step::kFromDolby) {
     TONEMAP_EACH(p.signal = dolby_signal(decode.dolby, p.signal, false));
@@ -87,8 +89,8 @@ TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const PixelParams& 
   TONEMAP_EACH(p.color = transform(render.to_output, p.light));
   if (steps & step::kDehaze) TONEMAP_EACH(remove_veil(tables.veil_level, p.color, p.level));
   if (steps & step::kRollOff) {
-    TONEMAP_EACH(p.color = lift_into_gamut(p.color));
-    TONEMAP_EACH(p.level = roll_off(render, p.color, p.luminance));
+    TONEMAP_EACH(p.color = enrich_within_gamut(tables.look, p.color));
+    TONEMAP_EACH(p.level = roll_off(render, tables.look, p.color, p.luminance));
     TONEMAP_EACH(p.color = whiten(tables, p.color, p.position, p.luminance, p.level));
   } else if (steps & step::kSdrColor) {
     TONEMAP_EACH(p.color = scale_sdr_color(render, p.color, p.level, p.luminance));

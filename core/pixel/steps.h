@@ -17,8 +17,9 @@ inline constexpr Steps kUnchanged = 1U << 0U;  // R'G'B' goes through as it is, 
 inline constexpr Steps kFromYuv = 1U << 1U;
 inline constexpr Steps kFromRgb = 1U << 2U;
 inline constexpr Steps kFromDolby = 1U << 3U;
-inline constexpr Steps kMmr = 1U << 4U;   // Dolby Vision's curves are more than tables
-inline constexpr Steps kGrey = 1U << 5U;  // one channel stands for all three, up to the palette
+inline constexpr Steps kMmr = 1U << 4U;         // Dolby Vision's curves are more than tables
+inline constexpr Steps kChromaMmr = 1U << 31U;  // they are MMR in the simple form of profile 8.4
+inline constexpr Steps kGrey = 1U << 5U;        // one channel stands for all three, up to the palette
 
 // To light, and its level.
 inline constexpr Steps kCounts = 1U << 6U;

@@ -61,6 +61,7 @@ struct Tables {
   Axis axis;
   BinRange bins;
   Line whitening;
+  ColorLook look;
   float veil_level;
   SensorLevels levels;
 };

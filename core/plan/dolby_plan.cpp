@@ -21,8 +21,14 @@ double reshaped(const DolbyCurve& curve, int component, int node) {
 }  // namespace
 
 DolbyParams plan_dolby(const DolbyMetadata& metadata) {
-  const auto& [curves, color] = metadata;
+  const auto& [curves, color, profile] = metadata;
+  const auto is_one_mmr = [](const DolbyCurve& curve) { return curve.has_mmr && curve.piece_count == 1; };
+  const auto first_piece = [](const DolbyCurve& curve) {
+    return OnePieceMmr{curve.pieces[0], curve.pivots[0], curve.pivots[1]};
+  };
   return {.has_mmr = {curves[0].has_mmr, curves[1].has_mmr, curves[2].has_mmr},
+          .has_chroma_mmr = !curves[0].has_mmr && is_one_mmr(curves[1]) && is_one_mmr(curves[2]),
+          .chroma_mmr = {first_piece(curves[1]), first_piece(curves[2])},
           .to_signal = narrowed(color.to_signal),
           .signal_offset = narrowed(color.to_signal * color.offset, -1),
           .to_rgb = narrowed(kLmsToRec2020 * color.to_lms)};

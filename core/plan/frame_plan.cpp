@@ -28,15 +28,6 @@ SceneKind kind_of(const VideoFormat& input) {
   }
 }
 
-// Light that has a known scale is kept as far as the output allows.
-Method resolve_method(Method method, const StreamConfig& config) {
-  if (method != Method::kAuto) return method;
-  const Transfer input = config.input.colorimetry.transfer;
-  const bool is_linear_float = config.input.pixels->is_float() && input == Transfer::kLinear;
-  const bool has_scale = is_hdr(input) || (is_linear_float && is_hdr(config.output.colorimetry.transfer));
-  return has_scale ? Method::kNatural : Method::kAdaptive;
-}
-
 // Limited range has codes above white, which cameras use. This puts white on node 930. PQ has no light above 1.
 double top_signal_of(const Colorimetry& input) { return input.full_range || input.transfer == Transfer::kPq ? 1 : 1.1; }
 
@@ -108,11 +99,13 @@ double Planner::transfer_light(double position) const {
 }
 
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
-                         const Settings& settings) {
-  check_ranges(settings);
-  check_levels(settings, &config_.input);
+                         const Settings& wanted) {
+  check_ranges(wanted);
+  check_levels(wanted, &config_.input);
+  const Settings& settings = with_signal_peak(wanted);
   const bool interlaced = job.interlaced && config_.height > 1 && config_.input.pixels->family != Family::kBayer;
   Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
+  source.is_over_black = config_.input.was_premultiplied && config_.output.pixels->fourth != Fourth::kAlpha;
   plan_.input = source;
   apply_levels(settings, config_.input, plan_.input);
   plan_.input = scaled_to_table(plan_.input, top_signal_);
@@ -142,6 +135,9 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   if (config_.input.pixels->fourth == Fourth::kPadding && config_.output.pixels->fourth == Fourth::kAlpha) {
     source.components[3] = {};
   }
+  // What the output makes transparent is not metered.
+  plan_.skips_transparent =
+      config_.input.pixels->fourth == Fourth::kAlpha && config_.output.pixels->fourth == Fourth::kAlpha;
   plan_.field_count = interlaced ? 2 : 1;
   for (int field = 0; field < plan_.field_count; ++field) {
     FieldPlan& part = plan_.fields.at(field);
@@ -152,6 +148,43 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
     route_filters(settings, config_.output, scratch_layout_, scratch, part);
   }
   return plan_;
+}
+
+// Copying the settings is left to the few frames that need it.
+const Settings& Planner::with_signal_peak(const Settings& settings) {
+  const double peak_nits = signal_peak_nits(settings, config_.input.colorimetry, config_.output.colorimetry);
+  if (peak_nits == settings.target_peak_nits) return settings;
+  adjusted_settings_ = settings;
+  adjusted_settings_.target_peak_nits = peak_nits;
+  return adjusted_settings_;
+}
+
+bool Planner::resume(SceneState& state) {
+  if (state.kind != kind_ || state.is_hdr_output != is_hdr(config_.output.colorimetry.transfer)) return false;
+  const PixelFormat& before = *state.input;
+  const PixelFormat& now = *config_.input.pixels;
+  if ((before.family == Family::kBayer) != (now.family == Family::kBayer)) return false;
+  // Counts of another depth are on another scale. A mosaic's scene is in shares of white, so only its levels go.
+  if (has_counts(config_.input) && before.depth_bits != now.depth_bits) {
+    if (now.family != Family::kBayer) return false;
+    state.sensor.has_black = false;
+    state.sensor.black_level = state.sensor.clip_level = 0;
+  }
+  // The table of `equalize` is not carried over.
+  if (state.identity.method == Method::kEqualize || state.analysis == Analysis::kNone) return false;
+  identity_ = state.identity;
+  plan_.analysis = state.analysis;
+  plan_.sensor = state.sensor_params;
+  return true;
+}
+
+void Planner::describe_scene(SceneState& state) const {
+  state.input = config_.input.pixels;
+  state.kind = kind_;
+  state.is_hdr_output = is_hdr(config_.output.colorimetry.transfer);
+  state.identity = identity_;
+  state.analysis = plan_.analysis;
+  state.sensor_params = plan_.sensor;
 }
 
 void Planner::plan_range(const Settings& settings) {
@@ -170,7 +203,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   sensor.rebalances =
       sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.probe);
   sensor.elapsed_seconds = static_cast<float>(settings.adaptation_seconds > 0 ? job.elapsed_seconds : kForever);
-  Method method = resolve_method(settings.method, config_);
+  Method method = resolve_method(settings, config_.input, config_.output.colorimetry);
   const bool is_full_scale = method == Method::kNone && !sensor.has_fixed_end() && sensor.sensor != Sensor::kLight;
   const bool has_range = counts && (is_full_scale || (sensor.has_fixed_min() && sensor.has_fixed_max()));
   if (counts && sensor.has_fixed_end() && !has_range && method != Method::kEqualize) method = Method::kLinear;

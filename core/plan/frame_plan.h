@@ -12,23 +12,18 @@
 #include "core/pixel/color_table.h"
 #include "core/plan/output_plan.h"
 #include "core/plan/routing.h"
+#include "core/plan/scene_state.h"
 #include "core/post/probes.h"
 
 namespace tonemap {
-
-// What comes before the remap, on the sample grid.
-enum class Analysis : std::uint8_t {
-  kNone,
-  kScene,           // measure, adapt and build the tables
-  kSensorAndScene,  // before that, find a sensor's range and white balance
-};
 
 struct FramePlan {
   Picture input;
   Picture output;
 
   Analysis analysis;
-  bool equalizes;  // reduce, histogram and scan over every pixel of the region
+  bool equalizes;          // reduce, histogram and scan over every pixel of the region
+  bool skips_transparent;  // in all that is measured
   bool reports;
   bool draws_scope;
   float scope_white_code;
@@ -87,17 +82,14 @@ class Planner {
   FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
                   const Settings& settings);
 
- private:
-  // A change of any of these makes the memory of the scene meaningless.
-  struct SceneIdentity {
-    Method method = Method::kAuto;
-    bool fixed_range = false;
-    Analysis sensor_analysis = Analysis::kNone;
-    int bins = 0;
-    float sensor_top_level = 0;
-    bool operator==(const SceneIdentity&) const = default;
-  };
+  // Fills in all of the state but the engine's memories.
+  void describe_scene(SceneState& state) const;
 
+  // Before the first frame. False if the state means nothing for this stream; else the engine takes its memories.
+  bool resume(SceneState& state);
+
+ private:
+  const Settings& with_signal_peak(const Settings& settings);
   void plan_scene(const FrameJob& job, const Settings& settings);
   void plan_range(const Settings& settings);
   double level_of_decoded_light(const Settings& settings) const;
@@ -121,6 +113,7 @@ class Planner {
   Vector3 input_luminance_;
   Vector3 output_luminance_;
   SceneIdentity identity_;
+  Settings adjusted_settings_;
   FramePlan plan_{};
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/pixel/lanes.h"
+#include "core/plan/sensor_plan.h"
 
 namespace tonemap {
 namespace {
@@ -15,6 +16,21 @@ double hlg_system_gamma(double peak_nits) {
 }
 
 }  // namespace
+
+Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output) {
+  if (settings.method != Method::kAuto) return settings.method;
+  // Light that has a known scale is kept as far as the output allows.
+  if (is_hdr(input.colorimetry.transfer)) return Method::kNatural;
+  if (!is_hdr(output.transfer) || has_counts(input)) return Method::kAdaptive;
+  if (input.pixels->is_float() && input.colorimetry.transfer == Transfer::kLinear) return Method::kNatural;
+  // SDR is only converted to HDR. `natural` leaves it as it is too, and unlike `none` it can dehaze.
+  return settings.dehaze > 0 ? Method::kNatural : Method::kNone;
+}
+
+double signal_peak_nits(const Settings& settings, const Colorimetry& input, const Colorimetry& output) {
+  const bool stays_hlg = input.transfer == Transfer::kHlg && output.transfer == Transfer::kHlg;
+  return stays_hlg && settings.method == Method::kNone ? kHlgPeakNits : settings.target_peak_nits;
+}
 
 double output_white_nits(const Settings& settings) {
   return std::min(settings.reference_white_nits, settings.target_peak_nits);

@@ -14,6 +14,13 @@ enum class OutputRange : std::uint8_t {
   kHdr,         // light above white is kept, up to target-peak
 };
 
+// Never kAuto.
+Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output);
+
+// The peak of the display that the output's signal is made for. It is target-peak, except that HLG which is only
+// converted stays relative to the display that it was decoded for.
+double signal_peak_nits(const Settings& settings, const Colorimetry& input, const Colorimetry& output);
+
 double output_white_nits(const Settings& settings);
 
 EncodeParams plan_encoding(const Settings& settings, const Colorimetry& output, OutputRange range, bool is_counts);

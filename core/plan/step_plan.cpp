@@ -12,6 +12,7 @@ Steps decoding_steps(const DecodeParams& decode) {
   if (decode.is_mosaic) return kLinear;
   if (decode.is_rgb && decode.transfer == Transfer::kLinear) return kLinear | kGains;
   if (decode.is_dolby) {
+    if (decode.dolby.has_chroma_mmr) return kFromDolby | kTransfer | kChromaMmr;
     return kFromDolby | kTransfer | (std::ranges::any_of(decode.dolby.has_mmr, std::identity{}) ? kMmr : 0);
   }
   const Steps signal = decode.is_rgb ? kFromRgb : kFromYuv;

@@ -10,9 +10,11 @@ namespace tonemap {
 
 TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
   const auto mixed = [&](float Traits::* trait) { return mix(from.*trait, to.*trait, share); };
-  return {mixed(&Traits::peak_position),  mixed(&Traits::end_position), mixed(&Traits::key_stops),
-          mixed(&Traits::key_gain_stops), mixed(&Traits::detail_slope), mixed(&Traits::shadow_lift),
-          mixed(&Traits::black_code),     mixed(&Traits::white_code),   mixed(&Traits::highlights)};
+  return {mixed(&Traits::peak_position), mixed(&Traits::end_position),
+          mixed(&Traits::key_stops),     mixed(&Traits::key_gain_stops),
+          mixed(&Traits::detail_slope),  mixed(&Traits::shadow_lift),
+          mixed(&Traits::black_code),    mixed(&Traits::white_code),
+          mixed(&Traits::highlights),    mixed(&Traits::look)};
 }
 
 // Puts the frame's own profile in the scratch. False if the frame is black, and so has none.

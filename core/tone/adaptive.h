@@ -12,6 +12,7 @@ struct SlopeGoals {
   float mean_code;
   float floor;  // the weight of an empty stop inside the scene's range; a stop that held everything would weigh 1
   int blur_nodes;
+  float end_position;  // empty stops beyond it lie outside the scene
 };
 
 // Shares out the output range: more to crowded stops, never more than the cap, and so that the mean lands on its
@@ -39,8 +40,9 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
     rank[node] = minimum(below / (2 * kBlurTaps), 1.0F);
     // The floor keeps a sun apart from its sky, however few samples lie between them.
+    const float within_end = 1 - ramp((node_position(node) - goals.end_position) * axis.stops(), 0, 1);
     const float occupied =
-        axis.is_linear() ? 1 : minimum(minimum(rank[node], 1 - rank[node]) / tuning::kRareShare, 1.0F);
+        axis.is_linear() ? 1 : minimum(minimum(rank[node], 1 - rank[node]) / tuning::kRareShare, within_end);
     weight[node] = power(maximum(inside, 0.0F) / box_stops, tuning::kCrowdingExponent) +
                    mix(tuning::kOutsideWeight, goals.floor, occupied);
   });
@@ -91,19 +93,20 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   const float own_level = clamped(+tuning::kMidGreyLevel, key_level / params.sensor_top_level, key_level);
   const float own_code = light_to_code(own_level / (own_level + tuning::kHalfLightLevel));
   const float mean_code = mix(own_code, tuning::kMeanCode, tuning::kPullToMean * breadth);
-  share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes}, scratch);
-
-  // Reinhard's operator, with the key on the mean code.
-  const float mean_light = code_to_light(mean_code);
-  const float half_level = key_level * (1 - mean_light) / mean_light;
   Traits& traits = scratch.target.traits;
   float end_position =
-      maximum(traits.peak_position, minimum(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
+      maximum(traits.end_position, minimum(key_position + (tuning::kLeastShoulderStops / kLightAxisStops), 1.0F));
   // What a sensor has clipped is white. A companding sensor's extra range only gets codes as far as the scene uses it.
   if (params.sensor_clip_level > 0) {
     end_position = maximum(minimum(traits.peak_position, lanes::light_position(params.sensor_clip_level)),
                            key_position + node_position(1));
   }
+  share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes, end_position},
+                   scratch);
+
+  // Reinhard's operator, with the key on the mean code.
+  const float mean_light = code_to_light(mean_code);
+  const float half_level = key_level * (1 - mean_light) / mean_light;
   const float end_level = axis.level(end_position);
   // What the histogram's curve has left at that end goes to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);
@@ -147,7 +150,7 @@ TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_li
   team.once([&] { scratch.target.traits.detail_slope = minimum(slope_limit, tuning::kCountDetailSlope); });
   share_out_slopes(team, axis,
                    {minimum(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
-                    tuning::kCountBlurStepNodes},
+                    tuning::kCountBlurStepNodes, 1},
                    scratch);
 }
 

@@ -109,6 +109,13 @@ struct BinRange {
   float last_bin;
 };
 
+// How far the colour roll-off departs from the source, for the HDR look. See tuning.h.
+struct ColorLook {
+  float vibrance;
+  float knee_softness;
+  float warmth;
+};
+
 // Rebuilt for each frame, on the device when there is one.
 struct ToneTables {
   LineTable curve;                   // position to output luminance
@@ -118,6 +125,7 @@ struct ToneTables {
   BinRange bins;
   float veil_level;  // of haze, which is taken off SDR colours
   Line whitening;    // of bright colours, by position: it starts at 0 and is complete at 1
+  ColorLook look;
 };
 
 }  // namespace tonemap

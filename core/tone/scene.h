@@ -54,6 +54,7 @@ struct Traits {
   float black_code;      // SDR: what dehaze takes to black and to white
   float white_code;
   float highlights;  // SDR: how bright the brightest tenth is
+  float look;        // HDR: the share of the HDR look that the measured peak calls for
 };
 
 // How a scene wants to be shown, whatever the settings. Adaptation mixes profiles.

@@ -7,17 +7,10 @@
 #include "core/tone/dehaze.h"
 #include "core/tone/hdr_curve.h"
 #include "core/tone/natural.h"
+#include "core/tone/peak.h"
 #include "core/tone/scene.h"
 
 namespace tonemap {
-
-// The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
-TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
-  // `adaptive` has a gain of its own, so the output's peak says nothing of the input's.
-  const float least = params.method == Method::kAdaptive ? 1 : maximum(params.output_peak_level, 1.0F);
-  if (params.fixed_peak_level > 0) return maximum(params.fixed_peak_level, least);
-  return maximum(minimum(Axis{}.level(position), params.ceiling_level), least);
-}
 
 // Raises the slope at black to `lift` and leaves white alone. With highlights to protect, the lift fades sooner.
 TONEMAP_SHARED float lift_shadows(float code, float lift, float highlights) {
@@ -40,7 +33,8 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
   if (params.method == Method::kNatural) {
     const float end_level = top_level(params, traits.end_position);
     if (keeps_highlights) return roll_off_to_output(params, level, end_level);
-    return code_to_light(natural_code(level, exp2f(traits.key_stops), end_level));
+    return code_to_light(
+        natural_code(level, exp2f(traits.key_stops), end_level, look_share(params, traits), params.white_nits));
   }
   const float peak = top_level(params, traits.peak_position);
   const float top = keeps_highlights ? params.output_peak_level : 1;
@@ -76,6 +70,7 @@ TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits
 struct Headroom {
   float start_position = 0;
   float excess_stops = 0;
+  float codes = 0;
 
   TONEMAP_SHARED Headroom(const SceneParams& params, const Axis& axis, const Profile& profile) {
     const bool follows_scene =
@@ -88,6 +83,11 @@ struct Headroom {
       reach_position = lanes::axis_position(axis, top_level(params, reach_position));
     }
     excess_stops = (reach_position - start_position) * axis.stops();
+    const float stops = maximum(excess_stops, 0.0F);
+    codes = axis.is_linear()
+                ? mix(tuning::kFirstCountHeadroomCodes, tuning::kCountHeadroomCodes, profile.headroom_share) * stops /
+                      (stops + tuning::kHalfCountHeadroomStops)
+                : tuning::kHeadroomCodes * stops / (stops + tuning::kHalfHeadroomStops);
   }
 };
 
@@ -100,9 +100,7 @@ TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const 
   float light = tone_of(params, profile.traits, level, position, value_at(profile.curve, position));
   if (headroom.excess_stops > 0) {
     const float beyond_stops = (position - headroom.start_position) * axis.stops();
-    light =
-        code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops,
-                                    mix(tuning::kHeadroomCodes, tuning::kCountHeadroomCodes, profile.headroom_share)));
+    light = code_to_light(with_headroom(light_to_code(light), beyond_stops, headroom.excess_stops, headroom.codes));
   }
   return axis.is_linear() ? light * params.exposure_gain : light;
 }
@@ -127,7 +125,11 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
 
   team.each(kNodes, [&](int node) {
     tables.curve[node] = line_from(node, luminance[node], luminance[minimum(node + 1, kNodes - 1)]);
-    if (node == 0) tables.veil_level = code_to_light(params.dehaze * traits.black_code);
+    if (node == 0) {
+      tables.veil_level = code_to_light(params.dehaze * traits.black_code);
+      const float look = look_share(params, traits);
+      tables.look = {look * tuning::kVibrance, mix(tuning::kPlainKneeSoftness, 1, look), look * tuning::kWarmth};
+    }
     const float next = node == kNodes - 1 ? 1 : luminance[node + 1];
     if (luminance[node] < tuning::kWhiteningStart && next >= tuning::kWhiteningStart) {
       const float start = node_position(node) + (ramp(tuning::kWhiteningStart, luminance[node], next) / kLastNode);

@@ -12,28 +12,39 @@ inline constexpr float kMostBarShare = 0.7F;
 inline constexpr float kNoBarsShare = 0.9F;
 // The peak is the level that one sample in so many exceeds. 1000 to 50000.
 inline constexpr unsigned kOneStrayIn = 5000;
-// The shoulder ends at the mean of the samples between these two ranks, of those from about kKeyNits. 0.9 to 1.
+// The shoulder ends at the mean of the samples between these two ranks, of those above the third. 0.9 to 1; 5 to 30.
 inline constexpr float kShoulderLowRank = 0.97F;
 inline constexpr float kShoulderHighRank = 0.995F;
+inline constexpr float kShoulderLeastNits = 13.05F;
 // A brighter stop lengthens the shoulder in full if it holds this share of the samples. 2e-4 to 5e-3.
 inline constexpr float kGlowSharePerStop = 7e-4F;
 
 // `natural`.
 
 // A scene with a brighter key than this is dimmed by the square root of the excess. 10 to 30.
-inline constexpr float kKeyNits = 14.5F;
-// Dimming raises contrast about mid-grey by so much a stop, for up to so many stops. 0 to 0.15; 1 to 3.
+inline constexpr float kKeyNits = 21;
+// Contrast rises by so much for each stop of dimming, for up to so many stops, and by the third for the HDR look.
+// 0 to 0.15; 1 to 3; 0 to 0.08.
 inline constexpr float kContrastPerStop = 0.06F;
 inline constexpr float kMostContrastStops = 1.5F;
-inline constexpr float kMidGreyCode = 0.49F;
+inline constexpr float kLookContrast = 0.055F;
+// Contrast leaves this code where it is. 0.4 to 0.5.
+inline constexpr float kPivotCode = 0.44F;
+// The toe of the HDR look halves this light, and takes as much off brighter shadows. 0.1 to 0.3.
+inline constexpr float kToeNits = 0.2F;
 // Codes below the knee are left as they are. 0.45 to 0.7.
 inline constexpr float kKneeCode = 0.51F;
 
+// The HDR look fades in as the peak rises from the first to the second number of stops above white, so SDR in an HDR
+// container gets none of it. 0 to 0.3; 0.5 to 1.5.
+inline constexpr float kLookStartStops = 0.1F;
+inline constexpr float kLookFullStops = 0.6F;
+
 // The headroom for what is brighter than the shoulder's end.
 
-// The codes that it may take, and the excess at which it takes half of them. 0.04 to 0.1; 0.5 to 3.
-inline constexpr float kHeadroomCodes = 0.08F;
-inline constexpr float kHalfHeadroomStops = 2;
+// The codes that it may take, and the excess at which it takes half of them. 0.024 to 0.03; 0.1 to 1.
+inline constexpr float kHeadroomCodes = 0.026F;
+inline constexpr float kHalfHeadroomStops = 0.2F;
 // The curve gives way over so many times the headroom. 1.2 to 3.
 inline constexpr float kHeadroomBlend = 1.6F;
 
@@ -93,8 +104,11 @@ inline constexpr float kNaturalCountAxisMargin = 1.2F;
 
 // An empty stretch of counts keeps this share of the length of all that is occupied. 0.05 to 0.3.
 inline constexpr float kKeptGapShare = 0.1F;
-// A warm object that stays gets this much headroom, after two frames. 0.15 to 0.35.
+// A warm object gets the first headroom at once, and the second if it stays for two frames. It takes half of that at
+// the third excess. 0.04 to 0.1; 0.15 to 0.35; 0.5 to 3.
+inline constexpr float kFirstCountHeadroomCodes = 0.08F;
 inline constexpr float kCountHeadroomCodes = 0.28F;
+inline constexpr float kHalfCountHeadroomStops = 2;
 
 // Guesses about a sensor.
 
@@ -231,20 +245,25 @@ inline constexpr float kTextureShare = 0.15F;
 
 // Colour.
 
-// A colour outside the gamut gains so much of its most negative channel, in green and in the other two. Plain
-// clipping, which is 0, turns azure towards cyan; 1 makes it pale. 0.3 to 1; 0 to 0.5.
-inline constexpr float kGamutLiftGreen = 0.6F;
-inline constexpr float kGamutLiftRedBlue = 0.25F;
+// The HDR look takes this share of a colour's lowest channel off all three, which enriches pale colours and leaves
+// saturated ones alone. 0.1 to 0.2.
+inline constexpr float kVibrance = 0.165F;
+// Without the look, colours start to roll off later: this scales the softness of the knee. 0.1 to 1.
+inline constexpr float kPlainKneeSoftness = 0.25F;
+// How strongly the look turns a bright orange towards yellow, as the eye sees fire. 1 to 1.8.
+inline constexpr float kWarmth = 1.65F;
 // Bright colours start to whiten where the curve gives this luminance, and are white at the peak, but no sooner and
-// no later than so many stops on. 0.3 to 0.6; 2 to 4; 4 to 7.
+// no later than so many stops on. 0.3 to 0.6; 4 to 5; 4 to 7.
 inline constexpr float kWhiteningStart = 0.4F;
-inline constexpr float kLeastWhiteningStops = 3;
+inline constexpr float kLeastWhiteningStops = 4.7F;
 inline constexpr float kMostWhiteningStops = 5;
 // Whitening below that start, which keeps a dim blue from standing still as its light rises. 0.05 to 0.15.
 inline constexpr float kLeastWhitening = 0.11F;
-// Red and blue whiten at this share of green's pace at first, so that fire leans yellow. 0.4 to 1.
+// Red and blue whiten at this share of green's pace at first, so that fire does not turn pink. 0.2 to 1.
 inline constexpr float kRedWhiteningPace = 0.55F;
-inline constexpr float kBlueWhiteningPace = 0.6F;
+inline constexpr float kBlueWhiteningPace = 0.22F;
+// Blue catches up this quickly as whitening grows, or a very bright red would turn orange. 1 to 1.6.
+inline constexpr float kBlueCatchUp = 1.15F;
 // SDR: the share of the room above grey in which saturated colours roll off. 0.1 to 0.5.
 inline constexpr float kSdrShoulder = 0.25F;
 // A colour's level is at least this share of its highest channel. Blue's luminance is 0.06. 0.02 to 0.055.

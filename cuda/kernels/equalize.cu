@@ -19,6 +19,7 @@ struct EqualizeParams {
   Rect region;  // in the field's own rows
   int bins;
   bool setup_on_device;
+  Component alpha;  // it has no plane unless transparent pixels are skipped
 };
 
 // The aligned path is only taken for a whole frame of Y'CbCr, so there every pixel counts.
@@ -38,6 +39,9 @@ template <class Reader, class Take>
 __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& params, const DeviceState& state,
                                               const Line* transfer, Take take) {
   const SensorLevels levels = params.setup_on_device ? state.setup.levels : params.levels;
+  const auto is_metered = [&](int x, int y) {
+    return params.region.contains(x, y) && (params.alpha.plane == nullptr || !is_transparent(params.alpha, x, y));
+  };
   const FrameWalk<Reader::kWidth> walk(params.strip);
   for (Point at = walk.first(); walk.holds(at); at = walk.after(at)) {
     const int x = at.x;
@@ -47,9 +51,7 @@ __device__ __forceinline__ void produce_stops(const EqualizeParams<Reader>& para
       const auto stops = stops_of<Reader::kIsAligned>(params.decode, levels, transfer, reader.row(row));
 #pragma unroll
       for (int lane = 0; lane < Reader::kWidth; ++lane) {
-        if (Reader::kIsAligned || (stops[lane] != kUnmeasurable && params.region.contains(x + lane, y + row))) {
-          take(stops[lane]);
-        }
+        if (Reader::kIsAligned || (stops[lane] != kUnmeasurable && is_metered(x + lane, y + row))) take(stops[lane]);
       }
     };
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
@@ -82,7 +84,8 @@ void launch_with(const Queue& queue, const FramePlan& plan, const Picture& sourc
                                       strip,
                                       region,
                                       plan.bins,
-                                      plan.finds_setup()};
+                                      plan.finds_setup(),
+                                      plan.skips_transparent ? source.components[3] : Component{}};
   const bool fills = pass == EqualizePass::kBins;
   launch(queue, fills ? "count the histogram" : "reduce luminance",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,

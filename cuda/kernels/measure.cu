@@ -15,6 +15,7 @@ struct MeasureParams {
   bool setup_on_device;
   bool needs_cells;
   bool needs_levels;
+  bool skips_transparent;
 };
 
 // Of the values for which `included(row)` holds.
@@ -77,12 +78,22 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
   FrameSetup setup = params.setup;
   if (params.setup_on_device) setup = state->setup;
   const Axis& axis = Input::axis(setup.axis);
-  const Pixels<kCellSamples> values = column.read(Input::picture(params.input));
+  const Picture& picture = Input::picture(params.input);
+  const Pixels<kCellSamples> values = column.read(picture);
+  std::array<bool, kCellSamples> is_hidden{};
+  if (picture.family == Family::kRgb && params.skips_transparent) {
+    Component alpha = picture.components[3];
+    alpha.storage = picture.components[0].storage;  // which the compiler may know
+#pragma unroll
+    for (int row = 0; row < kCellSamples; ++row) {
+      is_hidden[row] = is_transparent(alpha, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0));
+    }
+  }
   const DecodeParams& decode = Input::decode(params.decode);
   const Pixels<kCellSamples> light = lanes::decode_sample(decode, setup.levels, transfer.data(), values);
   const Samples levels = lanes::measurable_level(decode, light);
   const Samples positions = lanes::axis_position(axis, maximum(levels, Samples(0)));
-  const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0; };
+  const auto is_measured = [&](int row) { return column.exists(row) && levels[row] >= 0 && !is_hidden[row]; };
   const auto is_counted = [&](int row) { return is_measured(row) && column.metered; };
 #pragma unroll
   for (int row = 0; row < kCellSamples; ++row) {
@@ -113,8 +124,8 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
 }  // namespace
 
 void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const MeasureParams params{plan.input,         plan.pixel.decode,  plan.sample_grid, plan.setup,
-                             plan.finds_setup(), plan.needs_cells(), plan.summarises()};
+  const MeasureParams params{plan.input,         plan.pixel.decode,  plan.sample_grid,  plan.setup,
+                             plan.finds_setup(), plan.needs_cells(), plan.summarises(), plan.skips_transparent};
   const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                                        KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
       plan, []<class Input>(Input) { return measure<Input>; });

@@ -10,6 +10,7 @@ bool Remap::launch_420() const {
   using ToAny = AlignedWriter<Target420::kAny>;
   return launch_with<Words, shaders::Pq, ToBytes, 768>() || launch_with<Words, shaders::Pq, ToAny, 768>() ||
          launch_with<Words, shaders::Hlg, ToBytes, 768>() || launch_with<Words, shaders::Dolby, ToBytes, 768>() ||
+         launch_with<Words, shaders::DolbyPhone, ToBytes, 768>() ||
          launch_with<Words, shaders::PqLocal, AlignedWriter<Target420::kByteChroma>>() ||
          launch_with<Words, shaders::PqCube, ToBytes>() || launch_with<Words, shaders::PqEqualize, ToBytes, 768>() ||
          launch_with<Words, shaders::PqToHdr, ToAny, 768>();

@@ -19,7 +19,7 @@ using namespace step;
 
 inline constexpr Steps kVideo = kFromYuv | kTransfer;
 inline constexpr Steps kToSdr = kCurve | kRollOff | kToGamma;
-inline constexpr Steps kRare = kUnchanged | kMmr | kGrade;
+inline constexpr Steps kRare = kUnchanged | kMmr | kChromaMmr | kGrade;
 inline constexpr Steps kOfGrey = kGrey | kCounts | kDecompand | kGaps | kStops | kPalette;
 
 using Pq = Shader<kVideo | kToSdr>;
@@ -29,6 +29,7 @@ using PqEqualize = Shader<kVideo, kEqualize | kClip | kToGamma>;
 using PqToHdr = Shader<kVideo | kCurve | kHighlights, kToPq | kToHlg>;
 using Hlg = Shader<kVideo | kFromHlg | kToSdr>;
 using Dolby = Shader<kFromDolby | kTransfer | kToSdr>;
+using DolbyPhone = Shader<kFromDolby | kChromaMmr | kTransfer | kToSdr>;
 using Hdr = Shader<kVideo | kCurve | kRollOff, kFromHlg | kToGamma | kToSrgb>;
 using Camera = Shader<kVideo | kCurve | kLocal | kScaleCodes>;
 using RgbCamera = Shader<kFromRgb | kTransfer | kCurve | kLocal | kScaleLight | kToSrgb>;

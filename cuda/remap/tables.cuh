@@ -25,6 +25,7 @@ __device__ __forceinline__ lanes::Tables fetch_tables(Steps steps, const DeviceS
                              steps & step::kCounts ? state.tables.axis : Axis{},
                              state.tables.bins,
                              state.tables.whitening,
+                             state.tables.look,
                              state.tables.veil_level,
                              state.setup.levels};
   __syncthreads();

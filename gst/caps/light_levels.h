@@ -7,13 +7,14 @@ namespace tonemap::gst {
 
 struct LightLevels {
   double target_peak_nits = 0;
-  int max_content_nits = 0;  // MaxCLL; 0 is unknown
+  int max_content_nits = 0;     // MaxCLL; 0 is unknown
+  bool keeps_pq_light = false;  // so PQ output in the input's primaries takes the input's metadata instead
   bool operator==(const LightLevels&) const = default;
 };
 
 LightLevels light_levels_of(const Settings& settings, const VideoCaps& input);
 
 // Fills in those fields of fixed HDR caps that downstream has not set.
-void add_light_levels(GstCaps* caps, const LightLevels& levels);
+void add_light_levels(GstCaps* caps, const LightLevels& levels, const GstCaps* input_caps, const VideoCaps& input);
 
 }  // namespace tonemap::gst

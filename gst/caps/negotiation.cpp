@@ -64,7 +64,7 @@ Caps opposite_caps(GstPadDirection pad, const GstCaps* caps) {
   const Caps freed = without_hdr_metadata(caps);
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
     gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
-                                nullptr);
+                                kWasPremultipliedField, nullptr);
   }
   // Either pad's media type may be the other's too.
   for (guint index = 0, count = gst_caps_get_size(freed.get()); index < count; ++index) {

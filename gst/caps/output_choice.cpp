@@ -158,7 +158,7 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, input) : narrow_to_sdr(output, input, options);
   if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
   output.reset(gst_caps_fixate(output.release()));
-  if (is_hdr_output) add_light_levels(output.get(), light_levels_of(settings, input));
+  if (is_hdr_output) add_light_levels(output.get(), light_levels_of(settings, input), input_caps, input);
   return output;
 }
 

@@ -83,11 +83,16 @@ bool has_feature(const GstCaps* caps, guint index, const char* feature) {
   return features != nullptr && gst_caps_features_contains(features, feature);
 }
 
-// The caps of profile 5 say nothing true of its colours.
-void read_as_dolby(VideoCaps& input) {
-  input.tags = parse_color_tags(GST_VIDEO_COLORIMETRY_BT2100_PQ);
-  input.tags.range = GST_VIDEO_COLOR_RANGE_0_255;
-  input.format.colorimetry = to_colorimetry(input.tags, input.tags, GST_VIDEO_CHROMA_SITE_MPEG2, *input.format.pixels);
+// The caps of profile 5 say nothing true of its colours. Those of 8.4 describe its HLG base layer, and so still have a
+// say in the choice of output.
+void read_as_dolby(VideoCaps& input, DolbyProfile profile) {
+  const bool has_base_layer = profile == DolbyProfile::k8;
+  if (has_base_layer && input.format.colorimetry.transfer != Transfer::kHlg) return;
+  GstVideoColorimetry tags = parse_color_tags(GST_VIDEO_COLORIMETRY_BT2100_PQ);
+  tags.range = GST_VIDEO_COLOR_RANGE_0_255;
+  if (!has_base_layer) input.tags = tags;
+  input.format.colorimetry = to_colorimetry(
+      tags, tags, has_base_layer ? input.info.chroma_site : GST_VIDEO_CHROMA_SITE_MPEG2, *input.format.pixels);
   input.format.is_dolby = input.has_transfer = true;
 }
 
@@ -97,8 +102,7 @@ bool CapsOptions::operator==(const CapsOptions& other) const {
   const bool same_tags = input_tags && other.input_tags
                              ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
                              : !input_tags && !other.input_tags;
-  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color &&
-         has_dolby_meta == other.has_dolby_meta;
+  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color && dolby == other.dolby;
 }
 
 bool VideoCaps::is_sdr() const {
@@ -114,7 +118,13 @@ bool has_overlay_feature(const GstCaps* caps, guint index) {
 VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
   VideoCaps input = parse(caps, options.input_tags);
   const PixelFormat& pixels = *input.format.pixels;
-  if (options.has_dolby_meta && pixels.family == Family::kYuv) read_as_dolby(input);
+  if (options.dolby && pixels.family == Family::kYuv) read_as_dolby(input, *options.dolby);
+  gboolean was_premultiplied = FALSE;
+  gst_structure_get_boolean(gst_caps_get_structure(caps, 0), kWasPremultipliedField, &was_premultiplied);
+  input.format.was_premultiplied = pixels.is_float() && was_premultiplied != FALSE;
+  if (GstVideoContentLightLevel content; gst_video_content_light_level_from_caps(&content, caps)) {
+    input.max_content_nits = content.max_content_light_level;
+  }
   // Drivers tag raw sensor frames as sRGB by habit, so an SDR tag in the caps says nothing.
   if (pixels.family == Family::kGray && pixels.depth_bits > 8 && input.is_sdr() && !options.input_tags) {
     input.format.colorimetry = {.transfer = Transfer::kCounts, .full_range = true};

@@ -6,12 +6,16 @@
 #include <optional>
 
 #include "core/engine.h"
+#include "core/format/dolby.h"
 
 namespace tonemap::gst {
 
 inline constexpr const char* kCudaMemoryFeature = "memory:CUDAMemory";
 
 inline constexpr const char* kBayerMediaType = "video/x-bayer";
+
+// A boolean in the caps of floats whose colours exrfloatdec has divided by their alpha.
+inline constexpr const char* kWasPremultipliedField = "was-premultiplied";
 
 inline constexpr int kLeastHdrBits = 10;
 
@@ -22,8 +26,8 @@ inline constexpr int kUntimedFramesPerSecond = 30;
 struct CapsOptions {
   std::optional<GstVideoColorimetry> input_tags;
   bool hdr_only = false;
-  bool wants_color = false;  // even from grey input
-  bool has_dolby_meta = false;
+  bool wants_color = false;           // even from grey input
+  std::optional<DolbyProfile> dolby;  // of the metadata that buffers carry
 
   bool operator==(const CapsOptions& other) const;
 };
@@ -33,8 +37,9 @@ struct VideoCaps {
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;
-  bool has_overlays;  // the caps have that feature
-  bool has_transfer;  // else it was guessed
+  bool has_overlays;     // the caps have that feature
+  bool has_transfer;     // else it was guessed
+  int max_content_nits;  // MaxCLL; 0 is unknown
   bool is_sdr() const;
 };
 

@@ -91,6 +91,7 @@ class Bits {
 };
 
 struct Header {
+  DolbyProfile profile;
   unsigned fraction_bits;
   unsigned sample_bits;
   unsigned residual_bits;
@@ -101,20 +102,21 @@ struct Header {
   std::uint32_t curve_id;
 };
 
-// Nothing for a profile other than 5.
+// Nothing for a profile other than 5 and 8.
 std::optional<Header> read_header(Bits& bits) {
   constexpr const char* kUnknown = "it is of an unknown kind";
   require(bits.take(6) == 2 && (bits.take(11) & 0x700U) == 0, kUnknown);
-  if (bits.take(4) != 0) return std::nullopt;
+  const std::uint32_t rpu_profile = bits.take(4);  // 0 is profile 5, and 1 is profile 4, 7 or 8
+  if (rpu_profile > 1) return std::nullopt;
   bits.take(4);
   require(bits.flag(), "it has no sequence information");
   bits.take(1);
   require(bits.take(2) == 0, "its coefficients are not fixed-point");
-  Header header{.fraction_bits = bits.number(32)};
+  Header header{.profile = rpu_profile == 0 ? DolbyProfile::k5 : DolbyProfile::k8, .fraction_bits = bits.number(32)};
   require(header.fraction_bits >= 13, kUnknown);
   bits.take(2);
   const bool is_full_range = bits.flag();
-  if (!is_full_range) return std::nullopt;
+  if (header.profile == DolbyProfile::k5 && !is_full_range) return std::nullopt;
   header.sample_bits = 8 + bits.number(8);
   header.residual_bits = 8 + (bits.number() & 0xFFU);
   require(header.residual_bits <= 16, kUnknown);
@@ -125,6 +127,7 @@ std::optional<Header> read_header(Bits& bits) {
   header.is_compressed = compression == 1;
   bits.take(1);
   header.has_residual = !bits.flag();
+  if (header.profile == DolbyProfile::k8 && header.has_residual) return std::nullopt;
   header.has_color = bits.flag();
   header.reuses_curves = bits.flag();
   header.curve_id = bits.number(15);
@@ -183,6 +186,17 @@ DolbyCurves read_curves(Bits& bits, const Header& header) {
   return curves;
 }
 
+// As in most streams of profile 8.1, whose base layer is already the graded picture.
+bool is_identity(const DolbyCurves& curves) {
+  for (unsigned component = 0; component < 3; ++component) {
+    DolbyPiece identity;
+    identity.coefficients.at(1U << component)[0] = 1;
+    const DolbyCurve& curve = curves.at(component);
+    if (curve.piece_count != 1 || curve.pieces[0] != identity) return false;
+  }
+  return true;
+}
+
 Matrix3 read_matrix(Bits& bits, double denominator) {
   Matrix3 matrix{};
   for (Vector3& row : matrix) {
@@ -239,7 +253,8 @@ std::optional<DolbyMetadata> RpuParser::parse(ByteSpan escaped) {
   if (!curves || !color) throw std::runtime_error("it refers to one that has not come");
   curves_.at(header->curve_id) = curves;
   color_ = color;
-  return DolbyMetadata{*curves, *color};
+  if (header->profile == DolbyProfile::k8 && is_identity(*curves)) return std::nullopt;
+  return DolbyMetadata{*curves, *color, header->profile};
 }
 
 }  // namespace tonemap::gst

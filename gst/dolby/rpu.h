@@ -19,7 +19,8 @@ std::optional<ByteSpan> find_rpu(ByteSpan access_unit, int length_bytes);
 // An RPU may refer to the curves and the colour of earlier ones, which this remembers.
 class RpuParser {
  public:
-  // Nothing for a profile other than 5. Throws std::runtime_error if the RPU is damaged, and then remembers none of it.
+  // Nothing unless it is of profile 5, or of profile 8 and reshapes the base layer.
+  // Throws std::runtime_error if the RPU is damaged, and then remembers none of it.
   std::optional<DolbyMetadata> parse(ByteSpan escaped);
 
  private:

@@ -1,4 +1,4 @@
-// Passes HEVC through, and gives each frame of Dolby Vision profile 5 its metadata.
+// Passes HEVC through, and gives each frame of Dolby Vision profile 5 or 8.4 its metadata.
 #include "gst/dolby/rpu_element.h"
 
 #include <gst/base/gstbasetransform.h>
@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "gst/caps/colorimetry.h"
 #include "gst/dolby/dolby_meta.h"
 #include "gst/dolby/rpu.h"
 #include "gst/memory/mapped_buffer.h"
@@ -17,13 +18,14 @@ namespace {
 
 struct StreamState {
   RpuParser parser;
-  SharedDolby latest;  // the last good RPU, if it was of profile 5
+  SharedDolby latest;  // the last good RPU, if it has to be applied
   bool is_other_profile = false;
   bool has_warned = false;
 };
 
 struct Parts {
   int length_bytes = 0;
+  bool has_pq_base_layer = false;
   StreamState stream;
 };
 
@@ -59,7 +61,8 @@ void follow_frame(GstElement* element, ByteSpan frame) {
   if (frame.empty() || (!rpu && !stream.latest)) return;
   try {
     if (!rpu) throw std::runtime_error("it is missing");
-    const std::optional<DolbyMetadata> metadata = stream.parser.parse(*rpu);
+    std::optional<DolbyMetadata> metadata = stream.parser.parse(*rpu);
+    if (metadata && metadata->profile == DolbyProfile::k8 && parts_of(element).has_pq_base_layer) metadata.reset();
     stream.is_other_profile = !metadata;
     if (!metadata) {
       stream.latest.reset();
@@ -83,6 +86,9 @@ GstFlowReturn transform_ip(GstBaseTransform* base, GstBuffer* buffer) {
 gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* /*output*/) {
   Parts& parts = parts_of(base);
   parts.length_bytes = length_bytes_of(gst_caps_get_structure(input, 0));
+  const std::optional<GstVideoColorimetry> tags =
+      try_color_tags(gst_structure_get_string(gst_caps_get_structure(input, 0), "colorimetry"));
+  parts.has_pq_base_layer = tags && tags->transfer == GST_VIDEO_TRANSFER_SMPTE2084;
   return TRUE;
 }
 
@@ -105,7 +111,8 @@ void rpu_parse_class_init(GstDolbyRpuParseClass* klass) {
   // As a parser, it is plugged by decodebin once its rank is raised. Asking for parsed=true would break decodebin3.
   gst_element_class_set_static_metadata(
       element, "Dolby Vision RPU parser", "Codec/Parser/Video",
-      "Attaches the metadata of Dolby Vision profile 5 to each frame, for cudatonemap", "The gst-cuda-tonemap authors");
+      "Attaches the metadata of Dolby Vision profiles 5 and 8.4 to each frame, for cudatonemap",
+      "The gst-cuda-tonemap authors");
   static GstStaticPadTemplate sink =
       GST_STATIC_PAD_TEMPLATE("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-h265,alignment=au"));
   static GstStaticPadTemplate source =

@@ -76,6 +76,18 @@ class CudaRunner final : public Runner {
     return device_->engine->take_report(wait);
   }
 
+  void save_scene(SceneState& state) override {
+    const CurrentContext current(context_);
+    current.check();
+    device_->engine->save_scene(state);
+  }
+
+  void resume_scene(const SceneState& state) override {
+    const CurrentContext current(context_);
+    current.check();
+    device_->engine->resume_scene(state);
+  }
+
   void release_inputs() override { device_->keeper.drain(); }
 
  private:

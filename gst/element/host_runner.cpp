@@ -21,6 +21,9 @@ class HostRunner final : public Runner {
 
   const Report* take_report(bool wait) override { return engine_->take_report(wait); }
 
+  void save_scene(SceneState& state) override { engine_->save_scene(state); }
+  void resume_scene(const SceneState& state) override { engine_->resume_scene(state); }
+
  private:
   std::unique_ptr<Engine> engine_;
 };

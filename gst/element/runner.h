@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/engine.h"
+#include "core/plan/scene_state.h"
 #include "gst/caps/video_caps.h"
 
 namespace tonemap::gst {
@@ -28,6 +29,10 @@ class Runner {
 
   // As Engine::take_report.
   virtual const Report* take_report(bool wait) = 0;
+
+  // As those of Engine.
+  virtual void save_scene(SceneState& state) = 0;
+  virtual void resume_scene(const SceneState& state) = 0;
 
   // On return it holds no input buffer.
   virtual void release_inputs() {}

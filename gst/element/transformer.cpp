@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/plan/output_plan.h"
 #include "gst/caps/negotiation.h"
 #include "gst/caps/output_choice.h"
 #include "gst/element/overlays.h"
@@ -44,7 +45,7 @@ Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSha
 
 CapsOptions Transformer::caps_options() const {
   CapsOptions options = store_.caps_options();
-  options.has_dolby_meta = dolby_ != nullptr;
+  options.dolby = dolby_ ? std::optional(dolby_->profile) : std::nullopt;
   return options;
 }
 
@@ -65,6 +66,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   if (std::exchange(passes_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
   if (passes) {
     drop_runner();
+    saved_scene_.reset();
     stream_ = Stream{input, input, spared};
     return;
   }
@@ -81,14 +83,18 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
     warnings_.forget_places();
     row_stride_ = {};
     latest_input_bytes_ = 1;
-    restart_ = true;
+    is_first_frame_ = true;
+    if (const std::unique_ptr<SceneState> scene = std::move(saved_scene_)) runner_->resume_scene(*scene);
   }
   stream_ = Stream{input, output, spared};
 }
 
 bool Transformer::can_ignore(const GstCaps* input_caps) const {
   const Caps present(gst_pad_get_current_caps(base_->sinkpad));
-  return runner_ && present && gst_pad_has_current_caps(base_->srcpad) &&
+  // From PQ to PQ, the output's metadata may be the input's.
+  const bool may_pass_it_on = stream_ && stream_->input.format.colorimetry.transfer == Transfer::kPq &&
+                              stream_->output.format.colorimetry.transfer == Transfer::kPq;
+  return runner_ && present && gst_pad_has_current_caps(base_->srcpad) && !may_pass_it_on &&
          gst_caps_is_equal(without_hdr_metadata(present.get()).get(), without_hdr_metadata(input_caps).get());
 }
 
@@ -144,7 +150,7 @@ void Transformer::prepare_for(GstBuffer* input) {
 void Transformer::follow_dolby(GstBuffer* input) {
   SharedDolby own = dolby_of(input);
   if (!std::exchange(doubts_dolby_, false) && !own) return;
-  if ((own == nullptr) != (dolby_ == nullptr)) is_stale_ = true;
+  if (own && dolby_ ? own->profile != dolby_->profile : own != dolby_) is_stale_ = true;
   dolby_ = std::move(own);
 }
 
@@ -154,7 +160,7 @@ void Transformer::finish_reconfiguring() {
     const Caps output(gst_pad_get_current_caps(base_->srcpad));
     if (input && output) configure(input.get(), output.get());
   }
-  if (stream_) warnings_.check_input(stream_->input);
+  if (stream_) warnings_.check_input(stream_->input, dolby_.get());
 }
 
 Settings Transformer::frame_settings() const {
@@ -165,6 +171,10 @@ Settings Transformer::frame_settings() const {
   }
   // A new peak comes into force with the caps that tell of it.
   if (light_levels_.target_peak_nits > 0) settings.target_peak_nits = light_levels_.target_peak_nits;
+  if (stream_) {
+    settings.target_peak_nits =
+        signal_peak_nits(settings, stream_->input.format.colorimetry, stream_->output.format.colorimetry);
+  }
   return settings;
 }
 
@@ -187,10 +197,11 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   }
   // A message takes as long to build as a frame takes on the device, so the last frame's is built beside this frame.
   // A first frame may be the only one, as in a paused pipeline, so its message does not wait.
+  const bool is_first = std::exchange(is_first_frame_, false) || job.restart;
   bool defers_report = false;
   const auto meanwhile = [&] {
     post_reports(false);
-    defers_report = settings.report && !job.restart;
+    defers_report = settings.report && !is_first;
   };
   runner_->process({input, source}, {output, stream.output}, job, settings, std::cref(meanwhile));
   if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
@@ -263,7 +274,11 @@ void Transformer::post_reports(bool wait) {
 
 void Transformer::drop_runner() {
   drain();
-  runner_.reset();
+  const std::unique_ptr<Runner> dropped = std::move(runner_);
+  if (!dropped) return;
+  auto scene = std::make_unique<SceneState>();
+  dropped->save_scene(*scene);
+  saved_scene_ = std::move(scene);
 }
 
 }  // namespace tonemap::gst

@@ -82,6 +82,7 @@ class Transformer {
   bool uses_cuda_ = false;
   std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
   std::unique_ptr<Runner> runner_;
+  std::unique_ptr<SceneState> saved_scene_;  // between one runner and the next
   std::optional<Stream> stream_;
   std::optional<BayerParser> parser_;
   GstSegment parsed_segment_{};
@@ -95,6 +96,7 @@ class Transformer {
   bool offered_overlays_ = false;
   bool is_stale_ = false;
   gsize latest_input_bytes_ = 1;  // of a frame that was not marked as corrupt
+  bool is_first_frame_ = true;    // of the present runner
   bool restart_ = true;
   bool has_reports_ = false;
   GstClockTime previous_timestamp_ = GST_CLOCK_TIME_NONE;

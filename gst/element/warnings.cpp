@@ -29,15 +29,30 @@ void Warnings::forget_places() {
   checked_region_ = {};
 }
 
-void Warnings::check_input(const VideoCaps& input) {
+void Warnings::check_input(const VideoCaps& input, const DolbyMetadata* dolby) {
   const PixelFormat& pixels = *input.format.pixels;
-  if (input.has_transfer || pixels.family != Family::kYuv || pixels.depth_bits <= 8) return;
-  if (std::exchange(warned_untagged_, true)) return;
-  const std::string text = std::string(pixels.name) +
-                           " input names no transfer function and is treated as SDR. If it is HDR, set "
-                           "input-colorimetry to bt2100-pq or bt2100-hlg";
-  const char* dolby_advice = ". If it is Dolby Vision profile 5, put dolbyrpuparse before the decoder";
-  post_warning(element_, Failure(GST_STREAM_ERROR_FORMAT, text + (kHasDolby ? dolby_advice : "")));
+  const bool was_converted = dolby != nullptr && dolby->profile == DolbyProfile::k5 && !input.format.is_dolby;
+  const bool is_untagged = !input.has_transfer && pixels.family == Family::kYuv && pixels.depth_bits > 8;
+  if (!(was_converted || is_untagged) || std::exchange(warned_of_input_, true)) return;
+  const std::string format = pixels.name;
+  std::string text = format +
+                     " input names no transfer function and is treated as SDR. If it is HDR, set input-colorimetry to "
+                     "bt2100-pq or bt2100-hlg";
+  // Profile 5 is full range and names nothing else of its colours, which little other video does.
+  const bool looks_like_profile_5 = input.tags.range == GST_VIDEO_COLOR_RANGE_0_255 &&
+                                    input.tags.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN &&
+                                    input.tags.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
+  if (was_converted) {
+    text = "Dolby Vision profile 5 has been converted to " + format +
+           ", so its colours are wrong; put cudatonemap straight behind the decoder";
+  } else if (looks_like_profile_5) {
+    text = "The input looks like Dolby Vision profile 5, whose colours are wrong " +
+           std::string(kHasDolby ? "without dolbyrpuparse before the decoder" : "in this build") +
+           ". Otherwise: " + text;
+  } else if (kHasDolby) {
+    text += ". If it is Dolby Vision profile 5, put dolbyrpuparse before the decoder";
+  }
+  post_warning(element_, Failure(GST_STREAM_ERROR_FORMAT, text));
 }
 
 void Warnings::check_region(const Rect& region, const GstVideoInfo& info) {

@@ -9,7 +9,7 @@ class Warnings {
  public:
   explicit Warnings(GstElement* element) : element_(element) {}
 
-  void check_input(const VideoCaps& input);
+  void check_input(const VideoCaps& input, const DolbyMetadata* dolby);
   void check_settings(const Settings& settings, const VideoCaps& input);
 
   void note_lost_frame();
@@ -23,7 +23,7 @@ class Warnings {
   void check_white_balance(const Settings& settings, const VideoFormat& input);
 
   GstElement* element_;
-  bool warned_untagged_ = false;
+  bool warned_of_input_ = false;
   bool warned_lost_frame_ = false;
   bool ignores_gains_ = false;
   bool lacks_probe_ = false;

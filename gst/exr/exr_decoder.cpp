@@ -6,7 +6,9 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <utility>
 
+#include "gst/caps/video_caps.h"
 #include "gst/exr/exr_extent.h"
 #include "gst/exr/exr_image.h"
 #include "gst/handles.h"
@@ -26,6 +28,7 @@ struct StreamState {
   // Whether the latest buffer from upstream started a file, and how many had been decoded before it.
   bool buffer_started_file = false;
   int files_before_buffer = 0;
+  bool warned_of_color = false;
 };
 
 struct Parts {
@@ -101,6 +104,7 @@ void announce(GstBaseParse* parse, const ExrImage& image) {
   gst_caps_set_simple(caps.get(), "width", G_TYPE_INT, image.width, "height", G_TYPE_INT, image.height, "framerate",
                       GST_TYPE_FRACTION, stream_of(parse).fps_numerator, stream_of(parse).fps_denominator,
                       "pixel-aspect-ratio", GST_TYPE_FRACTION, aspect_numerator, aspect_denominator, nullptr);
+  if (image.has_alpha) gst_caps_set_simple(caps.get(), kWasPremultipliedField, G_TYPE_BOOLEAN, TRUE, nullptr);
   const Caps current(gst_pad_get_current_caps(parse->srcpad));
   if (!current || !gst_caps_is_equal(current.get(), caps.get())) gst_pad_set_caps(parse->srcpad, caps.get());
 }
@@ -141,6 +145,12 @@ std::size_t decode_if_complete(GstBaseParse* parse, GstBaseParseFrame* frame, st
   ExrImage image = decode_exr(bytes.first(file_bytes), layer_of(parse));
   ++stream_of(parse).files;
   announce(parse, image);
+  if (!image.unknown_color_id.empty() && !std::exchange(stream_of(parse).warned_of_color, true)) {
+    post_warning(GST_ELEMENT(parse),
+                 Failure(GST_STREAM_ERROR_DECODE,
+                         "The EXR file's colorInteropID, " + image.unknown_color_id +
+                             ", is no linear colour space that is known here, so its colours may be wrong"));
+  }
   frame->out_buffer = image.pixels.release();
   return file_bytes;
 }
@@ -173,9 +183,12 @@ GstPadProbeReturn refuse_blank_file(GstPad* /*pad*/, GstPadProbeInfo* info, gpoi
   const bool is_file = stream.buffer_started_file && stream.files == stream.files_before_buffer + 1;
   stream.buffer_started_file = may_start_exr(std::span(head).first(head_bytes));
   stream.files_before_buffer = stream.files;
-  if (head_bytes > 0 && (stream.buffer_started_file || !is_file)) return GST_PAD_PROBE_OK;
+  // A file that ends inside its signature would pass for padding too.
+  const bool is_stub = stream.buffer_started_file && head_bytes < head.size();
+  if (head_bytes > 0 && (!is_file || (stream.buffer_started_file && !is_stub))) return GST_PAD_PROBE_OK;
   gst_buffer_unref(buffer);
   for_this_frame(element, [&] {
+    if (is_stub && head_bytes > 0) refuse_truncated(head_bytes);
     throw Failure(GST_STREAM_ERROR_DECODE, head_bytes == 0 ? "The EXR file is empty" : "The input is not an EXR file");
   });
   GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_ERROR;

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "core/format/colorimetry.h"
+#include "core/format/samples.h"
 #include "gst/exr/exr_layers.h"
 #include "gst/messages.h"
 
@@ -48,20 +49,18 @@ class MemoryStream final : public Imf::IStream {
   std::uint64_t position_ = 0;
 };
 
-RowReader float_reader(Imf::InputPart& file, const std::string& prefix, std::vector<Pixel>& row) {
+RowReader float_reader(Imf::InputPart& file, const ExrLayer& layer, std::vector<Pixel>& row) {
   const Imf::Header& header = file.header();
-  const bool gray =
-      !has_channel(header, prefix + "R") && !has_channel(header, prefix + "G") && !has_channel(header, prefix + "B");
   Imf::FrameBuffer slices;
-  for (int index = 0; const char* name : {gray ? "Y" : "R", "G", "B", "A"}) {
+  for (int index = 0; const std::string& name : layer.channels) {
     // With no step between rows, each lands in `row`.
     char* origin = reinterpret_cast<char*>(&row[0][index]) -
                    (std::ptrdiff_t{header.dataWindow().min.x} * std::ptrdiff_t{sizeof(Pixel)});
-    slices.insert(prefix + name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
+    slices.insert(name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
     ++index;
   }
   file.setFrameBuffer(slices);
-  return [&file, &row, gray](int y) {
+  return [&file, &row, gray = layer.is_grey](int y) {
     file.readPixels(y);
     if (!gray) return;
     for (Pixel& pixel : row) pixel[1] = pixel[2] = pixel[0];
@@ -99,11 +98,10 @@ void convert_to_rec709(const Imf::Chromaticities& from, std::span<Pixel> pixels)
   }
 }
 
-// EXR's colours are premultiplied, and video's are not. Light with next to no alpha, such as a glow, keeps its colour.
+// EXR's colours are premultiplied, and video's are not.
 void make_alpha_straight(std::span<Pixel> pixels) {
-  constexpr float kLeastAlpha = 0.5F / 255;
   for (Pixel& pixel : pixels) {
-    if (!(pixel[3] >= kLeastAlpha && pixel[3] < 1)) continue;
+    if (!is_divided_by(pixel[3])) continue;
     for (int channel = 0; channel < 3; ++channel) pixel[channel] /= pixel[3];
   }
 }
@@ -127,7 +125,7 @@ ExrImage read_image(Imf::IStream& stream, const std::string& wanted_layer) {
 
   std::vector<Pixel> row(data.max.x - data.min.x + 1);
   const RowReader read_row = has_channel(header, layer.prefix + "RY") ? luminance_chroma_reader(stream, layer, row)
-                                                                      : float_reader(file, layer.prefix, row);
+                                                                      : float_reader(file, layer, row);
   const int left = std::max(data.min.x, display.min.x);
   const int columns = std::min(data.max.x, display.max.x) - left + 1;
   for (int y = std::max(data.min.y, display.min.y); columns > 0 && y <= std::min(data.max.y, display.max.y); ++y) {
@@ -136,15 +134,19 @@ ExrImage read_image(Imf::IStream& stream, const std::string& wanted_layer) {
     std::copy_n(row.begin() + (left - data.min.x), columns, pixels.subspan(start).begin());
   }
   // Around the data window lies black, which is transparent only in a file with alpha.
-  if (!has_channel(header, layer.prefix + "A") && data != display) {
+  const bool has_alpha = has_channel(header, layer.channels[3]);
+  if (!has_alpha && data != display) {
     for (Pixel& pixel : pixels) pixel[3] = 1;
   }
   make_alpha_straight(pixels);
-  // Parts share their colour space, which only the first has to name.
-  const Imf::Chromaticities space = chromaticities_of(parts.header(0));
+  const auto [space, unknown_id] = color_space_of(parts, layer.part);
   if (space != Imf::Chromaticities()) convert_to_rec709(space, pixels);
-  return {width, height, header.pixelAspectRatio(),
-          Buffer(gst_buffer_new_wrapped(memory.release(), pixels.size_bytes()))};
+  return {width,
+          height,
+          header.pixelAspectRatio(),
+          Buffer(gst_buffer_new_wrapped(memory.release(), pixels.size_bytes())),
+          has_alpha,
+          unknown_id};
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ struct ExrImage {
   int height;
   double pixel_aspect_ratio;
   Buffer pixels;  // the display window as linear Rec.709 RGBA_F32LE, with straight alpha
+  bool has_alpha;
+  std::string unknown_color_id;  // see ExrColorSpace
 };
 
 // `layer` may be empty.

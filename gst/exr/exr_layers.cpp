@@ -4,6 +4,7 @@
 #include <ImfChannelList.h>
 #include <ImfStandardAttributes.h>
 #include <ImfStringAttribute.h>
+#include <glib.h>
 
 #include <algorithm>
 #include <map>
@@ -16,11 +17,41 @@ namespace {
 struct NamedLayer : ExrLayer {
   std::string name;
   bool has_color;
-  bool is_grey;
 
   // Blender's are such as ViewLayer.Combined.
   bool is_called(const std::string& wanted) const { return name == wanted || name.ends_with("." + wanted); }
 };
+
+// Programs spell a channel R, r, red or Red. If the file has none of these, the result is the first.
+std::string channel_name(const Imf::Header& header, const std::string& prefix, const std::string& word) {
+  const std::string initial = word.substr(0, 1);
+  for (auto channel = header.channels().begin();
+       !has_channel(header, prefix + initial) && channel != header.channels().end(); ++channel) {
+    const std::string name = channel.name();
+    if (!name.starts_with(prefix)) continue;
+    const char* rest = &name[prefix.size()];
+    if (g_ascii_strcasecmp(rest, initial.c_str()) == 0 || g_ascii_strcasecmp(rest, word.c_str()) == 0) return name;
+  }
+  return prefix + initial;
+}
+
+NamedLayer layer_at(const Imf::Header& header, int part, const std::string& prefix) {
+  const auto named = [&](const char* word) { return channel_name(header, prefix, word); };
+  const auto has = [&](const char* word) { return has_channel(header, named(word)); };
+  const bool has_color = has("Red") || has("Green") || has("Blue") || has_channel(header, prefix + "RY");
+  const bool is_grey = !has_color && has("Y") && !has("X");  // a vector has a Y too
+  const std::string part_name = header.hasName() ? header.name() : "";
+  return {{part, prefix, {named(is_grey ? "Y" : "Red"), named("Green"), named("Blue"), named("Alpha")}, is_grey},
+          prefix.empty() ? part_name : prefix.substr(0, prefix.size() - 1),
+          has_color};
+}
+
+// Empty if the header has none, or one that names no colour space.
+std::string color_id_of(const Imf::Header& header) {
+  const auto* attribute = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
+  return attribute == nullptr || attribute->value() == "data" || attribute->value() == "unknown" ? ""
+                                                                                                 : attribute->value();
+}
 
 std::vector<NamedLayer> layers_of(const Imf::MultiPartInputFile& file) {
   std::vector<NamedLayer> layers;
@@ -31,15 +62,7 @@ std::vector<NamedLayer> layers_of(const Imf::MultiPartInputFile& file) {
       const std::string name = channel.name();
       prefixes.insert(name.substr(0, name.rfind('.') + 1));
     }
-    for (const std::string& prefix : prefixes) {
-      const auto has = [&](const char* channel) { return has_channel(header, prefix + channel); };
-      const std::string part_name = header.hasName() ? header.name() : "";
-      // A vector has a Y too.
-      layers.push_back({{part, prefix},
-                        prefix.empty() ? part_name : prefix.substr(0, prefix.size() - 1),
-                        has("R") || has("G") || has("B") || has("RY"),
-                        has("Y") && !has("X")});
-    }
+    for (const std::string& prefix : prefixes) layers.push_back(layer_at(header, part, prefix));
   }
   return layers;
 }
@@ -62,7 +85,7 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile& file, const std::string& wa
     return layer.has_color ? 2 : 3;
   };
   const auto best = std::ranges::min_element(layers, {}, rank);
-  if (best != layers.end() && rank(*best) != kUnfit) return {best->part, best->prefix};
+  if (best != layers.end() && rank(*best) != kUnfit) return static_cast<const ExrLayer&>(*best);
   std::string names;
   for (const NamedLayer& layer : layers) {
     names += (names.empty() ? "" : ", ") + (layer.name.empty() ? "(unnamed)" : layer.name);
@@ -72,10 +95,7 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile& file, const std::string& wa
 }
 
 // The names are the Color Interop Forum's.
-Imf::Chromaticities chromaticities_of(const Imf::Header& header) {
-  if (Imf::hasChromaticities(header)) return Imf::chromaticities(header);
-  const auto* attribute = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
-  if (attribute == nullptr || attribute->value() == "data" || attribute->value() == "unknown") return {};
+ExrColorSpace color_space_of(const Imf::MultiPartInputFile& file, int part) {
   const Imath::V2f d65(0.3127F, 0.3290F);
   const Imath::V2f aces(0.32168F, 0.33767F);
   const std::map<std::string, Imf::Chromaticities> spaces{
@@ -86,12 +106,14 @@ Imf::Chromaticities chromaticities_of(const Imf::Header& header) {
       {"lin_rec2020", {{0.708F, 0.292F}, {0.170F, 0.797F}, {0.131F, 0.046F}, d65}},
       {"lin_adobergb", {{0.64F, 0.33F}, {0.21F, 0.71F}, {0.15F, 0.06F}, d65}},
       {"lin_ciexyzd65", {{1, 0}, {0, 1}, {0, 0}, d65}}};
-  const std::string& id = attribute->value();
+  const std::string own_id = color_id_of(file.header(part));
+  const std::string id = own_id.empty() ? color_id_of(file.header(0)) : own_id;
   const auto space = spaces.find(id.substr(0, id.rfind('_')));  // then comes _scene or _display
-  if (space == spaces.end()) {
-    throw Iex::InputExc("Its colorInteropID, " + id + ", is no linear colour space that is known here.");
+  if (space != spaces.end()) return {space->second, ""};
+  for (const int index : {part, 0}) {
+    if (Imf::hasChromaticities(file.header(index))) return {Imf::chromaticities(file.header(index)), id};
   }
-  return space->second;
+  return {{}, id};
 }
 
 }  // namespace tonemap::gst

@@ -5,13 +5,16 @@
 #include <ImfHeader.h>
 #include <ImfMultiPartInputFile.h>
 
+#include <array>
 #include <string>
 
 namespace tonemap::gst {
 
 struct ExrLayer {
   int part;
-  std::string prefix;  // of its channels' names: empty, or ending in a dot
+  std::string prefix;                   // of its channels' names: empty, or ending in a dot
+  std::array<std::string, 4> channels;  // the whole names of red or grey, green, blue and alpha, which need not exist
+  bool is_grey;
 };
 
 // `wanted` may be empty. Then it is plain RGB, else Combined, else the first with colour. Throws, and lists the
@@ -20,7 +23,13 @@ ExrLayer choose_layer(const Imf::MultiPartInputFile& file, const std::string& wa
 
 bool has_channel(const Imf::Header& header, const std::string& name);
 
-// From the chromaticities attribute, else from colorInteropID, else Rec.709. Throws if that is not linear light.
-Imf::Chromaticities chromaticities_of(const Imf::Header& header);
+struct ExrColorSpace {
+  Imf::Chromaticities chromaticities;
+  std::string unknown_id;  // a colorInteropID that names no linear colour space known here, and so was passed over
+};
+
+// From colorInteropID, else from the chromaticities attribute, else Rec.709. A part that lacks one takes the first
+// part's.
+ExrColorSpace color_space_of(const Imf::MultiPartInputFile& file, int part);
 
 }  // namespace tonemap::gst

@@ -18,13 +18,17 @@ Video on_device(Video video) {
 test::Layout pitched(const Video& video) { return test::Layout::pitched(video, 512); }
 
 // Curves that change nothing, and matrices that read the samples as BT.2020 Y'CbCr, so that the photo stays one.
-tonemap::DolbyMetadata plain_dolby() {
+// Over HLG they have the form of profile 8.4, with one piece of MMR for each chroma.
+tonemap::DolbyMetadata plain_dolby(const Video& input) {
   const tonemap::DolbyCurve curve{.piece_count = 2, .pivots = {0, 0.5, 1}};
   tonemap::DolbyMetadata metadata{
       .curves = {curve, curve, curve},
       .color = {.offset = {0, 0.5, 0.5},
                 .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
                 .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
+  if (input.colorimetry == test::kHlg) {
+    metadata.curves[1] = metadata.curves[2] = {.piece_count = 1, .has_mmr = true, .pivots = {0, 1}};
+  }
   for (int component = 0; component < 3; ++component) {
     for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) {
       piece.coefficients.at(1 << component)[0] = 1;
@@ -36,7 +40,7 @@ tonemap::DolbyMetadata plain_dolby() {
 }  // namespace
 
 Reel::Reel(const Video& input, const Video& output, Content content)
-    : input_(on_device(input)), output_(on_device(output)), dolby_(plain_dolby()) {
+    : input_(on_device(input)), output_(on_device(output)), dolby_(plain_dolby(input)) {
   std::array<std::future<Bytes>, kRotatedFrames> frames;
   for (int index = 0; index < kRotatedFrames; ++index) {
     frames.at(index) = std::async([&, index] { return make_frame(input, pitched(input), content, index); });

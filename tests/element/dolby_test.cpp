@@ -1,4 +1,4 @@
-// Dolby Vision profile 5, from the RPU's bits to the picture.
+// Dolby Vision profiles 5 and 8.4, from the RPU's bits to the picture.
 #include "gst/dolby/dolby_meta.h"
 #include "gst/dolby/rpu.h"
 #include "tests/reference/tonemapper.h"
@@ -86,6 +86,10 @@ TEST_P(Dolby, PolynomialsAndMmrMatchTheReference) {
       for (const unsigned scene : {seed, seed + 101}) {
         reference::Options options(properties);
         options.dolby = drawn_dolby(scene, scene % 2 == 0);
+        // Chroma of two pieces takes the general form of MMR.
+        if (scene % 4 == 2)
+          options.dolby->curves[1] = {{10, 500, 1000},
+                                      {options.dolby->curves[1].pieces[0], options.dolby->curves[1].pieces[0]}};
         const DolbyMetadata metadata = parsed({.content = *options.dolby, .fraction_bits = 20 + (seed % 13)});
         engine.set(metadata);
         const Picture wanted = reference::Tonemapper(input.encoding(), output.encoding(), options).process(codes);
@@ -144,6 +148,17 @@ TEST(RpuElement, ReadsEveryStreamFormatAndLeavesOtherProfilesAlone) {
       GST_RANK_NONE);
 }
 
+TEST(RpuElement, Profile8IsAttachedUnlessItsBaseLayerIsPq) {
+  const Bytes rpu = Rpu{.content = drawn_dolby(1, true), .profile = 1}.bytes();
+  Parser phone("stream-format=byte-stream,colorimetry=bt2100-hlg", 0);
+  const SharedDolby good = phone.pass(rpu);
+  ASSERT_TRUE(good);
+  EXPECT_EQ(phone.pass({}), good);
+  EXPECT_TRUE(says_once(phone.log.warnings(), "missing"));
+  EXPECT_FALSE(Parser("stream-format=byte-stream,colorimetry=bt2100-pq", 0).pass(rpu));
+  EXPECT_FALSE(RpuParser().parse(Rpu{.content = drawn_dolby(1, true), .profile = 1, .has_residual = true}.bytes()));
+}
+
 TEST(RpuElement, AMissingCutOrCorruptRpuWarnsOnceAndTheLastGoodOneHolds) {
   const Bytes next = grey_rpu(400).bytes();
   Bytes corrupt = next;
@@ -162,7 +177,36 @@ TEST_P(Dolby, UntaggedInputWithNoParserNamesIt) {
   const Video input{"I420_10LE", 64, 36, "1:0:0:0"};
   Rig rig(with(), input, input.as("NV12"));
   rig.process(flat(input, 10));
+  EXPECT_TRUE(says_once(rig.log().warnings(), "looks like Dolby Vision profile 5"));
   EXPECT_TRUE(says_once(rig.log().warnings(), "dolbyrpuparse"));
+}
+
+Buffer with_rpu(const Video& video, const Rpu& rpu) {
+  Buffer frame = to_buffer(video.encode(flat(video, 50)), video);
+  tonemap::gst::attach_dolby(frame.get(), std::make_shared<const DolbyMetadata>(parsed(rpu)));
+  return frame;
+}
+
+TEST_P(Dolby, Profile5ThatWasConvertedToRgbNamesTheCause) {
+  const Video input{"RGBA64_LE", 64, 36, "sRGB"};
+  Rig rig(with(), input, input.as("NV12"));
+  for (int frame = 0; frame < 2; ++frame) rig.push(with_rpu(input, grey_rpu(300)));
+  EXPECT_TRUE(says_once(rig.log().warnings(), "profile 5 has been converted to RGBA64_LE"));
+}
+
+TEST_P(Dolby, Profile8IsReshapedOverHlgOnlyAndOnceItsRpuHasCome) {
+  Rpu rpu = grey_rpu(300);
+  rpu.profile = 1;
+  for (const std::string base_layer : {kHlg, kPq}) {
+    const Video input{"P010_10LE", 64, 36, base_layer};
+    const Video output = input.as("RGB10A2_LE", kPqRgb);
+    Rig rig(with("method=none target-peak=10000"), input, output);
+    const double unshaped = 1023 * reference::pq_signal(50);
+    EXPECT_NEAR(rig.process(flat(input, 50))[1].at(8, 8), unshaped, 1);
+    EXPECT_NEAR(to_picture(rig.push(with_rpu(input, rpu)).get(), output)[1].at(8, 8),
+                base_layer == kHlg ? 300 : unshaped, 1);
+    EXPECT_TRUE(rig.log().warnings().empty());
+  }
 }
 
 double code_at(GstClockTime timestamp) { return 200 + static_cast<double>(timestamp / GST_MSECOND % 499); }

@@ -209,6 +209,13 @@ TEST_P(ExrToSdr, PremultipliedColoursBecomeStraight) {
   EXPECT_EQ(output[0].cells, (std::vector<double>{188, 137, 137}));
   EXPECT_NEAR(output[3].at(0, 0), 127.5, 0.5);
   EXPECT_EQ(output[3].at(1, 0), 0);
+
+  Pipeline flattened("filesrc location=" + scratch.path("a.exr") + " ! exrfloatdec ! cudatonemap " +
+                     with("method=none") + " ! video/x-raw,format=RGB" + kKeep);
+  ASSERT_TRUE(flattened.run());
+  EXPECT_EQ(to_picture(gst_sample_get_buffer(flattened.samples().at(0).get()), {"RGB", 3, 1})[0].cells,
+            (std::vector<double>{137, 137, 137}))
+      << "without alpha, it is the premultiplied light over black";
 }
 
 TEST(Exr, DecodebinNeverPicksIt) {
@@ -253,8 +260,8 @@ TEST(Exr, ABrokenFileInASequenceIsNeverSkipped) {
   const Scratch scratch;
   const std::string whole = read_file(write_plain(scratch.path("0.exr")));
   scratch.write("2.exr", whole);
-  for (const std::size_t bytes :
-       {std::size_t{0}, std::size_t{3}, std::size_t{100}, whole.size() / 2, whole.size() - 1}) {
+  for (const std::size_t bytes : {std::size_t{0}, std::size_t{1}, std::size_t{2}, std::size_t{3}, std::size_t{100},
+                                  whole.size() / 2, whole.size() - 1}) {
     scratch.write("1.exr", whole.substr(0, bytes));
     Pipeline pipeline("multifilesrc location=" + scratch.path("%d.exr") + " ! exrfloatdec ! fakesink");
     EXPECT_FALSE(pipeline.run(5)) << bytes;
@@ -333,6 +340,8 @@ TEST(Exr, TheLayerIsPlainOrCombinedOrTheFirstWithColourOrTheOneAskedFor) {
   EXPECT_EQ(red_or_error(render, "layer=ViewLayer.AO"), "1");
   EXPECT_EQ(red_or_error({"Combined.R", "R"}), "2");
   EXPECT_EQ(red_or_error({"N.X", "N.Y", "diffuse.R"}), "3");
+  EXPECT_EQ(red_or_error({"n.x", "n.y", "rgba.b", "rgba.r", "rgba.g"}), "4");
+  EXPECT_EQ(red_or_error({"beauty.blue", "beauty.red", "beauty.green"}), "2");
   EXPECT_TRUE(says_once({red_or_error(render, "layer=Mist")}, "ViewLayer.AO, ViewLayer.Combined, ViewLayer.Depth"));
   EXPECT_TRUE(says_once({red_or_error({"N.X", "N.Y", "depth.Z"})}, "Its layers are: N, depth"));
 }
@@ -346,12 +355,47 @@ TEST(Exr, AColorInteropIdNamesThePrimaries) {
   EXPECT_LT(largest_relative_error(decode(
                 write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole, to_acescg)))),
             4e-3);
-  header.insert("colorInteropID", Imf::StringAttribute("pq_rec2020_display"));
-  Pipeline pipeline(
-      "filesrc location=" + write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole)) +
-      " ! exrfloatdec ! fakesink");
-  EXPECT_FALSE(pipeline.run(5));
-  EXPECT_TRUE(says_once({pipeline.log().errors().at(0)}, "pq_rec2020_display"));
+  Imf::addChromaticities(header, {});
+  EXPECT_LT(largest_relative_error(decode(
+                write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole, to_acescg)))),
+            4e-3)
+      << "the ID wins over the attribute";
+  for (const char* unknown : {"pq_rec2020_display", "ocio:lin_awg4_scene"}) {
+    header.insert("colorInteropID", Imf::StringAttribute(unknown));
+    Pipeline pipeline(
+        "filesrc location=" + write_halves(scratch.path("a.exr"), header, Imf::WRITE_RGB, Pixels<Imf::Rgba>(kWhole)) +
+        " ! exrfloatdec" + kKeep);
+    EXPECT_TRUE(pipeline.run(5));
+    EXPECT_EQ(pipeline.samples().size(), 1U);
+    EXPECT_TRUE(says_once(pipeline.log().warnings(), unknown));
+  }
+}
+
+TEST(Exr, TheColourSpaceIsThatOfThePartThatIsShown) {
+  const Scratch scratch;
+  {
+    std::array<Imf::Header, 2> headers{Imf::Header(1, 1), Imf::Header(1, 1)};
+    const std::array channels{"Z", "R"};
+    for (int part = 0; part < 2; ++part) {
+      headers.at(part).setName(channels.at(part));
+      headers.at(part).setType(Imf::SCANLINEIMAGE);
+      headers.at(part).channels().insert(channels.at(part), Imf::Channel(Imf::FLOAT));
+      headers.at(part).insert("colorInteropID", Imf::StringAttribute(part == 0 ? "data" : "lin_rec2020_scene"));
+    }
+    Imf::MultiPartOutputFile file(scratch.path("a.exr").c_str(), headers.data(), 2);
+    for (int part = 0; part < 2; ++part) {
+      float one = 1;
+      Imf::FrameBuffer slices;
+      slices.insert(channels.at(part), Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&one), 4, 4));
+      Imf::OutputPart output(file, part);
+      output.setFrameBuffer(slices);
+      output.writePixels(1);
+    }
+  }
+  Pipeline pipeline("filesrc location=" + scratch.path("a.exr") + " ! exrfloatdec" + kKeep);
+  ASSERT_TRUE(pipeline.run());
+  const Picture pixel = to_picture(gst_sample_get_buffer(pipeline.samples().at(0).get()), {"RGBA_F32LE", 1, 1});
+  EXPECT_NEAR(pixel[0].at(0, 0), 1.6605, 1e-3);
 }
 
 TEST(ExampleExr, BrokenExrFilesAreRefusedUnderAGigabyte) {

@@ -46,6 +46,23 @@ TEST_P(HdrCaps, LightLevelsAreTheOutputsOwnAndFollowThePeak) {
   EXPECT_TRUE(light_levels(caps_after_a_frame(mapped, kGraded)).empty());
 }
 
+TEST_P(HdrCaps, PqWhoseLightIsKeptKeepsItsMetadataAsThatChanges) {
+  const auto with_content = [](const std::string& levels) {
+    Video video = kGraded;
+    video.more_fields.replace(video.more_fields.find("4000:900"), 8, levels);
+    return video;
+  };
+  const Video output = kGraded.as("P010_10LE", kPq);
+  for (const char* settings : {"method=none target-peak=10000", ""}) {
+    Rig rig(with(settings), with_content("300:120"), output);
+    EXPECT_EQ(light_levels(caps_after_a_frame(rig, kGraded)), (std::vector<guint>{4000, 300, 120}));
+    rig.renegotiate(with_content("500:200"), output);
+    EXPECT_EQ(light_levels(caps_after_a_frame(rig, kGraded)), (std::vector<guint>{4000, 500, 200}));
+    rig.set("exposure=1 target-peak=1000");
+    EXPECT_EQ(light_levels(caps_after_a_frame(rig, kGraded)), (std::vector<guint>{1000, 1000, 0}));
+  }
+}
+
 TEST_P(HdrCaps, OnlyDownstreamThatTakesNothingElseGetsHdr) {
   for (const auto& [downstream, wanted] :
        {std::pair{"video/x-raw,format=P010_10LE", "format=P010_10LE,colorimetry=bt709"},

@@ -69,6 +69,24 @@ TEST_P(Input, NewLightLevelMetadataCausesNoJump) {
   EXPECT_TRUE(play(",content-light-level=(string)4000:400") == play(",content-light-level=(string)1000:400"));
 }
 
+TEST_P(Input, ANewSizeOrFormatInMidSceneCausesNoJump) {
+  const Video small{"P010_10LE", 160, 90, kPq};
+  const Video large{"P010_10LE", 320, 180, kPq};
+  for (const std::string method : {"method=natural", "method=adaptive"}) {
+    for (const Video& next : {large, small.as("I420_10LE", kPq)}) {
+      Rig rig(with(method), small, small.as("NV12"));
+      double before = 0;
+      for (int frame = 0; frame < 16; ++frame) {
+        before = mean(rig.process(dimmed(landscape(160, 90), 4 * std::exp2(-std::min(frame, 14) / 6.0)))[0]);
+      }
+      rig.renegotiate(next, next.as("NV12"));
+      const Image scene = dimmed(landscape(next.width, next.height), 4 * std::exp2(-14 / 6.0));
+      EXPECT_NEAR(mean(rig.process(scene)[0]), before, 1.5) << method << next.caps();
+      EXPECT_GE(mean(render(scene, next, next.as("NV12"), method)[0]), before + 5) << "a fresh start would jump";
+    }
+  }
+}
+
 TEST_P(Input, AnSrgbTagOnCountsIsIgnored) {
   const Picture frame = thermal_scene(160, 120, 6743, 7077);
   EXPECT_TRUE(render(frame, kSensor.as("GRAY16_LE", "2:4:7:1"), kGray) == render(frame, kSensor, kGray));

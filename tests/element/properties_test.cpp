@@ -99,7 +99,7 @@ TEST(Presets, EachLoadsAndUndoesTheOthers) {
                                                {"webcam", "adaptive", "gray", "4"},
                                                {"log", "none", "gray", "4"},
                                                {"fog", "adaptive", "gray", "4"},
-                                               {"film", "bt2390", "gray", "4"}}) {
+                                               {"film", "natural", "gray", "4"}}) {
     ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), name)) << name;
     EXPECT_EQ(value_of(element.get(), "method"), method);
     EXPECT_EQ(value_of(element.get(), "palette"), palette);

@@ -55,8 +55,11 @@ TEST_P(Accuracy, EveryFormatOfTheTableIsRead) {
   for (const tonemap::PixelFormat& format : tonemap::bayer_formats()) {
     for (const Video& input :
          {Video{format.name, 37, 21, ""}, Video{format.name, 530, 4, ""}, Video{format.name, 2, 1, ""}}) {
+      // The reference does not guess how many bits of a word are used.
+      const std::string white = " white-level=" + std::to_string((1 << format.depth_bits) - 1);
       expect_reference(recorded(dimmed(landscape(input.width, input.height), 0.002), input, {{2, 1, 1.5}, 12}), input,
-                       input.as("RGB", "sRGB"), with("black-level=12 white-balance=manual channel-gains=<2,1,1.5>"));
+                       input.as("RGB", "sRGB"),
+                       with("black-level=12 white-balance=manual channel-gains=<2,1,1.5>" + white));
     }
   }
 }

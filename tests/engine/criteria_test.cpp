@@ -190,6 +190,47 @@ TEST_P(Criteria, FireNeverTurnsPinkAndHuesHold) {
   }
 }
 
+TEST_P(Criteria, BrightOrangeLeansYellowAsFireDoes) {
+  const Image scene = with_color(grey_ramp(1, 1000, 64), {0, 0, 32, 32}, of_nits(kFires[0], 250));
+  for (const Renderer& render : defaults()) {
+    TRACE(render);
+    EXPECT_GE(hue_turn_degrees(oklab(render(scene).at(16, 16)), oklab(kFires[0])), 6);
+  }
+}
+
+TEST_P(Criteria, AThousandNitYellowStaysYellowUnderEveryCurve) {
+  const Rgb yellow = of_nits({1, 1, 0}, 1000);
+  for (const std::string method :
+       {"natural", "adaptive", "bt2390", "bt2446a", "hable", "reinhard", "mobius", "linear"}) {
+    for (const Image& scene :
+         {Image(64, 64, yellow), with_color(Image(64, 64, scaled(kGrey, 20)), {0, 0, 16, 16}, yellow)}) {
+      const Rgb light = Renderer{false, with("method=" + method)}(scene).at(8, 8);
+      EXPECT_GE(chroma_of(cielab(light)), 30) << method;
+      EXPECT_NEAR(hue_turn_degrees(oklab(light), oklab(yellow)), 0, 15) << method;
+    }
+  }
+}
+
+TEST_P(Criteria, HdrHasDeeperBlacksThanItsSource) {
+  const Image scene = with_patch(grey_ramp(1, 1000, 64), {0, 0, 16, 16}, 0.1);
+  EXPECT_NEAR(255 * std::pow(Renderer{false, with()}(scene).at(8, 8)[1], 1 / 2.4), 6, 2);
+}
+
+TEST_P(Criteria, SdrInAnHdrContainerComesBackAsItWas) {
+  for (const double white_nits : {100.0, kWhiteNits}) {
+    Image scene = landscape(kWidth, 144);
+    for (Rgb& pixel : scene.cells) {
+      for (double& nits : pixel) nits = std::min(nits, kWhiteNits) * white_nits / kWhiteNits;
+    }
+    const Image light = Renderer{false, with()}(scene);
+    EXPECT_LE(mean(Plane::of(kWidth, 144,
+                             [&](int x, int y) {
+                               return distance(cielab(light.at(x, y)), cielab(scaled(scene.at(x, y), 1 / kWhiteNits)));
+                             })),
+              1.5);
+  }
+}
+
 TEST_P(Criteria, ColoursOutsideTheGamutKeepNearTheirHue) {
   const reference::Matrix from_2020 =
       reference::gamut_conversion(Video{"RGB", 1, 1, kPqRgb}.encoding().gamut, reference::kRec709);
@@ -254,7 +295,7 @@ TEST_P(Criteria, SkinSkyLeafAndRedKeepTheirSaturation) {
     TRACE(render);
     const Image light = render(scene);
     for (int index = 0; index < 4; ++index) {
-      EXPECT_NEAR(saturation(light.at(32 + (64 * index), 112)) / saturation(colors[index]), 1, 0.1);
+      EXPECT_NEAR(saturation(light.at(32 + (64 * index), 112)) / saturation(colors[index]), 1, 0.12);
     }
   }
 }

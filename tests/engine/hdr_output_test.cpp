@@ -27,6 +27,20 @@ TEST_P(HdrOutput, SdrWhiteIsReferenceWhite) {
   EXPECT_NEAR(mean(render(grey_codes(sdr, 235), sdr, kPqVideo)[0]), 573, 1);
 }
 
+TEST_P(HdrOutput, SdrIsOnlyConvertedUnlessAdaptiveIsAskedFor) {
+  const Video sdr = kPqVideo.as("P010_10LE");
+  EXPECT_NEAR(mean(render(grey_codes(sdr, 239), sdr, kPqVideo)[0]), 271, 1);
+  EXPECT_NEAR(mean(render(grey_codes(sdr, 239), sdr, kPqVideo, "dehaze=1")[0]), 271, 1);
+  EXPECT_GE(mean(render(grey_codes(sdr, 239), sdr, kPqVideo, "method=adaptive")[0]), 300);
+}
+
+TEST_P(HdrOutput, HlgThatIsOnlyConvertedKeepsItsSignalForAnyDisplay) {
+  for (const std::string peak : {"400", "1000", "4000"}) {
+    EXPECT_NEAR(mean(render(grey_codes(kHlgVideo, 721), kHlgVideo, kHlgVideo, "method=none target-peak=" + peak)[0]),
+                721, 1);
+  }
+}
+
 TEST_P(HdrOutput, HlgAndPqMeanTheSameLight) {
   EXPECT_NEAR(mean(render(grey_codes(kHlgVideo, 721), kHlgVideo, kPqVideo)[0]), 573, 1);
   EXPECT_NEAR(mean(render(grey_codes(kPqVideo, 509), kPqVideo, kHlgVideo)[0]), 616, 1);

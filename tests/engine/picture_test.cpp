@@ -151,6 +151,24 @@ TEST_P(Still, BarsNeitherSteerThePictureNorLeaveBlack) {
   }
 }
 
+TEST_P(Still, WhatTheOutputMakesTransparentIsNotMetered) {
+  const Video input = kHdr.as("RGBA64_LE", kPqRgb);
+  const Video output = kHdr.as("RGBA", kVideoRgb);
+  const auto half_hidden = [&](double hidden_nits) {
+    Picture codes = input.encode(greys(input, {100, hidden_nits}));
+    codes[3] = Plane::of(64, 64, [](int x, int) { return x < 32 ? 65535 : 0; });
+    return codes;
+  };
+  EXPECT_NEAR(render(half_hidden(4000), input, output)[0].at(8, 8), 189, 1);
+  for (const std::string& method : method_names()) {
+    EXPECT_EQ(render(half_hidden(4000), input, output, "method=" + method)[0].at(8, 8),
+              render(half_hidden(1), input, output, "method=" + method)[0].at(8, 8))
+        << method;
+  }
+  EXPECT_LE(render(half_hidden(4000), input, output.as("RGB", kVideoRgb))[0].at(8, 8), 150)
+      << "there all of it is seen";
+}
+
 TEST_P(Still, AdaptiveDoesNotMultiplyTheNoiseOfAFlatScene) {
   const Video input{"P010_10LE", 256, 144, kPq};
   const Image scene = with_noise(flat(input, 20), 0.02, 1);

@@ -132,6 +132,36 @@ TEST_P(Steady, ALogoHardlyDimsThePicture) {
   }
 }
 
+TEST_P(Steady, ALogoLeavesTheBrightHalfOfThePicture) {
+  const Video input{"P010_10LE", 320, 180, kPq};
+  const Video output = input.as("RGBA", kVideoRgb);
+  for (const std::string method : {"method=natural", "method=adaptive"}) {
+    for (const double bright_nits : {200, 300, 400}) {
+      const Image scene = greys(input, {bright_nits, 20});
+      EXPECT_LE(render(scene, input, output, method)[0].at(80, 90) -
+                    render(with_patch(scene, {300, 10, 8, 6}, 9000), input, output, method)[0].at(80, 90),
+                8)
+          << method << " " << bright_nits;
+    }
+  }
+}
+
+TEST_P(Steady, TheLookComesInWithoutAStepAsAHighlightBrightens) {
+  const Video output = kHdr.as("RGBA64_LE", kVideoRgb);
+  const Image scene = flat(kHdr, {60, 25, 15});
+  for (const Video& input : {kHdr, kFloats}) {
+    Direct engine(with(), input, output);
+    Picture before = engine.process(with_patch(scene, {0, 0, 16, 16}, 150));
+    for (int frame = 1; frame < 45; ++frame) {
+      const Picture now = engine.process(with_patch(scene, {0, 0, 16, 16}, 150 * std::exp2(frame / 15.0)));
+      for (int channel = 0; channel < 3; ++channel) {
+        EXPECT_NEAR(now[channel].at(100, 50) / 257, before[channel].at(100, 50) / 257, 0.5) << frame;
+      }
+      before = now;
+    }
+  }
+}
+
 TEST_P(Steady, ADarkSceneKeepsItsGrade) {
   for (const double highlight_nits : {100, 1000, 8000}) {
     const Image scene = with_patch(with_patch(ramp(0.02, 30), {0, 0, 16, 16}, highlight_nits), {64, 64, 16, 16}, 26);

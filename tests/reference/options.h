@@ -24,6 +24,7 @@ class Options {
   explicit Options(const std::string& properties);
 
   const std::string& text(const std::string& name) const { return values_.at(name); }
+  void set(const std::string& name, const std::string& value) { values_[name] = value; }
   double number(const std::string& name) const;
   std::optional<double> range_min() const;  // none if it is automatic
   Region metering_region(int width, int height) const;

@@ -67,8 +67,7 @@ void fill_distribution(const std::vector<double>& nodes, std::size_t dark, Profi
 
 void find_key(double white_nits, Profile& profile) {
   const auto below = [&](int node) { return profile.share_below[std::clamp(node, 0, kLastNode)]; };
-  const double bright =
-      std::max(1 - value_at(profile.share_below, profile.axis.position(0.9 * 14.5 / white_nits)), 1e-6);
+  const double bright = std::max(1 - value_at(profile.share_below, profile.axis.position(13.05 / white_nits)), 1e-6);
   double signal = 0;
   double end_nodes = 0;
   for (int node = 0; node < kNodes; ++node) {
@@ -80,10 +79,13 @@ void find_key(double white_nits, Profile& profile) {
   profile.end_position = std::clamp(end_nodes / kLastNode, position_of(kWhiteNode), profile.peak_position);
 }
 
-double natural_code(double level, double key_nits, double end) {
-  const double gain = std::clamp(std::sqrt(14.5 / key_nits), 1 / end, 1.0);
-  const double contrast = 1 + (0.06 * std::min(-std::log2(gain), 1.5));
-  const auto steepened = [&](double light) { return 0.49 * std::pow(code_of(gain * light) / 0.49, contrast); };
+double natural_code(double level, double key_nits, double end, double look, double white_nits) {
+  const double gain = std::clamp(std::sqrt(21 / key_nits), 1 / end, 1.0);
+  const double contrast = 1 + (0.06 * std::min(-std::log2(gain), 1.5)) + (0.055 * look);
+  const auto steepened = [&](double light) {
+    const double toe = light > 0 ? light / (light + (look * 0.2 / white_nits)) : 0;
+    return 0.44 * std::pow(code_of(gain * light * toe) / 0.44, contrast);
+  };
   return bent(steepened(std::min(level, 1.02 * end)), 0.51, std::max(steepened(end), 1.0), 1);
 }
 
@@ -98,7 +100,9 @@ void share_out(double cap, double mean_code, double floor, int blur_nodes, Profi
       density += (below(node + reach) - below(node - reach)) / (72 * blur_nodes * node_stops);
       ranks[node] += (below(node + reach) + below(node - reach)) / 16;
     }
-    const double occupied = profile.axis.span != 0 ? 1 : unit(std::min(ranks[node], 1 - ranks[node]) / 4e-4);
+    const double beyond_stops = (position_of(node) - profile.end_position) * profile.axis.stops();
+    const double occupied =
+        profile.axis.span != 0 ? 1 : unit(std::min({ranks[node] / 4e-4, (1 - ranks[node]) / 4e-4, 1 - beyond_stops}));
     weights[node] = std::pow(std::max(density, 0.0), 0.75) + std::lerp(0.004, floor, occupied);
   }
   double dark = 1;
@@ -137,13 +141,13 @@ void shape_hdr(double activity_stops, double sensor_top, Profile& profile) {
   const double mean_code = std::lerp(own_code, 0.48, 0.75 * breadth);
   profile.key_gain_stops = std::log2(std::pow(mean_code, 2.4) / key);
   profile.detail_slope = std::min(busy, std::lerp(0.13, 0.25, breadth));
-  share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
 
-  profile.end_position = std::max(profile.peak_position, std::min(mean_position + (4 / profile.axis.stops()), 1.0));
+  profile.end_position = std::max(profile.end_position, std::min(mean_position + (4 / profile.axis.stops()), 1.0));
   if (sensor_top > 0) {
     profile.end_position =
         std::max(std::min(profile.peak_position, profile.axis.position(sensor_top)), mean_position + position_of(1));
   }
+  share_out(std::min(busy, std::lerp(0.13, 0.22, breadth)), mean_code, 0.05, 3, profile);
   const double end_code = value_at(profile.codes, profile.end_position);
   const double half = key * (std::pow(mean_code, -2.4) - 1);
   const auto reinhard = [&](double position) { return 1 / (1 + (half / profile.axis.level(position))); };
@@ -227,7 +231,8 @@ Profile mix(const Profile& from, const Profile& to, double share) {
                   std::lerp(from.highlights, to.highlights, share),
                   std::lerp(from.black_code, to.black_code, share),
                   std::lerp(from.white_code, to.white_code, share),
-                  std::lerp(from.key_gain_stops, to.key_gain_stops, share)};
+                  std::lerp(from.key_gain_stops, to.key_gain_stops, share),
+                  std::lerp(from.look, to.look, share)};
   for (int node = 0; node < kNodes; ++node) {
     const double before = from.axis.position(to.axis.level(position_of(node)));
     profile.share_below[node] = std::lerp(value_at(from.share_below, before), to.share_below[node], share);
@@ -308,6 +313,9 @@ Profile Toner::profile_of(const Samples& samples) const {
   const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();
   fill_distribution(nodes, dark, profile);
   if (source_ != Source::kCounts) find_key(white_nits_, profile);
+  if (source_ == Source::kHdr) {
+    profile.look = unit((2 * std::log2(top_level(profile, profile.peak_position) / top_)) - 0.2);
+  }
   if (output_peak_ > 0) profile.end_position = profile.peak_position;
   if (dehaze_ > 0) find_haze(profile);
   if (method_ != "adaptive" || fixed_range_) return profile;
@@ -383,8 +391,9 @@ double Toner::curve(const Profile& profile, double position, double exposure_gai
   const double peak = top_level(profile, profile.peak_position);
   if (method_ == "none") return level / top;
   if (method_ == "natural") {
-    return output_peak_ > 0 ? kept_light(level, end)
-                            : std::pow(natural_code(level, std::exp2(profile.key_stops), end), 2.4);
+    return output_peak_ > 0
+               ? kept_light(level, end)
+               : std::pow(natural_code(level, std::exp2(profile.key_stops), end, profile.look, white_nits_), 2.4);
   }
   if (!adaptive) return published_curve(method_, level / top, peak / top, white_nits_ * top);
   const double sdr_light = std::pow(adaptive_code(profile, level, peak), 2.4);
@@ -402,7 +411,7 @@ double Toner::luminance(const Profile& profile, double position, double exposure
   const bool has_headroom = method_ == "natural" || (method_ == "adaptive" && strength_ > 0);
   if (!has_headroom || fixed_range_ || excess < 1e-3) return curve(profile, position, exposure_gain);
   const double exposed = counts ? position : profile.axis.position(profile.axis.level(position) * exposure_gain);
-  const double room = 0.08 * excess / (excess + 2);
+  const double room = counts ? 0.08 * excess / (excess + 2) : 0.026 * excess / (excess + 0.2);
   const double code = code_of(curve(profile, position, counts ? 1 : exposure_gain));
   const double beyond =
       std::clamp(((exposed * profile.axis.stops()) - stops_of(profile.end_position)) / excess, 0.0, 2.0);
@@ -417,7 +426,7 @@ std::array<double, 2> Toner::whitening_span(const Profile& profile, double expos
     (luminance(profile, middle, exposure_gain) < 0.4 ? low : high) = middle;
   }
   const double stops = profile.axis.stops();
-  return {low, std::clamp(profile.axis.position(top_level(profile, profile.peak_position)), low + (3 / stops),
+  return {low, std::clamp(profile.axis.position(top_level(profile, profile.peak_position)), low + (4.7 / stops),
                           low + (5 / stops))};
 }
 

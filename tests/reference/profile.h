@@ -24,6 +24,7 @@ struct Profile {
   double black_code = 0;  // of dehaze
   double white_code = 1;
   double key_gain_stops = 0;
+  double look = 0;  // the share of the HDR look
   std::vector<double> share_below = std::vector<double>(kLastNode + 1, 1);
   std::vector<double> codes = std::vector<double>(kLastNode + 1);
 };

@@ -74,7 +74,7 @@ Samples::Samples(const Plane& levels, const Region& region)
       const int bottom = inside.y + inside.height;
       const int x = std::min(left + floor_mod(row, step), right - 1);
       const int y = std::min(top + ((step - 1) / 2) + (step % 2 == 0 ? floor_mod(row, 2) : 0), bottom - 1);
-      if (left >= right || top >= bottom || x < 0 || y < 0) continue;
+      if (left >= right || top >= bottom || x < 0 || y < 0 || levels.at(x, y) < 0) continue;
       cell.levels.push_back(levels.at(x, y));
       if (cell.metered) metered_levels_.push_back(levels.at(x, y));
     }
@@ -121,7 +121,7 @@ std::vector<double> Samples::thumbnail(const Axis& axis) const {
   Image parts(16, 9);
   cells_.each([&](int x, int y) {
     const Cell& cell = cells_.at(x, y);
-    if (!cell.metered) return;
+    if (!cell.metered || cell.levels.empty()) return;
     Rgb& part = parts.at((x - metered.x) * 16 / metered.width, (y - metered.y) * 9 / metered.height);
     part[0] += 1;
     for (const double level : cell.levels) part[1] += axis.position(level) / static_cast<double>(cell.levels.size());

@@ -30,7 +30,9 @@ Rgb raised(const Rgb& rgb, double exponent) {
 
 std::string method_for(const Encoding& input, const Encoding& output, const Options& options) {
   if (options.text("method") != "auto") return options.text("method");
-  return is_graded(input) || (input.bits == 0 && is_graded(output)) ? "natural" : "adaptive";
+  if (is_graded(input) || (input.bits == 0 && is_graded(output))) return "natural";
+  if (!is_graded(output) || input.curve == Curve::kCounts) return "adaptive";
+  return options.number("dehaze") > 0 ? "natural" : "none";
 }
 
 Source source_of(const Encoding& input, const Options& options) {
@@ -38,6 +40,12 @@ Source source_of(const Encoding& input, const Options& options) {
   const bool is_light = input.is_mosaic || (FrontEnd(input, options).has_levels() && !has_range);
   if (input.curve == Curve::kCounts) return is_light ? Source::kHdr : Source::kCounts;
   return is_graded(input) || input.bits == 0 ? Source::kHdr : Source::kSdr;
+}
+
+Options with_signal_peak(Options options, const Encoding& input, const Encoding& output) {
+  const bool stays_hlg = input.curve == Curve::kHlg && output.curve == Curve::kHlg && options.text("method") == "none";
+  if (stays_hlg) options.set("target-peak", "1000");
+  return options;
 }
 
 double ceiling_level(const Encoding& input, const Options& options) {
@@ -83,6 +91,9 @@ Rgb look_up(const Cube& cube, const Rgb& signal) {
 }  // namespace
 
 Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Options& options)
+    : Tonemapper(with_signal_peak(options, input, output), input, output) {}
+
+Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Encoding& output)
     : input_(input),
       output_(output),
       options_(options),
@@ -187,27 +198,36 @@ Rgb Tonemapper::scaled_sdr(const Rgb& rgb, double level, double luminance) const
   return scaled({rgb[0] + lift, rgb[1] + lift, rgb[2] + lift}, shown_top / top);
 }
 
-Rgb Tonemapper::rolled_off(const Rgb& rgb, double luminance, double brightness) const {
-  const double lift = std::max(-std::ranges::min(rgb), 1e-20);
-  Rgb color{std::max(rgb[0] + (0.25 * lift), 0.0), std::max(rgb[1] + (0.6 * lift), 0.0),
-            std::max(rgb[2] + (0.25 * lift), 0.0)};
+Rgb Tonemapper::rolled_off(const Rgb& rgb, double luminance, double brightness, double look) const {
+  const double lowest = std::ranges::min(rgb);
+  const double taken = 0.165 * look * lowest;
+  Rgb color{std::max(rgb[0] - taken, 0.0), rgb[1] - (lowest < 0 ? lowest : taken), std::max(rgb[2] - taken, 0.0)};
   color = scaled(color, luminance / std::max(dot(output_weights_, color), 1e-15));
-  const double dimming = 1 / std::sqrt(1 - std::pow(luminance, 2) + std::pow(std::ranges::max(color), 2));
-  const double shown = dot(output_weights_, color) * dimming;
-  const double white = std::lerp(0.11, 1, std::pow(brightness, 3)) * (luminance - shown) / (1.00001 - shown);
-  const Rgb paces{0.55, 1, 0.6};
-  for (int channel = 0; channel < 3; ++channel) {
-    color[channel] = std::lerp(color[channel] * dimming, 1, white * std::lerp(paces[channel], 1, white));
-  }
+  const double softness = std::lerp(0.25, 1, look) * (1 - std::pow(luminance, 2));
+  color = scaled(color, 1 / std::max(std::sqrt(softness + std::pow(std::ranges::max(color), 2)), 1.0));
+  const double shown = dot(output_weights_, color);
+  const double lost = (luminance - shown) / (1.00001 - shown);
+  const double white = std::lerp(0.11, 1, std::pow(brightness, 3)) * lost;
+  const double yellow = 1.65 * look * std::max(color[0] - color[1], 0.0) * color[1] * (lost - white);
+  const Rgb shares{white * std::lerp(0.55, 1, white), white + yellow, white * std::min(0.22 + (1.15 * white), 1.0)};
+  for (int channel = 0; channel < 3; ++channel) color[channel] = std::lerp(color[channel], 1, shares[channel]);
   return color;
+}
+
+Plane Tonemapper::visible(Plane levels) const {
+  alpha_.each([&](int x, int y) {
+    if (alpha_.at(x, y) <= 0.01) levels.at(x, y) = -1;
+  });
+  return levels;
 }
 
 Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
   const Plane level = levels(light);
   const Region region = options_.metering_region(light.width, light.height);
+  const Plane metered = visible(level);
   std::vector<double> logs;
   level.each([&](int x, int y) {
-    if (region.holds(x, y)) logs.push_back(std::log10(0.0001 + level.at(x, y)));
+    if (region.holds(x, y) && metered.at(x, y) >= 0) logs.push_back(std::log10(0.0001 + level.at(x, y)));
   });
   const Histogram histogram(logs, static_cast<int>(options_.number("bins")), nudge.counted);
   return Image::of(light.width, light.height, [&](int x, int y) {
@@ -218,7 +238,7 @@ Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
 }
 
 Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
-  const Samples samples(on_axis(sampled_levels), options_.metering_region(light.width, light.height));
+  const Samples samples(visible(on_axis(sampled_levels)), options_.metering_region(light.width, light.height));
   const Profile target = toner_.profile_of(samples);
   std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
   if (profile_ && source_ == Source::kCounts) {
@@ -259,7 +279,7 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
       return rendered(scaled_sdr({rgb[0] - veil, rgb[1] - veil, rgb[2] - veil}, level.at(x, y) - veil, luminance));
     }
     const double brightness = (positions.at(x, y) - whitening[0]) / (whitening[1] - whitening[0]);
-    return rendered(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0)));
+    return rendered(rolled_off(rgb, luminance, std::clamp(brightness, 0.0, 1.0), shown.look));
   });
 }
 
@@ -306,6 +326,7 @@ bool Tonemapper::keeps_layout() const {
 Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, EdgeNudge nudge) {
   const Picture input = values_of(codes, input_);
   Picture output = input;
+  alpha_ = input_.alpha_bits > 0 && output_.alpha_bits > 0 ? input[3] : Plane();
   // Chroma that the input has for every pixel is averaged, wherever the output's lies.
   Encoding sited = output_;
   sited.cosited_x = sited.cosited_x && input_.chroma_step_x == 2;

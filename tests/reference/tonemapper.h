@@ -27,6 +27,8 @@ class Tonemapper {
   Plane block_levels(const Picture& codes) const;
 
  private:
+  Tonemapper(const Options& options, const Encoding& input, const Encoding& output);
+
   Image lights(const Picture& values, bool interpolates) const;
   Plane levels(const Image& light) const;
   bool is_grey_sensor() const { return input_.curve == Curve::kCounts && !input_.is_mosaic; }
@@ -37,7 +39,8 @@ class Tonemapper {
   Rgb rendered(const Rgb& light) const;
   Rgb clipped_light(const Rgb& light, double gain) const;
   Rgb scaled_sdr(const Rgb& rgb, double level, double luminance) const;
-  Rgb rolled_off(const Rgb& rgb, double luminance, double brightness) const;
+  Rgb rolled_off(const Rgb& rgb, double luminance, double brightness, double look) const;
+  Plane visible(Plane levels) const;  // -1 where the output is transparent
   Image equalized(const Image& light, EdgeNudge nudge) const;
   Image curved(const Image& light, const Plane& sampled_levels, double seconds);
   void grade(const Image& light, Image& signals) const;
@@ -61,6 +64,7 @@ class Tonemapper {
   Toner toner_;
   std::optional<Profile> profile_;
   std::vector<double> thumbnail_;
+  Plane alpha_;  // of the present frame, if the output keeps it
 };
 
 }  // namespace reference

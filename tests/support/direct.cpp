@@ -43,9 +43,11 @@ tonemap::VideoFormat format_of(const Video& video) {
   const reference::Encoding encoding = video.encoding();
   constexpr std::array kTransfers{Transfer::kGamma, Transfer::kSrgb,   Transfer::kPq,
                                   Transfer::kHlg,   Transfer::kLinear, Transfer::kCounts};
+  Transfer transfer = encoding.is_mosaic ? Transfer::kLinear : kTransfers.at(static_cast<std::size_t>(encoding.curve));
+  if (video.is_dolby) transfer = Transfer::kPq;  // whatever the base layer's
   const reference::Gamut& xy = encoding.gamut;
   return {tonemap::find_pixel_format(video.format),
-          {.transfer = encoding.is_mosaic ? Transfer::kLinear : kTransfers.at(static_cast<std::size_t>(encoding.curve)),
+          {.transfer = transfer,
            .gamma = encoding.curve == reference::Curve::kLinear ? 1 : encoding.gamma,
            .primaries = {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}},
            .kr = encoding.kr,

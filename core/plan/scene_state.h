@@ -1,0 +1,40 @@
+// What an engine has learnt of a scene, so that another can carry on after a change of size or format.
+#pragma once
+
+#include "core/analysis/sensor.h"
+#include "core/format/pixel_format.h"
+#include "core/tone/scene.h"
+
+namespace tonemap {
+
+// What comes before the remap, on the sample grid.
+enum class Analysis : std::uint8_t {
+  kNone,
+  kScene,           // measure, adapt and build the tables
+  kSensorAndScene,  // before that, find a sensor's range and white balance
+};
+
+// A change of any of these makes the memory of the scene meaningless.
+struct SceneIdentity {
+  Method method = Method::kAuto;
+  bool fixed_range = false;
+  Analysis sensor_analysis = Analysis::kNone;
+  int bins = 0;
+  float sensor_top_level = 0;
+  bool operator==(const SceneIdentity&) const = default;
+};
+
+struct SceneState {
+  SceneMemory scene;
+  SensorMemory sensor;
+
+  // Of the stream and the settings that those memories come from.
+  const PixelFormat* input;
+  SceneKind kind;
+  bool is_hdr_output;
+  SceneIdentity identity;
+  Analysis analysis;
+  SensorParams sensor_params;
+};
+
+}  // namespace tonemap
