@@ -1,4 +1,4 @@
-// What an engine tells about a frame.
+// The statistics that an engine reports for a frame.
 #pragma once
 
 #include <array>
@@ -32,7 +32,7 @@ struct SceneFigures {
   float units_per_level;  // nits or counts
   float clipped_low_share;
   float clipped_high_share;
-  std::array<float, 3> channel_means;  // as levels, before the gains
+  std::array<float, 3> channel_means;  // as levels, before white balance
   std::array<float, 3> channel_gains;
   SensorReading reading;
 };
@@ -54,7 +54,7 @@ inline constexpr int kSharpnessBands = 135;
 struct Report {
   SceneSummary scene;
   std::array<ProbeReading, kMaxProbes> probes;
-  std::array<float, kSharpnessBands> sharpness_shares;  // they add up to the figure, in 8-bit codes per pixel
+  std::array<float, kSharpnessBands> sharpness_shares;  // their sum is the sharpness, in 8-bit codes per pixel
   int probe_count;
   bool in_counts;
   std::uint64_t timestamp;

@@ -119,7 +119,7 @@ struct Settings {
   Method method = Method::kAuto;
   int bins = 1024;
   double reference_white_nits = 203;
-  double source_peak_nits = 0;  // 0 measures it
+  double source_peak_nits = 0;  // 0 means that the peak is measured
   double target_peak_nits = 1000;
   double adaptation_seconds = 1;
   bool freeze = false;
@@ -133,8 +133,8 @@ struct Settings {
   double dehaze = 0;
 
   Sensor sensor = Sensor::kAuto;
-  double black_level_counts = -1;  // estimates it
-  double white_level_counts = 0;   // takes it from the format
+  double black_level_counts = -1;  // negative means that it is estimated
+  double white_level_counts = 0;   // 0 means that it is estimated, or taken from the format
   Knees decompand;
   WhiteBalance white_balance = WhiteBalance::kAuto;
   Vector3 channel_gains{1, 1, 1};

@@ -27,7 +27,7 @@ ChoiceSetting choice(Label label, const std::array<Choice<Enum>, kCount>& choice
 }
 
 int pixels_of(double number) {
-  constexpr double kFarPixels = 1 << 20;  // no sum of these overflows
+  constexpr double kFarPixels = 1 << 20;  // small enough that no sum of coordinates overflows
   if (!(std::abs(number) <= kFarPixels) || number != std::floor(number)) {
     throw std::runtime_error("coordinates must be whole numbers of pixels");
   }

@@ -68,7 +68,7 @@ class RowFilter {
     }
   }
 
-  // Into result_; the unblurred row goes to luma_ if it is needed.
+  // Blurs row `y` into result_. The unblurred row is also stored in luma_ if a later step needs it.
   void blur(int y) {
     const Taps& taps = pass_.across;
     combine_rows(pass_.down, y, first_);
@@ -93,7 +93,7 @@ class RowFilter {
     }
   }
 
-  // From luma_ into first_.
+  // Computes the gradient magnitude of row `y` from luma_, and stores it in first_.
   void find_gradient(int y) {
     const Difference down = difference_at(y, source_.height);
     combine_rows(kNoBlur, down.before, first_);

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kBandRows = 16;
 constexpr int kMostAutomaticThreads = 16;
-constexpr int kPixelsPerAutomaticThread = 64 * 1024;  // less is done before a thread has woken
+constexpr int kPixelsPerAutomaticThread = 64 * 1024;  // a smaller share is finished before a thread wakes up
 
 template <class Total, std::size_t kSize>
 void move_totals(std::array<Total, kSize>& from, std::array<Total, kSize>& to) {
@@ -126,7 +126,7 @@ class CpuEngine final : public Engine {
     });
   }
 
-  // The first worker's histogram is the total.
+  // Runs one pass of equalisation, and merges all workers' histograms into the first worker's.
   void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {
     EqualizeHistogram& total = workers_[0].equalize;
     const BinRange range = bin_range(total.stops, plan.bins);

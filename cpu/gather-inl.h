@@ -24,7 +24,7 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
     hwy::Prefetch(first + ((columns[index] >> shift_x) * step) + ahead_bytes);
     for (int lane = index; lane < index + kLanes; ++lane) {
       std::int32_t word = load_word<Word>(first + ((columns[lane] >> shift_x) * step));
-      asm("" : "+r"(word));  // or the compiler would build the vector lane by lane, at twice the cost
+      asm("" : "+r"(word));  // stops the compiler from building the vector lane by lane, at twice the cost
       words[lane] = word;
     }
   }
@@ -35,7 +35,8 @@ void gather_words(const Component& component, int y, int ahead_rows, const Colum
   }
 }
 
-// read_pixel() for many columns, with the common layouts hoisted out of the loop. It prefetches `ahead_rows` down.
+// Does read_pixel() for many columns of a row, with the format test outside the loop. It prefetches the row
+// `ahead_rows` below.
 inline void gather_pixels(const Picture& picture, int y, int ahead_rows, const Columns& columns, int count,
                           RunBuffers& runs) {
   const Storage storage = picture.components[0].storage;

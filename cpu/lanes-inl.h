@@ -98,7 +98,7 @@ HWY_INLINE std::array<Floats, 2> curve_and_detail(const Line* curve, const Detai
   return {interpolate(curve, position), Floats(node.detail_gain)};
 }
 #else
-// For every fourth offset, a block of 128 bits that starts with its entry.
+// Loads 128 bits from the table at every fourth offset, and joins them into one vector.
 template <class Tag>
 HWY_INLINE hn::Vec<Tag> load_entries(Tag tag, const void* table, const std::int32_t* offsets_bytes) {
   constexpr std::size_t kCount = hn::MaxLanes(Tag());
@@ -114,11 +114,11 @@ HWY_INLINE hn::Vec<Tag> load_entries(Tag tag, const void* table, const std::int3
 // The first three floats at each lane's node. Plain loads are several times as quick as gathers.
 template <class Entry>
 HWY_INLINE std::array<Floats, 3> load_nodes(const Entry* table, Floats position) {
-  // It stops just short of the last node, as an entry is loaded together with what follows.
+  // The position stops just short of the last node, because each load also reads the bytes after its entry.
   const Ints node = truncated(position * Floats(kLastNode - 0x1p-12F));
   alignas(64) std::array<std::int32_t, kLanes> offsets_bytes;  // NOLINT(*-member-init)
   hn::Store(hn::ShiftLeft<std::countr_zero(sizeof(Entry))>(node), IntTag(), offsets_bytes.data());
-  asm("" : "+m"(offsets_bytes));  // or the compiler would take the vector apart in registers, which is slower
+  asm("" : "+m"(offsets_bytes));  // keeps the offsets in memory; extracting them from a register is slower
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> pairs;
   const auto entries = [&](int lane)
@@ -157,7 +157,7 @@ HWY_INLINE Floats interpolate(const TransferTable* table, Floats position) {
   return (root * root) * (root * root);
 }
 
-// Defined with the per-pixel maths.
+// This is defined in color_math-inl.h.
 template <class F, class... Rest>
 HWY_INLINE F polynomial(F x, float constant, Rest... rest);
 
@@ -171,7 +171,7 @@ HWY_INLINE Floats log_2(Floats a) {
                  to_floats(exponent));
 }
 
-// For -126 to 127.
+// Returns 2 to the power of a, for a from -126 to 127.
 HWY_INLINE Floats exp_2(Floats a) {
   const Floats rounder(0x1.8p23F);
   const Floats whole = a + rounder;
@@ -180,11 +180,11 @@ HWY_INLINE Floats exp_2(Floats a) {
   return from_bits(hn::Add(bits_of(power), hn::ShiftLeft<23>(bits_of(whole))));
 }
 
-// Good to 0.04 of an 8-bit code, and exact at 1. The exponent is at most 2.4.
+// A fast power function, accurate to 0.04 of an 8-bit code and exact at 1. The exponent must be at most 2.4.
 HWY_INLINE Floats raise(Floats base, float exponent) {
-  // The result must stay a normal float.
+  // The base is clamped so that the result is not subnormal.
   const Ints bits = bits_of(maximum(base, Floats(exponent > 1 ? 1e-15F : 1e-30F)));
-  // A float's bits, as a number, are nearly its logarithm. The polynomial in the mantissa's bits makes up the rest.
+  // A float's bits, read as an integer, approximate its logarithm. A polynomial in the mantissa corrects the error.
   constexpr float kBit = 0x1p-23F;
   const Floats mantissa = to_floats(hn::And(bits, ints(0x7FFFFF)));
   const Floats stops = mul_add(polynomial(mantissa, 0.43872578F, -0.677783347F * kBit, 0.321187279F * kBit * kBit,

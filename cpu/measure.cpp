@@ -102,7 +102,7 @@ class CellRow {
     return lit;
   }
 
-  // Of the span that has just been sampled.
+  // Adds the channel sums and clipping counts of the span that was sampled last.
   void add_lights(int row, int begin_cell, int end_cell, Measurements& measured) const {
     const float* levels = levels_.at(row).at(begin_cell * kCellSamples);
     for (int index = 0; index < (end_cell - begin_cell) * kCellSamples; ++index) {
@@ -164,7 +164,7 @@ class CellRow {
   RunBuffers runs_;
   std::array<RunBuffer, kCellSamples> levels_;
   std::array<RunBuffer, kCellSamples> positions_;
-  std::array<RunBuffer, 5> lit_columns_;  // by the members of CellSums
+  std::array<RunBuffer, 5> lit_columns_;  // one buffer for each member of CellSums
 };
 
 void measure_cells(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,

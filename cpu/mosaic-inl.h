@@ -19,7 +19,7 @@ class MosaicReader {
   MosaicReader(const Picture& picture, const FramePlan& plan)
       : picture_(picture), decompanding_(plan.pixel.decode.decompanding), levels_(plan.setup.levels) {}
 
-  // `x` is even.
+  // Reads `count` pixels of row `y`, starting at the even column `x`.
   void read(int x, int y, int count, RunBuffers& runs) {
     std::array<const float*, kRows> rows{};
     for (int row = 0; row < kRows; ++row) rows.at(row) = roots_of(x, y + row - kReach, count) + kReach;
@@ -46,12 +46,13 @@ class MosaicReader {
     RunBuffer roots;
   };
 
-  // 1 in the lanes of green, from an even column plus `index`.
+  // Returns 1 in the lanes that are green photosites. The first lane is `index` pixels after an even column.
   HWY_INLINE Floats greens(int index, int y) const {
     return to_floats(hn::And(hn::Iota(IntTag(), index + (y & 1) + picture_.red.x + picture_.red.y), ints(1)));
   }
 
-  // From kReach before the run. The second row of a pair finds all but one of its rows here.
+  // The square roots of a row's samples, starting kReach pixels before the run. Rows are cached, so the second row of a
+  // pair computes only one new row.
   const float* roots_of(int x, int y, int count) {
     CachedRow& row = cache_.at(modulo(y, kRows + 1));
     float* roots = row.roots.at(0);

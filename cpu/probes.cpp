@@ -16,7 +16,7 @@ namespace {
 
 using ProbeTotals = std::array<double, kProbeParts>;
 
-// The sums of a rectangle that is no wider than a run, up to each of its columns.
+// Prefix sums over the columns of a rectangle that is at most one run wide.
 class ColumnSums {
  public:
   void sum(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer, const Rect& area) {

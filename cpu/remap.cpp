@@ -12,8 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-// The Run of shade(). Each step is a loop of its own: the processor overlaps the iterations of a short loop, but in one
-// long loop it would wait out the whole chain for each vector.
+// The CPU's implementation of the Run that shade() works on. Each step is a separate loop, because the processor
+// overlaps the iterations of a short loop but stalls on the dependency chain of a long one.
 class RunShader {
  public:
   RunShader(const FramePlan& plan, const Tables& tables, const GuideGrid& guide)
@@ -21,7 +21,7 @@ class RunShader {
 
   // From the values of a run to R'G'B', in place.
   void shade_run(int x, int frame_y, int count, RunBuffers& runs) {
-    const PixelParams params = plan_.pixel;  // copies, which no store can alias
+    const PixelParams params = plan_.pixel;  // local copies, so that the compiler knows no store aliases them
     const Tables tables = tables_;
     if (steps_ & step::kLocal) expand_guide(x, frame_y, count);
     for (int first = 0; first < count; first += kBatchPixels) {
@@ -33,7 +33,7 @@ class RunShader {
   }
 
  private:
-  // Few enough to stay in the first-level cache, beside the tables.
+  // A batch of this size stays in the L1 cache together with the tables.
   static constexpr int kBatchPixels = 128;
 
   class Batch {
@@ -42,7 +42,7 @@ class RunShader {
     Batch(const RunShader& shader, int x, int first, int count)
         : shader_(shader), x_(x), first_(first), vectors_(ceil_div(count, kLanes)) {}
 
-    // `index` is the place in the run.
+    // Calls `body(pixels, index)` for each vector of the batch, where `index` is its offset in the run.
     template <class Body>
     HWY_INLINE void each_at(const Body& body) {
       const int first = first_;
@@ -73,7 +73,7 @@ class RunShader {
     int vectors_;
   };
 
-  // Between the centres of two cells the guide is a straight line.
+  // Interpolates the guided filter's cells linearly along a run.
   void expand_guide(int x, int frame_y, int count) {
     const GridAxis& across = plan_.sample_grid.across;
     const float place_y = plan_.sample_grid.down.guide_place(frame_y);

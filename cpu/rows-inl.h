@@ -16,8 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 
-// A row is worked on in runs that stay in the first-level cache from stage to stage. Loops go on to the end of the
-// last vector, so a run has spare room, and whatever is left there is finite.
+// A row is processed in runs that stay in the L1 cache between stages. Loops continue to the end of the last vector, so
+// run buffers are padded, and the padding always holds finite values.
 inline constexpr int kRunPixels = 512;
 
 struct alignas(64) RunBuffer {
@@ -69,12 +69,12 @@ HWY_INLINE void store_groups(Ints groups, std::uint8_t* to) {
   }
 }
 
-// Runs are too short for the processor to see a stream in them, so each asks for the one so many rows below.
+// The offset of the row `rows` below, for prefetching. Runs are too short for the hardware prefetcher to follow.
 inline std::ptrdiff_t prefetch_distance_bytes(const Component& component, int y, int rows) {
   return y + rows < component.height ? rows * component.stride_bytes : 0;
 }
 
-// These two return how many samples they did: the whole vectors.
+// read_groups() and write_groups() handle only whole vectors, and return how many samples that was.
 template <class Group>
 int read_groups(const Component& component, int x, int y, int count, float* values) {
   const std::uint8_t* groups = component.row(y) + (x * sizeof(Group));
@@ -142,7 +142,7 @@ class PixelReader {
  public:
   explicit PixelReader(const Picture& picture) : picture_(picture) {}
 
-  // `x` is even.
+  // Reads `count` pixels of row `y`, starting at the even column `x`.
   void read(int x, int y, int count, RunBuffers& runs) {
     if (picture_.is_float()) {
       for (int index = 0; index < count; ++index) {
@@ -166,7 +166,7 @@ class PixelReader {
 
  private:
   void read_chroma(const Component& chroma, int x, int y, int count, float* values) {
-    // One more sample follows the run's last. It repeats at the frame's edge.
+    // Interpolation needs one chroma sample after the run. At the frame's edge, the last one is repeated.
     const int samples = ceil_div(count, 2);
     const int length = std::min(samples + 1, chroma.width - (x / 2));
     float* own = own_.at(0);

@@ -12,7 +12,7 @@ Shifts shifts_of_cell_row(const SampleGrid& sample_grid, int cell_y) {
   return shifts;
 }
 
-// Of a metered cell. Either coordinate is negative if the sample has no pixel.
+// The pixel of a sample in a metered cell. A coordinate is negative if the sample lies outside the region.
 Point pixel_of(const SampleGrid& sample_grid, Point cell, int column, int row, const Shifts& shifts) {
   return {sample_grid.across.pixel((cell.x * kCellSamples) + column, shifts[row].x, true),
           sample_grid.down.pixel((cell.y * kCellSamples) + row, shifts[row].y, true)};

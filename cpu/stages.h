@@ -29,10 +29,10 @@ void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const Tran
 void equalize_pass(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram);
 
-// What that pass does with each run of values.
+// Adds a run of values to the histogram: to its extremes, or to its bins if `range` is given.
 void add_to_histogram(std::span<const float> stops, const BinRange* range, EqualizeHistogram& histogram);
 
-// `rows` begins on an even row.
+// Remaps a band of rows, which must start on an even row.
 void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const TransferTable* transfer,
            const DetailTable& detail, const GuideGrid& guide, Rows rows);
 

@@ -9,7 +9,7 @@ namespace {
 
 using Polynomial = std::array<double, TransferTable::kTerms>;
 
-// Through the Chebyshev-Lobatto points, which include both ends, so that neighbouring pieces meet.
+// Interpolates `function` at the Chebyshev-Lobatto points. They include both ends, so neighbouring pieces join exactly.
 Polynomial fit_polynomial(double low, double high, const auto& function) {
   constexpr int kDegree = TransferTable::kTerms - 1;
   Polynomial places{};
@@ -18,7 +18,7 @@ Polynomial fit_polynomial(double low, double high, const auto& function) {
     places[point] = std::lerp(low, high, (1 - std::cos(std::numbers::pi * point / kDegree)) / 2);
     terms[point] = function(places[point]);
   }
-  // Newton's divided differences, and then his form multiplied out.
+  // Computes Newton's divided differences, then expands the Newton form into ordinary coefficients.
   for (int order = 1; order <= kDegree; ++order) {
     for (int at = kDegree; at >= order; --at) {
       terms[at] = (terms[at] - terms[at - 1]) / (places[at] - places[at - order]);
@@ -37,7 +37,8 @@ TransferTable::TransferTable(const Planner& planner)
   const auto position_of = [&](float key) { return (key - kLeastKey) / planner.top_signal(); };
   for (int octave = 0; octave < kOctaves; ++octave) {
     const float key = std::ldexp(kLeastKey, octave);
-    // The last octave has little or nothing in it, and PQ has a pole before its end.
+    // Signals use only the start of the last octave, and the PQ formula has a pole before its end, so the fit stops
+    // early.
     constexpr float kMostKey = 1.125F;
     const Polynomial fit = fit_polynomial(position_of(key), position_of(std::min(2 * key, kMostKey)),
                                           [&](double at) { return std::pow(planner.transfer_light(at), 0.25); });

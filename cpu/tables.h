@@ -5,18 +5,19 @@
 
 namespace tonemap::cpu {
 
-// The input's transfer. Besides the planner's lines it has a polynomial for each octave of the signal, since a vector
-// of kOctaves lanes holds one term of them all, and picks from it four times as fast as it loads from a table.
+// The input's EOTF, as the planner's linear table and as one polynomial per octave of the signal. With 16 lanes, one
+// register holds a coefficient of every octave, and a permute is four times as fast as a table load.
 struct TransferTable {
   static constexpr int kOctaves = 16;
-  static constexpr int kTerms = 7;              // as close to PQ as the lines are
+  static constexpr int kTerms = 7;              // enough to match PQ as closely as the linear table does
   static constexpr float kLeastKey = 0x1p-15F;  // a key is the signal plus this, so that black has an octave
 
   explicit TransferTable(const Planner& planner);
 
   const Line* lines;
   float signal_per_position;
-  // Of the fourth root of light, by position, with the constant first. An octave's place is its exponent's lowest bits.
+  // The coefficients for the fourth root of light as a function of position, constant term first. An octave's index is
+  // the low bits of the float's exponent.
   alignas(64) std::array<std::array<float, kOctaves>, kTerms> terms{};
 };
 

@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 
-// Of component `index`. What the source lacks can only be alpha, which is then opaque.
+// Copies a run of component `index`. Only alpha can be missing from the source, and it is then written as opaque.
 inline void copy_run(const FieldPlan& field, int index, int x, int y, int count, RunBuffer& buffer) {
   const Component& from = field.source.components.at(index);
   if (from.plane == nullptr) {
@@ -29,7 +29,7 @@ class PixelWriter {
   PixelWriter(const FieldPlan& field, const EncodeParams& encode)
       : field_(field), target_(field.target), encode_(encode) {}
 
-  // Leaves the runs in the output's own components.
+  // Writes one row of a run. The buffers are converted in place to the output's components.
   void write_row(int x, int y, int count, RunBuffers& runs) {
     const EncodeParams encode = encode_;
     for (int index = 0; target_.family != Family::kRgb && index < count; index += kLanes) {
@@ -43,7 +43,7 @@ class PixelWriter {
     if (target_.components[3].plane != nullptr) copy_run(field_, 3, x, y, count, spare_);
   }
 
-  // After rows y and y + 1, which share a row of 4:2:0 chroma.
+  // Writes the 4:2:0 chroma that rows y and y + 1 share, after both have been written.
   void finish_pair(int x, int y, int count, RunBuffers& upper, RunBuffers& lower) {
     if (target_.chroma_shift_y != 0 && y / 2 < target_.components[1].height) {
       write_chroma(x, y / 2, count, upper, lower);
@@ -51,7 +51,7 @@ class PixelWriter {
   }
 
  private:
-  // Each chroma sample is the block of pixels interpolated to where it lies.
+  // Downsamples chroma by interpolating each block of pixels at the chroma sample's position.
   void write_chroma(int x, int chroma_y, int count, RunBuffers& upper, RunBuffers& lower) {
     const Floats phase_x(target_.chroma_phase_x);
     const Floats phase_y(target_.chroma_phase_y);

@@ -13,9 +13,9 @@ namespace tonemap::cuda {
 namespace {
 
 constexpr std::size_t kReportSlots = 8;
-constexpr int kMostCopyThreads = 6;  // more take longer to wake than they save
+constexpr int kMostCopyThreads = 6;  // more threads take longer to wake than they save
 
-// A misaligned load is a fault from which a context never recovers.
+// Rejects misaligned frames, because a misaligned load is a sticky error that ruins the CUDA context.
 void check_alignment(const Frame& frame, const PixelFormat& format) {
   for (int plane = 0; frame.on_device && plane < format.plane_count(); ++plane) {
     const auto bits = reinterpret_cast<std::uintptr_t>(frame.planes.at(plane)) | frame.strides_bytes.at(plane);

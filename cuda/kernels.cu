@@ -1,4 +1,5 @@
-// The kernels beside the remap, compiled as one: nvcc takes longer over their headers than over any of them.
+// All kernels other than the remap, compiled as one unit, because nvcc spends longer on their headers than on any one
+// of them.
 #include "cuda/kernels/convolution.cu"
 #include "cuda/kernels/copy.cu"
 #include "cuda/kernels/equalize.cu"

@@ -10,7 +10,7 @@
 
 namespace tonemap::cuda {
 
-// All that the stages keep on the device. It starts as zeros, but for the transfer table.
+// All the state that the stages keep on the device. It starts zeroed, except for the EOTF table.
 struct DeviceState {
   LineTable transfer;
   ToneTables tables;
@@ -30,10 +30,10 @@ struct DeviceState {
 struct Queue {
   cudaStream_t stream;
   int multiprocessors;
-  bool overlaps_launches;  // a kernel may start while the one before it is finishing
+  bool overlaps_launches;  // programmatic dependent launch is available
 };
 
-// For the current context. Throws if this build has no code for its device.
+// Describes the device of the current context. Throws if this build has no code for it.
 Queue describe_device();
 
 void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state);

@@ -10,7 +10,7 @@ namespace tonemap::gst {
 gboolean register_elements(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(cudatonemap_debug, "cudatonemap", 0, "Tone mapping");
 #if TONEMAP_HAS_DOLBY
-  // Installing the plugin must change nobody's pipelines.
+  // The rank is none, so that installing the plugin does not change what decodebin plugs.
   if (!gst_element_register(plugin, "dolbyrpuparse", GST_RANK_NONE, gst_dolby_rpu_parse_get_type())) return FALSE;
 #endif
 #if TONEMAP_HAS_OPENEXR

@@ -11,11 +11,12 @@ namespace tonemap {
 // The darkest part of a frame, in levels after decompanding.
 struct Darkest {
   bool found;
-  float lowest;  // of its three channels
+  float lowest;  // the lowest of the red, green and blue levels
   float green;
   float noise;  // how far noise takes the darkest cell of a group below its true level
 
-  // On a lit surface green exceeds red and blue, and only the pedestal is the same in all three.
+  // Returns 1 if the darkest part is neutral, as the pedestal is, and 0 if green exceeds red and blue, as it does on
+  // any lit surface.
   TONEMAP_SHARED float neutrality() const {
     return 1 - ramp(green - lowest, tuning::kNeutralExcess * lowest, (tuning::kLitExcess * lowest) + 1e-9F);
   }
@@ -27,12 +28,12 @@ TONEMAP_SHARED Darkest find_darkest(Team& team, const SampleGrid& sample_grid, c
   const int groups_across = ceil_div(sample_grid.across.cells, kCellsPerGroup);
   const int count = sample_grid.down.cells * kGroupsPerRow;
   const auto cell_at = [&](int index) { return index % kGroupsPerRow < groups_across ? cells[index] : no_dark_cell(); };
-  // Values are at most 1, so this is above 0 for every cell that counts.
+  // Values are at most 1, so this is positive for every usable cell and 0 or less for no_dark_cell().
   const auto darkness = [](const Sites& cell) { return 2 - cell.picker; };
   const float most_darkness = team.largest(count, [&](int index) { return darkness(cell_at(index)); });
   if (most_darkness == 0) return {};
-  // The first round takes the noise of all groups, and each later one that of the cells within its reach. The noisier
-  // the frame, the more cells are averaged. Their weight fades, so that none enters with a jump.
+  // The first round estimates noise from all groups, and later rounds only from cells close to the darkest one. A
+  // noisier frame averages more cells. Weights fade with distance, so the estimate changes smoothly.
   constexpr int kNoiseRounds = 2;
   const auto reach_of = [](float noise) {
     return (tuning::kDarkReachPerNoise * noise) + (tuning::kLeastDarkReachCounts / kFullScaleCounts);
@@ -62,8 +63,8 @@ TONEMAP_SHARED Darkest find_darkest(Team& team, const SampleGrid& sample_grid, c
           level(totals[1], noise) - level(totals[1])};
 }
 
-// A grey sensor has no colour to tell how much light its darkest cells hold. If samples lie below those cells, in a
-// scene that is mostly far brighter, they are fine texture, and black makes room for them.
+// A monochrome sensor has no colour to show how much light its darkest cells hold. If the first percentile lies below
+// those cells in a much brighter scene, it is fine texture, so black is lowered to keep it.
 TONEMAP_SHARED Darkest below_texture(Darkest darkest, float first_percentile, float median) {
   const float room = tuning::kTextureRoomShare * maximum(median - darkest.lowest - (2 * darkest.noise), 0.0F);
   darkest.lowest = darkest.green = clamped(first_percentile, darkest.lowest - room, darkest.lowest);
@@ -72,12 +73,12 @@ TONEMAP_SHARED Darkest below_texture(Darkest darkest, float first_percentile, fl
 
 struct BlackEstimate {
   float level;
-  bool is_seen;  // else the frame has nothing dark in it, and the level is only a usual one
+  bool is_seen;  // false if the frame has nothing dark in it, and the level is only a typical pedestal
 };
 
 // The black level that one frame suggests. `plain_white` is where the sensor would clip without companding.
 TONEMAP_SHARED BlackEstimate black_of(const Darkest& darkest, float plain_white) {
-  // Part of green's excess over the lowest channel is light that the lowest channel has too.
+  // If green exceeds the lowest channel, the cells are lit, so some of the lowest channel is light and not pedestal.
   const float unlit = maximum(darkest.lowest - (tuning::kLightPerGreenExcess * (darkest.green - darkest.lowest)),
                               tuning::kLeastUnlitShare * darkest.lowest);
   // A scene with nothing dark in it gets no more than the usual pedestal.
@@ -87,8 +88,8 @@ TONEMAP_SHARED BlackEstimate black_of(const Darkest& darkest, float plain_white)
   return {minimum(unlit, most), unlit <= most};
 }
 
-// No scene is darker than black, so a clear fall is followed at once. A rise may only be a dark object that has left.
-// `median` is the frame's, after decompanding.
+// Updates the black level over time. It falls quickly, because nothing is darker than black, and rises slowly, because
+// a dark object may simply have left the frame. `median` is the frame's median level after decompanding.
 TONEMAP_SHARED void follow_black(const BlackEstimate& estimate, float median, float seconds, SensorMemory& memory) {
   const float own = estimate.level;
   // The darkest cells may hold some light, which flickers with the exposure. An estimate that lagged would turn that

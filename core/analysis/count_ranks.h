@@ -6,22 +6,22 @@
 
 namespace tonemap {
 
-// As shares of kFullScaleCounts.
+// Percentiles of a frame's counts, as fractions of kFullScaleCounts.
 struct CountRanks {
-  float lowest;  // but for one sample in 1000
-  float low;     // but for one in 100
+  float lowest;  // the 0.1th percentile
+  float low;     // the 1st percentile
   float median;
   float high;
   float highest;
-  float peak;  // but for one in tuning::kOneStrayIn
-  // These three leave out samples of 0, which may be dead.
+  float peak;  // exceeded by one sample in tuning::kOneStrayIn
+  // The next three percentiles ignore samples of 0, which may be dead pixels.
   float live_low;
   float tenth;
   float upper_quartile;
-  float step;  // between the counts that occur: a sensor with fewer than 16 bits may put them at the top of the word
+  float step;  // the spacing of the counts that occur; above one count if samples are shifted to the top of the word
 };
 
-// Leaves the cumulative histogram of chunks in the scratch.
+// Finds the percentiles. The cumulative histogram of the chunks is left in `scratch.cumulative`.
 template <class Team>
 TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram, SceneScratch& scratch) {
   const std::uint32_t zeros = histogram.at(0);
@@ -41,7 +41,7 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
                                                 among_live(live / 100),
                                                 among_live(live / 10),
                                                 samples - (live / 4)};
-  // First the chunk of each rank, and then its count, from one scan of all those chunks.
+  // Each percentile is located in two steps: first its chunk of the histogram, then its exact count within that chunk.
   NodeValues& found = scratch.first;
   float* ranks_in_chunk = &found[kRanks];
   float* chunk_starts = ranks_in_chunk + kRanks;
@@ -67,7 +67,7 @@ TONEMAP_SHARED CountRanks find_ranks(Team& team, const CountHistogram& histogram
     if (seen_before(place) < rank && seen[place] >= rank) found[index] = static_cast<float>(count_at(place));
   });
 
-  // The step is the lowest bit that ever differs, among the counts next to three of those.
+  // The spacing of counts is the lowest bit that differs between occupied counts near three of the percentiles.
   constexpr int kWindow = 160;
   const auto low = static_cast<int>(found[1]);
   const auto high = static_cast<int>(found[3]);

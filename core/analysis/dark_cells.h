@@ -15,8 +15,8 @@ namespace tonemap {
 
 // The values of a sample's photosites, or their medians over several samples.
 struct alignas(16) Sites {
-  float picker;  // a mosaic's first green, or the even pixel of a pair of grey ones
-  float red;     // for grey, these three are the odd pixel
+  float picker;  // ranks the cells: a mosaic's first green, or the even pixel of a monochrome pair
+  float red;     // on a monochrome sensor, red, green and blue all hold the odd pixel
   float green;
   float blue;
 
@@ -28,10 +28,10 @@ struct alignas(16) Sites {
   }
 };
 
-// Stands for a cell that says nothing of black.
+// A placeholder for a cell that must not be used to estimate black.
 TONEMAP_SHARED Sites no_dark_cell() { return {kInfiniteLight, 0, 0, 0}; }
 
-// `read` is as in with_sample_reader().
+// Reads the photosites around a pixel. `read` is a sample reader from with_sample_reader().
 template <class Read>
 TONEMAP_SHARED Sites read_sites(const Picture& picture, int x, int y, Read read) {
   const Component& samples = picture.components[0];
@@ -45,8 +45,8 @@ TONEMAP_SHARED Sites read_sites(const Picture& picture, int x, int y, Read read)
   return {at(1, 0), at(0, 0), at(0, 1), at(1, 1)};
 }
 
-// What the histogram of counts takes of the sites read at column `x`. For a mosaic it is the highest site, which is the
-// first to clip.
+// The value that goes into the histogram of counts for the sites read at column `x`. For a mosaic it is the highest
+// site, which is the first to clip.
 TONEMAP_SHARED float counted_value(const Picture& picture, const Sites& sites, int x) {
   if (picture.family != Family::kBayer) return (x & 1) == 0 ? sites.picker : sites.green;
   return maximum(maximum(sites.picker, sites.red), maximum(sites.green, sites.blue));
@@ -98,7 +98,7 @@ TONEMAP_SHARED Sites dark_cell_of(const std::array<SiteColumn, kCellSamples>& co
   return median_sites({columns[0].medians, columns[1].medians, columns[2].medians, columns[3].medians});
 }
 
-// Each row of cells is cut into groups, which keep only their darkest cell. A group is one GPU warp.
+// Each row of cells is divided into groups, and only the darkest cell of a group is kept. One GPU warp covers a group.
 inline constexpr int kCellsPerGroup = 8;
 inline constexpr int kGroupsPerRow = kCellPitch / kCellsPerGroup;
 using DarkCells = std::array<Sites, std::size_t{kCellPitch} * kGroupsPerRow>;

@@ -1,4 +1,4 @@
-// The steps of textbook equalisation that lie between its passes over the frame.
+// Histogram equalisation: the steps between its two passes over the frame.
 #pragma once
 
 #include <array>
@@ -11,14 +11,14 @@
 
 namespace tonemap {
 
-// The textbook's log10(0.0001 + Y) is stops above black, scaled and shifted, so both give the same bins.
-// All zeros is empty.
+// The histogram is over stops above black. That is a linear function of the usual log10(0.0001 + Y), so the bins are
+// the same. A zeroed struct is an empty histogram.
 struct EqualizeHistogram {
   Extremes stops;
   std::array<std::uint32_t, kMaxBins> samples;
 };
 
-// Its two passes over every pixel.
+// The two passes over every pixel: the first finds the minimum and maximum, and the second fills the bins.
 enum class EqualizePass : std::uint8_t { kExtremes, kBins };
 
 TONEMAP_SHARED BinRange bin_range(const Extremes& stops, int bins) {

@@ -12,12 +12,12 @@
 
 namespace tonemap {
 
-// How many samples at an end of the histogram are taken for strays.
+// How many samples to ignore as outliers at one end of the histogram.
 TONEMAP_SHARED std::uint32_t stray_samples(std::uint32_t samples, std::uint32_t one_in) {
   return samples < 32 ? 0 : maximum(2U, samples / one_in);
 }
 
-// Scans the histogram into the target's share_below and finds its peak. False if the frame is black.
+// Writes the cumulative histogram to `scratch.target.share_below` and finds the peak. Returns false for a black frame.
 template <class Team>
 TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis& axis, SceneScratch& scratch) {
   const int first_bin = axis.is_linear() ? 0 : kFirstDarkNode;
@@ -35,7 +35,7 @@ TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis&
   team.each(kNodes, [&](int bin) {
     const std::uint32_t through = scratch.cumulative[bin];
     const std::uint32_t own = through - (bin == 0 ? 0 : scratch.cumulative[bin - 1]);
-    // A sample is shared between the nodes on both sides of it.
+    // Each sample is split linearly between the two nodes around it, so the result does not jump at a bin's edge.
     const float moved_up = own == 0 ? 0 : static_cast<float>(totals.ticks[bin]) / kTicksPerNode;
     const float below = static_cast<float>(through) - moved_up;
     const float dark_below = minimum(below, static_cast<float>(dark));
@@ -47,9 +47,9 @@ TONEMAP_SHARED bool scan_histogram(Team& team, const Totals& totals, const Axis&
   return true;
 }
 
-// The key is the mean of PQ(luminance). The shoulder's end is a rank among the brighter samples alone: a logo cannot
-// move it in a bright scene, and yet a candle gets a whole shoulder in a dark one, where that costs nothing. Above
-// that rank, only stops that hold samples count: the glow around a sun does, and the gap below a logo does not.
+// Finds the key (the mean of PQ-encoded luminance) and the level at which the curve's shoulder ends. That end is a
+// percentile of the brighter samples only, so a logo cannot move it in a bright scene, but a candle sets it in a dark
+// one. Brighter stops extend it only if they hold samples, as the glow around a sun does.
 template <class Team>
 TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch& scratch) {
   constexpr float kTinyShare = 1e-6F;
@@ -72,16 +72,16 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
   team.once([&] {
     Traits& traits = scratch.target.traits;
     traits.key_stops = log2f(maximum(pq_to_nits(totals[0]), kTinyShare));
-    // Every peak below white gives the same curve, so there is nothing to climb back from.
+    // All peaks below white give the same curve. Clamping them to white saves adaptation from climbing back later.
     traits.peak_position = maximum(traits.peak_position, node_position(kWhiteNode));
     traits.end_position = clamped(totals[1] / kLastNode, node_position(kWhiteNode), traits.peak_position);
     traits.look = look_of_peak(params, traits.peak_position);
-    // HDR output has room for all of it.
+    // HDR output has room for the whole range, so its shoulder ends at the peak.
     if (params.output_peak_level > 0) traits.end_position = traits.peak_position;
   });
 }
 
-// Counts have no true black, so the spread of their middle half stands for their brightness.
+// Thermal counts have no true black, so their interquartile range is used as the key.
 template <class Team>
 TONEMAP_SHARED void find_count_key(Team& team, const Axis& axis, SceneScratch& scratch) {
   const Sums<1> nodes = team.sum(kNodes, [&](int node) {

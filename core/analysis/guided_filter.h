@@ -18,11 +18,12 @@ struct alignas(8) GuideCell {
 // Guide cell (x + 1, y + 1) belongs to sample grid cell (x, y).
 using GuideGrid = std::array<GuideCell, std::size_t{kCellPitch} * kCellPitch>;
 
-// In cells, on each side. Fits are averaged over less than they span, so that none from beyond an edge gets across.
+// Box filter radii, in cells. The linear fits are averaged over a smaller radius than they are fitted on, so that no
+// fit from the far side of an edge leaks across it.
 inline constexpr int kFitReach = 2;
 inline constexpr int kAverageReach = 1;
 inline constexpr int kGuideMargin = kFitReach + kAverageReach;
-inline constexpr int kGuideTile = 26;  // cells that one team finishes, along a side
+inline constexpr int kGuideTile = 26;  // the side of the tile that one team filters, in cells
 inline constexpr int kReadSide = kGuideTile + (2 * kGuideMargin);
 
 struct alignas(16) Moments {
@@ -86,9 +87,10 @@ TONEMAP_SHARED void filter_guide_tile(Team& team, const SampleGrid& sample_grid,
     const float weight = scratch.values[index].weight;
     if (weight == 0) return;
     const float variance = variance_of({window.weight, window.first, window.second});
-    // The paper's filter has the plain ratio here. Its fourth power lets go of an edge sooner, which leaves no halo.
+    // The paper's filter uses this ratio directly. Its fourth power switches smoothing off sooner at an edge, which
+    // avoids halos.
     const float edginess = variance / tuning::kEdgeVariance;
-    // Raising a smooth gradient would only draw contours.
+    // Smooth gradients get no local contrast, which would only show as banding.
     const float textured = ramp(window.texture / window.weight / (variance + tuning::kCalmVariance),
                                 tuning::kGradientShare, tuning::kTextureShare);
     const float kept = textured / (1 + (edginess * edginess * edginess * edginess));

@@ -8,12 +8,12 @@ namespace tonemap {
 
 template <class Value>
 struct LastingGuess {
-  Value value;            // Value{} until a frame has told
-  float support_seconds;  // how long frames have agreed with it, less how long they have not
+  Value value;            // Value{} until the first frame gives evidence
+  float support_seconds;  // the time that frames have agreed with the value, minus the time they have not
 
   TONEMAP_SHARED void start(Value own) { *this = {own, tuning::kFirstSupportSeconds}; }
 
-  // Whether one contradicting frame, this long after the last, could change the value.
+  // Whether one contradicting frame, arriving after `seconds`, could change the value.
   TONEMAP_SHARED bool may_change(float seconds) const {
     return minimum(support_seconds, +tuning::kOutlastedSeconds) < seconds || value == Value{};
   }

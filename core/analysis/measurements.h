@@ -1,4 +1,4 @@
-// What measuring a frame adds up. All totals are integers, so the order of addition cannot change a result.
+// The totals that measuring a frame accumulates. They are integers, so the order of addition cannot change a result.
 #pragma once
 
 #include <array>
@@ -17,12 +17,13 @@ inline constexpr float kActivityUnitsPerStop = 4096;
 inline constexpr float kLevelUnits = 0x1p24F;
 inline constexpr float kMaxSummedLevel = 65504;
 inline constexpr int kCountBins = 65536;
-inline constexpr float kClippedShare = 0.985F;  // of white: sensors clip a little short of their last code
+// A fraction of white, because sensors clip a little below their last code.
+inline constexpr float kClippedShare = 0.985F;
 
-// The totals that need nothing but addition.
+// The totals that are merged between threads by plain addition.
 struct alignas(16) Totals {
   std::array<std::uint32_t, kNodes> samples;
-  std::array<std::uint32_t, kNodes> ticks;  // how far into their bins the samples lie, so that nothing jumps at an edge
+  std::array<std::uint32_t, kNodes> ticks;  // summed offsets of the samples within each bin, which smooth the bin edges
   std::array<std::uint32_t, kThumbnailCells> thumbnail_ticks;
   std::array<std::uint32_t, kThumbnailCells> thumbnail_cells;
   std::uint32_t activity_units;
@@ -33,13 +34,13 @@ struct alignas(16) Totals {
 
 inline constexpr std::uint32_t kSignBit = 0x80000000U;
 
-// An integer that orders as the float does.
+// Maps a float to an unsigned integer with the same ordering, for use in integer atomics.
 TONEMAP_SHARED std::uint32_t ordered_key(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
 }
 
-// A least and a greatest value, as such keys. All zeros is empty.
+// A minimum and a maximum, stored as ordered_key() values. A zeroed struct is an empty range.
 struct Extremes {
   std::uint32_t inverted_low_key;
   std::uint32_t high_key;
@@ -70,7 +71,8 @@ TONEMAP_SHARED std::uint64_t units_of(float level) {
 
 TONEMAP_SHARED std::uint32_t ticks_of(float position) { return nearest(position * kTicksPerPosition); }
 
-// Local contrast sees neither black bars nor counts beyond the ends of their axis.
+// The range of axis positions that local contrast uses. It excludes black bars, and counts beyond the ends of a linear
+// axis.
 struct LitRange {
   TONEMAP_SHARED explicit LitRange(const Axis& axis)
       : above(axis.is_linear() ? 0 : kFirstDarkNode / kLastNode), below(axis.is_linear() ? 1 : 2) {}
@@ -81,7 +83,7 @@ struct LitRange {
   float below;
 };
 
-// The lit samples of a cell, in stops.
+// Sums over the samples of a cell that lie within LitRange, in stops.
 struct CellSums {
   float samples = 0;
   float sum = 0;
@@ -123,7 +125,7 @@ TONEMAP_SHARED float variance_of(const Cell& cell) {
   return maximum((cell.sum_of_squares / cell.weight) - (mean * mean), 0.0F);
 }
 
-// Enters a metered cell. `add(total, amount)` adds to one of the totals.
+// Adds a cell inside the metering region to the totals. `add(total, amount)` adds to one total, atomically on the GPU.
 template <class Add>
 TONEMAP_SHARED void add_cell(Totals& totals, int thumbnail_index, const Cell& cell, float mean_position, Add add) {
   add(totals.thumbnail_ticks[thumbnail_index], ticks_of(mean_position));

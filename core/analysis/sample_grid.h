@@ -5,9 +5,9 @@
 
 namespace tonemap {
 
-inline constexpr int kGridSamples = 480;  // at most, along the longer side
-inline constexpr int kCellSamples = 4;    // along each side of a cell
-inline constexpr int kCellPitch = 128;    // room for the most cells that a side can have, and a margin
+inline constexpr int kGridSamples = 480;  // the most samples along the frame's longer side
+inline constexpr int kCellSamples = 4;    // the samples along each side of a cell
+inline constexpr int kCellPitch = 128;    // the row pitch of cell arrays: the most cells on a side, plus a margin
 inline constexpr int kThumbnailColumns = 16;
 inline constexpr int kThumbnailRows = 9;
 inline constexpr int kThumbnailCells = kThumbnailColumns * kThumbnailRows;
@@ -15,7 +15,7 @@ inline constexpr int kThumbnailCells = kThumbnailColumns * kThumbnailRows;
 // One direction of the sample grid. Its cells cover the frame, and one of them starts where the metering region does.
 struct GridAxis {
   int step_pixels = 1;
-  int origin_pixels = 0;  // of cell 0; never positive
+  int origin_pixels = 0;  // where cell 0 starts; zero or negative
   int cells = 0;
   int first_metered_cell = 0;
   int metered_cells = 0;
@@ -39,7 +39,8 @@ struct GridAxis {
     return cell >= first_metered_cell && cell < first_metered_cell + metered_cells;
   }
 
-  // The pixel of a sample, or a negative number if it has none. A metered cell reads nothing outside the region.
+  // The pixel coordinate of a sample, or -1 if it lies outside the frame. A metered cell never reads outside the
+  // metering region.
   TONEMAP_SHARED int pixel(int sample, int jitter, bool metered) const {
     const int start = origin_pixels + (sample * step_pixels);
     const int end = metered ? metered_end_pixels : frame_pixels;
@@ -50,7 +51,8 @@ struct GridAxis {
     return (cell - first_metered_cell) * thumbnail_cells / metered_cells;
   }
 
-  // Where a pixel lies among the centres of the guide's cells, which have a margin of one.
+  // A pixel's coordinate in the guided filter's grid, where cell centres are integers and there is a margin of one
+  // cell.
   TONEMAP_SHARED float guide_place(int pixel) const {
     return ((static_cast<float>(pixel - origin_pixels) + 0.5F) / static_cast<float>(cell_pixels())) + 0.5F;
   }
@@ -70,8 +72,8 @@ struct SampleGrid {
     return across.is_metered(cell_x) && down.is_metered(cell_y);
   }
 
-  // Each row is shifted, so that neither stripes nor one field of an interlaced frame can hide between samples.
-  // Within a row the samples stay in line, which lets the GPU read little more than it uses.
+  // The offset of a row of samples. It differs from row to row, so that neither stripes nor one field of an interlaced
+  // frame can fall between the samples. All samples of a row share one line of pixels, which keeps GPU reads compact.
   TONEMAP_SHARED Point jitter(int sample_y) const {
     const int step = down.step_pixels;
     const int row = sample_y - (down.first_metered_cell * kCellSamples);

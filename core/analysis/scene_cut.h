@@ -1,4 +1,4 @@
-// Tells a cut from a flash, a fade, a pan or an object entering, by a thumbnail of the frame.
+// Detects scene cuts from a thumbnail of the frame, and tells them from flashes, fades, pans and entering objects.
 #pragma once
 
 #include "core/analysis/measurements.h"
@@ -11,14 +11,15 @@ namespace tonemap {
 struct SceneChange {
   bool cut;
   bool may_be_flash;
-  bool brightens;      // nearly everywhere
-  float common_level;  // on a linear axis, by how much most of the frame has risen
+  bool brightens;      // nearly the whole frame became brighter
+  float common_level;  // on a linear axis, the median rise in level
 };
 
-// Of the `count` smallest of a thumbnail's values.
+// The median of the `count` smallest values in `changes`.
 template <class Team>
 TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
-  // With its cell in the lowest byte, each key is different. With 31 bits, the sign of a difference ranks a pair.
+  // The cell index in the lowest byte makes every key unique. Keys have 31 bits, so the sign of a difference compares
+  // two.
   static_assert(kThumbnailCells <= 0x100);
   auto& keys = scratch.cumulative;
   team.each(kThumbnailCells, [&](int cell) { keys[cell] = (ordered_key(changes[cell]) >> 9U << 8U) | cell; });
@@ -32,7 +33,7 @@ TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count,
 
 inline constexpr float kIgnoredChange = 1e9F;
 
-// Whether an abrupt change of `cells` cells is of the whole scene. Their changes are in the scratch.
+// Whether an abrupt change affects the whole scene. The changes of the `cells` thumbnail cells are in `scratch.first`.
 template <class Team>
 TONEMAP_SHARED bool is_cut(Team& team, float cells, float median_stops, float motion_stops,
                            const SceneScratch& scratch) {
@@ -53,7 +54,8 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   const float motion_stops = comparable ? memory.motion_stops : 0;
   NodeValues& changes = scratch.first;
 
-  // A linear axis moves with each frame, so its thumbnail is kept in levels. Black bars are left out.
+  // A linear axis moves from frame to frame, so its thumbnail is stored in levels and not positions. Black bars are
+  // ignored.
   const float stops_per_unit = axis.is_linear() ? axis.position_per_level * kCountAxisStops : 1;
   const float black = axis.is_linear() ? -1 : node_position(kFirstLitNode) * kLightAxisStops;
   const Sums<3> all = team.sum(kThumbnailCells, [&](int cell) {
@@ -71,14 +73,15 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
   const float cells = all[0];
   const float change_stops = all[1] / maximum(cells, 1.0F);
 
-  // A fade or a pan changes every frame by about as much; only a change out of the blue can be a cut.
+  // A fade or a pan changes each frame by a similar amount, so only a sudden increase in change can be a cut.
   const bool abrupt = change_stops > maximum(tuning::kAbruptness * motion_stops, tuning::kLeastAbruptStops);
   const float median =
       abrupt || (axis.is_linear() && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
   const bool cut = abrupt && is_cut(team, cells, median, motion_stops, scratch);
 
   team.once([&] {
-    // Counting a cut only in part lets the frame after a flash be a cut too, but not a third in a row.
+    // A cut adds only a quarter of its change to the motion. The frame after a flash can then be a cut too, but not a
+    // third.
     memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;
     memory.has_thumbnail = true;
     memory.was_cut = cut;

@@ -11,61 +11,62 @@
 
 namespace tonemap {
 
-// Levels are shares of kFullScaleCounts, after any decompanding.
+// What the settings say about the sensor. Levels are fractions of kFullScaleCounts, after any decompanding.
 struct SensorParams {
-  Sensor sensor;    // kLight for Bayer
-  bool has_counts;  // Bayer or grey; else only white balance has work to do
+  Sensor sensor;    // always kLight for Bayer input
+  bool has_counts;  // the input is Bayer or grey counts; otherwise only white balance applies
   bool is_mosaic;
-  float black_level;  // negative estimates it
+  float black_level;  // negative if it is to be estimated
   float white_level;
-  float white_ratio;      // of white_level to where the sensor would clip without companding; at least 1
-  bool guesses_depth;     // the word may hold fewer bits than it has
-  bool guesses_clipping;  // the sensor may clip short of white_level
+  float white_ratio;   // white_level divided by the level at which the sensor would clip without companding; at least 1
+  bool guesses_depth;  // the samples may use fewer bits than their format has
+  bool guesses_clipping;  // the sensor may clip below white_level
   float range_min_level;  // negative if automatic
   float range_max_level;  // 0 if automatic
-  WhiteBalance balance;   // kManual if it has nothing to find
-  bool rebalances;        // at once, as the user has just asked
+  WhiteBalance balance;   // kManual if there are no gains to estimate
+  bool rebalances;        // the user changed the white balance, so it is found again at once
   Point probe;
   int probe_size_pixels;
-  float elapsed_seconds;  // since the previous frame; very many judge the frame alone
+  float elapsed_seconds;  // since the previous frame; a huge value disables smoothing over time
 
   TONEMAP_SHARED bool has_fixed_min() const { return range_min_level >= 0; }
   TONEMAP_SHARED bool has_fixed_max() const { return range_max_level > 0; }
   TONEMAP_SHARED bool has_fixed_end() const { return has_fixed_min() || has_fixed_max(); }
 };
 
-// How a frame is measured and read. For sensors it is found on the device.
+// The axis and levels with which a frame is measured and read. For sensor input, the analysis computes them from the
+// frame.
 struct FrameSetup {
   Axis axis;
   SensorLevels levels;
   float slope_limit;  // max-gain codes per count, as output code values per stop
-  float dark_light;   // decoded light at and beyond which the input has clipped
+  float dark_light;   // decoded light at or below this, or at or above clipped_light, has clipped
   float clipped_light;
   float units_per_level;   // nits or counts
-  float dark_noise_level;  // Darkest::noise
+  float dark_noise_level;  // the noise of the darkest cells, from Darkest::noise
   SensorReading reading;
-  bool restarts;  // levels no longer mean what they did
+  bool restarts;  // the meaning of levels has changed, so adaptation must start again
 };
 
-// All zeros is a sensor of which nothing is known.
+// The estimates that are kept from frame to frame. A zeroed struct means that nothing is known yet.
 struct SensorMemory {
   LastingGuess<Sensor> kind;
   LastingGuess<int> depth_bits;
   bool has_black;
-  bool saw_black;  // in the latest frame
+  bool saw_black;  // the latest frame had something dark enough to show the pedestal
   bool has_gains;
   float black_level;
-  float own_black_level;  // this and the median are of the latest frame alone
+  float own_black_level;  // this and median_level come from the latest frame alone, without smoothing
   float median_level;
   float clip_level;  // 0 if the sensor has not lately been seen to clip early
   float clip_age_seconds;
-  std::array<float, 2> gain_stops;  // of red and blue, over green
+  std::array<float, 2> gain_stops;  // the gains of red and blue relative to green
   float gain_evidence;              // the weight of the colours that those gains rest on
 };
 
 inline constexpr int kCountsPerChunk = kCountBins / kNodes;
 
-// At single-count resolution, and by chunks, which tell where there is anything to read or to clear.
+// A histogram with one bin per count, plus a total for each chunk of bins, so that empty chunks can be skipped.
 struct CountHistogram {
   std::array<Table<std::uint32_t, kCountsPerChunk>, kNodes> counts;
   Table<std::uint32_t, kNodes> chunks;

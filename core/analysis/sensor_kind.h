@@ -5,8 +5,8 @@
 
 namespace tonemap {
 
-// The share of the counts from the tenth percentile to the upper quartile that samples occupy. Light is spread over
-// all of them, whereas a flame lies far from the rest of a thermal scene.
+// The fraction of the range between the 10th and 75th percentiles that holds samples. A light sensor fills that range,
+// whereas a flame lies far from the rest of a thermal scene.
 template <class Team>
 TONEMAP_SHARED float occupied_share(Team& team, const CountRanks& ranks, const CountHistogram& histogram) {
   const auto first = static_cast<int>(count_of(ranks.tenth) / kCountsPerChunk);
@@ -16,7 +16,8 @@ TONEMAP_SHARED float occupied_share(Team& team, const CountRanks& ranks, const C
   return occupied[0] / static_cast<float>(chunks);
 }
 
-// Thermal counts sit on an offset that dwarfs their spread. Light has shadows, or at least a low black level.
+// Updates the guess of the sensor's kind. Thermal counts have an offset much larger than their spread, whereas a light
+// sensor shows shadows or at least a low black level.
 template <class Team>
 TONEMAP_SHARED void follow_sensor_kind(Team& team, const CountRanks& ranks, const CountHistogram& histogram,
                                        float seconds, LastingGuess<Sensor>& kind) {

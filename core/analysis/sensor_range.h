@@ -1,4 +1,4 @@
-// What a frame of counts is, and where its black and its white lie.
+// Finds the kind of sensor that a frame of counts comes from, and its black and white levels.
 #pragma once
 
 #include "core/analysis/black_level.h"
@@ -8,13 +8,14 @@
 
 namespace tonemap {
 
-// What sampling a frame of counts gives.
+// The results of sampling a frame of counts.
 struct CountSamples {
-  CountHistogram histogram;  // of a mosaic, the highest of each sample's four sites
+  CountHistogram histogram;  // for a mosaic, it counts the highest of each sample's four photosites
   DarkCells dark_cells;
 };
 
-// Whether this frame may turn out to be of light, and so needs its dark cells. `memory` is from the frame before.
+// Whether this frame may be classified as from a light sensor, and so needs its dark cells. `memory` is from the
+// previous frame.
 TONEMAP_SHARED bool may_be_light(const SensorParams& sensor, bool restart, const SensorMemory& memory) {
   if (sensor.sensor != Sensor::kAuto) return sensor.sensor == Sensor::kLight;
   return restart || memory.kind.value == Sensor::kLight || memory.kind.may_change(sensor.elapsed_seconds);
@@ -30,7 +31,8 @@ TONEMAP_SHARED void follow_light_levels(Team& team, const SensorParams& sensor, 
                                         const Darkest& darkest, const CountRanks& ranks,
                                         const CountHistogram& histogram, SensorMemory& memory) {
   if (sensor.guesses_depth) {
-    // The neutral floor of a mosaic is its pedestal, however dark the scene. A floor that is flat has clipped instead.
+    // If the darkest part of a mosaic is neutral, it is the pedestal, however dark the scene. A frame with no spread at
+    // all has clipped instead.
     const bool shows_pedestal = sensor.is_mosaic && darkest.neutrality() == 1 && ranks.low < ranks.high;
     const float known_black = sensor.black_level >= 0 ? sensor.black_level : minimum(memory.black_level, ranks.low);
     const float black = shows_pedestal && sensor.black_level < 0 ? darkest.lowest : known_black;
@@ -56,7 +58,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
   const bool clips_early = sensor.guesses_clipping && memory.clip_level > black && memory.clip_level < top;
   const float white = clips_early ? memory.clip_level : top;
   const float scale = 1 / (top - black);
-  // An estimate is a mean, which may be rounded to just below the count that it is the mean of.
+  // The black estimate is a mean, which rounding can put just below the count that it averages.
   constexpr float kBlackSlackLevel = 0.01F / kFullScaleCounts;
   setup.reading = {Sensor::kLight, black * kFullScaleCounts, white * kFullScaleCounts};
   setup.levels.clip = clips_early ? (white - black) * scale : 1;
@@ -73,7 +75,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
   }
 }
 
-// Makes `result` of the plan's setup and the samples, whose histogram it leaves empty for the next frame.
+// Computes `result` from the plan's `setup` and the samples, and clears the samples' histogram for the next frame.
 template <class Team>
 TONEMAP_SHARED void find_sensor_range(Team& team, const SceneParams& scene, const SensorParams& sensor,
                                       const SampleGrid& sample_grid, const Decompanding& decompanding, FrameSetup setup,

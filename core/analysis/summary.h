@@ -1,4 +1,4 @@
-// What a report and the scope say about the scene.
+// Summarises the scene for the report and the scope.
 #pragma once
 
 #include "core/analysis/sensor.h"
@@ -27,14 +27,14 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
   const float median = median_level(team, measured.totals, axis, scratch);
   const float low_level = axis.level(0);
   const float high_level = axis.level(node_position(kNodes));
-  // A report's bins are even, and those of an axis with gaps are not.
+  // A report has evenly spaced bins, so an axis with gaps has to be resampled.
   const auto first_node = [&](int bin) {
     if (!axis.has_gaps() || bin == 0 || bin == kNodes) return bin;
     return static_cast<int>(
         nearest(lanes::axis_position(axis, mix(low_level, high_level, static_cast<float>(bin) / kNodes)) * kLastNode));
   };
   const auto samples_below = [&](int node) { return node == 0 ? 0 : scratch.cumulative[node - 1]; };
-  // Equalisation has bins of its own, and knows the extremes of every pixel.
+  // Equalisation reports its own bins, and its own extremes from every pixel.
   const bool owns_bins = params.method != Method::kEqualize;
   team.each(owns_bins ? kNodes : 0, [&](int bin) {
     const float light = lanes::interpolate(tables.curve.data(), node_position(first_node(bin)));

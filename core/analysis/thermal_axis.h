@@ -10,7 +10,7 @@ template <class Team>
 TONEMAP_SHARED Axis without_gaps(Team& team, const CountHistogram& histogram, SceneScratch& scratch) {
   const std::uint32_t least = maximum(stray_samples(scratch.cumulative[kNodes - 1], tuning::kOneStrayIn), 1U);
   const auto is_occupied = [&](int chunk) { return histogram.chunks[chunk] >= least; };
-  NodeValues& latest_end = scratch.second;  // of the latest occupied chunk
+  NodeValues& latest_end = scratch.second;  // for each chunk, the end of the nearest occupied chunk at or below it
   team.scan(
       kNodes, latest_end.data(), [&](int chunk) { return is_occupied(chunk) ? static_cast<float>(chunk + 1) : 0; },
       Greater{});
@@ -21,7 +21,7 @@ TONEMAP_SHARED Axis without_gaps(Team& team, const CountHistogram& histogram, Sc
   Axis axis = Axis::between(0, 1);
   float previous_key = float{kNodes} * kNodes;
   for (Gap& gap : axis.gaps) {
-    // A key is the gap's length, and then its end.
+    // Gaps are ranked by a key that holds their length, with their end as the tie-breaker.
     const float key = team.largest(kNodes, [&](int chunk) {
       if (chunk == 0 || !is_occupied(chunk) || latest_end[chunk - 1] == 0) return 0.0F;
       const float own = ((static_cast<float>(chunk) - latest_end[chunk - 1]) * kNodes) + static_cast<float>(chunk);
@@ -46,7 +46,8 @@ TONEMAP_SHARED void find_thermal_axis(Team& team, const SceneParams& scene, cons
   const float low = place(ranks.low);
   const float high = place(ranks.high);
 
-  // Fences keep a few broken pixels, or a spark, from taking the range of everything else.
+  // The range is limited to a multiple of the scene's bulk, so that a few broken pixels or a spark cannot take most of
+  // it.
   const float shortest = 255 * ranks.step / scene.max_gain;
   const float bulk = maximum(high - low, shortest);
   float start = maximum(place(ranks.lowest), low - bulk);
@@ -58,7 +59,7 @@ TONEMAP_SHARED void find_thermal_axis(Team& team, const SceneParams& scene, cons
     end = sensor.range_max_level;
     start = minimum(start, end - shortest);
   }
-  // The fixed curves stretch the ends to black and white.
+  // The fixed curves map the ends of the axis to black and white. The others need a margin for their shoulders.
   float length = maximum(end - start, shortest);
   if (scene.method == Method::kAdaptive) length *= tuning::kCountAxisMargin;
   if (scene.method == Method::kNatural) length *= tuning::kNaturalCountAxisMargin;

@@ -1,4 +1,4 @@
-// The gains that make the light's colour neutral.
+// Automatic white balance: estimates the channel gains that make the illuminant neutral.
 #pragma once
 
 #include "core/analysis/sample_grid.h"
@@ -8,7 +8,8 @@
 
 namespace tonemap {
 
-// Of log2(G / R) across and log2(G / B) down: the gains, in stops, that would make a colour grey.
+// A 2D histogram of log2(G / R) across and log2(G / B) down. These are the gains, in stops, that would make a colour
+// grey.
 inline constexpr int kChromaSide = 32;
 inline constexpr float kLowestGainStops = -1.5F;
 inline constexpr float kChromaBinStops = 5.0F / kChromaSide;
@@ -42,7 +43,7 @@ struct CellColor {
   }
 };
 
-// The light between which a cell's colour counts, and the weight of its light.
+// The range of light in which a cell is used for white balance, and the weight that it gets.
 struct GreyRange {
   TONEMAP_SHARED GreyRange(const SensorParams& sensor, const FrameSetup& setup)
       : plain_white(1 / sensor.white_ratio),
@@ -50,7 +51,8 @@ struct GreyRange {
                         tuning::kDarkestGreyPerNoise * setup.dark_noise_level * setup.levels.scale)),
         clip(setup.levels.clip) {}
 
-  // From 0 to 1. Above the range of a plain sensor, brighter is no better.
+  // A weight from 0 to 1. It grows with brightness up to the white of a sensor without companding, and fades near
+  // clipping.
   TONEMAP_SHARED float weight(float lowest, float highest) const {
     return minimum((lowest - darkest) / plain_white, 1.0F) *
            (1 - ramp(highest, tuning::kBrightestGrey * clip, kClippedShare * clip));
@@ -61,8 +63,8 @@ struct GreyRange {
   float clip;
 };
 
-// Enters the mean colour of a cell, weighed by its darkest channel, since a bright and pale surface is the likeliest to
-// be grey. `add(total, amount)` adds to a bin.
+// Adds a cell's mean colour to the histogram. It is weighted by its lowest channel, because a bright, pale surface is
+// the most likely to be grey. `add(total, amount)` adds to a bin.
 template <class Add>
 TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, const GreyRange& range, ChromaHistogram& histogram,
                                     Add add) {
@@ -74,7 +76,7 @@ TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, const GreyRange& rang
   const float across = (log2f(total.second / total.first) - kLowestGainStops) / kChromaBinStops;
   const float down = (log2f(total.second / total.third) - kLowestGainStops) / kChromaBinStops;
   if (!(minimum(across, down) >= 0 && maximum(across, down) < kChromaSide - 1)) return;
-  // Shared between four bins, so that nothing jumps at an edge.
+  // The weight is split bilinearly between four bins, so that the estimate does not jump at a bin's edge.
   for (int corner = 0; corner < 4; ++corner) {
     const float column = floorf(across) + static_cast<float>(corner & 1);
     const float row = floorf(down) + static_cast<float>(corner >> 1);
@@ -86,7 +88,7 @@ TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, const GreyRange& rang
 struct GainEstimate {
   float red_stops;
   float blue_stops;
-  float evidence;  // 0 if the frame has nothing to say
+  float evidence;  // 0 if the frame has no usable colours
 };
 
 // The gains that would make the colour of a bin grey.
@@ -102,14 +104,14 @@ TONEMAP_SHARED float bell(float x, float y, float reach) {
   return 1 / (base * base);
 }
 
-// How near these gains are to those that lamps and daylight need on usual sensors.
+// A prior from 0 to 1: how close these gains are to those that typical sensors need under lamps and daylight.
 TONEMAP_SHARED float usualness(const GainEstimate& gains) {
   return bell(gains.red_stops + gains.blue_stops - tuning::kUsualGainSumStops,
               (gains.red_stops - gains.blue_stops - tuning::kDaylightGainStops) / 2, tuning::kUsualGainSpreadStops);
 }
 
-// The centre of the scene's colours, where each counts by the root of its weight, so that one large colour is little
-// more than one colour. Those that are usual for a grey count more. A mean shift then leaves the outliers behind.
+// Finds the centre of the scene's colours by mean shift, which ignores outliers. Each bin counts by the square root of
+// its weight, so one large coloured surface cannot dominate, and by how plausible it is as a grey.
 template <class Team>
 TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& histogram) {
   GainEstimate centre{};
@@ -118,7 +120,7 @@ TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& 
     const Sums<3> totals = team.sum(kChromaSide * kChromaSide, [&](int bin) {
       const GainEstimate own = gains_of_bin(bin);
       float weight = sqrtf(static_cast<float>(histogram[bin]));
-      // The last round only looks nearby, and without the prior.
+      // The last round uses a narrow kernel and no prior.
       const bool is_last = round == tuning::kMeanShiftRounds;
       if (!is_last) weight *= usualness(own);
       const float reach = is_last ? tuning::kLastShiftStops : tuning::kMeanShiftStops;
@@ -130,8 +132,8 @@ TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& 
   return centre;
 }
 
-// Some cameras balance their mosaic themselves. Its greys are then neutral, which few colours of a raw one are.
-// The histogram is left empty.
+// Estimates the gains, and clears the histogram. Some cameras balance their own mosaic, which is recognised by its many
+// neutral colours, as a raw mosaic has few.
 template <class Team>
 TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogram, const SensorMemory& memory) {
   const auto [evidence, usual, neutral] = team.sum(kChromaSide * kChromaSide, [&](int bin) {
@@ -165,14 +167,15 @@ TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, con
   return {stops(totals[0]), stops(totals[2]), 1};
 }
 
-// The share of the way to a frame's own gains. A frame in the dark moves them little, and the first in light a lot.
+// How far the gains move towards this frame's estimate, from 0 to 1. A dark frame moves them little, and the first
+// well-lit frame moves them a lot.
 TONEMAP_SHARED float gain_share(float time_share, float own_evidence, float kept_evidence) {
   const float ratio = own_evidence / maximum(kept_evidence, 1e-9F);
   return maximum(time_share * minimum(tuning::kEvidenceRatio * ratio, 1.0F), 1 - (tuning::kEvidenceRatio / ratio));
 }
 
-// Follows the frame's own gains, and puts the result in the setup. A cut is only found after this, so the gains jump
-// one frame later.
+// Moves the gains towards this frame's estimate and stores them in `setup`. Cuts are detected later in the frame, so
+// the gains jump one frame after a cut.
 template <class Team>
 TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const SensorParams& sensor, const Picture& input,
                                const DecodeParams& decode, const SceneMemory& shown, ChromaHistogram& histogram,
@@ -197,7 +200,7 @@ TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const Senso
       const float evidence_share = maximum(share, -expm1f(-tuning::kEvidenceRatio * scene.elapsed));
       memory.gain_evidence = mix(memory.gain_evidence, own.evidence, evidence_share);
     }
-    // No gain is below 1, or clipped white would not be white.
+    // The gains are scaled so that the lowest is 1. Otherwise clipped white would be tinted.
     const float least = std::min({red_stops, blue_stops, 0.0F});
     setup.levels.gains = {exp2f(red_stops - least), exp2f(-least), exp2f(blue_stops - least)};
   });

@@ -18,7 +18,8 @@ TONEMAP_SHARED int depth_of(const CountRanks& ranks, float black_level) {
   return bits;
 }
 
-// More bits are taken at once, as the frame would clip. A scene that dims by one step of depth is weak evidence.
+// A higher depth is accepted at once, because the frame would otherwise clip. A depth only two bits lower is weak
+// evidence, as the scene may just have dimmed.
 TONEMAP_SHARED void follow_depth(int own_bits, float seconds, LastingGuess<int>& bits) {
   if (own_bits > bits.value) {
     bits.start(own_bits);
@@ -43,12 +44,12 @@ TONEMAP_SHARED float pile_at(Team& team, const CountHistogram& histogram, float 
   return is_pile ? (static_cast<float>(start) + (moment / piled)) / kFullScaleCounts : 0;
 }
 
-// Keeps the level at which the sensor clips, if that is short of `top`, for a while after it was last seen.
+// Tracks a clipping level below `top`, and remembers it for a while after clipped samples were last seen.
 template <class Team>
 TONEMAP_SHARED void follow_clipping(Team& team, const CountRanks& ranks, const CountHistogram& histogram, float top,
                                     float seconds, SensorMemory& memory) {
   float own = 0;
-  // The lowest rank goes first, as hot pixels may lie above the pile.
+  // The lowest percentile is tried first, because hot pixels may lie above the clipped samples.
   TONEMAP_NO_UNROLL
   for (const float level : {ranks.high, ranks.highest, ranks.peak}) {
     if (own > 0 || level < tuning::kEarliestClipShare * top || level > tuning::kLatestClipShare * top) continue;

@@ -29,7 +29,7 @@ Vector3 white_xyz(const Primaries& primaries) {
   return {x / y, 1, (1 - x - y) / y};
 }
 
-// SMPTE RP 177.
+// The RGB to XYZ matrix of a set of primaries, derived as in SMPTE RP 177.
 Matrix3 rgb_to_xyz(const Primaries& primaries) {
   const auto& [r, g, b, white] = primaries;
   const Matrix3 directions{{{r.x, g.x, b.x}, {r.y, g.y, b.y}, {1 - r.x - r.y, 1 - g.x - g.y, 1 - b.x - b.y}}};

@@ -26,7 +26,7 @@ inline constexpr Primaries kRec709{{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, kD6
 inline constexpr Primaries kRec2020{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, kD65};
 
 enum class Transfer : std::uint8_t {
-  kGamma,  // a pure power; 2.4 is a BT.1886 display
+  kGamma,  // a pure power law; 2.4 is the EOTF of BT.1886
   kSrgb,
   kPq,
   kHlg,
@@ -62,10 +62,11 @@ Matrix3 diagonal(const Vector3& entries);
 
 Vector3 luminance_weights(const Primaries& primaries);
 
-// Linear RGB to linear RGB. White stays white, by Bradford adaptation.
+// The matrix from linear RGB in one set of primaries to another. The white point is adapted by the Bradford transform.
 Matrix3 convert_primaries(const Primaries& from, const Primaries& to);
 
-// A signal as light, where 1 gives 1: of 10,000 nits for PQ, of scene light for HLG, else of white.
+// The EOTF, or for HLG the inverse OETF. A result of 1 is 10,000 nits for PQ, the peak of scene light for HLG, and
+// white otherwise.
 double signal_to_light(const Colorimetry& colorimetry, double signal);
 
 }  // namespace tonemap

@@ -1,4 +1,4 @@
-// What a Dolby Vision frame says about its own codes.
+// The per-frame metadata of Dolby Vision: reshaping curves and colour matrices.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct DolbyPiece {
 // Reshapes one component. Samples and pivots run from 0 to 1.
 struct DolbyCurve {
   int piece_count = 0;
-  bool has_mmr = false;  // else it is a function of its own sample alone
+  bool has_mmr = false;  // false if the curve is a polynomial of its own component alone
   std::array<float, kMaxDolbyPieces + 1> pivots{};
   std::array<DolbyPiece, kMaxDolbyPieces> pieces{};
   bool operator==(const DolbyCurve&) const = default;
@@ -35,12 +35,13 @@ using DolbyCurves = std::array<DolbyCurve, 3>;
 
 struct DolbyColor {
   Vector3 offset{};
-  Matrix3 to_signal{};  // reshaped samples, less the offset, to PQ
-  Matrix3 to_lms{};     // their light to Hunt-Pointer-Estevez LMS
+  Matrix3 to_signal{};  // from reshaped samples, minus the offset, to PQ signals
+  Matrix3 to_lms{};     // from the light of those signals to Hunt-Pointer-Estevez LMS
   bool operator==(const DolbyColor&) const = default;
 };
 
-// Profile 5 has no other way to be shown. Profile 8 has a base layer, and is reshaped only if that is HLG (8.4).
+// Profile 5 cannot be shown without its metadata. Profile 8 has a compatible base layer, and is reshaped only if that
+// layer is HLG (profile 8.4).
 enum class DolbyProfile : std::uint8_t { k5, k8 };
 
 struct DolbyMetadata {
@@ -50,9 +51,10 @@ struct DolbyMetadata {
   bool operator==(const DolbyMetadata&) const = default;
 };
 
-// What the pixel loop reads. A table has a node for each 10-bit code, so a step at a pivot stays a step.
+// The reshaping curves in the form that the shader reads. A table has a node for each 10-bit code, so a discontinuity
+// at a pivot is kept.
 struct DolbyTables {
-  std::array<LineTable, 3> lines;  // of the curves without MMR
+  std::array<LineTable, 3> lines;  // used for the curves that have no MMR
   DolbyCurves curves;
 };
 

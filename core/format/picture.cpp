@@ -3,7 +3,7 @@
 namespace tonemap {
 namespace {
 
-// The quantisation of BT.2100, which holds for the older standards too.
+// Sets the full or limited range quantisation of BT.2100, which BT.601 and BT.709 share.
 void set_range(Component& component, int depth_bits, bool full_range, bool is_chroma) {
   component.max_code = (1U << depth_bits) - 1;
   component.zero_code = is_chroma ? static_cast<float>(1 << (depth_bits - 1)) : 0;

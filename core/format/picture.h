@@ -1,4 +1,4 @@
-// A frame seen as components.
+// Describes a frame as up to four components, each with its own layout and range.
 #pragma once
 
 #include <array>
@@ -10,13 +10,13 @@
 
 namespace tonemap {
 
-// A value runs from 0 at black to 1 at white; for chroma, from -0.5 to 0.5.
+// One component of a picture. Its values run from 0 at black to 1 at white, or from -0.5 to 0.5 for chroma.
 struct Component {
   std::uint8_t* plane = nullptr;
   std::ptrdiff_t stride_bytes = 0;
   int width = 0;
   int height = 0;
-  int offset = 0;  // as in ComponentLayout
+  int offset = 0;  // see ComponentLayout
   int step = 0;
   int shift_bits = 0;
   std::uint32_t max_code = 0;
@@ -29,7 +29,7 @@ struct Component {
   TONEMAP_SHARED std::uint8_t* row(int y) const { return plane + (y * stride_bytes); }
   TONEMAP_SHARED std::uint8_t* address(int x, int y) const { return row(y) + (offset + (x * step)); }
   TONEMAP_SHARED float value_of(float code) const { return (code - zero_code) * value_per_code; }
-  // Of a kU32 word, which the components share.
+  // The bits of a packed 32-bit word that belong to the other components.
   TONEMAP_SHARED std::uint32_t other_bits() const { return ~(max_code << shift_bits); }
   TONEMAP_SHARED float field(std::uint32_t word, int shift) const {
     return static_cast<float>((word >> shift) & max_code);
@@ -37,18 +37,18 @@ struct Component {
 };
 
 struct Picture {
-  std::array<Component, 4> components;  // absent ones have no plane
+  std::array<Component, 4> components;  // an absent component has a null plane
   Family family = Family::kYuv;
   bool interlaced = false;
-  bool is_over_black = false;  // of floats: the colours are read times their alpha
+  bool is_over_black = false;  // float colours are multiplied by their alpha as they are read
   Point red;                   // the first red sample of a mosaic
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
-  float chroma_phase_x = 0;  // luma samples from the first of a block to its chroma
+  float chroma_phase_x = 0;  // the position of the chroma sample, in luma samples from the start of its block
   float chroma_phase_y = 0;
 
-  // The share of the next chroma sample in the second pixel of a block. Co-sited chroma is interpolated. Other chroma
-  // is the mean of its block, and repeating it is as true to the original as interpolating, without the blur.
+  // The weight of the next chroma sample when upsampling for the second pixel of a block. Co-sited chroma is
+  // interpolated. Centred chroma is the mean of its block, so it is repeated, which is as accurate and blurs less.
   TONEMAP_SHARED float next_chroma_share_x() const { return chroma_phase_x == 0 ? 0.5F : 0; }
   TONEMAP_SHARED float next_chroma_share_y() const { return chroma_phase_y == 0 ? 0.5F : 0; }
 

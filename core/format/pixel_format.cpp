@@ -23,7 +23,7 @@ constexpr PixelFormat yuv(const char* name, Storage storage, int depth, Subsampl
   return {name, Family::kYuv, storage, depth, chroma.shift_x, chroma.shift_y, kAbsent, components, free_output};
 }
 
-// Three planes, samples in the low bits.
+// A planar YUV format, with samples in the low bits of their words.
 constexpr PixelFormat planar(const char* name, int depth, Subsampling chroma, const char* free_output,
                              int cb_plane = 1) {
   const Storage storage = depth > 8 ? kU16 : kU8;
@@ -31,7 +31,7 @@ constexpr PixelFormat planar(const char* name, int depth, Subsampling chroma, co
   return yuv(name, storage, depth, chroma, {{{0, 0, step}, {cb_plane, 0, step}, {3 - cb_plane, 0, step}}}, free_output);
 }
 
-// A luma plane and a plane of chroma pairs, samples in the high bits.
+// A YUV format with a luma plane and an interleaved chroma plane, with samples in the high bits of their words.
 constexpr PixelFormat semi_planar(const char* name, int depth, Subsampling chroma, const char* free_output,
                                   int cb_place = 0) {
   const Storage storage = depth > 8 ? kU16 : kU8;
@@ -43,7 +43,7 @@ constexpr PixelFormat semi_planar(const char* name, int depth, Subsampling chrom
       free_output);
 }
 
-// `order` spells the words of a pixel: r, g, b, a for alpha and x for padding.
+// A packed RGB format. `order` lists a pixel's words: r, g, b, a for alpha and x for padding.
 constexpr PixelFormat packed_rgb(const char* name, std::string_view order, Storage storage, const char* free_output) {
   const int word = word_bytes(storage);
   PixelFormat format{name, Family::kRgb, storage, 8 * word, 0, 0, kAbsent, {}, free_output};
@@ -65,7 +65,7 @@ constexpr PixelFormat gray(const char* name, Storage storage, int depth) {
   return {name, Family::kGray, storage, depth, 0, 0, kAbsent, {{{0, 0, word_bytes(storage)}}}, "GRAY8"};
 }
 
-// Such as rggb, or grbg12le.
+// A Bayer format, parsed from a name such as rggb or grbg12le.
 constexpr PixelFormat bayer(const char* name) {
   const std::string_view text(name);
   const int depth = text.size() == 4 ? 8 : 10 + (text[5] - '0');
@@ -85,7 +85,7 @@ constexpr std::array kBayerFormats{TONEMAP_BAYER("16le"), TONEMAP_BAYER("16be"),
                                    TONEMAP_BAYER("10le"), TONEMAP_BAYER("10be"), TONEMAP_BAYER("")};
 #undef TONEMAP_BAYER
 
-// Upstream converters prefer the earlier rows.
+// The order is the order of preference in the caps, which upstream converters follow.
 constexpr std::array kFormats{
     semi_planar("P010_10LE", 10, k420, "NV12"),
     planar("I420_10LE", 10, k420, "I420"),

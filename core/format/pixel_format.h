@@ -35,7 +35,7 @@ struct ComponentLayout {
 };
 
 struct PixelFormat {
-  const char* name;  // GStreamer's
+  const char* name;  // the name in GStreamer's caps
   Family family;
   Storage storage;
   int depth_bits;
@@ -43,7 +43,7 @@ struct PixelFormat {
   int chroma_shift_y;
   Fourth fourth;
   std::array<ComponentLayout, 4> components;  // Y, Cb, Cr or R, G, B; then the fourth
-  const char* free_output;                    // what it becomes when downstream has no wish
+  const char* free_output;                    // the output format to choose when downstream accepts any
 
   Point red;  // the first red sample of a mosaic
 
@@ -58,7 +58,7 @@ struct PixelFormat {
   int rows(int plane, int height) const;
 };
 
-// Those of video/x-raw, and of video/x-bayer.
+// The formats of video/x-raw, and those of video/x-bayer.
 std::span<const PixelFormat> pixel_formats();
 std::span<const PixelFormat> bayer_formats();
 

@@ -1,4 +1,4 @@
-// SMPTE ST 2084, the perceptual quantiser.
+// The constants of PQ, the perceptual quantiser EOTF of SMPTE ST 2084.
 #pragma once
 
 #include "core/support/portable.h"

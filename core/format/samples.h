@@ -22,7 +22,7 @@ inline constexpr float kInfiniteLight = 1e9F;
 inline constexpr float kMaxMeasurableLevel = 0.1F * kInfiniteLight;
 inline constexpr float kUnmeasurable = -kInfiniteLight;
 
-// Not by way of a subnormal float, which a GPU, or a host that plays sound, takes for zero.
+// Converts a half float without passing through a subnormal float, which GPUs and audio threads flush to zero.
 TONEMAP_SHARED float half_to_float(std::uint16_t half) {
 #ifdef __CUDA_ARCH__
   return __half2float(__ushort_as_half(half));
@@ -83,11 +83,11 @@ TONEMAP_SHARED auto with_sample_reader(Storage storage, Use use) {
   return use([](const Component& component, int x, int y) { return read_value(component, x, y); });
 }
 
-// Whether premultiplied colours are divided by this alpha to make them straight. Light with next to no alpha, such as
-// a glow, is left as it is.
+// Whether premultiplied colours are divided by this alpha to make them straight. Colours with almost no alpha, such as
+// a glow, are left as they are.
 TONEMAP_SHARED bool is_divided_by(float alpha) { return alpha >= 0.5F / 255 && alpha < 1; }
 
-// For a picture with alpha.
+// Whether a pixel is transparent. The picture must have an alpha component.
 TONEMAP_SHARED bool is_transparent(const Component& alpha, int x, int y) {
   constexpr float kMostUnseenAlpha = 0.01F;
   return read_value(alpha, x, y) <= kMostUnseenAlpha;
@@ -103,7 +103,8 @@ TONEMAP_SHARED Pixel read_raw_floats(const Picture& picture, int x, int y) {
   return {value(picture.components[0]), value(picture.components[1]), value(picture.components[2])};
 }
 
-// Wide-gamut colours have a negative component, but none that outweighs the positive ones.
+// Whether a float pixel is valid. Wide-gamut colours may have a negative component, but never one larger than the
+// positive ones.
 TONEMAP_SHARED bool is_color(const Pixel& pixel) {
   constexpr float kNoiseBelowBlack = 0.01F;
   const float top = fmaxf(fmaxf(pixel[0], pixel[1]), fmaxf(pixel[2], 0.0F));
@@ -111,7 +112,8 @@ TONEMAP_SHARED bool is_color(const Pixel& pixel) {
   return fabsf(pixel[0]) + fabsf(pixel[1]) + fabsf(pixel[2]) < kInfiniteLight && bottom >= -top - kNoiseBelowBlack;
 }
 
-// A float pixel that is no colour takes the mean of its sound neighbours, so that no later stage can spread it.
+// Reads a float pixel. An invalid one (NaN, infinite or negative) is replaced by the mean of its valid neighbours, so
+// that filters cannot spread it.
 TONEMAP_SHARED Pixel read_float_pixel(const Picture& picture, int x, int y) {
   const Pixel own = read_raw_floats(picture, x, y);
   if (is_color(own)) return own;
@@ -176,8 +178,8 @@ TONEMAP_SHARED Pixel read_pixel(const Picture& picture, int x, int y) {
   return with_pixel_reader(picture, [&](auto read) { return read(x, y); });
 }
 
-// What is added to a code before it is rounded down: an 8x8 Bayer matrix. It stays 1/128 away from 0 and 1, so a
-// value that lies on a code, such as black, white or neutral chroma, keeps it.
+// The threshold of an 8x8 ordered (Bayer) dither, which is added to a code before it is rounded down. It stays 1/128
+// away from 0 and 1, so exact codes such as black, white and neutral chroma do not change.
 TONEMAP_SHARED float dither_threshold(int x, int y) {
   const auto spread = [](std::uint32_t bits) {
     return ((bits & 1U) << 4U) | ((bits & 2U) << 1U) | ((bits & 4U) >> 2U);

@@ -43,7 +43,7 @@ TONEMAP_LANE_FUNCTION Triple<F> clipped_transform(const std::array<Weights, 3>& 
   return {row(0), row(1), row(2)};
 }
 
-// With the constant first.
+// Evaluates a polynomial by Horner's rule. The coefficients start with the constant term.
 template <class F, class... Rest>
 TONEMAP_LANE_FUNCTION F polynomial(F x, float constant, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {

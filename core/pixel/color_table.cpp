@@ -5,7 +5,7 @@
 namespace tonemap {
 namespace {
 
-// Evenly spaced colours, as 8-bit codes.
+// A 1D table through evenly spaced colours, which are given as 8-bit codes.
 std::shared_ptr<const ColorTable> gradient(std::initializer_list<Weights> colors) {
   auto table = std::make_shared<ColorTable>();
   table->size = static_cast<int>(colors.size());

@@ -16,12 +16,12 @@ struct ColorTable {
   bool cubic = false;
   Weights domain_low{0, 0, 0};
   Weights domain_high{1, 1, 1};
-  std::vector<float> entries;                // kEntryFloats for each; red input varies fastest
-  std::shared_ptr<const ColorTable> shaper;  // a 1D table that comes first
+  std::vector<float> entries;                // kEntryFloats floats per entry; the red index varies fastest
+  std::shared_ptr<const ColorTable> shaper;  // an optional 1D table that is applied before this one
 
   void append(const Weights& color) { entries.insert(entries.end(), {color[0], color[1], color[2], 0}); }
 
-  // `copy` is where the engine keeps `entries`.
+  // A view for the shader, which reads the entries from `copy`, the engine's own copy of them.
   ColorTableView view(const float* copy) const;
 };
 

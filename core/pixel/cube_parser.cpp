@@ -18,7 +18,7 @@ constexpr float kMaxMagnitude = 1e6F;
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// Video range, as values of 10-bit codes.
+// The black and the span of limited range, as fractions of the 10-bit maximum.
 constexpr float kVideoBlack = 64.0F / 1023;
 constexpr float kVideoSpan = 876.0F / 1023;
 
@@ -92,7 +92,7 @@ class CubeParser {
     throw std::runtime_error(name_ + ":" + std::to_string(std::max(line_number_, 1L)) + ": " + cause);
   }
 
-  // Short and printable, whatever the file holds.
+  // Quotes a word of the file for an error message, shortened and with unprintable bytes replaced.
   static std::string quoted(std::string_view word) {
     std::string shown(word.substr(0, 32));
     std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
@@ -125,7 +125,7 @@ class CubeParser {
     return word;
   }
 
-  // std::from_chars ignores the locale.
+  // Parses a number with std::from_chars, which does not depend on the locale.
   float number(std::string_view word) const {
     if (word.empty()) fail("a number is missing");
     const std::string_view digits = word.substr(word.starts_with('+') ? 1 : 0);

@@ -31,14 +31,14 @@ TONEMAP_LANE_FUNCTION Triple<F> grey_counts(const DecodeParams& params, const Tr
   return grey(decompand(params.decompanding, signal.second));
 }
 
-// What follows the transfer table.
+// Turns the output of the EOTF table into display light: by the OOTF for HLG, or by Dolby Vision's matrix.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> display_light(const DecodeParams& params, const Triple<F>& light) {
   if (kHasDolby && params.is_dolby) return dolby_light(params.dolby, light);
   return params.transfer == Transfer::kHlg ? hlg_display_light(params, light) : light;
 }
 
-// Component values to linear light in the input's primaries. `transfer` is the table of the input's transfer.
+// Decodes component values to linear light in the input's primaries. `transfer` is the table of the input's EOTF.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorLevels& levels,
                                        const TransferTable* transfer, const Triple<F>& values) {
@@ -50,7 +50,7 @@ TONEMAP_LANE_FUNCTION Triple<F> decode(const DecodeParams& params, const SensorL
   return display_light(params, interpolate_each(transfer, signal));
 }
 
-// The same for the values of read_pixel(), which for a mosaic are still counts.
+// Like decode(), but for the values of read_pixel(), which for a mosaic are still raw counts.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> decode_sample(const DecodeParams& params, const SensorLevels& levels,
                                               const TransferTable* transfer, const Triple<F>& values) {
@@ -66,7 +66,8 @@ TONEMAP_LANE_FUNCTION F highest_level(const DecodeParams& params, const Triple<F
   return highest_from_zero(light.first, light.second, light.third) * F(params.channel_level);
 }
 
-// Floats far outside their gamut have a negative luminance, and yet are light.
+// The level of linear RGB. It is at least a fraction of the highest channel, because colours far outside the gamut can
+// have a negative luminance.
 template <class F>
 TONEMAP_LANE_FUNCTION F linear_level(const DecodeParams& params, const Triple<F>& light) {
   return maximum(weigh(params.luminance, light), highest_from_zero(light.first, light.second, light.third) *
@@ -80,7 +81,7 @@ TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& li
   return weigh(params.luminance, light);
 }
 
-// The level, or kUnmeasurable.
+// The level of a pixel, or kUnmeasurable if statistics must ignore it.
 template <class F>
 TONEMAP_LANE_FUNCTION F measurable_level(const DecodeParams& params, const Triple<F>& light) {
   const F level = level_of(params, light);
@@ -88,7 +89,7 @@ TONEMAP_LANE_FUNCTION F measurable_level(const DecodeParams& params, const Tripl
                  if_less(level, F(kMaxMeasurableLevel), level, F(kUnmeasurable)));
 }
 
-// Not for negative levels.
+// Returns log2(1 + level / kBlackOffset). The level must not be negative.
 template <class F>
 TONEMAP_LANE_FUNCTION F stops_above_black(F level) {
   return log_2(mul_add(level, F(1 / kBlackOffset), F(1.0F)));

@@ -12,7 +12,8 @@ TONEMAP_LANE_FUNCTION F sum_mmr_terms(const Triple<F>& samples, Coefficient coef
   return term(3, y * u, term(5, y * v, term(6, u * v, term(7, y * u * v, singles))));
 }
 
-// The same for a curve of one piece, as profile 8.4 has for chroma. Its coefficients are in the plan.
+// MMR for a curve with a single piece, which profile 8.4 uses for chroma. The coefficients are kernel parameters and
+// need no lookup.
 template <class F>
 TONEMAP_LANE_FUNCTION F reshape_by_one_mmr(const OnePieceMmr& curve, const Triple<F>& samples) {
   const F total = sum_mmr_terms(
@@ -55,7 +56,7 @@ TONEMAP_LANE_FUNCTION Triple<F> dolby_signal(const DolbyParams& params, const Tr
                            Triple<F>{reshape(0, samples.first), reshape(1, samples.second), reshape(2, samples.third)});
 }
 
-// dolby_signal() where DolbyParams::has_chroma_mmr holds.
+// A quicker dolby_signal(), valid only when DolbyParams::has_chroma_mmr is set.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> dolby_signal_by_chroma_mmr(const DolbyParams& params, const Triple<F>& values) {
   const Triple<F> samples = saturate_each(values);

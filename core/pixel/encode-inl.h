@@ -10,8 +10,8 @@ TONEMAP_LANE_FUNCTION F srgb_code(F light, F root) {
   return if_less(light, F(0.0031308F), light * F(12.92F), mul_add(root, F(1.055F), F(-0.055F)));
 }
 
-// The polynomial is a minimax fit to the fourth root of ST 2084's signal, good to 0.1 of a 10-bit code. It takes the
-// place of a division and a second power.
+// The inverse EOTF of PQ (SMPTE ST 2084). A minimax polynomial for the signal's fourth root replaces a division and a
+// power, and is accurate to 0.1 of a 10-bit code.
 template <class F>
 TONEMAP_LANE_FUNCTION F pq_code(F light) {
   const F root = polynomial(raise(light, float{kPqM1}), -0.033422435F, 5.089501F, -14.745555F, 28.768052F, -36.667647F,
@@ -20,7 +20,7 @@ TONEMAP_LANE_FUNCTION F pq_code(F light) {
   return square * square;
 }
 
-// BT.2100's OETF.
+// The HLG OETF of BT.2100.
 template <class F>
 TONEMAP_LANE_FUNCTION F hlg_code(F scene) {
   constexpr float kAPerStop = 0.17883277F * 0.69314718F;
@@ -38,7 +38,8 @@ TONEMAP_LANE_FUNCTION Triple<F> encode_pq(const EncodeParams& params, const Trip
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode_hlg(const EncodeParams& params, const Triple<F>& light) {
   const F scale(params.share_of_range);
-  // The inverse OOTF. HLG cannot reach a saturated colour at its peak, which is dimmed so that it keeps its hue.
+  // Applies the inverse OOTF. HLG cannot encode a saturated colour at peak luminance, so such a colour is dimmed to
+  // keep its hue.
   const F luminance = mul_add(weigh(params.luminance, light), scale, F(1e-20F));
   const F top = highest_from_zero(light.first, light.second, light.third) + F(1e-20F);
   const F gain = minimum(raise(luminance, params.hlg_exponent) * scale, reciprocal(top));

@@ -1,13 +1,14 @@
-// From an output luminance to a colour inside the output's gamut. Part of pixel_math-inl.h.
+// Gamut mapping: turns a pixel and its target luminance into a colour inside the output's gamut. Part of
+// pixel_math-inl.h.
 
-// SDR: the gain that takes a colour of luminance `level` and highest channel `top`, both above 0, as near to `wanted`
-// as the output's gamut allows. The highest channel has a Moebius shoulder, but is never dimmed below the source's,
-// which already fitted.
+// For SDR input, the gain that brings a colour as close to luminance `wanted` as the gamut allows. Its luminance
+// `level` and highest channel `top` must be positive. The highest channel rolls off along a Moebius curve, but is never
+// dimmed below its input value.
 template <class F>
 TONEMAP_LANE_FUNCTION F sdr_gain(const RenderParams& params, F level, F top, F wanted) {
   constexpr float kShoulder = tuning::kSdrShoulder;
   constexpr float kLeastRoom = 1e-7F;
-  const F inverse_product = reciprocal(top * level);  // one division serves for two
+  const F inverse_product = reciprocal(top * level);  // one reciprocal gives both 1 / top and 1 / level
   const F inverse_top = inverse_product * level;
   const F wanted_gain = wanted * (inverse_product * top);
 
@@ -20,7 +21,7 @@ TONEMAP_LANE_FUNCTION F sdr_gain(const RenderParams& params, F level, F top, F w
 
 inline constexpr float kLeastLight = 1e-12F;
 
-// Only white is ever added and only a common factor applied, so hue is kept.
+// Scales an SDR colour towards luminance `wanted`. It only adds white and applies a common gain, so hue is kept.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, const Triple<F>& rgb, F level, F wanted) {
   const F lowest = lowest_below(rgb.first, rgb.second, rgb.third, -kLeastLight);
@@ -28,7 +29,7 @@ TONEMAP_LANE_FUNCTION Triple<F> scale_sdr_color(const RenderParams& params, cons
   return scale_and_clip(rgb, gain, F(0.0F) - (lowest * gain));
 }
 
-// The same as a gain on decoded light, which is in the output's primaries already.
+// The gain of scale_sdr_color() for decoded light that is already in the output's primaries.
 template <class F>
 TONEMAP_LANE_FUNCTION F sdr_light_gain(const PixelParams& params, const Triple<F>& light, F level, F wanted) {
   const F unit(params.decode.channel_level);
@@ -43,9 +44,9 @@ TONEMAP_LANE_FUNCTION void remove_veil(float veil_level, Triple<F>& rgb, F& leve
   level = level - veil;
 }
 
-// HDR: gamut mapping has three steps. The first takes a share of the lowest channel off all three, which raises
-// saturation once luminance is restored. Outside the gamut the lowest channel is negative, and green gains all of it:
-// deep reds then keep their shading as orange, and blues do not turn purple.
+// Step 1 of HDR gamut mapping. It subtracts a fraction of the lowest channel from all three, which raises saturation
+// once luminance is restored. Outside the gamut the lowest channel is negative and is added to green in full, so deep
+// reds keep their shading as orange and blues do not turn purple.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const ColorLook& look, const Triple<F>& rgb) {
   const F zero(0.0F);
@@ -54,8 +55,9 @@ TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const ColorLook& look, const
   return {maximum(rgb.first - taken, zero), rgb.second - minimum(taken, lowest), maximum(rgb.third - taken, zero)};
 }
 
-// The second scales a colour to the curve's luminance w, and dims it so that its highest channel m stays below 1. The
-// factor is 1 / sqrt(max(softness (1 - w^2) + m^2, 1)), which is 1 for a grey. It returns the luminance that is left.
+// Step 2 of HDR gamut mapping. It scales a colour to the curve's luminance w, then dims it so that its highest channel
+// m stays below 1. The factor is 1 / sqrt(max(softness (1 - w^2) + m^2, 1)), which is 1 for a grey. Returns the
+// luminance that remains.
 template <class F>
 TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, const ColorLook& look, Triple<F>& color, F w) {
   const F level = weigh(params.luminance, color);
@@ -67,8 +69,8 @@ TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, const ColorLook& lo
   return gain * level;
 }
 
-// The third gives the lost luminance back as white, the more the higher the input's `position`. Of what is still lost,
-// an orange gets some back as green. That imitates the Bezold-Bruecke shift, by which bright fire looks yellow.
+// Step 3 of HDR gamut mapping. It restores the lost luminance by adding white, more so for brighter input (`position`).
+// An orange also gains some green, which imitates the Bezold-Bruecke shift that makes bright fire look yellow.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> whiten(const Tables& tables, const Triple<F>& color, F position, F w, F shown) {
   const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
@@ -92,7 +94,7 @@ TONEMAP_LANE_FUNCTION Triple<F> scale_hdr_color(const Triple<F>& rgb, F level, F
   return scale_and_clip(rgb, wanted * reciprocal(maximum(level, mul_add(top, wanted, F(1e-20F)))), F(0.0F));
 }
 
-// Method `equalize`, which gives code values.
+// The colour under method `equalize`. The result is in code values, not light.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> equalize_color(const RenderParams& params, const Tables& tables, const Triple<F>& rgb,
                                                F level) {
@@ -100,7 +102,8 @@ TONEMAP_LANE_FUNCTION Triple<F> equalize_color(const RenderParams& params, const
   return scale_and_clip(rgb, code * F(params.exposure_gain) * reciprocal(maximum(level, F(1e-20F))), F(0.0F));
 }
 
-// Method `none`, as linear light. Counts are shown as they are, which undoes the encoding to come.
+// The colour under method `none`, as linear light. Counts are raised to the display gamma, which the output encoding
+// then undoes.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> clip_light(const RenderParams& params, const Triple<F>& rgb, float gain) {
   if (params.kind != SceneKind::kCounts) return scale_and_clip(rgb, F(gain * params.white_light), F(0.0F));

@@ -29,14 +29,14 @@ TONEMAP_LANE_FUNCTION Triple<F> entry_at(const ColorTableView& table, F index) {
   return {rgb[0], rgb[1], rgb[2]};
 }
 
-// `rgb` plus a share of the way from one entry to another.
+// Returns rgb + (to - from) * share.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> moved(const Triple<F>& rgb, const Triple<F>& from, const Triple<F>& to, F share) {
   return {mul_add(to.first - from.first, share, rgb.first), mul_add(to.second - from.second, share, rgb.second),
           mul_add(to.third - from.third, share, rgb.third)};
 }
 
-// For a palette, whose three channels have one domain.
+// Looks a grey up in a palette, whose three channels share one domain.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> look_up_grey(const ColorTableView& table, F value) {
   const TableCell<F> cell = table_cell(table, 0, value);
@@ -44,7 +44,8 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up_grey(const ColorTableView& table, F valu
   return moved(low, low, entry_at(table, cell.index + F(1.0F)), cell.fraction);
 }
 
-// Walks from a cell's origin to its opposite corner along the axes, in order of falling fraction.
+// Tetrahedral interpolation in a 3D table. It walks from a cell's origin to the opposite corner along the axes, largest
+// fraction first.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> look_up_3d(const ColorTableView& table, const Triple<F>& rgb) {
   const TableCell<F> r = table_cell(table, 0, rgb.first);
@@ -66,7 +67,7 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up_3d(const ColorTableView& table, const Tr
   return saturate_each(moved(result, corners[2], corners[3], minimum(low, b.fraction)));
 }
 
-// Not limited to 0 to 1.
+// Applies a 1D table to each channel. The result is not clamped.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> shape(const ColorTableView& table, const Triple<F>& rgb) {
   if (table.entries == nullptr) return rgb;
@@ -79,14 +80,15 @@ TONEMAP_LANE_FUNCTION Triple<F> look_up(const ColorTableView& table, const Tripl
   return table.cubic ? look_up_3d(table, rgb) : saturate_each(shape(table, rgb));
 }
 
-// Sixteen stops, from ten below white to six above; or the whole of a linear axis.
+// The position in the false-colour palette. It spans ten stops below white to six above, or the whole of a linear axis.
 template <class F>
 TONEMAP_LANE_FUNCTION F false_color_position(const Axis& axis, F level) {
   if (axis.is_linear()) return axis_position(axis, level);
   return saturated_mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16));
 }
 
-// Finishes the code values `rgb` that were made of `light`, for the pixels in columns `x`.
+// Applies palettes, colour tables and views to the code values `rgb`. `light` is the same pixels' input light, and `x`
+// their columns.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& tables, const Triple<F>& light,
                                       Triple<F> rgb, F x) {

@@ -15,12 +15,12 @@ TONEMAP_SHARED float round_down(float a) { return floorf(a); }
 TONEMAP_SHARED float if_less(float a, float b, float then, float otherwise) { return a < b ? then : otherwise; }
 
 #ifdef __CUDA_ARCH__
-// Each is one instruction, given -use_fast_math.
+// Each of these is one GPU instruction with -use_fast_math.
 TONEMAP_SHARED float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
 TONEMAP_SHARED float saturate(float a) { return __saturatef(a); }
 TONEMAP_SHARED float log_2(float a) { return __log2f(a); }
 
-// Floats order as integers do, negative ones backwards, and Hopper compares three integers at once.
+// Returns max(a, b, c, 0). Positive floats order like integers, and Hopper compares three integers in one instruction.
 TONEMAP_SHARED float highest_from_zero(float a, float b, float c) {
   return __int_as_float(__vimax3_s32_relu(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
 }
@@ -37,7 +37,8 @@ TONEMAP_SHARED float saturated_mul_add(float a, float b, float c) {
   return result;
 }
 
-// The bits of a subnormal float are a whole number, so one multiplication takes the place of the slow conversion unit.
+// Returns floor(a * factor). The bits of a subnormal float are an integer, so one multiplication replaces a slow
+// float-to-integer conversion.
 TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) {
   float result = 0;
   asm("mul.rz.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(__uint_as_float(factor)));
@@ -69,13 +70,13 @@ TONEMAP_SHARED std::array<float, 3> pick_three(const float* table, float index) 
 #endif
 }
 
-// For a position from 0 to 1. So is the result.
+// Interpolates a table linearly. The position and the result both run from 0 to 1.
 TONEMAP_SHARED float interpolate(const Line* table, float position) {
   const Line line = table[whole_part(position, kNodes - 1)];
   return saturated_mul_add(line.slope, position, line.intercept);
 }
 
-// An engine may keep these two tables in a form of its own.
+// The types of the EOTF table and the detail table. The CPU's SIMD code defines its own.
 using TransferTable = Line;
 using DetailNode = float;
 
@@ -89,7 +90,7 @@ TONEMAP_SHARED float square_root(float a) { return sqrtf(a); }
 TONEMAP_SHARED float inverse_root(float a) { return 1 / sqrtf(a); }
 TONEMAP_SHARED float exp_2(float a) { return exp2f(a); }
 
-// For a base that is not negative.
+// Returns base to the power of exponent. The base must not be negative.
 TONEMAP_SHARED float raise(float base, float exponent) { return power(base, exponent); }
 
 #define TONEMAP_LANE_FUNCTION TONEMAP_SHARED

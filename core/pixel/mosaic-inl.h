@@ -11,14 +11,14 @@ TONEMAP_LANE_FUNCTION F decompand(const Decompanding& curve, F value) {
   return linear;
 }
 
-// 0 is black and 1 is the top of the sensor's range.
+// Normalises a sample, so that 0 is the black level and 1 is the top of the sensor's range.
 template <class F>
 TONEMAP_LANE_FUNCTION F above_black(const DecodeParams& params, const SensorLevels& levels, F value) {
   return (decompand(params.decompanding, value) - F(levels.black)) * F(levels.scale);
 }
 
-// The demosaic works on the root of light, in which its overshoot at a bright edge does not blacken the dark side.
-// Every channel clips where the least amplified one does, which keeps clipped highlights neutral.
+// The square root of a balanced sample. Demosaicing in this domain keeps overshoot at a bright edge from blackening the
+// dark side. All channels clip where the least amplified one does, so clipped highlights stay neutral.
 template <class F>
 TONEMAP_LANE_FUNCTION F mosaic_root(const SensorLevels& levels, F decompanded, F gain) {
   const float share = 1 / (levels.clip + levels.root_offset);
@@ -56,7 +56,7 @@ TONEMAP_LANE_FUNCTION Triple<F> demosaic(const SensorLevels& levels, const Mosai
   return {in_red_row ? row_color : other_color, light(green, sums.own), in_red_row ? other_color : row_color};
 }
 
-// Of linear RGB. Floats have no top.
+// Applies white balance to linear RGB. Integer formats are clipped at white, and floats are not.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> with_gains(const DecodeParams& params, const Weights& gains, const Triple<F>& rgb) {
   const F top(params.top_light);

@@ -25,7 +25,7 @@ inline std::array<Weights, 3> narrowed(const Matrix3& matrix, double scale = 1) 
   return {narrowed(matrix[0], scale), narrowed(matrix[1], scale), narrowed(matrix[2], scale)};
 }
 
-// Y'CbCr to R'G'B', with luma weighing 1.
+// The chroma coefficients of the Y'CbCr to R'G'B' matrix. The luma coefficients are all 1.
 struct ChromaToRgb {
   float red_per_cr;
   float green_per_cb;
@@ -35,13 +35,14 @@ struct ChromaToRgb {
 
 // A sensor's piecewise-linear curve, as a sum of ramps.
 struct Decompanding {
-  int knees;  // 0 is none
+  int knees;  // 0 if the sensor does not compand
   float first_level;
   std::array<float, kMaxKnees> starts;
   std::array<float, kMaxKnees> slope_changes;
 };
 
-// The gains are for a mosaic and for linear RGB, the clip for any light sensor, and the rest for a mosaic.
+// Levels for reading a sensor. `gains` apply to a mosaic and to linear RGB, `clip` to any light sensor, and the rest to
+// a mosaic.
 struct SensorLevels {
   float black;
   float scale;
@@ -69,21 +70,21 @@ struct DolbyParams {
 struct DecodeParams {
   bool is_rgb;
   bool is_dolby;
-  bool by_highest;  // a level is the highest channel, not luminance
-  bool is_mosaic;   // its reader gives linear RGB
+  bool by_highest;  // a pixel's level is its highest channel and not its luminance
+  bool is_mosaic;   // the input is Bayer, which the reader demosaics to linear RGB
   Transfer transfer;
   ChromaToRgb matrix;
-  Weights luminance;        // decoded RGB to a level
-  Weights scene_luminance;  // for HLG's system gamma
-  float top_light;          // of linear RGB
-  float channel_level;      // of decoded light of 1
+  Weights luminance;        // the weights that turn decoded RGB into a level
+  Weights scene_luminance;  // the luminance weights of the HLG OOTF
+  float top_light;          // where linear RGB clips after white balance
+  float channel_level;      // the level that a decoded light of 1 has
   DolbyParams dolby;
   Decompanding decompanding;
 };
 
 enum class Rendering : std::uint8_t {
-  kSignal,  // R'G'B' goes through as it is, even beyond black and white
-  kCopy,    // the same, where each sample only has to be moved and requantised
+  kSignal,  // R'G'B' passes through unchanged, even beyond black and white
+  kCopy,    // like kSignal, but with the same sampling on both sides, so samples are only moved and requantised
   kClip,
   kEqualize,
   kCurve,
@@ -95,25 +96,25 @@ struct RenderParams {
   SceneKind kind;
   bool local_contrast;
   bool dehazes;
-  bool keeps_highlights;             // light is in units of an HDR output's peak
-  bool promotes;                     // the picture is made as SDR codes, which grading takes to an HDR output's
+  bool keeps_highlights;             // the output is HDR, and light is in units of its peak
+  bool promotes;                     // the picture is rendered as SDR codes, which grade() converts to the HDR output's
   bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
-  std::array<Weights, 3> to_plain;   // the same without correction
+  std::array<Weights, 3> to_plain;   // like to_output, but without colour correction
   Weights luminance;                 // of the output's primaries
-  std::array<Weights, 3> promotion;  // the primaries of those codes to the output's
-  float white_light;                 // 1, unless it keeps highlights
-  float exposure_gain;               // where no table holds it
-  float gain_limit;                  // on local contrast
-  float split_x;                     // columns left of it get the plain rendition
-  float inverse_gamma;               // of the codes that the picture is made as
+  std::array<Weights, 3> promotion;  // from the primaries of those SDR codes to the output's
+  float white_light;                 // the output light of reference white: 1 unless keeps_highlights
+  float exposure_gain;               // for the methods whose table does not include exposure
+  float gain_limit;                  // the most that local contrast may brighten a pixel
+  float split_x;                     // columns left of this show the input without tone mapping
+  float inverse_gamma;               // the encoding exponent of the codes that the shader renders
 };
 
 struct EncodeParams {
   Transfer transfer;
   float inverse_gamma;
-  float share_of_range;  // of PQ or HLG, that a light of 1 has
-  float hlg_exponent;    // of luminance, in the inverse OOTF
+  float share_of_range;  // the fraction of the PQ or HLG range that a light of 1 reaches
+  float hlg_exponent;    // the exponent of luminance in the inverse OOTF
   Weights luminance;
   bool monochrome;
   Weights luma;

@@ -6,7 +6,7 @@
 
 template <class F>
 struct Shading {
-  Triple<F> signal;  // at first, the reader's values
+  Triple<F> signal;  // holds the reader's values on entry
   Triple<F> light;   // in the input's primaries
   F level;
   F position;
@@ -14,7 +14,7 @@ struct Shading {
   F detail_gain;
   Guide<F> guide;
   F column;
-  Triple<F> color;  // in the output's primaries: light, and at last code values
+  Triple<F> color;  // in the output's primaries; linear light until the last steps encode it
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): statements

@@ -33,17 +33,17 @@ TONEMAP_LANE_FUNCTION F bin_of(const BinRange& range, F stops) {
   return minimum(maximum((stops - F(range.low_stops)) * F(range.bins_per_stop), F(0.0F)), F(range.last_bin));
 }
 
-// Local detail is kept * stops - offset: what an edge-preserving blur takes away.
+// The guided filter's linear model at a pixel. Local detail is kept * stops - offset_stops.
 template <class F>
 struct Guide {
   F kept;
   F offset_stops;
 };
 
-// Multiplies the odds of the output luminance, so that black and white stay where they are.
+// Adds local detail by scaling the odds, luminance / (1 - luminance), so that black and white do not move.
 template <class F>
 TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) {
-  // A smooth step that levels off at half a stop: texture is raised, what is left of an edge hardly at all.
+  // A smoothstep limits detail to half a stop, so texture is amplified but the remains of an edge are not.
   constexpr float kReachStops = tuning::kDetailReachStops;
   constexpr float kMostStops = 2 * kReachStops / 3;
   const F share = saturated_mul_add(detail_stops, F(1 / (2 * kReachStops)), F(0.5F));
@@ -52,7 +52,7 @@ TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) 
   return raised * reciprocal(raised + (F(1.0F) - luminance));
 }
 
-// Where a frame's tables are: on the device, some are copies in shared memory.
+// Pointers to a frame's tables. On the GPU, some point to copies in shared memory.
 struct Tables {
   const TransferTable* transfer;
   const Line* curve;
@@ -66,7 +66,8 @@ struct Tables {
   SensorLevels levels;
 };
 
-// `luminance` and `detail_gain` are the tables' for `level`, which lies at `position`.
+// Adds local contrast to `luminance`. That and `detail_gain` were looked up at `position`, the axis position of
+// `level`.
 template <class F>
 TONEMAP_LANE_FUNCTION F local_tone(const RenderParams& params, const Tables& tables, F level, F position, F luminance,
                                    F detail_gain, const Guide<F>& guide) {

@@ -8,7 +8,7 @@ constexpr Matrix3 kLmsToRec2020{{{3.06441879, -2.16597676, 0.10155818},
                                  {0.01736321, -0.04725154, 1.03004253}}};
 
 double reshaped(const DolbyCurve& curve, int component, int node) {
-  // Compared as floats, a code equals the pivot that lies on it.
+  // The sample is computed in float, so that a code on a pivot compares equal to it.
   const float sample = static_cast<float>(std::min(node, kNodes - 1)) / kLastNode;
   int piece = 0;
   while (piece + 1 < curve.piece_count && curve.pivots.at(piece + 1) <= sample) ++piece;

@@ -6,7 +6,7 @@
 
 namespace tonemap {
 
-// The engine fills in where its tables are.
+// Leaves `tables` null, for the caller to point at the engine's copy.
 DolbyParams plan_dolby(const DolbyMetadata& metadata);
 
 void fill_dolby_tables(const DolbyCurves& curves, DolbyTables& tables);

@@ -12,7 +12,7 @@
 namespace tonemap {
 namespace {
 
-constexpr double kForever = 1e6;  // in seconds or in adaptation times
+constexpr double kForever = 1e6;  // an elapsed time long enough to forget any scene
 
 SceneKind kind_of(const VideoFormat& input) {
   switch (input.colorimetry.transfer) {
@@ -28,17 +28,18 @@ SceneKind kind_of(const VideoFormat& input) {
   }
 }
 
-// Limited range has codes above white, which cameras use. This puts white on node 930. PQ has no light above 1.
+// The highest signal that the EOTF table covers. Cameras use the codes above white in limited range, and 1.1 puts white
+// exactly on node 930. PQ is not defined above 1.
 double top_signal_of(const Colorimetry& input) { return input.full_range || input.transfer == Transfer::kPq ? 1 : 1.1; }
 
-// The level of a grey of this signal.
+// The level of a grey with this signal: its display light in units of reference white.
 double signal_level(const Colorimetry& input, double signal, double white_nits) {
   const double light = signal_to_light(input, signal);
   if (input.transfer == Transfer::kPq) return light * kPqPeakNits / white_nits;
   return input.transfer == Transfer::kHlg ? std::pow(light, kHlgSystemGamma) * kHlgPeakNits / white_nits : light;
 }
 
-// With values that are positions in the transfer table.
+// Rescales a picture so that its values are positions in the EOTF table.
 Picture scaled_to_table(Picture picture, double top_signal) {
   for (int index = 0; index < 3; ++index) picture.components.at(index).value_per_code /= static_cast<float>(top_signal);
   return picture;
@@ -70,12 +71,12 @@ Rect metered_region(const Rect& wanted, int width, int height) {
   return region.empty() ? Rect{0, 0, width, height} : region;
 }
 
-// Where `none` is wanted on counts, the range is full scale.
+// The axis from range-min to range-max. An end that is not set is the end of the format's range.
 Axis fixed_range(const Settings& settings, int depth_bits) {
   const auto low = static_cast<float>(std::max(settings.range_min_counts, 0));
   const auto high =
       static_cast<float>(settings.range_max_counts == 0 ? (1 << depth_bits) - 1 : settings.range_max_counts);
-  // While one end passes the other on its way, the picture must stay defined.
+  // The two ends may be equal while a user moves one past the other, and the axis must not become empty.
   return Axis::between(low / kFullScaleCounts, (high == low ? low + 1 : high) / kFullScaleCounts);
 }
 
@@ -127,7 +128,8 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
     plan_.pixel.steps = plan_steps(plan_, config_, settings);
     source = plan_.input;
   }
-  // Co-sited chroma is one pixel's. Where the source has more, the mean of the block loses none of it.
+  // Co-sited chroma takes only one pixel's value. If the source has full-resolution chroma, the block is averaged
+  // instead, to avoid aliasing.
   if (source.chroma_shift_x == 0) plan_.output.chroma_phase_x = 0.5F;
   if (source.chroma_shift_y == 0) plan_.output.chroma_phase_y = 0.5F;
 
@@ -135,7 +137,7 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   if (config_.input.pixels->fourth == Fourth::kPadding && config_.output.pixels->fourth == Fourth::kAlpha) {
     source.components[3] = {};
   }
-  // What the output makes transparent is not metered.
+  // Transparent pixels are not metered if the output keeps their alpha.
   plan_.skips_transparent =
       config_.input.pixels->fourth == Fourth::kAlpha && config_.output.pixels->fourth == Fourth::kAlpha;
   plan_.field_count = interlaced ? 2 : 1;
@@ -150,7 +152,7 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   return plan_;
 }
 
-// Copying the settings is left to the few frames that need it.
+// Returns the settings with target-peak replaced by signal_peak_nits(). They are copied only if that changes them.
 const Settings& Planner::with_signal_peak(const Settings& settings) {
   const double peak_nits = signal_peak_nits(settings, config_.input.colorimetry, config_.output.colorimetry);
   if (peak_nits == settings.target_peak_nits) return settings;
@@ -164,7 +166,8 @@ bool Planner::resume(SceneState& state) {
   const PixelFormat& before = *state.input;
   const PixelFormat& now = *config_.input.pixels;
   if ((before.family == Family::kBayer) != (now.family == Family::kBayer)) return false;
-  // Counts of another depth are on another scale. A mosaic's scene is in shares of white, so only its levels go.
+  // Counts of another bit depth have another scale. A mosaic's scene is relative to its white level, so only its levels
+  // are reset.
   if (has_counts(config_.input) && before.depth_bits != now.depth_bits) {
     if (now.family != Family::kBayer) return false;
     state.sensor.has_black = false;
@@ -234,7 +237,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
 SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings, Method method) const {
   const Transfer transfer = config_.input.colorimetry.transfer;
   const double white = settings.reference_white_nits;
-  // SDR's white stays white, whatever lies above it.
+  // For SDR input the ceiling is white, even if the signal has codes above it.
   double ceiling_level = kind_ == SceneKind::kHdr ? signal_level(config_.input.colorimetry, top_signal_, white) : 1;
   if (config_.input.pixels->is_float() && transfer == Transfer::kLinear) ceiling_level = kInfiniteLight;
   // `adaptive` treats the range of a plain sensor as SDR, and what companding adds to it as highlights.
@@ -261,7 +264,7 @@ SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings,
           .follows_offset = !plan_.sensor.has_fixed_end()};
 }
 
-// What the analysis of a sensor starts from, and for all other input, all there is to know.
+// Sets the axis and levels. For sensor input they are starting values that the analysis replaces.
 void Planner::plan_setup(const Settings& settings) {
   const PixelFormat& pixels = *config_.input.pixels;
   const Colorimetry& input = config_.input.colorimetry;
@@ -351,7 +354,7 @@ void Planner::plan_rendering(const Settings& settings) {
       promotes ? static_cast<float>(1 / kDisplayGamma) : plan_.pixel.encode.inverse_gamma;
 }
 
-// Whether the output's R'G'B' is the input's.
+// Whether the output's R'G'B' equals the input's, so that no tone mapping is needed.
 bool Planner::keeps_signal(const Settings& settings) const {
   const Colorimetry& from = config_.input.colorimetry;
   const Colorimetry& to = config_.output.colorimetry;
@@ -371,7 +374,7 @@ bool Planner::keeps_signal(const Settings& settings) const {
          (same_signal || full_scale_counts);
 }
 
-// Whether each output sample has its own in the input.
+// Whether input and output share their colour model, matrix and chroma sampling, so that samples map one to one.
 bool Planner::keeps_layout() const {
   const Picture& in = plan_.input;
   const Picture& out = plan_.output;

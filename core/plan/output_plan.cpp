@@ -8,7 +8,7 @@
 namespace tonemap {
 namespace {
 
-// BT.2100, with its second formula for displays outside 400 to 2000 nits.
+// The HLG system gamma of BT.2100, using its extended formula for displays outside 400 to 2000 nits.
 double hlg_system_gamma(double peak_nits) {
   const double ratio = peak_nits / kHlgPeakNits;
   if (peak_nits >= 400 && peak_nits <= 2000) return kHlgSystemGamma + (0.42 * std::log10(ratio));
@@ -19,7 +19,7 @@ double hlg_system_gamma(double peak_nits) {
 
 Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output) {
   if (settings.method != Method::kAuto) return settings.method;
-  // Light that has a known scale is kept as far as the output allows.
+  // Input with an absolute scale uses `natural`, which keeps its light as far as the output allows.
   if (is_hdr(input.colorimetry.transfer)) return Method::kNatural;
   if (!is_hdr(output.transfer) || has_counts(input)) return Method::kAdaptive;
   if (input.pixels->is_float() && input.colorimetry.transfer == Transfer::kLinear) return Method::kNatural;
@@ -37,7 +37,8 @@ double output_white_nits(const Settings& settings) {
 }
 
 EncodeParams plan_encoding(const Settings& settings, const Colorimetry& output, OutputRange range, bool is_counts) {
-  // Counts are not light: their curve gives the code itself, whatever the transfer of an SDR output.
+  // Counts are not light, so for SDR output their curve gives the code directly, whatever the output's transfer
+  // function.
   const bool is_own_code = is_counts && range == OutputRange::kSdr;
   const double top_nits = range == OutputRange::kHdr ? settings.target_peak_nits : output_white_nits(settings);
   const double range_nits = output.transfer == Transfer::kPq ? kPqPeakNits : settings.target_peak_nits;
@@ -54,7 +55,8 @@ EncodeParams plan_encoding(const Settings& settings, const Colorimetry& output, 
 
 bool spans_whole_signal(const Settings& settings, const Colorimetry& output) {
   if (output.transfer == Transfer::kPq) return settings.target_peak_nits == kPqPeakNits;
-  return output.transfer != Transfer::kHlg;  // whose codes above white lie beyond any peak
+  // HLG has codes above white, which exceed any peak.
+  return output.transfer != Transfer::kHlg;
 }
 
 float white_code(const Settings& settings, const Colorimetry& output) {

@@ -1,4 +1,4 @@
-// What the output's transfer asks of a frame.
+// Plans the encoding for the output's transfer function.
 #pragma once
 
 #include "core/engine.h"
@@ -6,19 +6,19 @@
 
 namespace tonemap {
 
-// How light reaches the output.
+// How the picture's range relates to the output's.
 enum class OutputRange : std::uint8_t {
   kSdr,
   kSdrInHdr,    // an SDR picture, with its white at reference-white
-  kCodesInHdr,  // the same, of a picture that is made as codes: by a palette, or by equalisation
+  kCodesInHdr,  // like kSdrInHdr, for a picture that a palette or equalisation renders as codes
   kHdr,         // light above white is kept, up to target-peak
 };
 
-// Never kAuto.
+// The method that applies to this stream. It replaces kAuto by a real one.
 Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output);
 
-// The peak of the display that the output's signal is made for. It is target-peak, except that HLG which is only
-// converted stays relative to the display that it was decoded for.
+// The peak of the display that the output signal is encoded for. This is target-peak, except that HLG to HLG without
+// tone mapping keeps the nominal peak that it was decoded with.
 double signal_peak_nits(const Settings& settings, const Colorimetry& input, const Colorimetry& output);
 
 double output_white_nits(const Settings& settings);

@@ -21,7 +21,7 @@ class Router {
     const bool blurs = settings_.blur_sigma_pixels > 0;
     const bool sharpens = settings_.sharpen_amount > 0;
     const bool shows_gradient = settings_.view == View::kGradient;
-    // Luma is in one plane, or in all three of RGB. The gradient view is grey, so there one plane will do.
+    // Luma is one plane of YUV, but needs all three planes of RGB. The gradient view is grey, so it needs only one.
     const int luma_targets = output_.family == Family::kRgb ? 3 : 1;
     const int luma_planes = shows_gradient ? 1 : luma_targets;
     int planes = sharpens || shows_gradient ? luma_planes : 0;

@@ -14,7 +14,7 @@ namespace tonemap {
 // A progressive frame, or one field of an interlaced one.
 struct FieldPlan {
   Picture source;
-  Picture target;  // of the remap; a component that is to be filtered points into scratch memory
+  Picture target;  // where the remap writes; components that will be filtered point into scratch memory
   int first_row;   // row y of the field is row first_row + y * row_step of the frame
   int row_step;
   int pass_count;
@@ -39,7 +39,8 @@ class ScratchLayout {
 
 inline float eight_bit_codes_per_value(const Colorimetry& colorimetry) { return colorimetry.full_range ? 255 : 219; }
 
-// On entry the field's target is the output.
+// Adds the filter passes to `field`. Its target must be the output on entry, and is redirected to scratch memory as
+// needed.
 void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,
                    std::uint8_t* scratch, FieldPlan& field);
 

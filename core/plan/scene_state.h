@@ -7,11 +7,11 @@
 
 namespace tonemap {
 
-// What comes before the remap, on the sample grid.
+// The analysis that runs on the sample grid before the remap.
 enum class Analysis : std::uint8_t {
   kNone,
   kScene,           // measure, adapt and build the tables
-  kSensorAndScene,  // before that, find a sensor's range and white balance
+  kSensorAndScene,  // like kScene, after finding a sensor's range and white balance
 };
 
 // A change of any of these makes the memory of the scene meaningless.
@@ -28,7 +28,7 @@ struct SceneState {
   SceneMemory scene;
   SensorMemory sensor;
 
-  // Of the stream and the settings that those memories come from.
+  // These describe the stream and the settings that the two memories were learnt under.
   const PixelFormat* input;
   SceneKind kind;
   bool is_hdr_output;

@@ -9,7 +9,8 @@
 namespace tonemap {
 namespace {
 
-// A sensor's filters overlap, so its colours are pale. This is on the mild side of what usual sensors need.
+// A default colour correction matrix. A sensor's colour filters overlap, so its raw colours are pale. This corrects
+// slightly less than typical sensors need.
 constexpr Matrix3 kUsualColorMatrix{{{1.45, -0.35, -0.10}, {-0.18, 1.38, -0.20}, {0.0, -0.40, 1.40}}};
 
 bool is_mosaic(const VideoFormat& input) { return input.pixels->family == Family::kBayer; }
@@ -25,7 +26,8 @@ Knee curve_start(const Settings& settings) {
   return knees_of(settings)[0].code == 0 ? knees_of(settings)[0] : Knee{0, 0};
 }
 
-// White over the counts that the sensor's last code would mean if the first segment of its curve went on.
+// How much companding extends the range: the white level, divided by the counts that the last code would mean if the
+// curve's first segment continued.
 float white_ratio(const Settings& settings, const VideoFormat& input) {
   if (!has_counts(input) || settings.decompand.count == 0) return 1;
   const Knee start = curve_start(settings);
@@ -34,7 +36,8 @@ float white_ratio(const Settings& settings, const VideoFormat& input) {
   return std::clamp(static_cast<float>(white_counts(settings, input) / plain_counts), 1.0F, tuning::kMostWhiteRatio);
 }
 
-// 0 is automatic too while range-max is, since that pair has always meant no range.
+// Returns -1 for an automatic minimum. range-min=0 is automatic too while range-max is 0, as it was the default in
+// earlier releases.
 float range_min_level(const Settings& settings) {
   return settings.range_min_counts == 0 && settings.range_max_counts == 0 ? -1 : level_of(settings.range_min_counts);
 }
@@ -87,7 +90,7 @@ SensorParams plan_sensor(const Settings& settings, const VideoFormat& input) {
                       .balance = white_balance_of(settings, input),
                       .probe = settings.probes.count > 0 ? settings.probes.centres[0] : Point{-1, -1},
                       .probe_size_pixels = settings.probe_size_pixels};
-  // Only light has levels, and a range is for counts on a linear axis.
+  // Black and white levels imply a light sensor, and a fixed range implies thermal counts on a linear axis.
   const bool has_levels =
       settings.black_level_counts >= 0 || settings.white_level_counts > 0 || settings.decompand.count > 0;
   if (params.sensor == Sensor::kAuto && has_levels) params.sensor = Sensor::kLight;
@@ -131,7 +134,7 @@ Weights plan_gains(const Settings& settings, const VideoFormat& input) {
 std::optional<Matrix3> plan_color_matrix(const Settings& settings, const VideoFormat& input) {
   if (!is_mosaic(input) && !is_linear_rgb(input)) return std::nullopt;
   if (settings.color_matrix) return settings.color_matrix;
-  // Whoever sets the gains, or wants no tone mapping, gets the sensor's own colours.
+  // With manual gains or method=none, the sensor's colours are not corrected.
   const bool is_automatic = settings.white_balance != WhiteBalance::kManual && settings.method != Method::kNone;
   return is_mosaic(input) && is_automatic ? std::optional(kUsualColorMatrix) : std::nullopt;
 }

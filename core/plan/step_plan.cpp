@@ -59,7 +59,7 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   steps |= grading_steps(plan, settings, is_grey);
   // grade() needs the light of all three channels.
   if (is_grey && !(steps & kGrade)) return kGrey | (steps & ~(kFromYuv | kRollOff | kSdrColor | kToGamma));
-  // Under `adaptive`, black stays black, so within one gamut no pixel needs more than a gain.
+  // The `adaptive` curve keeps black at black, so without a change of primaries each pixel needs only a gain.
   const bool needs_only_gain =
       keeps_colors(settings) && (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&
       plan.scene.method == Method::kAdaptive && from.primaries == to.primaries && !pixel.render.promotes;

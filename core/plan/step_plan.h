@@ -6,7 +6,7 @@
 
 namespace tonemap {
 
-// For a plan whose decoding, rendering and encoding are settled.
+// Chooses the shader's steps. The plan's decoding, rendering and encoding must already be filled in.
 Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settings& settings);
 
 // Whether the settings leave hue and saturation alone.

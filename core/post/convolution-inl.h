@@ -5,13 +5,13 @@ TONEMAP_LANE_FUNCTION F magnitude(F across, F down) {
   return square_root(mul_add(across, across, down * down));
 }
 
-// Sharpening is whole at the threshold and gone at half of it.
+// The fraction of sharpening to apply: 1 for a gradient at the threshold, falling to 0 at half of it.
 template <class F>
 TONEMAP_LANE_FUNCTION F edge_share(const FilterPass& pass, F gradient) {
   return saturated_mul_add(gradient, F(2 * pass.inverse_threshold), F(-1.0F));
 }
 
-// Overshoot stops at black and white. A value that was already beyond them may stay there.
+// Adds `change`, and clamps the overshoot at black and white. A value that was already beyond them is not pulled in.
 template <class F>
 TONEMAP_LANE_FUNCTION F sharpened(F value, F change) {
   return minimum(maximum(value + change, minimum(value, F(0.0F))), maximum(value, F(1.0F)));

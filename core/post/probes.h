@@ -1,4 +1,4 @@
-// Figures that are read off the finished frame: probes and sharpness.
+// Measurements of the finished frame: probes and sharpness.
 #pragma once
 
 #include "core/format/samples.h"
@@ -15,13 +15,13 @@ struct InspectParams {
   SensorLevels levels;
   ChromaToRgb output_matrix;
   Weights output_luma;
-  float codes_per_value;  // of the output, were it 8-bit
+  float codes_per_value;  // the output's scale in 8-bit codes
   bool setup_on_device;
   int probe_size_pixels;
   ProbePoints probes;
 };
 
-// Clipped to the frame, and empty if its centre is outside.
+// A probe's square, clipped to the frame. It is empty if the centre is outside.
 TONEMAP_SHARED Rect probe_square(const InspectParams& params, int probe) {
   return square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
                        params.output.height());
@@ -54,7 +54,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Se
   team.once([&] { reading = reading_of(totals, square); });
 }
 
-// Calls `use(luma)`, where `luma(x, y)` reads the output's.
+// Calls `use(luma)`, where `luma(x, y)` reads the output's luma.
 template <class Use>
 TONEMAP_SHARED auto with_luma_reader(const InspectParams& params, Use use) {
   const std::array<Component, 4>& planes = params.output.components;
@@ -82,7 +82,7 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
   const int band_rows = ((band + 1) * rows / kSharpnessBands) - first_row;
   const Sums<1> total = team.sum(band_rows * columns, [&](int index) {
     const int row = first_row + (index / columns);
-    // Shifted, so that the edges of coding blocks weigh no more than they should.
+    // Samples are staggered, so that the edges of a codec's blocks are not over-represented.
     const int x = std::min((index % columns * step) + ((index + row) % step), width - 1);
     const int y = std::min((row * step) + (row % step), height - 1);
     const Difference across = difference_at(x, width);

@@ -31,7 +31,7 @@ TONEMAP_SHARED void draw_scope(Team& team, const SceneSummary& summary, const Pi
     const int end = std::max((column + 1) * bins / width, first_bin(column) + 1);
     float samples = 0;
     for (int bin = first_bin(column); bin < end; ++bin) samples += static_cast<float>(summary.histogram[bin]);
-    // The root keeps the rest visible beside a spike.
+    // The square root keeps small bars visible beside a tall one.
     return sqrtf(samples / static_cast<float>(end - first_bin(column)));
   };
   const float tallest = std::max(team.largest(width, bar), 1e-6F);

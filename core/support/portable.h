@@ -26,7 +26,7 @@ TONEMAP_SHARED constexpr int ceil_div(int value, int divisor) { return (value + 
 
 TONEMAP_SHARED constexpr int round_up(int value, int multiple) { return ceil_div(value, multiple) * multiple; }
 
-// The remainder that is never negative.
+// The modulo operation, whose result is never negative.
 TONEMAP_SHARED constexpr int modulo(int value, int divisor) { return ((value % divisor) + divisor) % divisor; }
 
 TONEMAP_SHARED float mix(float from, float to, float share) { return from + ((to - from) * share); }
@@ -61,7 +61,7 @@ TONEMAP_SHARED float ramp(float value, float low, float high) {
   return clamped((value - low) / (high - low), 0.0F, 1.0F);
 }
 
-// For a base that is not negative. The device's two-instruction form is good to about 1e-6.
+// Returns base to the power of exponent, for a base that is not negative. On the GPU it is accurate to about 1e-6.
 TONEMAP_SHARED float power(float base, float exponent) {
 #ifdef __CUDA_ARCH__
   return __powf(base, exponent);
@@ -70,7 +70,8 @@ TONEMAP_SHARED float power(float base, float exponent) {
 #endif
 }
 
-// For 0 to 2^23. Adding that much rounds to a whole number, with no call on the host and no slow unit on the device.
+// Rounds a value from 0 to 2^23 to the nearest integer. Adding 2^23 does the rounding, which avoids a library call on
+// the CPU and a slow conversion on the GPU.
 TONEMAP_SHARED std::uint32_t nearest(float value) { return std::bit_cast<std::uint32_t>(value + 0x1p23F) & 0x7FFFFFU; }
 
 // Host frames may have any stride, so their samples may be unaligned. Device frames never are.

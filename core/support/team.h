@@ -1,6 +1,6 @@
-// The work between measuring a frame and remapping it is written once, for a team: one CPU thread (SerialTeam), or
-// one block of GPU threads (cuda/kernels/block_team.cuh) that all run the same code. Every call returns the same value
-// to all members, and what one call writes the next can read.
+// The code between measuring a frame and remapping it is written once, for a "team" of cooperating threads. A team is
+// one CPU thread (SerialTeam) or one GPU thread block (cuda/kernels/block_team.cuh). Every call returns the same value
+// to all members and acts as a barrier, so the next call can read what it wrote.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct SerialTeam {
     for (int index = 0; index < count; ++index) body(index);
   }
 
-  // `term(index)` returns Sums.
+  // Adds up `term(index)`, a Sums, over all indices below `count`.
   template <class Term>
   static auto sum(int count, Term term) {
     decltype(term(0)) result{};
@@ -38,7 +38,7 @@ struct SerialTeam {
     return result;
   }
 
-  // Never less than 0.
+  // The largest `term(index)` for indices below `count`, or 0 if all are negative.
   template <class Term>
   static float largest(int count, Term term) {
     float result = 0;

@@ -33,7 +33,7 @@ void ThreadPool::run_tasks(int tasks, const void* body, Call call) {
   }
   if (tasks > 1) started_.notify_all();
   take_tasks(0);
-  // A thread that has not woken by now stays out, so a busy machine cannot hold up the frame.
+  // Workers that have not woken by now are kept out of this job, so a busy machine cannot delay the frame.
   std::unique_lock lock(mutex_);
   open_ = false;
   finished_.wait(lock, [this] { return helpers_ == 0; });

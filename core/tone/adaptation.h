@@ -1,4 +1,4 @@
-// Moves the profile in use towards each frame's own, and builds the frame's tables.
+// Temporal adaptation: moves the profile in use towards each frame's own, and builds the frame's tables.
 #pragma once
 
 #include "core/analysis/scene_cut.h"
@@ -17,7 +17,7 @@ TONEMAP_SHARED Traits mix(const Traits& from, const Traits& to, float share) {
           mixed(&Traits::highlights),    mixed(&Traits::look)};
 }
 
-// Puts the frame's own profile in the scratch. False if the frame is black, and so has none.
+// Computes the frame's own profile in `scratch.target`. Returns false for a black frame, which has none.
 template <class Team>
 TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Totals& totals, const FrameSetup& frame,
                                 SceneScratch& scratch) {
@@ -44,7 +44,7 @@ TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Tot
   return true;
 }
 
-// Each frame of counts has an axis of its own, onto which the profile in use is moved.
+// Resamples a profile onto another axis. The axis of thermal counts changes with every frame.
 template <class Team>
 TONEMAP_SHARED void move_to_axis(Team& team, const Profile& from, const Axis& axis, Profile& to) {
   team.each(kNodes, [&](int node) {
@@ -74,13 +74,14 @@ TONEMAP_SHARED bool is_flattened(Team& team, const Profile& from, const Profile&
   return shown_codes < tuning::kFlattenedShare * wanted_codes;
 }
 
-// The share of the way to the target that this frame covers. It is exponential in time, but the picture's mean may
-// only drift as fast as the share of the scene that changed warrants: a lamp that enters must not dim the room.
+// How far this frame moves the profile towards the target, from 0 to 1. The approach is exponential in time, but the
+// picture's mean may only drift in proportion to how much of the scene changed. A lamp that enters then does not dim
+// the room.
 template <class Team>
 TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axis& axis, const Profile& from,
                                 const Profile& to) {
-  constexpr int kGroupNodes = 4;             // the middle one speaks for them
-  constexpr float kProbeShare = 1.0F / 256;  // short, as the picture's path may bend
+  constexpr int kGroupNodes = 4;             // nodes are evaluated in groups, at the middle one
+  constexpr float kProbeShare = 1.0F / 256;  // a small trial step, as the picture does not change linearly
   const float share = -expm1f(-params.elapsed);
   const Traits before = from.traits;
   const Traits after = mix(before, to.traits, kProbeShare);
@@ -108,7 +109,7 @@ TONEMAP_SHARED float step_share(Team& team, const SceneParams& params, const Axi
          minimum((tuning::kCalmDriftCodes + (tuning::kDriftPerChangeCodes * changed)) * params.elapsed / drift, 1.0F);
 }
 
-// The share of the way that keeps pace with a fade-in, which would overshoot if the curve lagged behind it.
+// How far to move the profile to keep pace with a fade-in. A curve that lagged would make the picture overshoot.
 TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, const Traits& from, const Traits& to) {
   const float rise_stops = to.key_stops - previous_key_stops;
   const float lag_stops = to.key_stops - from.key_stops;
@@ -120,10 +121,10 @@ TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, cons
 struct Step {
   float shown_share;
   float ahead_share;
-  bool steers;  // else later frames know nothing of it
+  bool steers;  // false if the frame must not influence later frames
 };
 
-// A warm object needs more headroom than a glint, but a flash of one frame must not get it.
+// Grows the thermal headroom over two frames, so that a warm object gets it and a one-frame flash does not.
 TONEMAP_SHARED float grown_headroom(const Profile& from, const Profile& target, const Step& step) {
   constexpr float kSharePerFrame = 0.5F;
   constexpr float kLeastExcessStops = 1;
@@ -132,7 +133,7 @@ TONEMAP_SHARED float grown_headroom(const Profile& from, const Profile& target, 
   return exceeds ? minimum(from.headroom_share + kSharePerFrame, 1.0F) : mix(from.headroom_share, 0, step.ahead_share);
 }
 
-// `from` may be either profile of the memory.
+// Moves the profiles in `memory` from `from` towards `target`. `from` may be one of those profiles.
 template <class Team>
 TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& target, const Step& step,
                             SceneMemory& memory) {
@@ -173,14 +174,14 @@ TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const A
   if (!change.may_be_flash) {
     const float fade = change.brightens ? fade_share(axis, memory.key_stops, from.traits, target.traits) : 0;
     const float share = step_share(team, params, axis, from, target);
-    // A frame stands for the time on both sides of it, so it is shown half-way through its step. That makes the
-    // picture at a given time the same at any frame rate.
+    // A frame represents the time on both sides of it, so it is shown halfway through its step. The picture at a given
+    // time is then the same at any frame rate.
     step = {mix(fade, 1, share / 2), mix(fade, 1, share), true};
   }
   advance(team, from, target, step, memory);
 }
 
-// Returns whether the frame is a cut.
+// Adapts to one frame and builds its tables. Returns whether the frame is a scene cut.
 template <class Team>
 TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, FrameSetup frame, SceneMemory& memory,
                           ToneTables& tables, SceneScratch& scratch) {
@@ -197,7 +198,7 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
   const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
   if (!(had_profile && params.freeze)) {
     const bool lit = find_target(team, params, totals, frame, scratch);
-    // The profile outlasts a black frame, so that a fade through black comes back as it went.
+    // The profile is kept through black frames, so that a fade through black returns to the same picture.
     if (!had_profile || (lit && (change.cut || params.elapsed > kForgottenTimes))) {
       team.once([&] { memory.has_profile = lit; });
       advance(team, scratch.target, scratch.target, {1, 1, true}, memory);

@@ -1,4 +1,4 @@
-// The curve of `adaptive` that a frame would have on its own.
+// Computes the `adaptive` curve for a single frame, before any smoothing over time.
 #pragma once
 
 #include "core/analysis/frame_statistics.h"
@@ -6,17 +6,17 @@
 
 namespace tonemap {
 
-// What the slopes of an adaptive curve have to meet. Slopes are in output code values per stop.
+// The constraints on an adaptive curve. Slopes are in output code values per stop.
 struct SlopeGoals {
   float cap;
   float mean_code;
-  float floor;  // the weight of an empty stop inside the scene's range; a stop that held everything would weigh 1
+  float floor;  // the weight of an empty stop inside the scene's range, where a stop with all samples weighs 1
   int blur_nodes;
   float end_position;  // empty stops beyond it lie outside the scene
 };
 
-// Shares out the output range: more to crowded stops, never more than the cap, and so that the mean lands on its
-// goal. The darker and the brighter samples each have a multiplier, which settles within a few rounds.
+// Contrast-limited histogram equalisation. Crowded stops get more of the output range, up to the slope cap. The darker
+// and the brighter samples each have a multiplier, which is iterated until the mean reaches its goal.
 template <class Team>
 TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGoals& goals, SceneScratch& scratch) {
   constexpr int kBlurTaps = 8;
@@ -39,7 +39,7 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
     }
     const float box_stops = static_cast<float>(kBlurTaps * (kBlurTaps + 1) * goals.blur_nodes) * stops_per_node;
     rank[node] = minimum(below / (2 * kBlurTaps), 1.0F);
-    // The floor keeps a sun apart from its sky, however few samples lie between them.
+    // A minimum weight keeps the sun distinct from the sky, however few samples lie between them.
     const float within_end = 1 - ramp((node_position(node) - goals.end_position) * axis.stops(), 0, 1);
     const float occupied =
         axis.is_linear() ? 1 : minimum(minimum(rank[node], 1 - rank[node]) / tuning::kRareShare, within_end);
@@ -65,7 +65,7 @@ TONEMAP_SHARED void share_out_slopes(Team& team, const Axis& axis, const SlopeGo
   NodeValues& curve = scratch.target.curve;
   team.scan(kNodes, curve.data(), [&](int node) { return node == 0 ? 0 : rise(node - 1); }, std::plus<>{});
   const float scale = 1 / maximum(curve[kNodes - 1], tuning::kLeastSpentCodes);
-  team.once([] {});  // all have read the total
+  team.once([] {});  // a barrier, so that every thread has read the total before it is overwritten
   team.each(kNodes, [&](int node) { curve[node] *= scale; });
 }
 
@@ -81,15 +81,15 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   const float key_level = axis.level(key_position);
   const float spread_stops = nodes[1] / kLastNode * kLightAxisStops;
 
-  // A flat scene gets the contrast of the plain rendition, and a busy one no more than it needs.
+  // A flat scene gets the contrast of a plain conversion. A scene with strong texture gets less than the maximum.
   const float breadth = ramp(spread_stops, tuning::kNarrowStops, tuning::kBroadStops);
   const float activity_stops = static_cast<float>(totals.activity_units) / kActivityUnitsPerStop /
                                static_cast<float>(maximum(totals.active_cells, 1U));
   const float busy_slope = maximum(tuning::kBusiestSlope, tuning::kBusyCodes / maximum(activity_stops, 0.01F));
   const float slope = minimum(busy_slope, mix(tuning::kNarrowSlope, tuning::kBroadSlope, breadth));
 
-  // The narrower a scene, the more its brightness is all there is to show. The extra range of a companding sensor all
-  // counts as mid-grey.
+  // A narrow scene keeps more of its own brightness, and a broad one is pulled towards a standard mean. Any key within
+  // the extra range of a companding sensor counts as mid-grey.
   const float own_level = clamped(+tuning::kMidGreyLevel, key_level / params.sensor_top_level, key_level);
   const float own_code = light_to_code(own_level / (own_level + tuning::kHalfLightLevel));
   const float mean_code = mix(own_code, tuning::kMeanCode, tuning::kPullToMean * breadth);
@@ -104,13 +104,13 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   share_out_slopes(team, axis, {slope, mean_code, tuning::kEmptyStopWeight, tuning::kBlurStepNodes, end_position},
                    scratch);
 
-  // Reinhard's operator, with the key on the mean code.
+  // Reinhard's photographic operator (2002), scaled so that the key maps to the mean code.
   const float mean_light = code_to_light(mean_code);
   const float half_level = key_level * (1 - mean_light) / mean_light;
   const float end_level = axis.level(end_position);
-  // What the histogram's curve has left at that end goes to the highlights.
+  // The codes that the histogram's curve has not used by that level are given to the highlights.
   const float end_code = value_at(scratch.target.curve, end_position);
-  team.once([] {});  // all have read it
+  team.once([] {});  // a barrier, so that every thread has read the curve before it is overwritten
   team.each(kNodes, [&](int node) {
     const float level = minimum(axis.level(node_position(node)), end_level);
     const float photographic = light_to_code(level * (end_level + half_level) / (end_level * (level + half_level)));
@@ -124,7 +124,8 @@ TONEMAP_SHARED void adapt_to_hdr(Team& team, const SceneParams& params, const To
   });
 }
 
-// A rendered picture has its black and white in place. What it may lack is light in its darkest quarter.
+// An SDR picture already has its black and white in place, so the curve only lifts its darkest quarter if that is too
+// dark.
 template <class Team>
 TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScratch& scratch) {
   const Axis axis{};
@@ -144,7 +145,8 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScr
   });
 }
 
-// find_thermal_axis() makes the axis long enough for this cap to mean max-gain codes per count.
+// The curve for thermal counts. find_thermal_axis() scales the axis so that `slope_limit` equals max-gain codes per
+// count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
   team.once([&] { scratch.target.traits.detail_slope = minimum(slope_limit, tuning::kCountDetailSlope); });

@@ -12,15 +12,15 @@ namespace tonemap {
 inline constexpr int kNodes = 1024;
 inline constexpr float kLastNode = kNodes - 1;
 
-// Light is placed by log2(1 + level / kBlackOffset), so black is position 0. The length puts white on a node,
-// where interpolation cannot blunt it; the top is then 1690 times white.
+// The position of a level is proportional to log2(1 + level / kBlackOffset), so black is at 0. The axis length puts
+// white exactly on a node, where interpolation is exact. The axis ends at 1690 times white.
 inline constexpr float kBlackOffset = 1e-4F;
 inline constexpr int kWhiteNode = 566;
 inline constexpr float kWhiteStops = 13.2878566F;
 inline constexpr float kLightAxisStops = kWhiteStops * kLastNode / kWhiteNode;
 
-// With white at 203 nits, black ends at 0.01 nit and steers nothing. From there to 0.1 nit lie dark scenes, but also
-// bars that are not quite black.
+// With white at 203 nits, levels below 0.01 nit count as black and are ignored. Levels from there to 0.1 nit may be a
+// dark scene, or letterbox bars that are not quite black.
 inline constexpr int kFirstDarkNode = 25;
 inline constexpr int kFirstLitNode = 109;
 
@@ -29,7 +29,7 @@ inline constexpr float kCountAxisStops = 8;
 
 enum class AxisKind : std::uint8_t {
   kLight,
-  kLightCounts,  // the same, of (level - low_level) * position_per_level * top_light
+  kLightCounts,  // like kLight, applied to (level - low_level) * position_per_level * top_light
   kLinear,
 };
 
@@ -37,16 +37,16 @@ enum class AxisKind : std::uint8_t {
 struct Gap {
   float start_level;
   float inverse_length;
-  float removed_level;  // 0 is no gap
+  float removed_level;  // the length that is cut out; 0 if this gap is unused
 };
 
-// All zeros is the axis of light.
+// Maps levels to positions. A zeroed struct is the logarithmic axis of light.
 struct Axis {
   AxisKind kind;
-  float low_level;  // with the gaps closed
+  float low_level;  // the level at position 0, after gaps are closed
   float position_per_level;
   std::array<Gap, 4> gaps;  // longest first
-  float top_light;          // of kLightCounts: the light at the top of the sensor's range
+  float top_light;          // for kLightCounts, the light at the top of the sensor's range
 
   TONEMAP_SHARED bool is_linear() const { return kind == AxisKind::kLinear; }
   TONEMAP_SHARED bool has_gaps() const { return gaps[0].removed_level > 0; }
@@ -58,7 +58,7 @@ struct Axis {
     return kind == AxisKind::kLight ? light : low_level + counts_of_light(light);
   }
 
-  // Above black, as a level.
+  // Converts light to counts above black, as a fraction of full scale.
   TONEMAP_SHARED float counts_of_light(float light) const { return light / (position_per_level * top_light); }
 
   TONEMAP_SHARED void shift(float offset_level) {
@@ -84,13 +84,14 @@ struct Axis {
   }
 };
 
-// One piece of a table over 0 to 1: the value at x is intercept + slope * x. This form needs no fraction of x.
+// One linear piece of a table over 0 to 1. The value at x is intercept + slope * x, so a lookup needs no fractional
+// index.
 struct alignas(8) Line {
   float intercept;
   float slope;
 };
 
-// Aligned, so that the device can copy it in wide words.
+// An array that is aligned, so that the GPU can copy it with 16-byte loads.
 template <class T, std::size_t kSize>
 struct alignas(16) Table : std::array<T, kSize> {};
 
@@ -109,22 +110,22 @@ struct BinRange {
   float last_bin;
 };
 
-// How far the colour roll-off departs from the source, for the HDR look. See tuning.h.
+// The strength of the HDR look's colour adjustments. tuning.h explains each.
 struct ColorLook {
   float vibrance;
   float knee_softness;
   float warmth;
 };
 
-// Rebuilt for each frame, on the device when there is one.
+// The tables that the shader reads. They are rebuilt for each frame, on the GPU if it is used.
 struct ToneTables {
   LineTable curve;                   // position to output luminance
   Table<float, kNodes> detail;       // stops of output per stop of local detail
   Table<float, kMaxBins> bin_codes;  // the output code of each bin of `equalize`
   Axis axis;
   BinRange bins;
-  float veil_level;  // of haze, which is taken off SDR colours
-  Line whitening;    // of bright colours, by position: it starts at 0 and is complete at 1
+  float veil_level;  // the level of haze that dehazing subtracts from SDR colours
+  Line whitening;    // how far bright colours are desaturated, from 0 to 1, as a function of position
   ColorLook look;
 };
 

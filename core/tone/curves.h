@@ -8,7 +8,7 @@
 
 namespace tonemap {
 
-// Running on a little past the peak keeps the corner at white sharp when the table is interpolated.
+// Curves continue slightly past the peak, so that table interpolation does not round off the corner at white.
 inline constexpr float kPastPeak = 1.02F;
 
 // Report ITU-R BT.2390, the EETF, for a display whose black is 0.
@@ -52,7 +52,7 @@ TONEMAP_SHARED float hable_response(float x) {
 // Reinhard, Stark, Shirley and Ferwerda, "Photographic Tone Reproduction for Digital Images", 2002, equation 4.
 TONEMAP_SHARED float reinhard(float level, float peak) { return level * (1 + (level / (peak * peak))) / (1 + level); }
 
-// The one Moebius transformation that leaves the identity smoothly at `knee` and takes `end` to `top`.
+// A Moebius curve that follows the identity up to `knee`, leaves it smoothly, and maps `end` to `top`.
 TONEMAP_SHARED float shoulder(float value, float knee, float end, float top) {
   const float beyond = value - knee;
   if (beyond <= 0) return value;

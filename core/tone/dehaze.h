@@ -19,7 +19,7 @@ TONEMAP_SHARED void find_haze(Team& team, SceneScratch& scratch) {
   });
   team.once([&] {
     const float span = ends[1] - ends[0];
-    // What is taken off each end is in proportion to the room there.
+    // Each end is stretched in proportion to its distance from black or white.
     const float wanted_span = minimum(span * tuning::kMostDehazeGain, 1.0F);
     const float share = ramp(span, tuning::kFlatCodes, tuning::kHazyCodes) *
                         (1 - (span / maximum(wanted_span, 1e-6F))) / maximum(1 - span, 1e-6F);

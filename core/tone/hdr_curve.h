@@ -7,7 +7,8 @@
 
 namespace tonemap {
 
-// Keeps light up to BT.2390's knee. Its spline would end flat, so a Moebius shoulder in PQ takes `peak` to the top.
+// Leaves light unchanged up to the knee of BT.2390. Above that, a Moebius shoulder in PQ maps `peak` to the output's
+// peak, because the report's own spline would end flat and lose highlight detail.
 TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, float peak) {
   const float top = params.output_peak_level;
   if (peak <= top) return minimum(level / top, kPastPeak);
@@ -18,8 +19,8 @@ TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, 
   return pq_to_nits(shoulder(own, knee, signal(peak), signal(top))) / (top * params.white_nits);
 }
 
-// `adaptive` has the shadows and mid-tones of its SDR picture, whose luminance here is `sdr_light`. Brighter things
-// keep their ratio to the scene's key.
+// The HDR output of `adaptive`. Shadows and mid-tones match its SDR picture, whose luminance is `sdr_light`, and
+// brighter light keeps its ratio to the scene's key.
 TONEMAP_SHARED float with_highlights(const SceneParams& params, const Traits& traits, float sdr_light, float level,
                                      float end_level) {
   const float gain =

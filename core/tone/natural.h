@@ -10,7 +10,7 @@ namespace tonemap {
 // The code for `level`, in a scene whose key is `key_nits` and whose shoulder ends at `end_level`, which is at least 1.
 // `look` is the share of the HDR look, from 0 to 1.
 TONEMAP_SHARED float natural_code(float level, float key_nits, float end_level, float look, float white_nits) {
-  // Never so dim that the shoulder's end would fall short of white.
+  // A bright scene is dimmed, but never so far that the end of the shoulder would fall below white.
   const float dimming_stops = clamped(0.5F * log2f(key_nits / tuning::kKeyNits), 0.0F, log2f(end_level));
   const float contrast = 1 + (tuning::kContrastPerStop * minimum(dimming_stops, tuning::kMostContrastStops)) +
                          (tuning::kLookContrast * look);
@@ -23,8 +23,8 @@ TONEMAP_SHARED float natural_code(float level, float key_nits, float end_level, 
                   1);
 }
 
-// Keeps highlights apart that exceed the curve's end by up to `excess_stops`, at the cost of the top `headroom` of the
-// codes. `code` is the curve's, for a level that lies `beyond_stops` above that end.
+// Reserves the top `headroom` of the codes for highlights up to `excess_stops` above the curve's end. `code` is the
+// curve's result for a level that lies `beyond_stops` above that end.
 TONEMAP_SHARED float with_headroom(float code, float beyond_stops, float excess_stops, float headroom) {
   constexpr float kNegligibleStops = 1e-3F;
   if (excess_stops < kNegligibleStops) return code;

@@ -6,9 +6,9 @@
 
 namespace tonemap {
 
-// The peak, or the shoulder's end, that was measured at `position`, within what the settings and the input allow.
+// The level of a measured peak or shoulder end at `position`, limited by source-peak and by what the input can carry.
 TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
-  // `adaptive` has a gain of its own, so the output's peak says nothing of the input's.
+  // `adaptive` applies its own gain, so the output's peak is no lower bound on the input's.
   const float least = params.method == Method::kAdaptive ? 1 : maximum(params.output_peak_level, 1.0F);
   if (params.fixed_peak_level > 0) return maximum(params.fixed_peak_level, least);
   return maximum(minimum(Axis{}.level(position), params.ceiling_level), least);
@@ -21,7 +21,8 @@ TONEMAP_SHARED float look_of_peak(const SceneParams& params, float peak_position
   return ramp(log2f(peak), tuning::kLookStartStops, tuning::kLookFullStops);
 }
 
-// A measured look is adapted as a share of its own, as the adapted peak may cross its short ramp within a few frames.
+// The strength of the HDR look for this frame. It is smoothed over time separately from the peak, which can cross the
+// look's short ramp within a few frames.
 TONEMAP_SHARED float look_share(const SceneParams& params, const Traits& traits) {
   return params.fixed_peak_level > 0 ? look_of_peak(params, 0) : traits.look;
 }

@@ -20,22 +20,22 @@ struct SceneParams {
   Method method;  // never kAuto
   SceneKind kind;
   float white_nits;
-  float ceiling_level;      // the most that the input can carry
-  float fixed_peak_level;   // 0 measures it
-  float output_peak_level;  // of an output that keeps highlights; else 0
+  float ceiling_level;      // the highest level that the input format can carry
+  float fixed_peak_level;   // from source-peak; 0 if the peak is measured
+  float output_peak_level;  // the peak of HDR output; 0 for SDR output
   float exposure_gain;
   float strength;
   float max_gain;
   float local_contrast;
   float dehaze;
-  float elapsed;  // in adaptation times; very many judge the frame alone
+  float elapsed;  // since the previous frame, in units of adaptation-time; a huge value disables smoothing
   // The level at the top of a light sensor's range. It is above 1 if the sensor compands and the method is `adaptive`.
   float sensor_top_level;
   float sensor_clip_level;  // where a light sensor saturates; 0 for other input
   bool restart;
   bool freeze;
-  bool follows_offset;  // of counts
-  bool fixed_range;     // of counts: the ends of the axis are black and white
+  bool follows_offset;  // the curve follows the drifting offset of thermal counts
+  bool fixed_range;     // the ends of the axis of counts are shown as black and white
 
   // The output's light for reference white.
   TONEMAP_SHARED float white_light() const { return 1 / maximum(output_peak_level, 1.0F); }
@@ -48,7 +48,7 @@ struct Traits {
   float peak_position;
   float end_position;    // where the curve's shoulder ends; what lies beyond shares the headroom
   float key_stops;       // the scene's brightness: log2 of nits, or of the spread of counts
-  float key_gain_stops;  // what `adaptive` does to the middle of an HDR scene
+  float key_gain_stops;  // the gain that `adaptive` gives the mid-tones of an HDR scene
   float detail_slope;    // the contrast that texture should have, in output code values per stop
   float shadow_lift;     // SDR: the wanted slope at black
   float black_code;      // SDR: what dehaze takes to black and to white
@@ -57,29 +57,29 @@ struct Traits {
   float look;        // HDR: the share of the HDR look that the measured peak calls for
 };
 
-// How a scene wants to be shown, whatever the settings. Adaptation mixes profiles.
+// The curve and traits that suit a scene, independent of the settings. Adaptation interpolates between profiles.
 struct alignas(16) Profile {
   Axis axis;
   Traits traits;
-  float headroom_share;    // of thermal counts: how far the headroom has grown
-  float reach_position;    // the peak, but followed upwards at once
-  NodeValues share_below;  // the cumulative histogram of lit samples
-  NodeValues curve;        // of `adaptive`, in output code values
+  float headroom_share;    // for thermal counts, how far the headroom has grown, from 0 to 1
+  float reach_position;    // like peak_position, but it rises without delay
+  NodeValues share_below;  // the cumulative histogram of the samples that are not black
+  NodeValues curve;        // the `adaptive` curve, in output code values
 };
 
-// All zeros is a scene of which nothing is known.
+// What is kept from frame to frame. A zeroed struct means that nothing is known yet.
 struct alignas(16) SceneMemory {
   bool has_profile;
   bool has_thumbnail;
-  bool was_cut;        // the latest frame
+  bool was_cut;        // the latest frame was a scene cut
   float motion_stops;  // how much the thumbnail has been changing from frame to frame
-  float key_stops;     // of the latest frame that steered
+  float key_stops;     // the key of the latest frame that influenced adaptation
   Profile shown;
   Profile ahead;                                 // half a frame later than `shown`
   std::array<float, kThumbnailCells> thumbnail;  // in stops, or in levels on a linear axis
 };
 
-// Working space; shared memory on the device.
+// Temporary storage for the analysis. On the GPU it is in shared memory.
 struct SceneScratch {
   Profile target;
   NodeValues first;

@@ -54,10 +54,11 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
   return with_highlights(params, traits, code_to_light(code), level, top_level(params, traits.end_position));
 }
 
-// Stops of output per stop of detail that give texture the slope it should have, where the curve's is `slope`.
+// The gain of local detail, in stops of output per stop of detail. It makes up the difference between the curve's
+// `slope` and the slope that texture should have.
 TONEMAP_SHARED float detail_gain(const SceneParams& params, const Traits& traits, float code, float slope) {
-  constexpr float kPlainSlope = 0.693147F / 2.4F;  // of the plain rendition, per unit of code
-  // A rendered picture only gets back the contrast that lifting took, and a little more.
+  constexpr float kPlainSlope = 0.693147F / 2.4F;  // the slope of a plain conversion, per unit of code
+  // An SDR picture only regains the contrast that lifting its shadows removed, plus a little more.
   float wanted = params.kind == SceneKind::kSdr ? tuning::kSdrDetailFactor * kPlainSlope * code : traits.detail_slope;
   if (params.kind == SceneKind::kHdr) wanted = minimum(wanted, tuning::kMostShadowDetailFactor * kPlainSlope * code);
   const float below_white = minimum(code, 0.999F);
@@ -105,7 +106,8 @@ TONEMAP_SHARED float tone_at(const SceneParams& params, const Axis& axis, const 
   return axis.is_linear() ? light * params.exposure_gain : light;
 }
 
-// It follows the input's level and not the curve, which under some methods is all but flat for the top two stops.
+// The ramp along which bright colours desaturate to white. It follows the input level and not the curve, which under
+// some methods is nearly flat over the top two stops.
 TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& params, const Traits& traits) {
   const float peak_position = lanes::axis_position(Axis{}, top_level(params, traits.peak_position));
   const float stops = clamped((peak_position - start_position) * kLightAxisStops, tuning::kLeastWhiteningStops,
@@ -118,7 +120,7 @@ TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, con
                                       ToneTables& tables, SceneScratch& scratch) {
   const Traits traits = profile.traits;
   NodeValues& luminance = scratch.first;
-  // The running maximum irons out rounding, so that output never falls as input rises.
+  // A running maximum removes rounding errors, so that the curve is monotonic.
   const Headroom headroom(params, axis, profile);
   team.scan(
       kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, profile, headroom, node); }, Greater{});

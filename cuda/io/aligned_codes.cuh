@@ -1,5 +1,5 @@
-// Codes for whole vectors. Unlike cuda/io/quantise.cuh, it folds scale, offset and dither into the matrix, so
-// quantising takes no instruction of its own.
+// Quantisation for the vectorised writers. Unlike cuda/io/quantise.cuh, it folds scale, offset and dither into the
+// colour matrix, so it costs no extra instruction.
 #pragma once
 
 #include "cuda/io/aligned_plane.cuh"
@@ -24,8 +24,8 @@ struct AlignedSamples {
                    mul_add(rgb.second, Run(weights[1]), mul_add(rgb.third, Run(weights[2]), offsets)));
   }
 
-  // A float of 2^15 has a code in its second byte and the fraction in its first, so a byte needs no conversion. Three
-  // roundings to that fraction stay inside the margin of dither_threshold().
+  // Adding 2^15 to a float puts its integer part in the second byte, so an 8-bit code needs no conversion instruction.
+  // The three roundings to 1/256 on the way stay inside the margin of dither_threshold().
   static constexpr float kByteBias = 0x1p15F;
 
   bool is_bytes;
@@ -40,7 +40,7 @@ struct AlignedSamples {
 struct AlignedOffsets {
   static constexpr int kSide = 8;
 
-  // No barrier follows.
+  // Fills the table. The caller must synchronise the block before reading it.
   __device__ void fill(const AlignedSamples& luma, const AlignedSamples& chroma) {
     if (thread_index() >= 2 * kSide * kSide) return;
     const AlignedSamples& samples = thread_index() < kSide * kSide ? luma : chroma;
@@ -60,7 +60,7 @@ struct AlignedOffsets {
   Table<float, std::size_t{2} * kSide * kSide> values;
 };
 
-// Of four codes of bytes, the first lowest.
+// Packs four codes, each biased by kByteBias, into one word with the first in the lowest byte.
 __device__ __forceinline__ unsigned pack_byte_codes(float first, float second, float third, float fourth) {
   return __byte_perm(__byte_perm(__float_as_uint(first), __float_as_uint(second), 0x51),
                      __byte_perm(__float_as_uint(third), __float_as_uint(fourth), 0x51), 0x5410);

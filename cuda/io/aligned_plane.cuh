@@ -11,14 +11,14 @@ namespace tonemap::cuda {
 
 inline constexpr int kVectorPixels = 8;
 
-// Also true of an absent component.
+// Whether a component's rows suit 16-byte loads with 32-bit offsets. An absent component passes.
 inline bool has_aligned_rows(const Component& component) {
   constexpr unsigned kVectorBytes = 16;
   return (reinterpret_cast<std::uintptr_t>(component.plane) | component.stride_bytes) % kVectorBytes == 0 &&
          component.stride_bytes >= 0 && component.stride_bytes * component.height <= INT32_MAX;
 }
 
-// Offsets of 32 bits keep addressing to two instructions.
+// A plane that is addressed with 32-bit offsets, which takes only two instructions.
 struct AlignedPlane {
   TONEMAP_SHARED explicit AlignedPlane(const Component& component)
       : first(component.plane), stride_bytes(static_cast<unsigned>(component.stride_bytes)) {}
@@ -28,7 +28,7 @@ struct AlignedPlane {
     return reinterpret_cast<T*>(first + ((y * stride_bytes) + x_bytes));
   }
 
-  // What is read for the last time should not push tables and code out of the cache.
+  // With kLast, the load uses the streaming cache hint, so that pixels do not evict tables and code.
   template <class T, bool kLast = false>
   __device__ __forceinline__ T load(unsigned x_bytes, unsigned y) const {
     if constexpr (kLast) {
@@ -43,12 +43,12 @@ struct AlignedPlane {
     }
   }
 
-  // Into the L2 cache.
+  // Prefetches a line into the L2 cache.
   __device__ __forceinline__ void prefetch(unsigned x_bytes, unsigned y) const {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(at<const char>(x_bytes, y)));
   }
 
-  // Nor should what is written.
+  // Stores with the streaming cache hint, so that output pixels do not evict tables and code.
   template <class T>
   __device__ __forceinline__ void store(unsigned x_bytes, unsigned y, const T& packed) const {
 #ifdef __NVCC__

@@ -11,7 +11,7 @@ inline bool is_aligned_420(const Picture& picture) {
   return picture.chroma_shift_y != 0 && picture.components[1].offset == 0 && suits_vectors(picture);
 }
 
-// With `kLast`, no later pass reads the frame.
+// Set `kLast` if no later pass reads the frame, so that it need not stay in the cache.
 template <class Word, bool kLast = false>
 class AlignedReader {
  public:
@@ -58,7 +58,8 @@ class AlignedReader {
   using Chroma = Floats<kPairs>;
   using LumaWords = Packed<kWidth * sizeof(Word)>;
   using Pair = std::conditional_t<sizeof(Word) == 1, std::uint16_t, std::uint32_t>;
-  using Pairs = std::array<unsigned, kPairs>;  // Cb below Cr, and one sample more than the run has
+  // Cb in the low half and Cr in the high half, plus one pair after the run.
+  using Pairs = std::array<unsigned, kPairs>;
 
   __device__ __forceinline__ Pairs load_chroma(unsigned x, unsigned y, unsigned after) const {
     const auto& [luma, cb, cr] = source_.planes;

@@ -22,7 +22,8 @@ struct AlignedTarget {
 
   static bool is_cosited(const Picture& picture) { return picture.chroma_shift_x == 0 || picture.chroma_phase_x == 0; }
 
-  // Of a channel and luma. Chroma that is not co-sited is made from the sum of two pixels.
+  // The R'G'B' weights of a colour difference (luma minus one channel). Centred chroma is made from the sum of two
+  // pixels, so its weights are halved.
   static Weights difference(const Picture& picture, Weights luma, int channel, float scale) {
     luma.at(channel) -= 1;
     for (float& weight : luma) weight *= is_cosited(picture) ? -scale : -scale / 2;
@@ -34,13 +35,13 @@ struct AlignedTarget {
   AlignedPlane cr_plane;
   AlignedSamples luma;
   AlignedSamples cb;
-  AlignedSamples cr;  // but for its weights, the same as cb
+  AlignedSamples cr;  // differs from cb only in its weights
   bool planar;
   bool cosited_x;
   float phase_y;
 };
 
-// What the compiler may take for granted of the target. Chroma is bytes and co-sited in all but kAny.
+// What a kernel assumes about the output at compile time. All values but kAny promise 8-bit, co-sited chroma.
 enum class Target420 : std::uint8_t { kAny, kByteChroma, kBytes };
 
 template <Target420 kKnown>
@@ -67,7 +68,7 @@ class AlignedWriter {
   __device__ __forceinline__ AlignedWriter(const AlignedTarget& target, const AlignedOffsets& offsets, int x, int y)
       : target_(target), offsets_(offsets), x_(x), y_(y) {}
 
-  // Row 0, then row 1. `rgb` is from 0 to 1.
+  // Call this for row 0 and then for row 1. `rgb` runs from 0 to 1.
   __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb) {
     write_luma(row, rgb);
     add_chroma(row, rgb);
@@ -84,7 +85,8 @@ class AlignedWriter {
     return target_.luma.codes(rgb, offsets_.run<kWidth>(false, x_, y_ + row));
   }
 
-  // What each chroma sample of a row is made of.
+  // The R'G'B' behind each chroma sample of a row: the first pixel of a pair if co-sited, and otherwise the sum of
+  // both.
   __device__ __forceinline__ Pixels<kWidth / 2> narrowed(const Pixels<kWidth>& rgb) const {
     const Pixels<kWidth / 2> first = of_pairs(rgb, 0);
     if (target_.cosited_x) return first;
@@ -113,7 +115,7 @@ class AlignedWriter {
 
   __device__ __forceinline__ void write_chroma(const Chroma& lower_cb, const Chroma& lower_cr) const {
     const Chroma offsets = offsets_.run<kWidth / 2>(true, x_ / 2, y_ / 2);
-    // In full range, pure blue and red lie half a code above the top.
+    // The codes are clamped, because in full range pure blue and pure red lie half a code above the maximum.
     const auto codes = [&](const Chroma& upper, const Chroma& lower) {
       return minimum(mul_add(upper, Chroma(1 - target_.phase_y), mul_add(lower, Chroma(target_.phase_y), offsets)),
                      Chroma(target_.cb.top));

@@ -8,7 +8,7 @@
 
 namespace tonemap::cuda {
 
-// `chroma` goes on for at least one sample after the run's last.
+// Upsamples chroma horizontally. `chroma` must hold at least one sample after the end of the run.
 template <int kCount, int kSamples>
 __device__ __forceinline__ Floats<kCount> widen_chroma(const Floats<kSamples>& chroma, float next_share) {
   return Floats<kCount>::of([&](int lane) {

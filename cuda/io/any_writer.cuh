@@ -29,7 +29,7 @@ class AnyWriter {
   __device__ __forceinline__ AnyWriter(const Target& target, const Shared& /*shared*/, int x, int y)
       : target_(target), picture_(target.picture), x_(x), y_(y) {}
 
-  // Row 0, then row 1.
+  // Call this for row 0 and then for row 1.
   __device__ __forceinline__ void write_row(int row, Pixels<kWidth> pixels) {
     const auto& [first, second, third, fourth] = picture_.components;
     const int y = y_ + row;
@@ -57,7 +57,7 @@ class AnyWriter {
   using Values = Floats<kWidth>;
   using Chroma = Floats<kWidth / 2>;
 
-  // Each chroma sample is its two pixels interpolated to where it lies.
+  // Downsamples chroma horizontally, by interpolating each pair of pixels at the chroma sample's position.
   __device__ __forceinline__ Chroma narrowed(const Values& chroma) const {
     return Chroma::of([&](int lane) {
       const float left = chroma[2 * lane];

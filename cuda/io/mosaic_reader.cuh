@@ -35,7 +35,7 @@ struct AnyMosaicRows {
   Picture picture;
 };
 
-// The same by whole vectors.
+// Like AnyMosaicRows, but with vector loads, which need aligned rows.
 struct VectorMosaicRows {
   static constexpr int kWidth = kVectorPixels;
   static constexpr bool kIsAligned = true;
@@ -66,7 +66,8 @@ struct VectorMosaicRows {
   template <class Word, class Pair>
   __device__ __forceinline__ Row read(int x, int y) const {
     const auto own = plane.load<Packed<kWidth * sizeof(Word)>, true>(x * sizeof(Word), y);
-    // At the frame's edge, a pair of the run's own gives the mirror image but for its inner sample.
+    // At the frame's edge, the run's own samples stand in for the mirrored ones. One sample of that pair is corrected
+    // below.
     const bool is_first = x == 0;
     const bool is_last = x + kWidth == picture.width();
     const Pair* pairs = plane.at<const Pair>(x * sizeof(Word), y);
@@ -98,7 +99,7 @@ class MosaicReader {
   static bool fits(const Picture& picture) { return picture.family == Family::kBayer && Rows::fits(picture); }
   __device__ __forceinline__ static void prefetch(const Rows& source, int x, int y) { source.prefetch(x, y); }
 
-  // `x` and `y` are even.
+  // Reads and demosaics the block at `x` and `y`, which must be even.
   __device__ __forceinline__ MosaicReader(const Rows& source, const DecodeParams& decode, const SensorLevels& levels,
                                           int x, int y) {
     const Picture& picture = source.picture;
@@ -111,7 +112,7 @@ class MosaicReader {
 #pragma unroll
       for (Row& row : block) row = lanes::decompand(decode.decompanding, row);
     }
-    // Where the compiler knows which pixels are green, it leaves out half of the sums.
+    // Branching on the pattern lets the compiler know which pixels are green, and drop half of the sums.
     if (picture.red.x == picture.red.y) {
       develop<0>(block, levels, picture.red.y);
     } else {
@@ -119,7 +120,7 @@ class MosaicReader {
     }
   }
 
-  // Row 0, then row 1.
+  // Call this for row 0 and then for row 1.
   __device__ __forceinline__ Pixels<kWidth> row(int /*row*/) { return std::exchange(rows_[0], rows_[1]); }
 
  private:

@@ -12,11 +12,11 @@ namespace tonemap::cuda {
 template <int kCount>
 using Codes = std::array<unsigned, kCount>;
 
-// `x` is a multiple of kCount.
+// Quantises a run of values. `x` must be a multiple of kCount.
 template <int kCount>
 __device__ __forceinline__ Codes<kCount> quantise(const Component& component, int x, int y,
                                                   const Floats<kCount>& values) {
-  // Scaled to 0 to 1, where clamping comes free with a multiply-add.
+  // Codes are scaled to the range 0 to 1, so that a saturating multiply-add clamps them for free.
   const float top = static_cast<float>(component.max_code) + 0.5F;
   const float scale = component.codes_per_value / top;
   const float per_threshold = component.dithered ? 1 / top : 0;
@@ -35,7 +35,7 @@ __device__ __forceinline__ unsigned pack_bytes(unsigned a, unsigned b, unsigned 
   return __byte_perm(__byte_perm(a, b, 0x40), __byte_perm(c, d, 0x40), 0x5410);
 }
 
-// Side by side, at an address that is aligned to their whole size.
+// Stores consecutive codes with one instruction. The address must be aligned to their total size.
 template <std::size_t kCount>
 __device__ __forceinline__ void store_vector(const Component& component, std::uint8_t* address,
                                              const std::array<unsigned, kCount>& codes) {
@@ -60,7 +60,7 @@ __device__ __forceinline__ int sample_bytes(const Component& component) {
   return component.storage == Storage::kU8 ? 1 : 2;
 }
 
-// Any layout. Values beyond the right edge are dropped.
+// Writes a run in any layout, and drops values beyond the right edge.
 template <int kCount>
 __device__ __forceinline__ void write_run(const Component& component, int x, int y, const Floats<kCount>& values) {
   const Codes<kCount> codes = quantise(component, x, y, values);

@@ -8,15 +8,15 @@
 
 namespace tonemap::cuda {
 
-// A sample whose highest bit is bit 23 of a word is, as a float, in proportion to its code. So one multiply-add that
-// keeps subnormals makes its value.
+// Converts a sample whose highest bit is at bit 23 of `bits`. Read as a float, those bits are proportional to the code,
+// so one multiply-add that keeps subnormals gives the value.
 __device__ __forceinline__ float scale_placed(unsigned bits, float gain, float offset) {
   float value = 0;  // NOLINT(misc-const-correctness): the instruction writes it
   asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(value) : "f"(__uint_as_float(bits)), "f"(gain), "f"(offset));
   return value;
 }
 
-// The lower or upper one of two 16-bit samples, so placed.
+// Moves the lower or upper 16-bit sample of a word to the position that scale_placed() expects.
 __device__ __forceinline__ unsigned placed_half(unsigned word, unsigned place) {
   return __byte_perm(word, 0, 0x4104 + (place * 0x220));
 }
@@ -41,12 +41,12 @@ struct SampleScale {
     return of_placed(placed_half((word << raising_bits) & mask, place));
   }
 
-  // Of the ten bits from `lowest_bit` on.
+  // The value of the 10-bit sample that starts at `lowest_bit`.
   __device__ __forceinline__ float of_ten_bits(unsigned word, unsigned lowest_bit) const {
     return of_placed(__funnelshift_l(word, word, 14 - lowest_bit) & 0xFFC000U);
   }
 
-  // Of samples that lie side by side.
+  // The value of sample `index` among consecutive samples.
   template <class Word, int kBytes>
   __device__ __forceinline__ float of(const Packed<kBytes>& packed, int index) const {
     return sizeof(Word) == 1 ? of_byte(packed.words[index / 4], index % 4)

@@ -1,4 +1,4 @@
-// Reads nearly any format by whole vectors, eight pixels to a thread. It asks what the layout is once a run.
+// Reads nearly any format with vector loads, eight pixels per thread. It branches on the layout once per run.
 #pragma once
 
 #include "cuda/io/any_reader.cuh"
@@ -143,7 +143,7 @@ class VectorReader {
     return widened(luma, chroma(source_.places[1]), chroma(source_.places[2]));
   }
 
-  // A word has three samples, so a run starts at any of three places in its first.
+  // A v210 word holds three samples, so a run can start at any of three offsets in its first word.
   __device__ __forceinline__ Pixels<kWidth> read_v210(int y) const {
     const unsigned first_word = 2U * x_ / 3;
     const unsigned skipped_bits = ((2U * x_) - (3 * first_word)) * 10;
@@ -202,7 +202,7 @@ class VectorReader {
       are_colors &= is_color({pixels.first[lane], pixels.second[lane], pixels.third[lane]});
     }
     if (are_colors) return pixels;
-    // Each mended pixel comes in at the end of the run, as registers cannot be indexed.
+    // Repaired pixels are shifted in at the end of the run, because registers cannot be indexed by a variable.
 #pragma unroll 1
     for (int next = 0; next < kWidth; ++next) {
       const Pixel mended = read_float_pixel(source_.picture, x_ + next, y);

@@ -76,7 +76,7 @@ struct VectorSource {
   bool blends_rows;
   float next_share_x;
   int chroma_planes;
-  std::array<unsigned, 3> places{};  // of each component in its group: in words, or for ten bits in bits
+  std::array<unsigned, 3> places{};  // each component's offset in its group: in words, or in bits for 10-bit packings
   std::array<unsigned, 3> run_bytes{};
 };
 

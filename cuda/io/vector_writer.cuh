@@ -1,4 +1,4 @@
-// Writes nearly any format by whole vectors, eight pixels to a thread. It asks what the layout is once a run.
+// Writes nearly any format with vector stores, eight pixels per thread. It branches on the layout once per run.
 #pragma once
 
 #include "cuda/io/aligned_writer.cuh"
@@ -14,7 +14,7 @@ enum class TargetLayout : std::uint8_t {
   kBytePairs,
   kByteTriples,
   kByteQuads,
-  kRgbPlanes,  // scratch, for the filters
+  kRgbPlanes,  // three scratch planes, which the filters then read
   kOther,
 };
 
@@ -52,13 +52,14 @@ struct VectorTarget : AlignedTarget {
     for (unsigned index = 0; index < 4; ++index) {
       order |= components.at(index).plane == nullptr ? 0 : index << (4 * components.at(index).offset);
     }
-    if (layout == TargetLayout::kRgbPlanes) order = 0x3333;  // alpha throughout, until the filters write the colours
+    // Every byte gets alpha, and the filters overwrite the three colour bytes later.
+    if (layout == TargetLayout::kRgbPlanes) order = 0x3333;
   }
 
   TargetLayout layout;
   AlignedPlane alpha_plane;
   Component source_alpha;
-  unsigned order = 0;  // a selector, from R, G, B, A or from Y, Cb, Y, Cr to the bytes of a group
+  unsigned order = 0;  // a __byte_perm selector from R, G, B, A or Y, Cb, Y, Cr to the bytes of a group
 };
 
 class VectorWriter : private AlignedWriter<Target420::kAny> {
@@ -82,7 +83,7 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
   __device__ __forceinline__ VectorWriter(const Target& target, const Shared& offsets, int x, int y)
       : AlignedWriter(target, offsets, x, y), whole_target_(target) {}
 
-  // Row 0, then row 1. `rgb` is from 0 to 1.
+  // Call this for row 0 and then for row 1. `rgb` runs from 0 to 1.
   __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb) {
     const TargetLayout layout = whole_target_.layout;
     const int y = y_ + row;

@@ -20,7 +20,8 @@ template <class T>
 using WordOf =
     std::conditional_t<alignof(T) % 16 == 0, uint4, std::conditional_t<alignof(T) % 8 == 0, uint2, unsigned>>;
 
-// `visit(word)` for this thread's words of a T. Unrolled, so that all of its loads are in flight at once.
+// Calls `visit(word)` for this thread's share of the words of a T. It is unrolled, so that all loads are in flight at
+// once.
 template <int kThreads, class T, class Word = WordOf<T>, class Visit>
 __device__ __forceinline__ void for_own_words(Visit visit) {
   constexpr int kWords = sizeof(T) / sizeof(Word);
@@ -32,7 +33,7 @@ __device__ __forceinline__ void for_own_words(Visit visit) {
   }
 }
 
-// No barrier follows either of these.
+// The block copies or clears a T together. The caller must synchronise the block afterwards.
 template <int kThreads, class T>
 __device__ __forceinline__ void block_copy(T& to, const T& from) {
   for_own_words<kThreads, T>(
@@ -44,7 +45,7 @@ __device__ __forceinline__ void block_clear(T& object) {
   for_own_words<kThreads, T>([&](int word) { reinterpret_cast<WordOf<T>*>(&object)[word] = {}; });
 }
 
-// No 32-bit total overflows, so two can be added as one.
+// No 32-bit total overflows, so two neighbouring totals can be added with one 64-bit atomic.
 using TotalPair = unsigned long long;
 
 template <class T>

@@ -46,7 +46,7 @@ class BlockTeam {
       const T own = first + item < count ? term(first + item) : T{};
       values[item] = item == 0 ? own : combine(values[item - 1], own);
     }
-    // Two scans of a warp are a third of the instructions of CUB's scan of a block.
+    // Two warp scans take a third of the instructions of cub::BlockScan.
     typename cub::WarpScan<T>::TempStorage unused;
     T* totals = reinterpret_cast<T*>(next_partials());
     T before{};
@@ -79,7 +79,8 @@ class BlockTeam {
     }
   }
 
-  // Two sets in turn, so that one barrier is enough: CUB's reduction would need three to tell every thread.
+  // Two buffers are used in turn, so one barrier per reduction is enough. CUB's reduction needs three to broadcast a
+  // result.
   __device__ float* next_partials() {
     __shared__ std::array<Table<float, std::size_t{kMostParts} * kWarps>, 2> partials;
     turn_ ^= 1;

@@ -9,9 +9,9 @@ namespace {
 constexpr int kConvolutionThreads = 256;
 constexpr int kChunk = 8;      // samples that one thread stages at a time
 constexpr int kColumnRun = 8;  // outputs of one thread going down
-constexpr int kRowRun = 4;     // and going along
+constexpr int kRowRun = 4;     // outputs of one thread going along a row
 
-// Loops are unrolled for kRadius, and a smaller radius has zeros for its outer taps.
+// A tile in shared memory. Loops are unrolled for kRadius, and a smaller radius uses zeros for the outer taps.
 template <int kRadius>
 struct Tile {
   static constexpr int kWidth = kRadius <= 12 ? 128 : 64;
@@ -23,7 +23,7 @@ struct Tile {
   Table<std::uint16_t, std::size_t{kPitch} * kRows> codes;
   Table<float, std::size_t{kPitch} * kHeight> filtered_down;
 
-  // By place in the tile proper.
+  // The staged code at a position that is relative to the tile without its apron.
   __device__ float code(int x, int y) const { return codes[((y + kRadius) * kPitch) + x + kApron]; }
 };
 
@@ -31,7 +31,7 @@ __device__ __forceinline__ Packed<16> load_chunk(const Component& plane, int x, 
   return *reinterpret_cast<const Packed<16>*>(plane.row(y) + (std::ptrdiff_t{2} * x));
 }
 
-// Chunks at the frame's edge, and those of RGB.
+// Stages one chunk sample by sample. This slow path serves the frame's edges and RGB.
 __device__ __noinline__ void stage_samples(const FilterPass& pass, int x, int y, std::uint16_t* codes) {
   for (int lane = 0; lane < kChunk; ++lane) {
     const int column = border_index(pass.border, x + lane, pass.sources[0].width);
@@ -61,7 +61,7 @@ __device__ __forceinline__ void stage(const FilterPass& pass, Point origin, Tile
   }
 }
 
-// Two columns at a time, as they share a word.
+// The vertical pass. It filters two columns at a time, because two samples share a 32-bit word.
 template <int kRadius>
 __device__ __forceinline__ void filter_down(const Taps& taps, Tile<kRadius>& tile) {
   using Shape = Tile<kRadius>;
@@ -89,7 +89,7 @@ __device__ __forceinline__ void filter_down(const Taps& taps, Tile<kRadius>& til
   }
 }
 
-// Blurred codes, starting at `at` in the tile.
+// The horizontal pass. It returns the blurred codes of a run that starts at `at` in the tile.
 template <int kRadius>
 __device__ __forceinline__ Floats<kRowRun> filter_along(const Taps& taps, const Tile<kRadius>& tile, Point at) {
   using Shape = Tile<kRadius>;
@@ -111,7 +111,7 @@ __device__ __forceinline__ Floats<kRowRun> filter_along(const Taps& taps, const 
   return totals;
 }
 
-// In values per pixel.
+// The gradient magnitude of a run, in values per pixel.
 template <int kRadius>
 __device__ __forceinline__ Floats<kRowRun> gradient(const Component& source, const Tile<kRadius>& tile, Point origin,
                                                     Point at) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kCopyThreads = 256;
 
-// What the source lacks can only be alpha, which is then opaque.
+// Copies one pixel per thread. Only alpha can be missing from the source, and it is then written as opaque.
 __global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_GRID_CONSTANT Picture target) {
   await_earlier_work();
   const int x = (block_index() * kCopyThreads) + thread_index();

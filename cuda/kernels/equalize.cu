@@ -1,4 +1,4 @@
-// Equalisation's two passes over every pixel. Luminance is worked out afresh in each, which beats storing it.
+// The two passes of equalisation over every pixel. Each computes luminance again, which is quicker than storing it.
 #include "cuda/io/aligned_reader.cuh"
 #include "cuda/io/mosaic_reader.cuh"
 #include "cuda/kernels/frame_walk.cuh"
@@ -19,10 +19,11 @@ struct EqualizeParams {
   Rect region;  // in the field's own rows
   int bins;
   bool setup_on_device;
-  Component alpha;  // it has no plane unless transparent pixels are skipped
+  Component alpha;  // its plane is null unless transparent pixels are skipped
 };
 
-// The aligned path is only taken for a whole frame of Y'CbCr, so there every pixel counts.
+// The stops above black of a run. The aligned path only handles whole Y'CbCr frames, so it tests no pixel for
+// exclusion.
 template <bool kIsAligned, int kCount>
 __device__ __forceinline__ Floats<kCount> stops_of(const DecodeParams& decode, const SensorLevels& levels,
                                                    const Line* transfer, const Pixels<kCount>& values) {

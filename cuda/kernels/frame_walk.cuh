@@ -1,4 +1,4 @@
-// How a resident grid of threads shares out a frame.
+// Divides a frame among a persistent grid of threads.
 #pragma once
 
 #include "cuda/kernels/block.cuh"
@@ -13,8 +13,8 @@ struct Strip {
   int height;
 };
 
-// This thread's blocks of kWidth by 2 pixels, in a grid that stays for the whole strip. Warps are dealt out across the
-// blocks of threads, so that the last, partial round is spread over all multiprocessors.
+// Iterates over this thread's blocks of kWidth by 2 pixels in a grid-stride loop. Consecutive warps go to different
+// thread blocks, so that the last, partial round is spread over all multiprocessors.
 template <int kWidth>
 class FrameWalk {
  public:
@@ -45,7 +45,8 @@ class FrameWalk {
   Point first_;
 };
 
-// A small strip is spread thinly, a warp to each scheduler.
+// The number of thread blocks for a strip. A small strip gets one warp per scheduler, so that it uses more
+// multiprocessors.
 inline int resident_blocks(const Queue& queue, const Strip& strip, int run_width, int per_multiprocessor) {
   constexpr int kSchedulers = 4;
   const int runs = ceil_div(strip.end - strip.begin, run_width) * ceil_div(strip.height, 2);

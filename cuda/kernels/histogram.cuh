@@ -7,7 +7,7 @@
 
 namespace tonemap::cuda {
 
-// In both, `produce(take)` calls `take(value)` for each of the thread's values.
+// In both functions below, `produce(take)` must call `take(value)` for each of the thread's values.
 
 template <class Produce>
 __device__ __forceinline__ void reduce_extremes(EqualizeHistogram& histogram, Produce produce) {

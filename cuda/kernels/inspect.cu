@@ -1,4 +1,4 @@
-// What follows the finished picture: the report and the scope.
+// The kernels that run on the finished picture: the report and the scope.
 #include "core/post/scope.h"
 #include "cuda/kernels/block_team.cuh"
 
@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kInspectThreads = 512;
 
-// Block 0 sends the summary, and each of the others reads a band's sharpness or a probe.
+// Block 0 copies the summary to the report. Each other block measures the sharpness of one band, or one probe.
 __global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
                                                               const DeviceState* state, Report* report) {
   await_earlier_work();

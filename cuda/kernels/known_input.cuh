@@ -1,5 +1,5 @@
-// What a sampling kernel may take for granted of its input. Such a kernel runs each instruction once, so fetching its
-// code costs more than running it, and a straight path is fetched far quicker than one that jumps over other formats.
+// Compile-time assumptions about the input of a sampling kernel. Such a kernel runs each instruction only once, so
+// instruction fetch dominates its time, and code without branches for other formats is much quicker.
 #pragma once
 
 #include "core/plan/frame_plan.h"
@@ -12,7 +12,8 @@ struct AnyInput {
   __device__ __forceinline__ static const Axis& axis(const Axis& axis) { return axis; }
 };
 
-// Grey is counts, a mosaic is linear, and the others go through the transfer table.
+// Assumes a family and a storage. It also assumes that grey is counts, that a mosaic is linear, and that the others use
+// the EOTF table.
 template <Family kFamily, Storage kStorage>
 struct KnownInput {
   static bool fits(const FramePlan& plan) {
@@ -34,7 +35,8 @@ struct KnownInput {
     params.is_rgb = params.is_mosaic || kFamily == Family::kRgb;
     params.is_dolby = false;
     params.decompanding.knees = 0;
-    params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;  // the rest is in the table
+    // Only HLG needs its own code, for the OOTF. All other transfers differ only in the table.
+    params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;
     if (kFamily == Family::kGray) params.transfer = Transfer::kCounts;
     if (kFamily == Family::kBayer) params.transfer = Transfer::kLinear;
     return params;

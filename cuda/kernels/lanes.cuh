@@ -72,8 +72,8 @@ using lanes::Floats;
 template <int kCount>
 using Pixels = lanes::Triple<Floats<kCount>>;
 
-// A float of 2^23 holds a whole number in its low bits. Moving bytes in and out of them takes the place of
-// conversions, which run at an eighth of the speed.
+// Adding 2^23 to a float leaves an integer in its low bits. Moving bytes in and out of those bits replaces conversion
+// instructions, which run at an eighth of the speed.
 inline constexpr float kIntegerBias = 0x1p23F;
 
 // Sample `index` of the 16-bit ones in `words`, plus kIntegerBias.

@@ -18,7 +18,7 @@ struct MeasureParams {
   bool skips_transparent;
 };
 
-// Of the values for which `included(row)` holds.
+// Sums a cell's values over the rows for which `included(row)` is true.
 template <class Included>
 __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included included) {
   CellSums own;
@@ -30,7 +30,7 @@ __device__ __forceinline__ CellSums sum_cell(const Samples& values, Included inc
           reduce_lanes<kCellSamples>(own.low, Least{}), reduce_lanes<kCellSamples>(own.high, Most{})};
 }
 
-// What only a report needs, of the samples for which `included(row)` holds.
+// Adds the totals that only a report needs, over the rows for which `included(row)` is true.
 template <class Included>
 __device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, const Samples& levels,
                                            float channel_level, const FrameSetup& setup, Included included, Totals& own,
@@ -83,7 +83,7 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
   std::array<bool, kCellSamples> is_hidden{};
   if (picture.family == Family::kRgb && params.skips_transparent) {
     Component alpha = picture.components[3];
-    alpha.storage = picture.components[0].storage;  // which the compiler may know
+    alpha.storage = picture.components[0].storage;  // the same value, but one that the compiler may know
 #pragma unroll
     for (int row = 0; row < kCellSamples; ++row) {
       is_hidden[row] = is_transparent(alpha, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0));

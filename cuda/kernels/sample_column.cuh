@@ -7,7 +7,7 @@
 
 namespace tonemap::cuda {
 
-// Few enough to wait beside the remap of the frame before.
+// A block is small enough to be resident while the previous frame's remap is still running.
 inline constexpr int kSamplingThreads = 256;
 
 using Samples = Floats<kCellSamples>;
@@ -26,7 +26,7 @@ struct Column {
 
   __device__ __forceinline__ bool exists(int row) const { return pixels[row].x >= 0 && pixels[row].y >= 0; }
 
-  // All loads are in flight together. A sample that does not exist reads the edge.
+  // Reads the column with all loads in flight at once. A sample outside the frame reads the edge instead.
   __device__ __forceinline__ Pixels<kCellSamples> read(const Picture& picture) const {
     Pixels<kCellSamples> values{};
     with_pixel_reader(picture, [&](auto read) {

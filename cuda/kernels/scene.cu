@@ -18,14 +18,15 @@ struct AdaptParams {
   bool summarises;
 };
 
-// The work is one long chain of dependent steps, so all that it touches is brought into shared memory first.
+// The adaptation kernel is one long dependency chain, so all its data is first copied to shared memory.
 struct AdaptSpace {
   SceneScratch scratch;
   SceneMemory memory;
   Measurements measured;
 };
 
-// What the compiler may take for granted of the scene: as in cuda/kernels/known_input.cuh, a straight path is quick.
+// Compile-time assumptions about the scene. As in cuda/kernels/known_input.cuh, code with fewer branches is fetched
+// quicker.
 struct AnyScene {
   __device__ __forceinline__ static void assume(SceneParams& /*scene*/, FrameSetup& /*frame*/) {}
 };

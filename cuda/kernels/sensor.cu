@@ -1,4 +1,4 @@
-// What comes before measuring, for a sensor: its range and its white balance. The logic is in core/analysis/.
+// The kernels that find a sensor's range and white balance before measuring. Their logic is in core/analysis/.
 #include "core/analysis/sensor_range.h"
 #include "cuda/kernels/block_team.cuh"
 

@@ -5,8 +5,8 @@
 namespace tonemap::cuda {
 namespace {
 
-// A scene crowds into a few thousand counts, and atomics on so few lines of global memory queue up. A block therefore
-// counts in a direct-mapped cache of chunks, where each slot goes to the fullest chunk that wants it.
+// A scene occupies only a few thousand counts, and global atomics on so few cache lines serialise. Each block therefore
+// counts in a direct-mapped cache of chunks in shared memory, where the fullest chunk wins each slot.
 struct CountCache {
   static constexpr int kSlots = 64;
 
@@ -19,7 +19,7 @@ struct CountCache {
     owners[slot] = fullest % kNodes;
   }
 
-  // Neighbouring lanes add to neighbouring counts.
+  // Adds the cached counts to the histogram. Neighbouring lanes write neighbouring counts, so the atomics coalesce.
   __device__ __forceinline__ void flush(CountHistogram& histogram) const {
     for_own_words<kSamplingThreads, decltype(counts), TotalPair>([&](int pair) {
       constexpr int kPairs = kCountsPerChunk / 2;
@@ -38,7 +38,7 @@ __device__ __forceinline__ T from_cell_lane(T own, int from) {
   return __shfl_sync(kWholeWarp, own, from, kCellSamples);
 }
 
-// A warp covers one group of cells.
+// Stores the darkest of the group of cells that this warp covers.
 __device__ __forceinline__ void keep_darkest_cell(const Column& column, const std::array<Sites, kCellSamples>& rows,
                                                   DarkCells& dark_cells) {
   static_assert(kCellsPerGroup * kCellSamples == kWarpSize);

@@ -18,7 +18,7 @@ using Row = Floats<kWidth>;
 
 using WideRow = Floats<kWidth + (2 * kRadius)>;
 
-// With three planes, the target is RGB in four bytes, whose fourth is there already.
+// With three planes, the target is 4-byte RGB, whose fourth byte the remap has already written.
 struct SharpenParams {
   Point size;
   SampleScale scale;
@@ -27,15 +27,15 @@ struct SharpenParams {
   AlignedSamples samples;
   Weights luma;
   float amount;
-  Weights luma_gains;  // of placed samples
-  unsigned order;      // a selector, from R, G, B and the old pixel to the new one
+  Weights luma_gains;  // the luma weights, scaled for scale_placed()
+  unsigned order;      // a __byte_perm selector from R, G, B and the old pixel to the new pixel
   std::array<float, kRadius + 1> across;
   std::array<float, kRadius + 1> down;
 };
 
 using WideWords = Packed<2 * (kWidth + 8)>;
 
-// From four samples before `x` to as many after the run. The frame's edge repeats.
+// Reads a run plus four samples on each side. At the frame's edge, the last sample is repeated.
 __device__ __forceinline__ WideWords read_words(const SharpenParams& params, int plane, int x, int y) {
   const auto* own = params.planes[plane].at<const uint4>(2 * x, std::clamp(y, 0, params.size.y - 1));
   const uint4 middle = *own;
@@ -46,7 +46,7 @@ __device__ __forceinline__ WideWords read_words(const SharpenParams& params, int
   return {before.x, before.y, middle.x, middle.y, middle.z, middle.w, after.x, after.y};
 }
 
-// From kRadius before `x` to as many after the run.
+// Reads the luma of a run plus kRadius samples on each side.
 template <int kPlanes>
 __device__ __forceinline__ WideRow read_luma(const SharpenParams& params, int x, int y) {
   WideRow luma(params.scale.offset);
@@ -100,13 +100,14 @@ __global__ __launch_bounds__(kSharpenThreads, 4) void sharpen(const TONEMAP_GRID
   const int x = strip % columns * kWidth;
   const int top = strip / columns * kStripRows;
 
-  // Three planes do not all stay in the cache until now.
+  // Three planes are too large to still be in the L2 cache from the remap, so they are prefetched.
   for (int y = top; kPlanes == 3 && y < min(top + kStripRows, params.size.y); ++y) {
     for (const AlignedPlane& plane : params.planes) plane.prefetch(2 * x, y);
     params.target.prefetch(4 * x, y);
   }
 
-  std::array<Row, (2 * kRadius) + 1> sums{};  // the first is that of the row kRadius above the one just read
+  // Running sums for the rows in the filter's window. The first belongs to the row kRadius above the one just read.
+  std::array<Row, (2 * kRadius) + 1> sums{};
 #pragma unroll 2
   for (int y = top - kRadius; y < top + kStripRows + kRadius; ++y) {
     const WideRow codes = read_luma<kPlanes>(params, x, y);

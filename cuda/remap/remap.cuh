@@ -19,7 +19,7 @@ struct RemapParams {
   bool runs_beside;
 };
 
-// A multiprocessor runs one block, of as many threads as leave each enough registers.
+// One block runs on each multiprocessor. kThreads is the most threads that leave each enough registers.
 template <class Reader, class Shader, class Writer, int kThreads>
 __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Writer> params,
                                                      const DeviceState* state) {

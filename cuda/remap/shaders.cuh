@@ -1,12 +1,12 @@
-// Every shader is shade(), with some of its steps known to the compiler. The fewer branches are left, the better it
-// spreads the special functions, which are the scarcest unit, over all of the work.
+// Every shader is shade(), specialised for a set of steps. With fewer branches, the compiler can spread the work of the
+// special function units, which are the bottleneck, over the whole kernel.
 #pragma once
 
 #include "cuda/remap/tables.cuh"
 
 namespace tonemap::cuda {
 
-// It always takes the steps kAlways, and can take those of kMaybe.
+// A shader that always takes the steps in kAlways, and optionally those in kMaybe.
 template <Steps kAlways, Steps kMaybe = 0>
 struct Shader {
   static bool fits(Steps steps) { return (steps & ~kMaybe) == kAlways; }
@@ -42,7 +42,7 @@ using Any = Shader<0, ~Steps{0}>;
 
 }  // namespace shaders
 
-// The Run of shade(): a thread's pixels in one row.
+// The GPU's implementation of the Run that shade() works on: one thread's pixels in one row.
 template <int kCount>
 class ThreadRun {
  public:

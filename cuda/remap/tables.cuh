@@ -46,7 +46,8 @@ struct GuidePlaces {
   float step_y;
 };
 
-// A run is no wider than a cell, so it meets at most three columns of the guide.
+// Interpolates the guided filter's grid along a run. A run is no wider than a cell, so it touches at most three
+// columns.
 template <int kCount>
 __device__ __forceinline__ lanes::Guide<Floats<kCount>> guide_of(const GuidePlaces& places, const GuideGrid& grid,
                                                                  int x, int y) {
@@ -60,7 +61,8 @@ __device__ __forceinline__ lanes::Guide<Floats<kCount>> guide_of(const GuidePlac
   const auto offset =
       Floats<3>::of([&](int at) { return mix(above[at].offset_stops, below[at].offset_stops, share_y); });
   const auto spread = [&](const Floats<3>& columns) {
-    // A line through the first two columns, and a bend at the second.
+    // Piecewise linear interpolation, written as a line through the first two columns plus a change of slope at the
+    // second.
     const float rise = columns[1] - columns[0];
     const float bend = columns[2] - columns[1] - rise;
     return Floats<kCount>::of([&](int lane) {

@@ -8,7 +8,7 @@
 namespace tonemap::cuda {
 namespace {
 
-// Never launched. It is compiled as every other kernel is, so its attributes speak for all.
+// This kernel is never launched. It is compiled like all the others, so its attributes show what the build supports.
 __global__ void witness() {}
 
 }  // namespace
@@ -34,7 +34,8 @@ Queue describe_device() {
   check(cudaDeviceGetAttribute(&queue.multiprocessors, cudaDevAttrMultiProcessorCount, device), "describe the device");
   cudaFuncAttributes kernel{};
   check(cudaFuncGetAttributes(&kernel, witness), "load kernels for this GPU");
-  // Only code compiled for Hopper or later has await_earlier_work(), whatever device it runs on.
+  // await_earlier_work() is empty in code that was compiled for a GPU older than Hopper, even when it runs on a newer
+  // one.
   queue.overlaps_launches = kernel.ptxVersion >= 90;
   return queue;
 }

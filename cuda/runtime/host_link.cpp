@@ -75,7 +75,7 @@ void HostLink::transfer_planes(const Frame& to, const Frame& from, cudaStream_t 
   }
 }
 
-// A slot has the device's pitch, so this is one straight copy.
+// Transfers one strip between its pinned slot and the device. Both have the same pitch, so it is one linear copy.
 void HostLink::transfer_strip(std::size_t index, bool to_device, cudaStream_t stream) {
   const Strip& strip = strips_[index];
   const Slot& slot = slots_.at(index % kSlots);

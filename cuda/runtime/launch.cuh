@@ -1,4 +1,4 @@
-// Launches that overlap the kernel ahead of them, as the host and the kernel each see them.
+// Kernel launches with programmatic dependent launch, which lets a kernel start while the previous one is finishing.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,7 +6,7 @@
 #include "cuda/runtime/resources.h"
 #include "cuda/stages.h"
 
-// A kernel's parameters are then used where they lie. Before Volta, one whose address is taken is copied first.
+// __grid_constant__ lets a kernel take the address of a parameter without copying it. It needs Volta or later.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define TONEMAP_GRID_CONSTANT
 #else
@@ -25,15 +25,15 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Params...), d
   check(cudaLaunchKernelEx(&config, kernel, args...), action);
 }
 
-// A kernel's parameters are new at each launch, so each line of them misses the constant cache. Here the warps take
-// those misses all at once, rather than one after another on the way.
+// Prefetches a kernel's parameters into the constant cache. They are new at each launch, so every line misses, and here
+// the warps take those misses in parallel.
 template <class Params>
 __device__ __forceinline__ void warm_parameters(const Params& params) {
   constexpr unsigned kLineBytes = 64;
   const unsigned warps = blockDim.x / warpSize;
 #pragma unroll 1
   for (unsigned byte = threadIdx.x / warpSize * kLineBytes; byte < sizeof(Params); byte += warps * kLineBytes) {
-    // The fence is harmless and all but never taken, but the compiler has to load the word to find out.
+    // The comparison forces the load. The fence is harmless, and almost never runs.
     if (reinterpret_cast<const unsigned*>(&params)[byte / 4] == 0x7FBADBADU) __threadfence_block();
   }
 }

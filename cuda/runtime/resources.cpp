@@ -15,7 +15,7 @@ void check_allocation(cudaError_t result, std::size_t bytes, const char* kind) {
 
 void check(cudaError_t result, const char* action) {
   if (result == cudaSuccess) return;
-  static_cast<void>(cudaGetLastError());  // so that the next call on this thread is not blamed
+  static_cast<void>(cudaGetLastError());  // clears the error, so that the next call on this thread does not report it
   throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(result));
 }
 

@@ -12,7 +12,7 @@ namespace tonemap::cuda {
 // Throws std::runtime_error, naming `action` and CUDA's reason.
 void check(cudaError_t result, const char* action);
 
-// A release cannot be retried, and fails only after an error that has been reported already.
+// A deleter that ignores errors. A release cannot be retried, and fails only after an error that was already reported.
 template <auto kRelease>
 struct Release {
   void operator()(auto* handle) const {
@@ -35,13 +35,13 @@ DeviceMemory<T> allocate_device(std::size_t count = 1) {
   return DeviceMemory<T>(static_cast<T*>(allocate_device_bytes(count * sizeof(T))));
 }
 
-// The device can address it directly.
+// Allocates pinned host memory that kernels can address directly.
 template <class T>
 PinnedMemory<T> allocate_pinned(std::size_t count = 1) {
   return PinnedMemory<T>(static_cast<T*>(allocate_pinned_bytes(count * sizeof(T))));
 }
 
-// It never waits for the default stream.
+// Creates a non-blocking stream, which does not synchronise with the default stream.
 Stream make_stream();
 
 Event make_event();

@@ -47,7 +47,7 @@ void set_transfer(GstVideoTransferFunction tag, Colorimetry& colorimetry) {
     case GST_VIDEO_TRANSFER_LOG100:
     case GST_VIDEO_TRANSFER_LOG316:
       throw Failure(GST_STREAM_ERROR_FORMAT, "The logarithmic transfer functions log100 and log316 are not supported");
-    default:  // every camera curve of SDR video is made for a BT.1886 display
+    default:  // SDR camera curves are all meant for a display with the BT.1886 EOTF
       break;
   }
 }
@@ -63,7 +63,7 @@ std::optional<GstVideoColorimetry> try_color_tags(const char* text) {
   GstVideoColorimetry tags{};
   if (text == nullptr) return tags;
   const bool parsed = gst_video_colorimetry_from_string(&tags, text);
-  // The parser takes any four numbers.
+  // GStreamer's parser accepts any four numbers, so each is checked against its enum.
   const auto [range, matrix, transfer, primaries] = std::bit_cast<std::array<int, 4>>(tags);
   if (!parsed || !is_member(GST_TYPE_VIDEO_COLOR_RANGE, range) || !is_member(GST_TYPE_VIDEO_COLOR_MATRIX, matrix) ||
       !is_member(GST_TYPE_VIDEO_TRANSFER_FUNCTION, transfer) || !is_member(GST_TYPE_VIDEO_COLOR_PRIMARIES, primaries)) {

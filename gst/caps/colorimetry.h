@@ -10,10 +10,10 @@
 
 namespace tonemap::gst {
 
-// Null is all unknown. Nothing if the text is not in the notation of caps.
+// Parses a colorimetry in the notation of caps. Null gives all-unknown tags, and invalid text gives nothing.
 std::optional<GstVideoColorimetry> try_color_tags(const char* text);
 
-// The same, but it throws on such text.
+// Like try_color_tags(), but it throws on invalid text.
 GstVideoColorimetry parse_color_tags(const char* text);
 
 using tonemap::is_hdr;

@@ -32,7 +32,7 @@ bool keeps_pq_light(const Settings& settings, const VideoCaps& input) {
 }  // namespace
 
 LightLevels light_levels_of(const Settings& settings, const VideoCaps& input) {
-  // These work on output codes, and may pass the peak.
+  // These stages work on output codes, so their light may exceed the peak and MaxCLL is unknown.
   if (settings.lut || settings.sharpen_amount > 0 || settings.view == View::kGradient ||
       settings.border == Border::kConstant) {
     return {settings.target_peak_nits, 0};
@@ -65,7 +65,7 @@ void add_light_levels(GstCaps* caps, const LightLevels& levels, const GstCaps* i
     gst_video_mastering_display_info_add_to_caps(&display, caps);
   }
   if (!gst_structure_has_field(fields, "content-light-level")) {
-    // The brightest frame's average is not known before the end.
+    // MaxFALL is left at 0 (unknown), because it is not known until the stream ends.
     const GstVideoContentLightLevel content{.max_content_light_level = static_cast<guint16>(levels.max_content_nits)};
     gst_video_content_light_level_add_to_caps(&content, caps);
   }

@@ -8,7 +8,7 @@ namespace tonemap::gst {
 struct LightLevels {
   double target_peak_nits = 0;
   int max_content_nits = 0;     // MaxCLL; 0 is unknown
-  bool keeps_pq_light = false;  // so PQ output in the input's primaries takes the input's metadata instead
+  bool keeps_pq_light = false;  // if so, PQ output in the input's primaries copies the input's metadata
   bool operator==(const LightLevels&) const = default;
 };
 

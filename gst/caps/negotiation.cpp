@@ -18,7 +18,7 @@ constexpr auto kCudaFormats = std::to_array<std::string_view>({
 #endif
 });
 
-// The size is left open so that too large a frame gets a message, not a failure to link.
+// The size is unlimited here, so that a frame that is too large gives a clear error and not a failure to link.
 constexpr const char* kAnyGeometry =
     ",width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
 
@@ -42,7 +42,8 @@ std::string raw_video(GstPadDirection pad, const std::string& features) {
 }  // namespace
 
 Caps template_caps(GstPadDirection pad) {
-  // Overlays are drawn by the CPU, so they are not offered with CUDA memory. GStreamer has two spellings of the rest.
+  // Overlays are drawn by the CPU, so they are not offered with CUDA memory. GStreamer writes the overlay feature both
+  // with and without memory:SystemMemory, so both forms are listed.
   const std::string system = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
   const std::string overlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
   const std::string caps = (TONEMAP_HAS_CUDA ? raw_video(pad, kCudaMemoryFeature) : "") + raw_video(pad, system) +
@@ -66,7 +67,7 @@ Caps opposite_caps(GstPadDirection pad, const GstCaps* caps) {
     gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
                                 kWasPremultipliedField, nullptr);
   }
-  // Either pad's media type may be the other's too.
+  // Bayer can become raw video, so each structure is offered with both media types.
   for (guint index = 0, count = gst_caps_get_size(freed.get()); index < count; ++index) {
     GstStructure* other = gst_structure_copy(gst_caps_get_structure(freed.get(), index));
     gst_structure_set_name(other, gst_structure_has_name(other, kBayerMediaType) ? "video/x-raw" : kBayerMediaType);

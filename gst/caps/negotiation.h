@@ -6,7 +6,7 @@
 
 namespace tonemap::gst {
 
-// They do not depend on the machine, because the registry caches them.
+// The pad template's caps. They must not depend on the machine, because the registry caches them.
 Caps template_caps(GstPadDirection pad);
 
 Caps without_hdr_metadata(const GstCaps* caps);

@@ -17,7 +17,7 @@ int chroma_distance(const PixelFormat& candidate, const PixelFormat& ideal) {
   return std::abs(candidate.chroma_shift_x + candidate.chroma_shift_y - ideal_shift);
 }
 
-// Lower is better. Few elements take RGB10A2, so it comes last.
+// Ranks an SDR output format; lower is better. Few elements accept RGB10A2, so it comes last.
 auto sdr_cost(const PixelFormat& candidate, const PixelFormat& ideal) {
   const bool loses_color = candidate.family == Family::kGray && ideal.family != Family::kGray;
   const bool loses_alpha = ideal.fourth == Fourth::kAlpha && candidate.fourth != Fourth::kAlpha;
@@ -25,7 +25,7 @@ auto sdr_cost(const PixelFormat& candidate, const PixelFormat& ideal) {
                     loses_alpha, candidate.family != ideal.family, chroma_distance(candidate, ideal));
 }
 
-// `family` is the one that the colorimetry's matrix is for.
+// Ranks an HDR output format; lower is better. `family` is the colour model that the output's matrix tag implies.
 auto hdr_cost(const PixelFormat& candidate, const PixelFormat& input, Family family) {
   const bool loses_alpha =
       input.fourth == Fourth::kAlpha && (candidate.fourth != Fourth::kAlpha || candidate.storage == Storage::kU32);
@@ -45,7 +45,7 @@ bool prefer(Caps& caps, const char* field, const char* value) {
   return true;
 }
 
-// Those for whose index `is_wanted` holds, if there are any.
+// The structures for which `is_wanted(caps, index)` is true, or all of them if there are none.
 Caps those_if_any(const GstCaps* allowed, const auto& is_wanted) {
   Caps matching(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
@@ -66,7 +66,7 @@ const PixelFormat& narrow_to_one_format(Caps& caps, const auto& cost) {
   return *candidates.front();
 }
 
-// With one colorimetry, or none, in each structure.
+// Splits lists of colorimetries, so that each structure has at most one.
 Caps by_colorimetry(const GstCaps* allowed) {
   Caps split(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(allowed); ++index) {
@@ -81,13 +81,13 @@ Caps by_colorimetry(const GstCaps* allowed) {
   return split;
 }
 
-// All unknown if it is left free. Bad text is refused once it has been chosen.
+// The colorimetry of a structure, or all-unknown tags if it has none. Invalid text is reported later, if it is chosen.
 GstVideoColorimetry tags_at(const GstCaps* caps, guint index) {
   return try_color_tags(gst_structure_get_string(gst_caps_get_structure(caps, index), "colorimetry"))
       .value_or(GstVideoColorimetry{});
 }
 
-// The input's own transfer needs least conversion.
+// Narrows the caps to one HDR format. The input's transfer function is preferred, as it needs the least conversion.
 const PixelFormat& narrow_to_hdr(Caps& caps, const VideoCaps& input) {
   caps = those_if_any(
       caps.get(), [&](const GstCaps* all, guint index) { return tags_at(all, index).transfer == input.tags.transfer; });
@@ -100,17 +100,19 @@ const PixelFormat& narrow_to_hdr(Caps& caps, const VideoCaps& input) {
   return format;
 }
 
-// Most sinks ignore the transfer tag. So that they all show the same, it follows the input and not the output's format.
+// The transfer tag to use when downstream accepts any. Most sinks ignore the tag, so it follows the input and not the
+// output format, and all sinks then show the same picture.
 GstVideoTransferFunction free_transfer(const VideoCaps& input, Family family) {
   const Colorimetry& colorimetry = input.format.colorimetry;
-  // The codes of untagged input are kept under any tag.
+  // The codes of untagged input pass through unchanged under either tag.
   if (!input.has_transfer) return family == Family::kYuv ? GST_VIDEO_TRANSFER_BT709 : GST_VIDEO_TRANSFER_SRGB;
   if (is_hdr(colorimetry.transfer)) return GST_VIDEO_TRANSFER_BT709;
   if (colorimetry.transfer != Transfer::kGamma) return GST_VIDEO_TRANSFER_SRGB;
   return colorimetry.gamma == kDisplayGamma ? GST_VIDEO_TRANSFER_BT709 : input.tags.transfer;
 }
 
-// `keeps_primaries` is for video that is only to be converted.
+// Prefers the colorimetry that suits the input. `keeps_primaries` is set for video that is converted but not tone
+// mapped.
 void prefer_colorimetry(Caps& caps, const VideoCaps& input, Family family, bool keeps_primaries) {
   const bool has_primaries = keeps_primaries && input.tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
   const GstVideoColorimetry tags{
@@ -131,7 +133,8 @@ const PixelFormat& narrow_to_sdr(Caps& caps, const VideoCaps& input, const CapsO
   return format;
 }
 
-// Chroma that stays where it is needs no resampling. But HDR10's top-left siting is one that SDR players ignore.
+// The chroma siting to use when downstream accepts any. The input's siting needs no resampling, but SDR players ignore
+// the top-left siting of HDR10.
 const char* free_chroma_site(const VideoCaps& input) {
   const Colorimetry& colorimetry = input.format.colorimetry;
   if (!colorimetry.cosited_y) return colorimetry.cosited_x ? "mpeg2" : "jpeg";
@@ -152,7 +155,8 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr(tags_at(output.get(), 0).transfer);
   output = those_if_any(
       output.get(), [&](const GstCaps* caps, guint index) { return has_cuda_memory(caps, index) == input.on_device; });
-  // A sink that takes any caps takes that feature too. It is the allocation query that tells who draws overlays.
+  // A sink with ANY caps also accepts the overlay feature, so caps without it are preferred. The allocation query
+  // decides who draws overlays.
   output =
       those_if_any(output.get(), [](const GstCaps* caps, guint index) { return !has_overlay_feature(caps, index); });
   const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, input) : narrow_to_sdr(output, input, options);

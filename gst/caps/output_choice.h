@@ -6,7 +6,7 @@
 
 namespace tonemap::gst {
 
-// It is HDR only if downstream takes nothing else. Throws on input caps that cannot work.
+// Chooses HDR output only if downstream accepts nothing else. Throws on input caps that cannot work.
 Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options,
                         const Settings& settings);
 

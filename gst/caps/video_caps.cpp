@@ -22,7 +22,7 @@ void check_size(const GstStructure* fields) {
   }
 }
 
-// Without the caps' colorimetry, so that it holds GStreamer's default.
+// Parses the caps without their colorimetry, so that the result holds GStreamer's default for the format and size.
 GstVideoInfo untagged_info(const GstCaps* caps, const PixelFormat& format) {
   const Caps plain(gst_caps_copy(caps));
   gst_structure_remove_field(gst_caps_get_structure(plain.get(), 0), "colorimetry");
@@ -34,7 +34,7 @@ GstVideoInfo untagged_info(const GstCaps* caps, const PixelFormat& format) {
   }
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, plain.get())) refuse("These are not valid video caps: " + to_string(caps));
-  // The default colorimetry brought a default siting with it.
+  // Removing the colorimetry also reset the chroma siting, so that is read again.
   if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
     info.chroma_site = gst_video_chroma_site_from_string(site);
   }
@@ -56,7 +56,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   }
 
   const GstVideoInfo info = untagged_info(caps, *format);
-  // Whatever a driver tags it with, a mosaic is linear light.
+  // A mosaic is always linear light, whatever the driver tags it with.
   if (format->family == Family::kBayer) {
     return {.info = info,
             .format = {format, {.transfer = Transfer::kLinear, .gamma = 1, .full_range = true}},
@@ -64,7 +64,8 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   }
   GstVideoColorimetry tags =
       override_tags ? *override_tags : parse_color_tags(gst_structure_get_string(fields, "colorimetry"));
-  // A name such as bt2100-pq speaks of YUV. Its range is not that of RGB or grey, nor is sRGB's matrix that of YUV.
+  // A name such as bt2100-pq describes YUV, and sRGB describes RGB. On the other kind of format, its range and matrix
+  // are ignored.
   if (override_tags && (tags.matrix == GST_VIDEO_COLOR_MATRIX_RGB) != (format->family == Family::kRgb)) {
     tags.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
     tags.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
@@ -83,8 +84,8 @@ bool has_feature(const GstCaps* caps, guint index, const char* feature) {
   return features != nullptr && gst_caps_features_contains(features, feature);
 }
 
-// The caps of profile 5 say nothing true of its colours. Those of 8.4 describe its HLG base layer, and so still have a
-// say in the choice of output.
+// The caps of profile 5 do not describe its colours, so they are replaced. Those of profile 8.4 describe its HLG base
+// layer, and still guide the choice of output.
 void read_as_dolby(VideoCaps& input, DolbyProfile profile) {
   const bool has_base_layer = profile == DolbyProfile::k8;
   if (has_base_layer && input.format.colorimetry.transfer != Transfer::kHlg) return;
@@ -125,7 +126,7 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
   if (GstVideoContentLightLevel content; gst_video_content_light_level_from_caps(&content, caps)) {
     input.max_content_nits = content.max_content_light_level;
   }
-  // Drivers tag raw sensor frames as sRGB by habit, so an SDR tag in the caps says nothing.
+  // Drivers often tag raw sensor frames as sRGB, so an SDR tag on deep grey input is ignored.
   if (pixels.family == Family::kGray && pixels.depth_bits > 8 && input.is_sdr() && !options.input_tags) {
     input.format.colorimetry = {.transfer = Transfer::kCounts, .full_range = true};
     input.has_transfer = true;
@@ -152,7 +153,7 @@ StreamConfig stream_config(const VideoCaps& input, const VideoCaps& output, int 
                       .input_on_device = input.on_device,
                       .output_on_device = output.on_device,
                       .threads = threads};
-  // With nothing known, the least harm is to leave the codes as they are.
+  // Untagged input is given the output's transfer function, so that its codes pass through unchanged.
   if (!input.has_transfer && output.format.colorimetry.transfer == Transfer::kSrgb) {
     config.input.colorimetry.transfer = Transfer::kSrgb;
   }

@@ -1,4 +1,4 @@
-// What fixed caps mean.
+// Parses fixed caps into the engines' description of a stream.
 #pragma once
 
 #include <gst/video/video.h>
@@ -22,23 +22,23 @@ inline constexpr int kLeastHdrBits = 10;
 // The pace of a stream that has neither timestamps nor a frame rate.
 inline constexpr int kUntimedFramesPerSecond = 30;
 
-// The properties that take part in negotiation, and what only the buffers tell.
+// What negotiation depends on besides caps: some properties, and metadata that only buffers carry.
 struct CapsOptions {
   std::optional<GstVideoColorimetry> input_tags;
   bool hdr_only = false;
-  bool wants_color = false;           // even from grey input
-  std::optional<DolbyProfile> dolby;  // of the metadata that buffers carry
+  bool wants_color = false;           // colour output is needed even for grey input
+  std::optional<DolbyProfile> dolby;  // the profile of the Dolby Vision metadata on the buffers
 
   bool operator==(const CapsOptions& other) const;
 };
 
 struct VideoCaps {
-  GstVideoInfo info;  // for floats, Bayer and grey, only its geometry and timing hold
+  GstVideoInfo info;  // for float, Bayer and grey formats, only its geometry and timing are valid
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;
-  bool has_overlays;     // the caps have that feature
-  bool has_transfer;     // else it was guessed
+  bool has_overlays;     // the caps have the overlay composition feature
+  bool has_transfer;     // false if the transfer function was guessed
   int max_content_nits;  // MaxCLL; 0 is unknown
   bool is_sdr() const;
 };

@@ -20,7 +20,7 @@ gboolean construct(GstMeta* meta, gpointer /*params*/, GstBuffer* /*buffer*/) {
 
 void destroy(GstMeta* meta, GstBuffer* /*buffer*/) { std::destroy_at(&metadata_of(meta)); }
 
-// It holds for any part of the frame, at any size.
+// The metadata is valid for any crop or scale of the frame, so it is always copied.
 gboolean transform(GstBuffer* to, GstMeta* meta, GstBuffer* /*from*/, GQuark /*type*/, gpointer /*data*/) {
   attach_dolby(to, metadata_of(meta));
   return TRUE;

@@ -13,7 +13,7 @@ using SharedDolby = std::shared_ptr<const DolbyMetadata>;
 
 GType dolby_meta_api();
 
-// `buffer` is writable. It replaces any that the buffer has.
+// Attaches metadata to a writable buffer, and replaces any that it already has.
 void attach_dolby(GstBuffer* buffer, SharedDolby metadata);
 
 // Null if there is none.

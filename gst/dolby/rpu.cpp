@@ -33,7 +33,7 @@ std::uint32_t checksum(ByteSpan bytes) {
   return crc;
 }
 
-// What lies between the prefix and the CRC, without emulation prevention.
+// Checks the prefix and the CRC, and returns the bytes between them with emulation prevention bytes removed.
 std::vector<std::uint8_t> checked_payload(ByteSpan escaped) {
   require(escaped.size() <= kMostRpuBytes, "it is too long");
   require(!escaped.empty() && escaped[0] == kPrefix, "it has the wrong prefix");
@@ -56,7 +56,7 @@ class Bits {
  public:
   explicit Bits(ByteSpan bytes) { gst_bit_reader_init(&reader_, bytes.data(), static_cast<guint>(bytes.size())); }
 
-  // Up to 32.
+  // Reads `count` bits, at most 32.
   std::uint32_t take(unsigned count) {
     guint32 value = 0;
     require(gst_bit_reader_get_bits_uint32(&reader_, &value, count), "it is cut short");
@@ -66,7 +66,7 @@ class Bits {
   bool flag() { return take(1) != 0; }
   double signed_16() { return static_cast<std::int16_t>(take(16)); }
 
-  // Exp-Golomb.
+  // Reads an unsigned Exp-Golomb number, ue(v).
   std::uint32_t number(std::uint32_t most = UINT32_MAX) {
     unsigned zeros = 0;
     while (!flag()) require(++zeros < 32, "a number is too long");
@@ -102,7 +102,7 @@ struct Header {
   std::uint32_t curve_id;
 };
 
-// Nothing for a profile other than 5 and 8.
+// Reads the RPU's header. Returns nothing for a profile other than 5 and 8.
 std::optional<Header> read_header(Bits& bits) {
   constexpr const char* kUnknown = "it is of an unknown kind";
   require(bits.take(6) == 2 && (bits.take(11) & 0x700U) == 0, kUnknown);
@@ -145,7 +145,7 @@ void read_pivots(Bits& bits, const Header& header, DolbyCurve& curve) {
   }
 }
 
-// True if it is MMR.
+// Reads one piece of a reshaping curve. Returns true if it uses MMR, and false if it is a polynomial.
 bool read_piece(Bits& bits, const Header& header, unsigned component, DolbyPiece& piece) {
   const bool is_mmr = bits.number(1) == 1;
   const std::uint32_t orders = 1 + (is_mmr ? bits.take(2) : bits.number(1));
@@ -186,7 +186,7 @@ DolbyCurves read_curves(Bits& bits, const Header& header) {
   return curves;
 }
 
-// As in most streams of profile 8.1, whose base layer is already the graded picture.
+// Whether the curves change nothing, as in most streams of profile 8.1, whose base layer is already the graded picture.
 bool is_identity(const DolbyCurves& curves) {
   for (unsigned component = 0; component < 3; ++component) {
     DolbyPiece identity;
@@ -205,7 +205,8 @@ Matrix3 read_matrix(Bits& bits, double denominator) {
   return matrix;
 }
 
-// What follows it, the display-management levels, is not needed: the picture itself is measured.
+// Reads the colour matrices. The display management levels after them are skipped, because the picture itself is
+// measured.
 DolbyColor read_color(Bits& bits) {
   bits.skip_numbers(3);
   DolbyColor color;
@@ -215,7 +216,7 @@ DolbyColor read_color(Bits& bits) {
   return color;
 }
 
-// Takes the next NAL unit off the front of `rest`. One that is cut short ends with it.
+// Removes the next NAL unit from the front of `rest` and returns it. A truncated unit extends to the end of `rest`.
 ByteSpan take_unit(ByteSpan& rest, std::size_t length_bytes) {
   constexpr std::array<std::uint8_t, 3> kStartCode{0, 0, 1};
   std::size_t length = 0;

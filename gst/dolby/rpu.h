@@ -12,15 +12,15 @@ namespace tonemap::gst {
 
 using ByteSpan = std::span<const std::uint8_t>;
 
-// The NAL unit of type 62 in an access unit, without its header, or nothing. Each unit follows its length in
-// `length_bytes`, or for 0 a start code.
+// Finds the RPU (NAL unit type 62) in an access unit, and returns it without its header. `length_bytes` is the size of
+// each unit's length prefix, or 0 for start codes.
 std::optional<ByteSpan> find_rpu(ByteSpan access_unit, int length_bytes);
 
 // An RPU may refer to the curves and the colour of earlier ones, which this remembers.
 class RpuParser {
  public:
-  // Nothing unless it is of profile 5, or of profile 8 and reshapes the base layer.
-  // Throws std::runtime_error if the RPU is damaged, and then remembers none of it.
+  // Returns the metadata for profile 5, and for profile 8 if it reshapes the base layer. Throws std::runtime_error if
+  // the RPU is damaged, and then keeps its earlier state.
   std::optional<DolbyMetadata> parse(ByteSpan escaped);
 
  private:

@@ -42,7 +42,7 @@ G_DEFINE_TYPE(GstDolbyRpuParse, rpu_parse, GST_TYPE_BASE_TRANSFORM)
 
 Parts& parts_of(gpointer element) { return *static_cast<GstDolbyRpuParse*>(element)->parts; }
 
-// Of the prefix of each NAL unit, or 0 for start codes.
+// The size of each NAL unit's length prefix, or 0 if the stream uses start codes.
 int length_bytes_of(const GstStructure* fields) {
   constexpr gsize kLengthSizeOffset = 21;  // in ISO/IEC 14496-15's HEVCDecoderConfigurationRecord
   const char* format = gst_structure_get_string(fields, "stream-format");
@@ -95,7 +95,7 @@ gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* /*output*/) {
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   StreamState& stream = parts_of(base).stream;
   if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) stream = {};
-  // An adaptive stream may go on without Dolby Vision.
+  // New caps drop the held RPU, because an adaptive stream may switch to a variant without Dolby Vision.
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) stream.latest.reset();
   return GST_BASE_TRANSFORM_CLASS(rpu_parse_parent_class)->sink_event(base, event);
 }
@@ -108,7 +108,8 @@ void finalize(GObject* object) {
 void rpu_parse_class_init(GstDolbyRpuParseClass* klass) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
-  // As a parser, it is plugged by decodebin once its rank is raised. Asking for parsed=true would break decodebin3.
+  // decodebin plugs parsers by rank, so raising this one's rank is enough. Requiring parsed=true in the caps would
+  // break decodebin3.
   gst_element_class_set_static_metadata(
       element, "Dolby Vision RPU parser", "Codec/Parser/Video",
       "Attaches the metadata of Dolby Vision profiles 5 and 8.4 to each frame, for cudatonemap",

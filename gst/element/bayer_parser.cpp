@@ -37,8 +37,8 @@ GstClockTime BayerParser::time_of(guint64 frames) const {
                                                   has_rate ? caps_.info.fps_n : kUntimedFramesPerSecond);
 }
 
-// A block of a file may have the size of a padded frame by chance. The picture tells them apart, and if it cannot, a
-// source that knows its length is taken for a file.
+// Whether a buffer is one frame with padded rows. A block of a file may have that size by chance, so the picture's rows
+// are compared. If that is inconclusive, a source that knows its length is treated as a file.
 bool BayerParser::is_padded_frame(GstBuffer* input) const {
   const gsize bytes = gst_buffer_get_size(input);
   if (bytes < tight_frame_bytes() || bytes >= 2 * tight_frame_bytes() || bytes % caps_.info.height != 0) return false;
@@ -63,7 +63,8 @@ void BayerParser::push(Buffer input) {
     gst_adapter_clear(pieces_.get());
     throw too_short(waiting_bytes, caps_);
   }
-  // An empty buffer marks a lost frame. Among padded frames, a short one is reported when it is mapped.
+  // An empty gap buffer marks a lost frame, and is passed on. So is a short buffer among padded frames, which is
+  // reported when it is mapped.
   if (is_whole || whole_frame_bytes_ > tight_frame_bytes() ||
       (bytes == 0 && GST_BUFFER_FLAG_IS_SET(input.get(), GST_BUFFER_FLAG_GAP))) {
     if (is_whole) whole_frame_bytes_ = bytes;

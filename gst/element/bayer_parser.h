@@ -18,16 +18,16 @@ class BayerParser {
   // The time segment that stands for the stream's byte segment.
   GstSegment time_segment() const;
 
-  // Before new caps take effect. Throws if part of a frame is left.
+  // Switches to new caps. Throws if an incomplete frame is still waiting.
   void set_caps(const VideoCaps& caps);
 
   // Takes a whole frame or any piece of the stream. Throws if it shows that an earlier frame was cut short.
   void push(Buffer input);
 
-  // Null if there is no whole frame.
+  // Returns the next complete frame, or null if there is none yet.
   Buffer next_frame();
 
-  // Throws if part of a frame is left.
+  // Ends the stream. Throws if an incomplete frame is still waiting.
   void finish();
 
  private:
@@ -39,10 +39,10 @@ class BayerParser {
   VideoCaps caps_;
   std::unique_ptr<GstAdapter, Free<g_object_unref>> pieces_{gst_adapter_new()};
   Buffer whole_frame_;
-  gsize whole_frame_bytes_ = 0;  // of the latest buffer that was one frame; 0 if none has been
+  gsize whole_frame_bytes_ = 0;  // the size of the latest buffer that held exactly one frame, or 0
   guint64 buffers_ = 0;
   GstClockTime caps_start_time_ = 0;
-  guint64 frames_ = 0;  // since caps_start_time_
+  guint64 frames_ = 0;  // the frames produced since caps_start_time_
 };
 
 }  // namespace tonemap::gst

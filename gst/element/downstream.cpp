@@ -22,7 +22,7 @@ Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info) {
   gst_buffer_memset(copy.get(), 0, 0, info.size);
   gst_video_frame_copy(VideoFrame(copy.get(), info, GST_MAP_WRITE).get(),
                        VideoFrame(buffer.get(), info, GST_MAP_READ).get());
-  // Without the memory, this leaves out the metas that speak of it.
+  // Copying without the memory also skips the metas that describe the memory.
   gst_buffer_copy_into(copy.get(), buffer.get(), GST_BUFFER_COPY_METADATA, 0, -1);
   if (GstVideoMeta* stale = gst_buffer_get_video_meta(copy.get())) gst_buffer_remove_meta(copy.get(), &stale->meta);
   return copy;

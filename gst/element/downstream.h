@@ -1,4 +1,4 @@
-// What downstream understands of a buffer's metas, and how a buffer is made to do without the rest.
+// Records which metas downstream supports, and converts buffers that rely on others.
 #pragma once
 
 #include "gst/caps/video_caps.h"

@@ -1,4 +1,4 @@
-// The GObject type and its virtual functions. Each hands over to C++ and lets no exception back.
+// The element's GObject type and virtual functions. Each calls into C++ and catches every exception.
 #include "gst/element/element.h"
 
 #include <gst/base/gstbasetransform.h>
@@ -24,8 +24,8 @@ struct Parts {
 
   PropertyStore store;
   std::unique_ptr<GpuSharing> sharing;
-  std::unique_ptr<Transformer> transformer;  // from start to stop
-  bool has_failed = false;                   // since the last frame that worked
+  std::unique_ptr<Transformer> transformer;  // exists between start() and stop()
+  bool has_failed = false;                   // an error has been posted since the last good frame
 };
 
 struct GstCudaTonemap {
@@ -43,7 +43,8 @@ G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM,
 Parts& parts_of(gpointer element) { return *static_cast<GstCudaTonemap*>(element)->parts; }
 GstBaseTransformClass& base_class() { return *GST_BASE_TRANSFORM_CLASS(element_parent_class); }
 
-// For the streaming thread. GStreamer retries a failed negotiation, but the error is told once.
+// Runs `body` on the streaming thread and posts any exception as an error. GStreamer retries a failed negotiation, so
+// the error is posted only once.
 bool with_transformer(GstBaseTransform* base, const auto& body) {
   Parts& parts = parts_of(base);
   try {
@@ -119,7 +120,7 @@ GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps,
   return chosen ? chosen.release() : gst_caps_new_empty();
 }
 
-// Upstream's own error would only say "not negotiated".
+// Posts the reason for refusing caps, because upstream's own error would only say "not negotiated".
 gboolean accept_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps) {
   if (base_class().accept_caps(base, pad, caps)) return TRUE;
   if (pad == GST_PAD_SINK && gst_caps_is_fixed(caps)) {
@@ -179,7 +180,7 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
-    // The base class would replace the output pool.
+    // Caps that differ only in HDR metadata are dropped here, because the base class would replace the output pool.
     if (parts_of(base).transformer->can_ignore(caps)) {
       gst_event_unref(event);
       return TRUE;
@@ -196,7 +197,8 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   return base_class().sink_event(base, event);
 }
 
-// appsrc and filesrc count in bytes unless told otherwise. A buffer's own timestamp is then all there is.
+// Updates controlled properties for a buffer. appsrc and filesrc use byte segments by default, and then the timestamp
+// is used as it is.
 void follow_controllers(GstBaseTransform* base, const GstBuffer* buffer) {
   GstClockTime time = GST_BUFFER_PTS(buffer);
   if (base->segment.format == GST_FORMAT_TIME) time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, time);
@@ -243,7 +245,7 @@ GstFlowReturn generate_output(GstBaseTransform* base, GstBuffer** output) {
   return base_class().generate_output(base, output);
 }
 
-// A source marks a frame that it has lost so.
+// Whether this is an empty buffer with the GAP flag, which a source sends in place of a lost frame.
 bool is_empty_gap(GstBuffer* buffer) {
   return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
 }
@@ -254,7 +256,7 @@ GstFlowReturn prepare_output_buffer(GstBaseTransform* base, GstBuffer* input, Gs
         input, static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS), 0, 0);
     return GST_FLOW_OK;
   }
-  // The base class is silent when a pool has no memory.
+  // The base class posts no error when a pool runs out of memory, so it is posted here.
   const GstFlowReturn flow = base_class().prepare_output_buffer(base, input, output);
   if (flow == GST_FLOW_ERROR) {
     with_transformer(base, [](Transformer&) {
@@ -273,7 +275,7 @@ GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* out
   return GST_FLOW_OK;
 }
 
-// Geometry is unchanged, so a meta holds unless it speaks of colour or memory.
+// The geometry does not change, so a meta is copied unless it describes colour or memory.
 gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMeta* meta, GstBuffer* /*input*/) {
   if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr || meta->info->api == dolby_meta_api()) return FALSE;
   constexpr auto kHarmless = std::to_array<const char*>(

@@ -13,7 +13,8 @@ namespace {
 
 using Composition = MiniRef<GstVideoOverlayComposition>;
 
-// GStreamer blends codes as they are, and in PQ the code of white means 10,000 nits.
+// Converts an overlay's SDR codes to the output's HDR codes. GStreamer blends codes directly, and in PQ an overlay's
+// white would be 10,000 nits.
 MiniRef<GstVideoOverlayRectangle> in_hdr_codes(GstVideoOverlayRectangle* rectangle, const Colorimetry& output,
                                                const Settings& settings) {
   const Buffer pixels(gst_buffer_copy_deep(

@@ -62,7 +62,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   const bool passes = spared && gst_caps_is_equal(input_caps, output_caps);
   is_stale_ = false;
   gst_base_transform_set_passthrough(base_, passes);
-  // What upstream may send depends on whose answer to the allocation query it has.
+  // Upstream must query allocation again, because in passthrough mode downstream answers that query.
   if (std::exchange(passes_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
   if (passes) {
     drop_runner();
@@ -77,7 +77,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
   if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
-    drop_runner();  // first, so that the two engines never need memory at once
+    drop_runner();  // before the new one is made, so that two engines never hold memory at once
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
     runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
     warnings_.forget_places();
@@ -142,11 +142,12 @@ void Transformer::prepare_for(GstBuffer* input) {
     is_stale_ = true;
   }
   if (!is_stale_) return;
-  gst_base_transform_set_passthrough(base_, FALSE);  // or the base class would ask for no pool
+  gst_base_transform_set_passthrough(base_, FALSE);  // in passthrough, the base class would not ask for a pool
   gst_base_transform_reconfigure_src(base_);
 }
 
-// A frame that has lost its meta on the way keeps that of the one before.
+// Tracks the Dolby Vision metadata of the buffers. A frame that lost its meta on the way uses that of the previous
+// frame.
 void Transformer::follow_dolby(GstBuffer* input) {
   SharedDolby own = dolby_of(input);
   if (!std::exchange(doubts_dolby_, false) && !own) return;
@@ -169,7 +170,7 @@ Settings Transformer::frame_settings() const {
     settings = {
         .method = Method::kNone, .reference_white_nits = settings.reference_white_nits, .dither = settings.dither};
   }
-  // A new peak comes into force with the caps that tell of it.
+  // A new target-peak only takes effect together with the output caps that announce it.
   if (light_levels_.target_peak_nits > 0) settings.target_peak_nits = light_levels_.target_peak_nits;
   if (stream_) {
     settings.target_peak_nits =
@@ -232,7 +233,8 @@ Buffer Transformer::pass(Buffer input) const {
   return input;
 }
 
-// An overlay that the element never said it would take is none of its business, and goes on as it came.
+// Whether this element must draw the buffer's overlays. It passes them on if downstream draws them, or if it never
+// offered to.
 bool Transformer::has_to_draw(GstBuffer* buffer) const {
   if (!stream_ || gst_buffer_get_video_overlay_composition_meta(buffer) == nullptr || downstream_.takes_overlays) {
     return false;
@@ -253,7 +255,8 @@ void Transformer::forget_scene() {
   parser_.reset();
 }
 
-// By timestamps, so that dropped frames and reverse play do not change the pace of adaptation.
+// The time since the previous frame. It comes from timestamps, so that dropped frames and reverse play do not change
+// the pace of adaptation.
 double Transformer::seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info) {
   const GstClockTime now = GST_BUFFER_PTS(input);
   const GstClockTime before = std::exchange(previous_timestamp_, now);

@@ -20,7 +20,7 @@ namespace tonemap::gst {
 
 class Transformer {
  public:
-  // Chooses the backend.
+  // Chooses the backend, and opens the GPU if one is to be used.
   Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing);
 
   Caps choose_output(const GstCaps* input_caps, const GstCaps* allowed);
@@ -36,10 +36,12 @@ class Transformer {
   // Whether the source marks this frame as corrupt and has sent only part of it, as v4l2src does with Bayer.
   bool drops_as_lost(GstBuffer* input);
 
-  // Before the base class sees a buffer: asks it to negotiate again if a property or the buffer's context needs that.
+  // Call this before the base class sees a buffer. It requests a new negotiation if a property or the buffer's CUDA
+  // context has changed.
   void prepare_for(GstBuffer* input);
 
-  // After that negotiation, which calls configure() only if the caps changed.
+  // Call this after that negotiation. The base class skips configure() when the caps are unchanged, so this makes up
+  // for it.
   void finish_reconfiguring();
 
   void transform(GstBuffer* input, GstBuffer* output);
@@ -48,7 +50,8 @@ class Transformer {
   std::optional<GstSegment> start_segment(const GstSegment& segment);
   BayerParser* parser() { return parser_ ? &*parser_ : nullptr; }
 
-  // For a buffer that passes through. It may have been made while the element still read it, and promised more.
+  // Prepares a buffer for passthrough. Upstream may have made it before passthrough began, with metas that only this
+  // element supports.
   Buffer pass(Buffer input) const;
 
   // Posts every outstanding report and lets go of every input buffer.
@@ -56,14 +59,15 @@ class Transformer {
 
   void forget_scene();
 
-  // After new caps or a new stream, a frame without Dolby Vision metadata is taken at its word.
+  // Call this after new caps or a new stream. If the next frame has no Dolby Vision metadata, the held metadata is
+  // dropped.
   void doubt_dolby() { doubts_dolby_ = true; }
 
  private:
   struct Stream {
     VideoCaps input;
     VideoCaps output;
-    bool converts_only;  // hdr-only, but downstream does not take the input as it is
+    bool converts_only;  // hdr-only is set and the input is SDR, but downstream needs another format
   };
 
   GstElement* element() const { return GST_ELEMENT(base_); }
@@ -80,23 +84,23 @@ class Transformer {
   GpuSharing& sharing_;
   Options start_options_;
   bool uses_cuda_ = false;
-  std::unique_ptr<Gpu> gpu_;  // the CPU engine too needs one, to write CUDA memory
+  std::unique_ptr<Gpu> gpu_;  // the CPU engine also needs it, to write CUDA memory
   std::unique_ptr<Runner> runner_;
-  std::unique_ptr<SceneState> saved_scene_;  // between one runner and the next
+  std::unique_ptr<SceneState> saved_scene_;  // carries the scene from one runner to the next
   std::optional<Stream> stream_;
   std::optional<BayerParser> parser_;
   GstSegment parsed_segment_{};
   RowStride row_stride_;
   Warnings warnings_;
   Downstream downstream_;
-  LightLevels light_levels_;  // that HDR output caps were given
+  LightLevels light_levels_;  // the metadata that was put in the HDR output caps
   SharedDolby dolby_;
   bool doubts_dolby_ = false;
   bool passes_ = false;
   bool offered_overlays_ = false;
   bool is_stale_ = false;
-  gsize latest_input_bytes_ = 1;  // of a frame that was not marked as corrupt
-  bool is_first_frame_ = true;    // of the present runner
+  gsize latest_input_bytes_ = 1;  // the size of the latest frame that was not marked as corrupt
+  bool is_first_frame_ = true;    // the present runner has not had a frame yet
   bool restart_ = true;
   bool has_reports_ = false;
   GstClockTime previous_timestamp_ = GST_CLOCK_TIME_NONE;

@@ -38,7 +38,7 @@ void Warnings::check_input(const VideoCaps& input, const DolbyMetadata* dolby) {
   std::string text = format +
                      " input names no transfer function and is treated as SDR. If it is HDR, set input-colorimetry to "
                      "bt2100-pq or bt2100-hlg";
-  // Profile 5 is full range and names nothing else of its colours, which little other video does.
+  // The caps of profile 5 have full range and no other colour tags, which is rare in other video.
   const bool looks_like_profile_5 = input.tags.range == GST_VIDEO_COLOR_RANGE_0_255 &&
                                     input.tags.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN &&
                                     input.tags.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;

@@ -14,7 +14,7 @@ class Warnings {
 
   void note_lost_frame();
 
-  // After a change of size, places in the frame are checked again.
+  // Call this after a change of size, so that probe points and the metering region are checked again.
   void forget_places();
 
  private:

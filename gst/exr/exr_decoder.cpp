@@ -1,4 +1,5 @@
-// A parser by descent, since GstVideoDecoder cannot put out a format that GStreamer does not know.
+// The EXR decoder. It derives from GstBaseParse, because GstVideoDecoder cannot output a format that GStreamer does not
+// know.
 #include "gst/exr/exr_decoder.h"
 
 #include <gst/base/gstbaseparse.h>
@@ -114,8 +115,8 @@ void announce(GstBaseParse* parse, const ExrImage& image) {
                 "The EXR file is truncated: it ends after " + std::to_string(bytes) + " bytes");
 }
 
-// The length of the file that `bytes` begin, or with too few of them, how many to wait for. A file that is cut short
-// would take the next one's bytes for its own, so it has to end before any other starts.
+// The length of the file at the start of `bytes`, or how many bytes to wait for if it is incomplete. A file must end
+// before the next signature, or a truncated one would swallow the start of the next.
 std::size_t checked_file_bytes(std::span<const std::uint8_t> bytes, bool has_ended) {
   const auto next_start = [&] { return 1 + find_exr_start(bytes.subspan(1)); };
   std::size_t file_bytes = 0;
@@ -133,11 +134,11 @@ std::size_t checked_file_bytes(std::span<const std::uint8_t> bytes, bool has_end
   if (next >= file_bytes) return file_bytes;
   if (next + kExrSignatureBytes <= bytes.size()) refuse_truncated(next);
   if (file_bytes > bytes.size()) refuse_truncated(bytes.size());
-  // Its last bytes may be the start of another, or may only look so.
+  // The last bytes may be the start of the next signature, so more data is needed to decide.
   return has_ended ? file_bytes : bytes.size() + 1;
 }
 
-// The bytes used, or 0 to wait for more.
+// Decodes the file at the start of `bytes`. Returns the bytes consumed, or 0 to wait for more.
 std::size_t decode_if_complete(GstBaseParse* parse, GstBaseParseFrame* frame, std::span<const std::uint8_t> bytes) {
   const std::size_t file_bytes = checked_file_bytes(bytes, GST_BASE_PARSE_DRAINING(parse));
   gst_base_parse_set_min_frame_size(parse, file_bytes > bytes.size() ? static_cast<guint>(file_bytes) : 1);
@@ -173,8 +174,8 @@ GstFlowReturn handle_frame(GstBaseParse* parse, GstBaseParseFrame* frame, gint* 
   return gst_base_parse_finish_frame(parse, frame, static_cast<gint>(used_bytes));
 }
 
-// Renderers leave empty files in place of unfinished frames, and a crash leaves files of zeros. In a stream of bytes
-// they would vanish, or pass for padding. A buffer is taken for a file if the one before it was one.
+// Reports empty files, which renderers leave for unfinished frames, and files of zeros, which crashes leave. In a byte
+// stream both would go unnoticed. A buffer is treated as a whole file if the previous one was.
 GstPadProbeReturn refuse_blank_file(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer element) {
   GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
   StreamState& stream = stream_of(element);

@@ -22,7 +22,8 @@ constexpr std::size_t kMostFileBytes = std::numeric_limits<std::int32_t>::max();
 
 const std::string kSideLimit = "a side must be 1 to " + std::to_string(kMaxSidePixels) + " pixels";
 
-// The library's handler cannot ask for its user data, as the context may be locked.
+// The latest error text from OpenEXRCore. It is thread-local, because the error handler cannot fetch user data from a
+// locked context.
 thread_local std::string latest_complaint;
 
 [[noreturn]] void refuse_file(const std::string& cause) {
@@ -43,7 +44,7 @@ class PartialFile {
     setup.read_fn = read;
     setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char* text) { latest_complaint = text; };
     setup.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-    // The header is read ahead in blocks, so what was asked for says nothing of the file's length.
+    // The library reads the header ahead in blocks, so a read past the end only means that more bytes are needed.
     if (exr_start_read(&context_, "input", &setup) != EXR_ERR_SUCCESS) {
       if (wanted_bytes_ > bytes_.size()) return bytes_.size() + 1;
       const bool of_size = latest_complaint.find("indow") != std::string::npos;
@@ -67,7 +68,7 @@ class PartialFile {
     return static_cast<std::int64_t>(present);
   }
 
-  // Before the library sizes its buffers by it.
+  // Checks a window's size before the library allocates buffers for it.
   static void check_window(const exr_attr_box2i_t& box, const std::string& name) {
     const std::int64_t width = std::int64_t{box.max.x} - box.min.x + 1;
     const std::int64_t height = std::int64_t{box.max.y} - box.min.y + 1;

@@ -12,11 +12,11 @@ inline constexpr std::size_t kExrSignatureBytes = 8;
 // Whether the bytes agree with a file's signature, as far as they go.
 bool may_start_exr(std::span<const std::uint8_t> bytes);
 
-// The first place where that holds, or their size.
+// The offset of the first possible signature, or the size of `bytes` if there is none.
 std::size_t find_exr_start(std::span<const std::uint8_t> bytes);
 
-// The length of the file that `bytes` begin. If that exceeds their size, it is a lower bound: call again with more.
-// Throws on what is no OpenEXR image, or too large a one.
+// The length of the file at the start of `bytes`. A result larger than `bytes` is only a lower bound, so call again
+// with more. Throws if it is not an OpenEXR image, or is too large.
 std::size_t exr_file_bytes(std::span<const std::uint8_t> bytes);
 
 }  // namespace tonemap::gst

@@ -25,7 +25,7 @@ namespace {
 
 using Pixel = std::array<float, 4>;
 
-// Fills `row`, which spans the data window.
+// Reads line `y` of the data window into the row buffer that the reader was made with.
 using RowReader = std::function<void(int y)>;
 
 class MemoryStream final : public Imf::IStream {
@@ -53,7 +53,7 @@ RowReader float_reader(Imf::InputPart& file, const ExrLayer& layer, std::vector<
   const Imf::Header& header = file.header();
   Imf::FrameBuffer slices;
   for (int index = 0; const std::string& name : layer.channels) {
-    // With no step between rows, each lands in `row`.
+    // The row stride is 0, so every line is decoded into `row`.
     char* origin = reinterpret_cast<char*>(&row[0][index]) -
                    (std::ptrdiff_t{header.dataWindow().min.x} * std::ptrdiff_t{sizeof(Pixel)});
     slices.insert(name, Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, index == 3 ? 1 : 0));
@@ -98,7 +98,7 @@ void convert_to_rec709(const Imf::Chromaticities& from, std::span<Pixel> pixels)
   }
 }
 
-// EXR's colours are premultiplied, and video's are not.
+// Divides colours by alpha, because EXR stores them premultiplied and GStreamer expects straight alpha.
 void make_alpha_straight(std::span<Pixel> pixels) {
   for (Pixel& pixel : pixels) {
     if (!is_divided_by(pixel[3])) continue;

@@ -18,7 +18,7 @@ struct ExrImage {
   std::string unknown_color_id;  // see ExrColorSpace
 };
 
-// `layer` may be empty.
+// Decodes a layer of the file. An empty `layer` picks the default one.
 ExrImage decode_exr(std::span<const std::uint8_t> file_bytes, const std::string& layer);
 
 }  // namespace tonemap::gst

@@ -18,11 +18,11 @@ struct NamedLayer : ExrLayer {
   std::string name;
   bool has_color;
 
-  // Blender's are such as ViewLayer.Combined.
+  // A layer also matches by the last part of its name, as Blender writes names such as ViewLayer.Combined.
   bool is_called(const std::string& wanted) const { return name == wanted || name.ends_with("." + wanted); }
 };
 
-// Programs spell a channel R, r, red or Red. If the file has none of these, the result is the first.
+// Finds a channel that may be spelt R, r, red or Red. If the file has none of these, it returns the first spelling.
 std::string channel_name(const Imf::Header& header, const std::string& prefix, const std::string& word) {
   const std::string initial = word.substr(0, 1);
   for (auto channel = header.channels().begin();
@@ -39,7 +39,7 @@ NamedLayer layer_at(const Imf::Header& header, int part, const std::string& pref
   const auto named = [&](const char* word) { return channel_name(header, prefix, word); };
   const auto has = [&](const char* word) { return has_channel(header, named(word)); };
   const bool has_color = has("Red") || has("Green") || has("Blue") || has_channel(header, prefix + "RY");
-  const bool is_grey = !has_color && has("Y") && !has("X");  // a vector has a Y too
+  const bool is_grey = !has_color && has("Y") && !has("X");  // Y beside X is a vector and not luminance
   const std::string part_name = header.hasName() ? header.name() : "";
   return {{part, prefix, {named(is_grey ? "Y" : "Red"), named("Green"), named("Blue"), named("Alpha")}, is_grey},
           prefix.empty() ? part_name : prefix.substr(0, prefix.size() - 1),
@@ -108,7 +108,7 @@ ExrColorSpace color_space_of(const Imf::MultiPartInputFile& file, int part) {
       {"lin_ciexyzd65", {{1, 0}, {0, 1}, {0, 0}, d65}}};
   const std::string own_id = color_id_of(file.header(part));
   const std::string id = own_id.empty() ? color_id_of(file.header(0)) : own_id;
-  const auto space = spaces.find(id.substr(0, id.rfind('_')));  // then comes _scene or _display
+  const auto space = spaces.find(id.substr(0, id.rfind('_')));  // drops the suffix _scene or _display
   if (space != spaces.end()) return {space->second, ""};
   for (const int index : {part, 0}) {
     if (Imf::hasChromaticities(file.header(index))) return {Imf::chromaticities(file.header(index)), id};

@@ -12,13 +12,13 @@ namespace tonemap::gst {
 
 struct ExrLayer {
   int part;
-  std::string prefix;                   // of its channels' names: empty, or ending in a dot
+  std::string prefix;                   // the prefix of its channels' names: empty, or ending in a dot
   std::array<std::string, 4> channels;  // the whole names of red or grey, green, blue and alpha, which need not exist
   bool is_grey;
 };
 
-// `wanted` may be empty. Then it is plain RGB, else Combined, else the first with colour. Throws, and lists the
-// layers, if there is none.
+// Finds the layer called `wanted`. If that is empty, it takes plain RGB, then Combined, then the first layer with
+// colour. If there is none, it throws and lists the layers.
 ExrLayer choose_layer(const Imf::MultiPartInputFile& file, const std::string& wanted);
 
 bool has_channel(const Imf::Header& header, const std::string& name);

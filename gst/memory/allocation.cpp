@@ -18,7 +18,7 @@ struct PoolTerms {
   const Gpu* device = nullptr;  // set for a CUDA pool
 };
 
-// A pool may pad its buffers, so the size is read back.
+// Configures a pool, and reads the buffer size back, because a pool may pad its buffers.
 bool configure(GstBufferPool* pool, PoolTerms& terms) {
   GstStructure* config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, terms.caps, terms.size_bytes, terms.min_buffers, terms.max_buffers);
@@ -65,7 +65,7 @@ void propose_pool(GstQuery* query, const Gpu* gpu, bool pins) {
     pool = gpu->device_pool(nullptr);
   } else {
     pool = new_host_pool(gpu, pins, terms);
-    // Sources set the query's allocator on the pool, in place of the one that it has.
+    // Sources replace the pool's allocator with the one in the query, so the pinned allocator goes there too.
     if (pins) gst_query_add_allocation_param(query, terms.allocator.get(), &terms.params);
   }
   if (configure(pool.get(), terms)) gst_query_add_allocation_pool(query, pool.get(), terms.size_bytes, 0, 0);
@@ -90,7 +90,7 @@ void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   bool configured = false;
   if (has_cuda_memory(terms.caps)) {
     terms.device = gpu;
-    terms.video_meta = true;  // its planes are always padded
+    terms.video_meta = true;  // the planes of CUDA memory are always padded
     pool = gpu->device_pool(offered);
     configured = configure(pool.get(), terms);
   } else {

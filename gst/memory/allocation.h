@@ -5,7 +5,7 @@
 
 namespace tonemap::gst {
 
-// In both, `gpu` is null if the element has none open, and `pins` asks for pinned system memory.
+// In both functions, `gpu` is null if the element has no GPU open, and `pins` asks for pinned system memory.
 
 // Answers upstream's allocation query.
 void propose_pool(GstQuery* query, const Gpu* gpu, bool pins);

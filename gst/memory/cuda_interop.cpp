@@ -59,7 +59,7 @@ class CudaGpu final : public Gpu {
     return fits ? share(offered) : Pool(gst_cuda_buffer_pool_new(raw(context_)));
   }
 
-  // Memory with a stream can be pushed unfinished.
+  // Gives the pool a CUDA stream, so that frames can be pushed before the GPU has finished them.
   void configure_device_pool([[maybe_unused]] GstStructure* config) const override {
 #if TONEMAP_SEES_STREAMS
     const MiniRef<GstCudaStream> chosen(gst_buffer_pool_config_get_cuda_stream(config));
@@ -80,7 +80,8 @@ class CudaSharing final : public GpuSharing {
  public:
   explicit CudaSharing(GstElement* element) : element_(element) {}
 
-  // It asks the neighbours and the application, which may be opening too and asking it. So it holds no lock meanwhile.
+  // This queries the neighbours and the application, which may be querying this element at the same time, so it holds
+  // no lock.
   std::unique_ptr<Gpu> open(int device_id) override {
     if (!gst_cuda_load_library()) throw NoGpu("the NVIDIA driver (libcuda) could not be loaded");
     gst_cuda_memory_init_once();
@@ -107,7 +108,8 @@ class CudaSharing final : public GpuSharing {
     return adopt(memory->context);
   }
 
-  // An answer comes on the thread that asked. The base class keeps any other context for the next open().
+  // Accepts a context only as the answer to open(), which arrives on the same thread. The base class keeps any other
+  // for the next open().
   void set_context(GstContext* context) override {
     if (opener_ == std::this_thread::get_id()) gst_cuda_handle_set_context(element_, context, device_id_, &found_);
   }
@@ -137,7 +139,7 @@ class CudaSharing final : public GpuSharing {
   GstElement* element_;
   int device_id_ = -1;
   std::atomic<std::thread::id> opener_;
-  GstCudaContext* found_ = nullptr;  // the opener's; the library writes through its address
+  GstCudaContext* found_ = nullptr;  // used only by the thread in open(); the library writes to it
   std::mutex mutex_;
   CudaContext context_;  // under the mutex
 };

@@ -19,7 +19,7 @@ class CurrentContext {
   CurrentContext& operator=(const CurrentContext&) = delete;
   ~CurrentContext();
 
-  // Throws if that failed. Code that only releases goes on without asking.
+  // Throws if the context could not be made current. Destructors skip this check.
   void check() const;
 
  private:
@@ -36,7 +36,8 @@ struct Placement {
 // CUDA memory of another context counts as system memory: a plain map downloads it.
 Placement placement_of(GstBuffer* buffer, const CudaContext& context, GstMapFlags access);
 
-// True in a build against GStreamer 1.22 that runs on a later one.
+// True if this was built against GStreamer 1.22 but runs on a later version, whose memory has streams that it cannot
+// see.
 bool streams_are_hidden();
 
 }  // namespace tonemap::gst

@@ -25,15 +25,15 @@ class Gpu {
 
   virtual std::unique_ptr<Runner> make_runner(const StreamConfig& config) const = 0;
 
-  // `offered`, which may be null, if it is a CUDA pool on this context; else a new one.
+  // Returns `offered` if it is a CUDA pool on this context, and otherwise a new pool. `offered` may be null.
   virtual Pool device_pool(GstBufferPool* offered) const = 0;
   virtual void configure_device_pool(GstStructure* config) const = 0;
 
-  // For system memory that the device can copy at full speed.
+  // An allocator of pinned system memory, which the device copies at full speed.
   virtual ObjectRef<GstAllocator> pinned_allocator() const = 0;
 };
 
-// Any thread may call it.
+// Shares a CUDA context with the pipeline. Any thread may call it.
 class GpuSharing {
  public:
   GpuSharing() = default;
@@ -45,7 +45,8 @@ class GpuSharing {
   virtual std::unique_ptr<Gpu> open(int device_id) = 0;
   virtual void close() {}
 
-  // If the buffer lies in another context on a device that will do, moves there. Else null.
+  // If the buffer is in another CUDA context on an acceptable device, switches to that context and returns it.
+  // Otherwise returns null.
   virtual std::unique_ptr<Gpu> follow(GstBuffer* /*input*/) { return nullptr; }
 
   virtual void set_context(GstContext* /*context*/) {}

@@ -11,7 +11,7 @@ namespace tonemap::gst {
 
 namespace {
 
-// From a plane's first row to that of the crop, which starts on a whole block of chroma.
+// The offset of the cropped picture within a plane. The crop must start on a whole chroma block.
 std::ptrdiff_t crop_offset_bytes(const GstVideoCropMeta* crop, const PixelFormat& format, int plane,
                                  std::ptrdiff_t stride_bytes) {
   if (crop == nullptr) return 0;
@@ -66,7 +66,8 @@ std::uint8_t* MappedFrame::Mapping::map(GstVideoMeta* meta, guint plane, gint& s
 bool MappedFrame::Mapping::holds(const std::uint8_t* first_row, std::ptrdiff_t stride_bytes, int rows,
                                  int row_bytes) const {
   if (first_row == nullptr || std::abs(stride_bytes) < row_bytes) return false;
-  // A meta that maps by itself, such as VA-API's, need not say how much memory there is.
+  // A meta with its own map function, such as VA-API's, does not report the size of the memory, so it cannot be
+  // checked.
   if (info_.data == nullptr) return true;
   const std::ptrdiff_t first = first_row - info_.data;
   const std::ptrdiff_t last = first + ((rows - 1) * stride_bytes);
@@ -88,7 +89,8 @@ MappedFrame::MappedFrame(GstBuffer* buffer, const VideoCaps& caps, const GstVide
     };
     bool mapped = fits(meta != nullptr ? mapping.map(meta, plane, stride_bytes, flags)
                                        : mapping.map(buffer, layout.offset[plane], flags));
-    // The meta maps only the memory in which a plane starts. The buffer's own map joins them all.
+    // The meta maps only the memory in which a plane starts. If the plane spans several, mapping the whole buffer joins
+    // them.
     if (!mapped && meta != nullptr && gst_buffer_n_memory(buffer) > 1 && std::cmp_less(plane, meta->n_planes)) {
       mapping.unmap();
       mapped = fits(mapping.map(buffer, meta->offset[plane], flags));

@@ -18,7 +18,7 @@ Failure too_short(gsize size_bytes, const VideoCaps& caps, const std::string& de
 // The buffer's crop meta, if its caps are those of the cropped picture.
 const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info);
 
-// With a pending crop, that part of the buffer.
+// Maps a buffer's planes. If the buffer has a pending crop, the frame is the cropped part.
 class MappedFrame {
  public:
   // `layout` gives the offsets and strides unless the buffer has a layout_meta(). Throws if a plane does not fit.
@@ -27,7 +27,8 @@ class MappedFrame {
   const Frame& frame() const { return frame_; }
 
  private:
-  // GstVideoFrame would do, but it knows no float format and checks no plane against its memory.
+  // The mapping of one plane. GstVideoFrame is not used, because it knows no float format and does not check that a
+  // plane fits its memory.
   class Mapping {
    public:
     Mapping() = default;

@@ -9,7 +9,7 @@
 namespace tonemap::gst {
 namespace {
 
-// It keeps the context alive, since a buffer may outlast the element.
+// A block of pinned memory. It keeps the CUDA context alive, because a buffer may outlive the element.
 class PinnedBlock {
  public:
   PinnedBlock(CudaContext context, std::size_t bytes) : context_(std::move(context)) {
@@ -55,7 +55,7 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
     return gst_memory_new_wrapped(params->flags, data, total, params->prefix, size, block.release(),
                                   [](gpointer owned) { delete static_cast<PinnedBlock*>(owned); });
   } catch (const std::exception& cause) {
-    // The system limits what can be pinned, and any memory gives the same picture.
+    // The system limits pinned memory. Pageable memory is slower, but gives the same picture.
     GST_WARNING_OBJECT(allocator, "Using pageable memory: %s", cause.what());
     return gst_allocator_alloc(nullptr, size, params);
   }

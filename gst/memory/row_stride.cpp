@@ -39,7 +39,8 @@ GstVideoInfo with_stride(const VideoCaps& caps, int stride_bytes) {
   return info;
 }
 
-// GStreamer has a rule for the strides of all but Bayer, so for the rest another stride must also explain the size.
+// The strides that a buffer of this size might have. Formats other than Bayer have a default stride, so for them
+// another stride must also account for the buffer's size.
 std::vector<int> possible_strides(gsize size_bytes, const VideoCaps& caps) {
   const int tight = tight_stride_bytes(caps);
   std::vector<int> strides{is_mosaic(caps) ? tight : caps.info.stride[0]};
@@ -69,7 +70,7 @@ std::array<int, 2> run_sums(const std::uint8_t* first, Storage storage) {
 
 // How much the runs that start in `starts` differ from those below them, if rows are `stride_bytes` apart.
 double row_difference(std::span<const std::uint8_t> starts, int stride_bytes, const VideoCaps& caps) {
-  // Multiples of a large prime spread the runs evenly, and in step with no stride.
+  // Multiples of a large prime spread the runs evenly, without lining up with any stride.
   constexpr std::size_t kSpreadingPrime = 2654435761;
   const Storage storage = caps.format.pixels->storage;
   const std::size_t words = starts.size() / word_bytes(storage);
@@ -78,14 +79,16 @@ double row_difference(std::span<const std::uint8_t> starts, int stride_bytes, co
     const std::uint8_t* first = &starts[run * kSpreadingPrime % words * word_bytes(storage)];
     const auto [even, odd] = run_sums(first, storage);
     const auto [even_below, odd_below] = run_sums(first + (std::ptrdiff_t{kComparedRows} * stride_bytes), storage);
-    // An odd number of rows apart, a mosaic has only its greens in common, and they are the pair that differs less.
+    // Two rows of a mosaic that are an odd distance apart share only their greens, which are the pairing that differs
+    // less.
     total += is_mosaic(caps) ? std::min(std::abs(even - odd_below), std::abs(odd - even_below))
                              : std::abs(even + odd - even_below - odd_below);
   }
   return total;
 }
 
-// Old camera sources give deep Bayer the caps of 8 bits. Reading half of each row as bytes would show garbage.
+// Older camera sources label deep Bayer with 8-bit caps. This detects that from the stride, as the picture would be
+// garbage.
 void check_sample_size(const VideoCaps& caps, int stride_bytes) {
   constexpr int kWidestAlignmentBytes = 256;
   const int tight = tight_stride_bytes(caps);

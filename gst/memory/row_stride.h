@@ -32,7 +32,7 @@ class RowStride {
  private:
   int expected_stride_bytes(gsize size_bytes, const VideoCaps& caps) const;
 
-  gsize size_bytes_ = 0;  // of the buffers that the guess is for
+  gsize size_bytes_ = 0;  // the buffer size that the guess was made for
   StrideGuess guess_;
 };
 

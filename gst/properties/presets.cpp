@@ -18,7 +18,7 @@ thread_local bool is_loading = false;
 
 bool is_string(const Property& property) { return property.spec->value_type == G_TYPE_STRING; }
 
-// A preset leaves out the element's name, and what suits only one machine.
+// The properties that a preset stores. It omits the element's name, and machine-specific ones such as the device.
 gchar** property_names(GstPreset* /*preset*/) {
   const std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>> names(g_strv_builder_new());
   for (const Property& property : properties()) {
@@ -30,7 +30,8 @@ gchar** property_names(GstPreset* /*preset*/) {
 
 void load_string(GstPreset* preset, GKeyFile* file, const gchar* group, const gchar* key) {
   Text text(g_key_file_get_string(file, group, key, nullptr));
-  // What was written by hand is escaped once, which is not valid in a key file.
+  // A string in a file that was edited by hand is escaped only once, which is not a valid key file string, so it is
+  // read raw.
   if (!text) text.reset(g_key_file_get_value(file, group, key, nullptr));
   GValue value = G_VALUE_INIT;
   g_value_init(&value, G_TYPE_STRING);

@@ -17,7 +17,7 @@ namespace {
 std::optional<GstVideoColorimetry> read_tags(const char* colorimetry) { return parse_color_tags(colorimetry); }
 
 std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
-  // A pipe or a device could block for ever.
+  // Only regular files are read, because a pipe or a device could block for ever.
   if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
     throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
   }

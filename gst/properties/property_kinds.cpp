@@ -42,7 +42,7 @@ void write_list(const ListSetting& setting, const std::vector<double>& numbers, 
 
 Property make_property(const ListSetting& setting) {
   const auto& [name, nick, blurb] = setting.label;
-  // With a specification of the items, GStreamer's parser crashes on an array that is nested too deeply.
+  // The items get no GParamSpec, because with one GStreamer's parser crashes on an array that is nested too deeply.
   return {gst_param_spec_array(name, nick, blurb, nullptr, kLive),
           [&setting](const GValue* list) {
             return

@@ -18,7 +18,7 @@ Property integer(Label label, int Options::* member, int low, int high, GParamFl
 Property flag(Label label, bool Options::* member);
 Property property_of(const Setting& setting);
 
-// For the property white-balance, the type is GstCudaTonemapWhiteBalance. Call it once for each.
+// Registers the enum type of a property, once. For white-balance, the type is called GstCudaTonemapWhiteBalance.
 GType register_enum(const char* property, std::span<const Choice<int>> choices);
 
 template <class T, class Owner, class Stored>
@@ -30,7 +30,7 @@ Property plain(GParamSpec* spec, T Owner::* member, Stored (*get)(const GValue*)
           [=](const Options& options, GValue* value) { set(value, static_cast<Stored>(options.*member)); }};
 }
 
-// A string and what it stands for. An empty one is none.
+// A string property that is interpreted into another field when it is set. An empty string clears that field.
 template <class Meaning, class Owner>
 Property text(Label label, std::string Options::* member, Meaning Owner::* meaning, Meaning (*interpret)(const char*)) {
   return {g_param_spec_string(label.name, label.nick, label.blurb, nullptr, kLive),

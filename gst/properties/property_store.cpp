@@ -14,7 +14,8 @@ void PropertyStore::set(const Property& property, const GValue* value) {
     const std::scoped_lock lock(mutex_);
     Options changed = options_;
     change(changed);
-    // Before the start, the other level may be about to change too.
+    // Levels are only checked against each other while running. Before that, the other level may be about to change
+    // too.
     if (running_caps_options_) check_levels(changed, input_ ? &*input_ : nullptr);
     options_ = std::move(changed);
     refusals_.erase(&property);

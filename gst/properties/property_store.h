@@ -14,7 +14,7 @@ namespace tonemap::gst {
 
 class PropertyStore {
  public:
-  // A bad value changes nothing. While running that throws here; before, start() throws.
+  // Sets a property. A bad value changes nothing, and throws here while the element runs, or otherwise from start().
   void set(const Property& property, const GValue* value);
   void get(const Property& property, GValue* value) const;
 
@@ -24,11 +24,11 @@ class PropertyStore {
   // One consistent copy, made without allocating.
   Settings settings() const;
 
-  // While running these change only by renew_caps_options(), so that a negotiation sees one set from end to end.
+  // While the element runs, these change only in renew_caps_options(), so that one negotiation sees consistent values.
   CapsOptions caps_options() const;
   bool renew_caps_options();
 
-  // Levels are checked against it: now, which may throw, and as they are set.
+  // Sets the format that black and white levels are checked against. Throws if the present levels do not fit it.
   void set_input(const VideoFormat& input);
 
   Backend active_backend() const;

@@ -19,11 +19,11 @@ const GValue& blank_value() {
   return kBlank;
 }
 
-// A float becomes a double, and a range a nested array.
+// Appends an item to a GstValueArray. A float is stored as a double, and a range as a nested array.
 template <class Item>
 void append(GValue* array, const Item& item) {
   GValue value = G_VALUE_INIT;
-  // A number is copied from a blank of its type, as g_value_init() would be half the cost of a message.
+  // Numbers start from a copy of an initialised GValue, because g_value_init() would be half the cost of a message.
   if constexpr (std::ranges::range<Item>) {
     append_all(g_value_init(&value, GST_TYPE_ARRAY), item);
   } else if constexpr (std::is_floating_point_v<Item>) {
