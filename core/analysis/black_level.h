@@ -82,9 +82,9 @@ TONEMAP_SHARED BlackEstimate black_of(const Darkest& darkest, float plain_white)
   const float unlit = maximum(darkest.lowest - (tuning::kLightPerGreenExcess * (darkest.green - darkest.lowest)),
                               tuning::kLeastUnlitShare * darkest.lowest);
   // A scene with nothing dark in it gets no more than the usual pedestal.
-  const float trust =
+  const float share =
       darkest.neutrality() * (1 - ramp(unlit / plain_white, tuning::kMostBlackShare, tuning::kNoBlackInViewShare));
-  const float most = mix(tuning::kUsualBlackShare, tuning::kMostBlackShare, trust) * plain_white;
+  const float most = mix(tuning::kUsualBlackShare, tuning::kMostBlackShare, share) * plain_white;
   return {minimum(unlit, most), unlit <= most};
 }
 

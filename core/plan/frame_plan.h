@@ -80,7 +80,7 @@ class Planner {
 
   // `input` and `output` are the job's frames, or the engine's copies of them. The plan lasts until the next one.
   FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
-                  const Settings& settings);
+                  const Settings& wanted);
 
   // Fills in all of the state but the engine's memories.
   void describe_scene(SceneState& state) const;

@@ -22,8 +22,9 @@ class VectorReader {
                                   picture.family == Family::kRgb, picture.family != Family::kBayer}
                            .at(static_cast<std::size_t>(kFamilies));
     const Component& first = picture.components[0];
-    if (picture.is_float() && (first.zero_code != 0 || first.value_per_code != 1 || picture.is_over_black))
+    if (picture.is_float() && (first.zero_code != 0 || first.value_per_code != 1 || picture.is_over_black)) {
       return false;
+    }
     return known && packing_of(picture) != Packing::kOther && suits_vectors(picture) &&
            std::ranges::all_of(picture.components, SampleScale::fits);
   }

@@ -12,6 +12,7 @@ bool Remap::launch_cameras() const {
          launch_with<VectorReader<Families::kRgb>, shaders::RgbCamera, VectorWriter>() ||
          launch_with<VectorReader<Families::kGrey>, shaders::Thermal, VectorWriter, 768>() ||
          launch_with<VectorReader<Families::kGrey>, shaders::Grey, VectorWriter, 768>() ||
+         launch_with<VectorMosaicReader, shaders::Mosaic, AlignedWriter<Target420::kAny>>() ||
          launch_with<VectorMosaicReader, shaders::Mosaic, VectorWriter>();
 }
 

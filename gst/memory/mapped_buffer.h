@@ -13,8 +13,9 @@ namespace tonemap::gst {
 class MappedBuffer {
  public:
   explicit MappedBuffer(GstBuffer* buffer) : buffer_(buffer) {
-    if (!gst_buffer_map(buffer, &info_, GST_MAP_READ))
+    if (!gst_buffer_map(buffer, &info_, GST_MAP_READ)) {
       throw Failure(GST_RESOURCE_ERROR_READ, "A buffer cannot be mapped");
+    }
   }
   MappedBuffer(const MappedBuffer&) = delete;
   MappedBuffer& operator=(const MappedBuffer&) = delete;

@@ -95,7 +95,7 @@ TEST_P(CameraBuffers, WhatCannotBeReadIsAnErrorThatNamesTheCause) {
 // Without a clock, libcamerasrc and pylonsrc stamp every frame 0. aravissrc passes on the camera's own clock.
 TEST_P(CameraBuffers, StuckTimestampsAdaptAtTheFrameRateAndComeThrough) {
   const auto play = [](GstClockTime start, GstClockTime step) {
-    Rig rig(with(), kRaw, kRgb);
+    const Rig rig(with(), kRaw, kRgb);
     Buffer output;
     for (guint frame = 0; frame < 6; ++frame) {
       const Image scene = dimmed(landscape(200, 120), frame == 0 ? 0.002 : 0.0018);

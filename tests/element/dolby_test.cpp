@@ -87,9 +87,10 @@ TEST_P(Dolby, PolynomialsAndMmrMatchTheReference) {
         reference::Options options(properties);
         options.dolby = drawn_dolby(scene, scene % 2 == 0);
         // Chroma of two pieces takes the general form of MMR.
-        if (scene % 4 == 2)
+        if (scene % 4 == 2) {
           options.dolby->curves[1] = {{10, 500, 1000},
                                       {options.dolby->curves[1].pieces[0], options.dolby->curves[1].pieces[0]}};
+        }
         const DolbyMetadata metadata = parsed({.content = *options.dolby, .fraction_bits = 20 + (seed % 13)});
         engine.set(metadata);
         const Picture wanted = reference::Tonemapper(input.encoding(), output.encoding(), options).process(codes);
