@@ -63,9 +63,9 @@ class CpuEngine final : public Engine {
 
   void process(const FrameJob& job, const Settings& settings) override {
     FramePlan& plan = planner_.plan(job, job.input, job.output, scratch_.get(), settings);
-    plan.pixel.palette = view_of(plan.palette);
-    plan.pixel.shaper = view_of(plan.shaper);
-    plan.pixel.lut = view_of(plan.lut);
+    plan.render.pixel.palette = view_of(plan.render.palette);
+    plan.render.pixel.shaper = view_of(plan.render.shaper);
+    plan.render.pixel.lut = view_of(plan.render.lut);
     has_report_ = false;
     run_frame(plan, *this);
   }
@@ -86,30 +86,29 @@ class CpuEngine final : public Engine {
 
   // The stages of run_frame().
 
-  void count_samples(const FramePlan& plan) {
+  void count_samples(const AnalysisPlan& plan) {
     cpu::count_samples(plan, may_be_light(plan.sensor, plan.scene.restart, sensor_), counts_);
   }
 
   // This and find_gains() put what they find in the plan, from which all later stages read it.
-  void find_range(FramePlan& plan) {
-    find_sensor_range(team_, plan.scene, plan.sensor, plan.count_grid, plan.pixel.decode.decompanding, plan.setup,
-                      memory_, counts_, sensor_, plan.setup, scene_scratch_);
+  void find_range(AnalysisPlan& plan) {
+    find_sensor_range(team_, plan.scene, plan.sensor, plan.count_grid, plan.decode.decompanding, plan.setup, memory_,
+                      counts_, sensor_, plan.setup, scene_scratch_);
   }
 
-  void count_chroma(const FramePlan& plan) { cpu::count_chroma(plan, chroma_); }
+  void count_chroma(const AnalysisPlan& plan) { cpu::count_chroma(plan, chroma_); }
 
-  void find_gains(FramePlan& plan) {
-    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.pixel.decode, memory_, chroma_, sensor_,
-                        plan.setup);
+  void find_gains(AnalysisPlan& plan) {
+    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.decode, memory_, chroma_, sensor_, plan.setup);
   }
 
-  void measure(const FramePlan& plan) {
+  void measure(const AnalysisPlan& plan) {
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
       measure_cell_row(plan, plan.setup, &transfer_, cell_y, workers_[worker].measured, cells_);
     });
   }
 
-  void adapt(const FramePlan& plan) {
+  void adapt(const AnalysisPlan& plan) {
     Measurements measured{};
     for (Worker& worker : workers_) move_measurements(worker.measured, measured);
     pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
@@ -118,16 +117,15 @@ class CpuEngine final : public Engine {
         return;
       }
       const bool cut = tonemap::adapt(team_, plan.scene, measured.totals, plan.setup, memory_, tables_, scene_scratch_);
-      if (plan.pixel.render.local_contrast) fill_detail_table(tables_, detail_);
-      if (plan.summarises()) {
-        summarise(team_, plan.scene, plan.setup, measured, tables_, plan.pixel.encode, cut, report_.scene,
-                  scene_scratch_);
+      if (plan.filters_guide) fill_detail_table(tables_, detail_);
+      if (plan.summarises) {
+        summarise(team_, plan.scene, plan.setup, measured, tables_, plan.encode, cut, report_.scene, scene_scratch_);
       }
     });
   }
 
   // Runs one pass of equalisation, and merges all workers' histograms into the first worker's.
-  void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {
+  void equalize(const AnalysisPlan& plan, const Field& field, EqualizePass pass) {
     EqualizeHistogram& total = workers_[0].equalize;
     const BinRange range = bin_range(total.stops, plan.bins);
     for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
@@ -139,7 +137,7 @@ class CpuEngine final : public Engine {
     }
   }
 
-  void scan_bins(const FramePlan& plan) {
+  void scan_bins(const AnalysisPlan& plan) {
     tonemap::scan_bins(team_, plan.bins, workers_[0].equalize, tables_, report_.scene, scene_scratch_);
   }
 
@@ -161,7 +159,7 @@ class CpuEngine final : public Engine {
     plan.start_report(report_);
     pool_.run(1 + kSharpnessBands, [&](int task, int) {
       if (task == 0) {
-        read_probes(plan.inspect, plan.setup.levels, &transfer_, report_);
+        read_probes(plan.inspect, plan.analysis.setup.levels, &transfer_, report_);
       } else {
         measure_sharpness(team_, plan.inspect, task - 1, report_.sharpness_shares.at(task - 1));
       }
@@ -169,7 +167,7 @@ class CpuEngine final : public Engine {
     has_report_ = true;
   }
 
-  void draw_scope(const FramePlan& plan) {
+  void draw_scope(const RenderPlan& plan) {
     tonemap::draw_scope(team_, report_.scene, plan.output, plan.scope_white_code);
   }
 

@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tonemap::cpu::HWY_NAMESPACE {
 namespace {
 
-void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer,
+void equalize_with(auto& reader, const AnalysisPlan& plan, const Field& field, const TransferTable* transfer,
                    const BinRange* range, Rows rows, EqualizeHistogram& histogram) {
   const Rect region = plan.region;
   RunBuffers runs;
@@ -22,10 +22,10 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
       const int count = std::min(kRunPixels, region.right() - x);
       reader.read(x, y, count, runs);
       for (int index = 0; index < count; index += kLanes) {
-        runs.set(index, decode(plan.pixel.decode, plan.setup.levels, transfer, runs.get(index)));
+        runs.set(index, decode(plan.decode, plan.setup.levels, transfer, runs.get(index)));
       }
       for (int index = 0; index < count; index += kLanes) {
-        store(measurable_stops(plan.pixel.decode, runs.get(index)), stops.at(index));
+        store(measurable_stops(plan.decode, runs.get(index)), stops.at(index));
       }
       for (int index = 0; plan.skips_transparent && index < count; ++index) {
         if (is_transparent(field.source.components[3], x + index, y)) *stops.at(index) = kUnmeasurable;
@@ -35,7 +35,7 @@ void equalize_with(auto& reader, const FramePlan& plan, const FieldPlan& field, 
   }
 }
 
-void equalize_rows(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
+void equalize_rows(const AnalysisPlan& plan, const Field& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram) {
   with_reader(field.source, plan,
               [&](auto& reader) HWY_ATTR { equalize_with(reader, plan, field, transfer, range, rows, histogram); });
@@ -50,7 +50,7 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(equalize_rows);
 
-void equalize_pass(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
+void equalize_pass(const AnalysisPlan& plan, const Field& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram) {
   HWY_DYNAMIC_DISPATCH(equalize_rows)(plan, field, transfer, range, rows, histogram);
 }

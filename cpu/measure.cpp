@@ -16,7 +16,7 @@ static_assert(kCellPitch * kCellSamples <= kRunPixels, "a row of samples is one 
 // One row of cells. A sample that does not exist, or cannot be measured, has a negative level.
 class CellRow {
  public:
-  CellRow(const FramePlan& plan, const FrameSetup& setup, int cell_y)
+  CellRow(const AnalysisPlan& plan, const FrameSetup& setup, int cell_y)
       : plan_(plan), setup_(setup), axis_(setup.axis), cell_y_(cell_y) {}
 
   void sample(const TransferTable* transfer, Measurements& measured) {
@@ -27,7 +27,7 @@ class CellRow {
     for (int row = 0; row < kCellSamples; ++row) {
       sample_span(transfer, row, 0, metered_begin, false);
       sample_span(transfer, row, metered_begin, metered_end, true);
-      if (plan_.summarises()) add_lights(row, metered_begin, metered_end, measured);
+      if (plan_.summarises) add_lights(row, metered_begin, metered_end, measured);
       sample_span(transfer, row, metered_end, across.cells, false);
     }
   }
@@ -110,7 +110,7 @@ class CellRow {
       float highest = 0;
       for (int channel = 0; channel < 3; ++channel) {
         const float light = *runs_.components[channel].at(index);
-        measured.light_units[channel] += units_of(light * plan_.pixel.decode.channel_level);
+        measured.light_units[channel] += units_of(light * plan_.decode.channel_level);
         highest = std::max(highest, light);
       }
       const float level = std::min(levels[index], kMaxSummedLevel);
@@ -145,18 +145,18 @@ class CellRow {
     }
     gather_pixels(plan_.input, y, 2 * sample_grid.down.step_pixels, columns_, count, runs_);
     for (int index = 0; index < count; index += kLanes) {
-      runs_.set(index, decode_sample(plan_.pixel.decode, setup_.levels, transfer, runs_.get(index)));
+      runs_.set(index, decode_sample(plan_.decode, setup_.levels, transfer, runs_.get(index)));
     }
     const Floats zero(0.0F);
     for (int index = 0; index < count; index += kLanes) {
-      const Floats level = if_less(load(levels + index), zero, Floats(kUnmeasurable),
-                                   measurable_level(plan_.pixel.decode, runs_.get(index)));
+      const Floats level =
+          if_less(load(levels + index), zero, Floats(kUnmeasurable), measurable_level(plan_.decode, runs_.get(index)));
       store(level, levels + index);
       store(axis_position(axis_, maximum(level, zero)), positions_.at(row).at(first + index));
     }
   }
 
-  const FramePlan& plan_;
+  const AnalysisPlan& plan_;
   const FrameSetup& setup_;
   Axis axis_;
   int cell_y_;
@@ -167,7 +167,7 @@ class CellRow {
   std::array<RunBuffer, 5> lit_columns_;  // one buffer for each member of CellSums
 };
 
-void measure_cells(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
+void measure_cells(const AnalysisPlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                    Measurements& measured, CellGrid& cells) {
   CellRow row(plan, setup, cell_y);
   row.sample(transfer, measured);
@@ -183,7 +183,7 @@ namespace tonemap::cpu {
 
 HWY_EXPORT(measure_cells);
 
-void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
+void measure_cell_row(const AnalysisPlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                       Measurements& measured, CellGrid& cells) {
   HWY_DYNAMIC_DISPATCH(measure_cells)(plan, setup, transfer, cell_y, measured, cells);
 }

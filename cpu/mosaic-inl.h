@@ -16,8 +16,8 @@ namespace tonemap::cpu::HWY_NAMESPACE {
 
 class MosaicReader {
  public:
-  MosaicReader(const Picture& picture, const FramePlan& plan)
-      : picture_(picture), decompanding_(plan.pixel.decode.decompanding), levels_(plan.setup.levels) {}
+  MosaicReader(const Picture& picture, const AnalysisPlan& plan)
+      : picture_(picture), decompanding_(plan.decode.decompanding), levels_(plan.setup.levels) {}
 
   // Reads `count` pixels of row `y`, starting at the even column `x`.
   void read(int x, int y, int count, RunBuffers& runs) {
@@ -80,7 +80,7 @@ class MosaicReader {
 
 // Calls `use(reader)` with the reader for this picture.
 template <class Use>
-HWY_INLINE void with_reader(const Picture& picture, const FramePlan& plan, const Use& use) {
+HWY_INLINE void with_reader(const Picture& picture, const AnalysisPlan& plan, const Use& use) {
   if (picture.family == Family::kBayer) {
     MosaicReader reader(picture, plan);
     use(reader);

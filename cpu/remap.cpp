@@ -17,11 +17,14 @@ namespace {
 class RunShader {
  public:
   RunShader(const FramePlan& plan, const Tables& tables, const GuideGrid& guide)
-      : plan_(plan), tables_(tables), guide_(guide), steps_(needed_steps(plan.pixel.steps, tables.axis, tables.bins)) {}
+      : plan_(plan),
+        tables_(tables),
+        guide_(guide),
+        steps_(needed_steps(plan.render.pixel.steps, tables.axis, tables.bins)) {}
 
   // From the values of a run to R'G'B', in place.
   void shade_run(int x, int frame_y, int count, RunBuffers& runs) {
-    const PixelParams params = plan_.pixel;  // local copies, so that the compiler knows no store aliases them
+    const PixelParams params = plan_.render.pixel;  // local copies, so that the compiler knows no store aliases them
     const Tables tables = tables_;
     if (steps_ & step::kLocal) expand_guide(x, frame_y, count);
     for (int first = 0; first < count; first += kBatchPixels) {
@@ -75,8 +78,8 @@ class RunShader {
 
   // Interpolates the guided filter's cells linearly along a run.
   void expand_guide(int x, int frame_y, int count) {
-    const GridAxis& across = plan_.sample_grid.across;
-    const float place_y = plan_.sample_grid.down.guide_place(frame_y);
+    const GridAxis& across = plan_.analysis.sample_grid.across;
+    const float place_y = plan_.analysis.sample_grid.down.guide_place(frame_y);
     const float share_y = place_y - std::floor(place_y);
     const GuideCell* above = &guide_[static_cast<std::size_t>(place_y) * kCellPitch];
     const auto cell_at = [&](int column) {
@@ -143,10 +146,11 @@ void remap_rows(const FramePlan& plan, const FieldPlan& field, const ToneTables&
                 const DetailTable& detail, const GuideGrid& guide, Rows rows) {
   RunShader shader(plan,
                    {transfer, tables.curve.data(), detail.data(), tables.bin_codes.data(), tables.axis, tables.bins,
-                    tables.whitening, tables.look, tables.veil_level, plan.setup.levels},
+                    tables.whitening, tables.look, tables.veil_level, plan.analysis.setup.levels},
                    guide);
-  PixelWriter writer(field, plan.pixel.encode);
-  with_reader(field.source, plan, [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
+  PixelWriter writer(field, plan.render.pixel.encode);
+  with_reader(field.source, plan.analysis,
+              [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
 }
 
 }  // namespace

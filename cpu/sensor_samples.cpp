@@ -30,7 +30,7 @@ void for_metered_cells(const SampleGrid& sample_grid, const auto& visit) {
 }
 
 // Reads a column of a cell into `rows`, and counts it. False if one of its samples has no pixel.
-bool count_column(const FramePlan& plan, Point cell, int column, const Shifts& shifts, const auto& read,
+bool count_column(const AnalysisPlan& plan, Point cell, int column, const Shifts& shifts, const auto& read,
                   std::array<Sites, kCellSamples>& rows, CountHistogram& histogram) {
   bool exists = true;
   for (int row = 0; row < kCellSamples; ++row) {
@@ -49,7 +49,7 @@ bool count_column(const FramePlan& plan, Point cell, int column, const Shifts& s
 
 }  // namespace
 
-void count_samples(const FramePlan& plan, bool needs_dark_cells, CountSamples& samples) {
+void count_samples(const AnalysisPlan& plan, bool needs_dark_cells, CountSamples& samples) {
   samples.dark_cells.fill(no_dark_cell());
   with_sample_reader(plan.input.components[0].storage, [&](auto read) {
     for_metered_cells(plan.count_grid, [&](Point cell, const Shifts& shifts) {
@@ -67,14 +67,14 @@ void count_samples(const FramePlan& plan, bool needs_dark_cells, CountSamples& s
   });
 }
 
-void count_chroma(const FramePlan& plan, ChromaHistogram& histogram) {
+void count_chroma(const AnalysisPlan& plan, ChromaHistogram& histogram) {
   const GreyRange range(plan.sensor, plan.setup);
   for_metered_cells(plan.sample_grid, [&](Point cell, const Shifts& shifts) {
     CellColor color;
     for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
       const auto [x, y] = pixel_of(plan.sample_grid, cell, sample % kCellSamples, sample / kCellSamples, shifts);
       if (x < 0 || y < 0) continue;
-      const auto [red, green, blue] = unbalanced_light(plan.input, plan.pixel.decode, plan.setup.levels, x, y);
+      const auto [red, green, blue] = unbalanced_light(plan.input, plan.decode, plan.setup.levels, x, y);
       color.add(red, green, blue);
     }
     add_cell_chroma(color, range, histogram, [](std::uint32_t& total, std::uint32_t amount) { total += amount; });

@@ -17,16 +17,16 @@ struct Rows {
   int end;
 };
 
-void count_samples(const FramePlan& plan, bool needs_dark_cells, CountSamples& samples);
-void count_chroma(const FramePlan& plan, ChromaHistogram& histogram);
+void count_samples(const AnalysisPlan& plan, bool needs_dark_cells, CountSamples& samples);
+void count_chroma(const AnalysisPlan& plan, ChromaHistogram& histogram);
 void read_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
                  Report& report);
 
-void measure_cell_row(const FramePlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
+void measure_cell_row(const AnalysisPlan& plan, const FrameSetup& setup, const TransferTable* transfer, int cell_y,
                       Measurements& measured, CellGrid& cells);
 
 // One of equalisation's two passes: it widens the histogram's extremes or, given `range`, counts into its bins.
-void equalize_pass(const FramePlan& plan, const FieldPlan& field, const TransferTable* transfer, const BinRange* range,
+void equalize_pass(const AnalysisPlan& plan, const Field& field, const TransferTable* transfer, const BinRange* range,
                    Rows rows, EqualizeHistogram& histogram);
 
 // Adds a run of values to the histogram: to its extremes, or to its bins if `range` is given.

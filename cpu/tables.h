@@ -1,7 +1,7 @@
 // The tables of the pixel loop, in the forms that a CPU looks up quickest.
 #pragma once
 
-#include "core/plan/frame_plan.h"
+#include "core/plan/planner.h"
 
 namespace tonemap::cpu {
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/plan/planner.h"
 #include "core/plan/run_frame.h"
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
@@ -89,9 +90,9 @@ class CudaEngine final : public Engine {
     FramePlan& plan =
         planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
                       to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
-    plan.pixel.palette = palette_.view(plan.palette, queue_.stream);
-    plan.pixel.shaper = shaper_.view(plan.shaper, queue_.stream);
-    plan.pixel.lut = lut_.view(plan.lut, queue_.stream);
+    plan.render.pixel.palette = palette_.view(plan.render.palette, queue_.stream);
+    plan.render.pixel.shaper = shaper_.view(plan.render.shaper, queue_.stream);
+    plan.render.pixel.lut = lut_.view(plan.render.lut, queue_.stream);
 
     if (plan.new_dolby_tables != nullptr) {
       check(cudaMemcpyAsync(&state_->dolby, plan.new_dolby_tables, sizeof(DolbyTables), cudaMemcpyHostToDevice,
@@ -129,20 +130,20 @@ class CudaEngine final : public Engine {
 
   // The stages of run_frame().
 
-  void count_samples(const FramePlan& plan) { launch_count_samples(queue_, plan, state_.get()); }
-  void find_range(const FramePlan& plan) { launch_find_range(queue_, plan, state_.get()); }
-  void count_chroma(const FramePlan& plan) { launch_count_chroma(queue_, plan, state_.get()); }
-  void find_gains(const FramePlan& plan) { launch_find_gains(queue_, plan, state_.get()); }
-  void measure(const FramePlan& plan) { launch_measure(queue_, plan, state_.get()); }
-  void adapt(const FramePlan& plan) { launch_adapt(queue_, plan, state_.get()); }
-  void equalize(const FramePlan& plan, const FieldPlan& field, EqualizePass pass) {
+  void count_samples(const AnalysisPlan& plan) { launch_count_samples(queue_, plan, state_.get()); }
+  void find_range(const AnalysisPlan& plan) { launch_find_range(queue_, plan, state_.get()); }
+  void count_chroma(const AnalysisPlan& plan) { launch_count_chroma(queue_, plan, state_.get()); }
+  void find_gains(const AnalysisPlan& plan) { launch_find_gains(queue_, plan, state_.get()); }
+  void measure(const AnalysisPlan& plan) { launch_measure(queue_, plan, state_.get()); }
+  void adapt(const AnalysisPlan& plan) { launch_adapt(queue_, plan, state_.get()); }
+  void equalize(const AnalysisPlan& plan, const Field& field, EqualizePass pass) {
     launch_equalize_pass(queue_, plan, field, pass, state_.get());
   }
-  void scan_bins(const FramePlan& plan) { launch_scan_bins(queue_, plan.bins, state_.get()); }
+  void scan_bins(const AnalysisPlan& plan) { launch_scan_bins(queue_, plan.bins, state_.get()); }
   void copy(const FieldPlan& field) { launch_copy(queue_, field); }
   void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
-  void draw_scope(const FramePlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
+  void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
   void report(const FramePlan& plan) {
     const std::size_t slot = reports_started_ % kReportSlots;

@@ -36,14 +36,14 @@ struct Queue {
 // Describes the device of the current context. Throws if this build has no code for it.
 Queue describe_device();
 
-void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_find_range(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_find_gains(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state);
-void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state);
+void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
+void launch_find_range(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
+void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
+void launch_find_gains(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
+void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
+void launch_adapt(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
 
-void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, EqualizePass pass,
+void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Field& field, EqualizePass pass,
                           DeviceState* state);
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
@@ -55,6 +55,6 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass);
 
 // `report` is pinned host memory, which the kernel writes directly.
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report);
-void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state);
+void launch_draw_scope(const Queue& queue, const RenderPlan& plan, const DeviceState* state);
 
 }  // namespace tonemap::cuda

@@ -105,7 +105,7 @@ TONEMAP_SHARED float bell(float x, float y, float reach) {
 }
 
 // A prior from 0 to 1: how close these gains are to those that typical sensors need under lamps and daylight.
-TONEMAP_SHARED float usualness(const GainEstimate& gains) {
+TONEMAP_SHARED float grey_prior(const GainEstimate& gains) {
   return bell(gains.red_stops + gains.blue_stops - tuning::kUsualGainSumStops,
               (gains.red_stops - gains.blue_stops - tuning::kDaylightGainStops) / 2, tuning::kUsualGainSpreadStops);
 }
@@ -122,7 +122,7 @@ TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& 
       float weight = sqrtf(static_cast<float>(histogram[bin]));
       // The last round uses a narrow kernel and no prior.
       const bool is_last = round == tuning::kMeanShiftRounds;
-      if (!is_last) weight *= usualness(own);
+      if (!is_last) weight *= grey_prior(own);
       const float reach = is_last ? tuning::kLastShiftStops : tuning::kMeanShiftStops;
       if (round > 0) weight *= bell(own.red_stops - centre.red_stops, own.blue_stops - centre.blue_stops, reach);
       return Sums<3>{weight * own.red_stops, weight * own.blue_stops, weight};
@@ -141,7 +141,7 @@ TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogra
     const auto weight = static_cast<float>(histogram[bin]);
     const float neutrality =
         bell(own.red_stops + own.blue_stops, (own.red_stops - own.blue_stops) / 2, tuning::kBalancedSpreadStops);
-    return Sums<3>{weight, sqrtf(weight) * usualness(own), sqrtf(weight) * neutrality};
+    return Sums<3>{weight, sqrtf(weight) * grey_prior(own), sqrtf(weight) * neutrality};
   });
   const bool was_balanced =
       memory.has_gains && fabsf(memory.gain_stops[0]) + fabsf(memory.gain_stops[1]) < tuning::kBalancedSpreadStops;

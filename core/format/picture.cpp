@@ -51,6 +51,7 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
 }
 
 Picture field_of(const Picture& picture, int field) {
+  if (!picture.interlaced) return picture;
   Picture result = picture;
   result.interlaced = false;
   // H.262: a field's chroma lies a quarter (top) or three quarters (bottom) of the way between its two luma rows.

@@ -68,7 +68,9 @@ struct Picture {
 
 Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced);
 
-// Field 0 or 1 of an interlaced picture, as a progressive one.
+inline int field_count(const Picture& picture) { return picture.interlaced ? 2 : 1; }
+
+// Field 0 or 1 of an interlaced picture, as a progressive one. A progressive picture is its own only field.
 Picture field_of(const Picture& picture, int field);
 
 }  // namespace tonemap

@@ -76,7 +76,7 @@ TONEMAP_LANE_FUNCTION F linear_level(const DecodeParams& params, const Triple<F>
 
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
-  if (params.by_highest) return highest_level(params, light);
+  if (params.level_is_max_rgb) return highest_level(params, light);
   if (params.is_rgb && params.transfer == Transfer::kLinear) return linear_level(params, light);
   return weigh(params.luminance, light);
 }

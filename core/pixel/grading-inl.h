@@ -96,9 +96,9 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     rgb = grey(false_color_position(tables.axis, level_of(params.decode, light)));
   }
   rgb = shape(params.palette, rgb);
-  if (params.render.promotes) {
+  if (params.render.wraps_sdr_in_hdr) {
     const Triple<F> shown = raise_each(rgb, static_cast<float>(kDisplayGamma));
-    rgb = encode_hdr(params.encode, clipped_transform(params.render.promotion, Weights{}, shown));
+    rgb = encode_hdr(params.encode, clipped_transform(params.render.sdr_to_hdr_primaries, Weights{}, shown));
   }
   rgb = look_up(params.lut, shape(params.shaper, rgb));
   if (params.render.split_x > 0) {

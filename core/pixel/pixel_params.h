@@ -70,8 +70,8 @@ struct DolbyParams {
 struct DecodeParams {
   bool is_rgb;
   bool is_dolby;
-  bool by_highest;  // a pixel's level is its highest channel and not its luminance
-  bool is_mosaic;   // the input is Bayer, which the reader demosaics to linear RGB
+  bool level_is_max_rgb;  // a pixel's level is its highest channel and not its luminance
+  bool is_mosaic;         // the input is Bayer, which the reader demosaics to linear RGB
   Transfer transfer;
   ChromaToRgb matrix;
   Weights luminance;        // the weights that turn decoded RGB into a level
@@ -97,17 +97,17 @@ struct RenderParams {
   bool local_contrast;
   bool dehazes;
   bool keeps_highlights;             // the output is HDR, and light is in units of its peak
-  bool promotes;                     // the picture is rendered as SDR codes, which grade() converts to the HDR output's
+  bool wraps_sdr_in_hdr;             // the picture is rendered as SDR codes, which grade() converts to the HDR output's
   bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // like to_output, but without colour correction
   Weights luminance;                 // of the output's primaries
-  std::array<Weights, 3> promotion;  // from the primaries of those SDR codes to the output's
-  float white_light;                 // the output light of reference white: 1 unless keeps_highlights
-  float exposure_gain;               // for the methods whose table does not include exposure
-  float gain_limit;                  // the most that local contrast may brighten a pixel
-  float split_x;                     // columns left of this show the input without tone mapping
-  float inverse_gamma;               // the encoding exponent of the codes that the shader renders
+  std::array<Weights, 3> sdr_to_hdr_primaries;  // from the primaries of those SDR codes to the output's
+  float white_light;                            // the output light of reference white: 1 unless keeps_highlights
+  float exposure_gain;                          // for the methods whose table does not include exposure
+  float gain_limit;                             // the most that local contrast may brighten a pixel
+  float split_x;                                // columns left of this show the input without tone mapping
+  float inverse_gamma;                          // the encoding exponent of the codes that the shader renders
 };
 
 struct EncodeParams {

@@ -11,12 +11,16 @@
 
 namespace tonemap {
 
-// A progressive frame, or one field of an interlaced one.
-struct FieldPlan {
+// A progressive picture, or one field of an interlaced one, and where it lies in the input.
+struct Field {
   Picture source;
-  Picture target;  // where the remap writes; components that will be filtered point into scratch memory
-  int first_row;   // row y of the field is row first_row + y * row_step of the frame
+  int first_row;  // row y of the field is row first_row + y * row_step of the input
   int row_step;
+};
+
+// How a field is drawn: the remap, and then any filter passes.
+struct FieldPlan : Field {
+  Picture target;  // where the remap writes; components that will be filtered point into scratch memory
   int pass_count;
   std::array<FilterPass, 5> passes;  // three blurs, sharpen, gradient
 };

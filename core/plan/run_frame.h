@@ -1,4 +1,4 @@
-// The order of a frame's stages, for both engines.
+// The order of a frame's stages, for both engines. The CPU engine's stages do the work, and the CUDA engine's queue it.
 #pragma once
 
 #include <span>
@@ -7,28 +7,31 @@
 
 namespace tonemap {
 
-// The CPU engine's stages do the work, and the CUDA engine's queue it.
 template <class Stages>
-void run_frame(FramePlan& plan, Stages& stages) {
-  const auto fields = std::span(plan.fields).first(plan.field_count);
-  if (plan.analysis == Analysis::kSensorAndScene) {
+void run_analysis(AnalysisPlan& plan, Stages& stages) {
+  if (plan.finds_setup()) {
     if (plan.sensor.has_counts) stages.count_samples(plan);
     stages.find_range(plan);
     if (plan.sensor.balance == WhiteBalance::kAuto) stages.count_chroma(plan);
     if (plan.sensor.balance != WhiteBalance::kManual) stages.find_gains(plan);
   }
-  if (plan.analysis != Analysis::kNone) {
+  if (plan.extent != Analysis::kNone) {
     stages.measure(plan);
     stages.adapt(plan);
   }
-  if (plan.equalizes) {
-    for (const EqualizePass pass : {EqualizePass::kExtremes, EqualizePass::kBins}) {
-      for (const FieldPlan& field : fields) stages.equalize(plan, field, pass);
-    }
-    stages.scan_bins(plan);
+  if (!plan.equalizes) return;
+  const int fields = field_count(plan.input);
+  for (const EqualizePass pass : {EqualizePass::kExtremes, EqualizePass::kBins}) {
+    for (int field = 0; field < fields; ++field)
+      stages.equalize(plan, {field_of(plan.input, field), field, fields}, pass);
   }
-  for (const FieldPlan& field : fields) {
-    if (plan.pixel.render.rendering == Rendering::kCopy) {
+  stages.scan_bins(plan);
+}
+
+template <class Stages>
+void run_render(const FramePlan& plan, Stages& stages) {
+  for (const FieldPlan& field : plan.render.fields()) {
+    if (plan.render.pixel.render.rendering == Rendering::kCopy) {
       stages.copy(field);
     } else {
       stages.remap(plan, field);
@@ -36,7 +39,13 @@ void run_frame(FramePlan& plan, Stages& stages) {
     for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) stages.filter(pass);
   }
   if (plan.reports) stages.report(plan);
-  if (plan.draws_scope) stages.draw_scope(plan);
+  if (plan.render.draws_scope) stages.draw_scope(plan.render);
+}
+
+template <class Stages>
+void run_frame(FramePlan& plan, Stages& stages) {
+  run_analysis(plan.analysis, stages);
+  run_render(plan, stages);
 }
 
 }  // namespace tonemap

@@ -121,14 +121,14 @@ TONEMAP_SHARED float fade_share(const Axis& axis, float previous_key_stops, cons
 struct Step {
   float shown_share;
   float ahead_share;
-  bool steers;  // false if the frame must not influence later frames
+  bool affects_later_frames;  // false if the frame must not influence later frames
 };
 
 // Grows the thermal headroom over two frames, so that a warm object gets it and a one-frame flash does not.
 TONEMAP_SHARED float grown_headroom(const Profile& from, const Profile& target, const Step& step) {
   constexpr float kSharePerFrame = 0.5F;
   constexpr float kLeastExcessStops = 1;
-  if (!target.axis.is_linear() || !step.steers) return from.headroom_share;
+  if (!target.axis.is_linear() || !step.affects_later_frames) return from.headroom_share;
   const bool exceeds = (target.traits.peak_position - from.traits.end_position) * kCountAxisStops > kLeastExcessStops;
   return exceeds ? minimum(from.headroom_share + kSharePerFrame, 1.0F) : mix(from.headroom_share, 0, step.ahead_share);
 }
@@ -140,7 +140,7 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
   team.each(kNodes, [&](int node) {
     const float curve = from.curve[node];
     memory.shown.curve[node] = mix(curve, target.curve[node], step.shown_share);
-    if (step.steers) {
+    if (step.affects_later_frames) {
       memory.ahead.curve[node] = mix(curve, target.curve[node], step.ahead_share);
       memory.ahead.share_below[node] = mix(from.share_below[node], target.share_below[node], step.ahead_share);
     }
@@ -155,7 +155,7 @@ TONEMAP_SHARED void advance(Team& team, const Profile& from, const Profile& targ
       profile.reach_position = mix(reach, target.traits.peak_position, share);
     };
     move(memory.shown, step.shown_share);
-    if (!step.steers) return;
+    if (!step.affects_later_frames) return;
     move(memory.ahead, step.ahead_share);
     memory.key_stops = target.traits.key_stops;
   });

@@ -176,7 +176,7 @@ __global__ __launch_bounds__(kConvolutionThreads) void filter(const TONEMAP_GRID
   using Shape = Tile<kRadius>;
   __shared__ Shape tile;
   const Point origin{block_index() * Shape::kWidth, static_cast<int>(blockIdx.y) * Shape::kHeight};
-  await_earlier_work();
+  wait_for_previous_kernel();
   stage(pass, origin, tile);
   __syncthreads();
   filter_down(pass.down, tile);

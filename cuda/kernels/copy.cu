@@ -10,7 +10,7 @@ constexpr int kCopyThreads = 256;
 
 // Copies one pixel per thread. Only alpha can be missing from the source, and it is then written as opaque.
 __global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_GRID_CONSTANT Picture target) {
-  await_earlier_work();
+  wait_for_previous_kernel();
   const int x = (block_index() * kCopyThreads) + thread_index();
   const auto y = static_cast<int>(blockIdx.y);
 #pragma unroll

@@ -66,7 +66,7 @@ __global__ __launch_bounds__(kEqualizeThreads, kEqualizeBlocksPerMultiprocessor)
     const TONEMAP_GRID_CONSTANT EqualizeParams<Reader> params, DeviceState* state) {
   __shared__ LineTable transfer;
   block_copy<kEqualizeThreads>(transfer, state->transfer);
-  await_earlier_work();
+  wait_for_previous_kernel();
   const auto produce = [&](auto take) { produce_stops<Reader>(params, *state, transfer.data(), take); };
   if constexpr (kPass == EqualizePass::kBins) {
     count_into_bins(state->equalize, params.bins, produce);
@@ -76,11 +76,11 @@ __global__ __launch_bounds__(kEqualizeThreads, kEqualizeBlocksPerMultiprocessor)
 }
 
 template <class Reader>
-void launch_with(const Queue& queue, const FramePlan& plan, const Picture& source, const Rect& region,
+void launch_with(const Queue& queue, const AnalysisPlan& plan, const Picture& source, const Rect& region,
                  EqualizePass pass, DeviceState* state) {
   const Strip strip{0, source.width(), source.height()};
   const EqualizeParams<Reader> params{typename Reader::Source(source),
-                                      plan.pixel.decode,
+                                      plan.decode,
                                       plan.setup.levels,
                                       strip,
                                       region,
@@ -96,14 +96,14 @@ void launch_with(const Queue& queue, const FramePlan& plan, const Picture& sourc
 
 }  // namespace
 
-void launch_equalize_pass(const Queue& queue, const FramePlan& plan, const FieldPlan& field, EqualizePass pass,
+void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Field& field, EqualizePass pass,
                           DeviceState* state) {
   const auto field_row = [&](int frame_row) { return ceil_div(frame_row - field.first_row, field.row_step); };
   const int top = field_row(plan.region.y);
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  const bool whole = !plan.pixel.decode.is_dolby && !plan.pixel.decode.by_highest &&
-                     source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
+  const bool whole = !plan.decode.is_dolby && !plan.decode.level_is_max_rgb && source.width() % kVectorPixels == 0 &&
+                     region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {

@@ -10,7 +10,7 @@ constexpr int kInspectThreads = 512;
 // Block 0 copies the summary to the report. Each other block measures the sharpness of one band, or one probe.
 __global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
                                                               const DeviceState* state, Report* report) {
-  await_earlier_work();
+  wait_for_previous_kernel();
   BlockTeam<kInspectThreads> team;
   if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
     const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
@@ -30,7 +30,7 @@ __global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID
 
 __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
                                                          const DeviceState* state) {
-  await_earlier_work();
+  wait_for_previous_kernel();
   BlockTeam<kInspectThreads> team;
   draw_scope(team, state->summary, output, white_code);
 }
@@ -41,7 +41,7 @@ void launch_inspect(const Queue& queue, const InspectParams& params, const Devic
   launch(queue, "inspect", inspect, 1 + kSharpnessBands + params.probes.count, kInspectThreads, params, state, report);
 }
 
-void launch_draw_scope(const Queue& queue, const FramePlan& plan, const DeviceState* state) {
+void launch_draw_scope(const Queue& queue, const RenderPlan& plan, const DeviceState* state) {
   launch(queue, "draw the scope", scope, 1, kInspectThreads, plan.output, plan.scope_white_code, state);
 }
 

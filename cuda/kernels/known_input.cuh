@@ -16,8 +16,8 @@ struct AnyInput {
 // the EOTF table.
 template <Family kFamily, Storage kStorage>
 struct KnownInput {
-  static bool fits(const FramePlan& plan) {
-    const DecodeParams& params = plan.pixel.decode;
+  static bool fits(const AnalysisPlan& plan) {
+    const DecodeParams& params = plan.decode;
     const bool is_usual = (params.transfer == Transfer::kCounts) == (kFamily == Family::kGray) &&
                           (params.transfer == Transfer::kLinear) == (kFamily == Family::kBayer);
     return plan.input.family == kFamily && plan.input.components[0].storage == kStorage && is_usual &&
@@ -50,7 +50,7 @@ using MosaicWords = KnownInput<Family::kBayer, Storage::kU16>;
 
 // `kernel_for(input)` for the first of the Inputs that fits, or else for any input.
 template <class... Inputs, class KernelFor>
-auto kernel_for_input(const FramePlan& plan, KernelFor kernel_for) {
+auto kernel_for_input(const AnalysisPlan& plan, KernelFor kernel_for) {
   auto kernel = kernel_for(AnyInput{});
   ((Inputs::fits(plan) && (kernel = kernel_for(Inputs{})) != nullptr) || ...);
   return kernel;

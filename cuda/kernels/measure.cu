@@ -66,14 +66,14 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
     const TONEMAP_GRID_CONSTANT MeasureParams params, DeviceState* state) {
   __shared__ LineTable transfer;
   __shared__ Totals totals;
-  warm_parameters(params);
+  prefetch_parameters(params);
   const Column column(params.sample_grid);
   block_copy<kSamplingThreads>(transfer, state->transfer);
   block_clear<kSamplingThreads>(totals);
   const bool leads_cell = thread_index() % kCellSamples == 0 && column.cell.x < params.sample_grid.across.cells;
   const int thumbnail_index = params.sample_grid.thumbnail_index(column.cell.x, column.cell.y);
   __syncthreads();
-  await_earlier_work();
+  wait_for_previous_kernel();
 
   FrameSetup setup = params.setup;
   if (params.setup_on_device) setup = state->setup;
@@ -123,9 +123,9 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
 
 }  // namespace
 
-void launch_measure(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const MeasureParams params{plan.input,         plan.pixel.decode,  plan.sample_grid,  plan.setup,
-                             plan.finds_setup(), plan.needs_cells(), plan.summarises(), plan.skips_transparent};
+void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
+  const MeasureParams params{plan.input,         plan.decode,        plan.sample_grid, plan.setup,
+                             plan.finds_setup(), plan.needs_cells(), plan.summarises,  plan.skips_transparent};
   const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                                        KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
       plan, []<class Input>(Input) { return measure<Input>; });

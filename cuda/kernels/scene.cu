@@ -57,14 +57,14 @@ __global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GR
   } shared;
   Team team;
   if (block_index() > 0) {
-    await_earlier_work();
+    wait_for_previous_kernel();
     filter_guide_tile(team, params.sample_grid, state->cells, block_index() - 1, state->guide, shared.guide);
     return;
   }
   auto& [scratch, memory, measured] = shared.adapt;
-  warm_parameters(params);
+  prefetch_parameters(params);
   block_copy<kSceneThreads>(memory, state->memory);
-  await_earlier_work();
+  wait_for_previous_kernel();
   block_copy<kSceneThreads>(measured, state->measured);
   FrameSetup frame = params.setup;
   if (params.setup_on_device) frame = state->setup;
@@ -81,7 +81,7 @@ __global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GR
 
 __global__ __launch_bounds__(kSceneThreads) void scan(int bins, DeviceState* state) {
   __shared__ SceneScratch scratch;
-  await_earlier_work();
+  wait_for_previous_kernel();
   Team team;
   scan_bins(team, bins, state->equalize, state->tables, state->summary, scratch);
 }
@@ -95,9 +95,8 @@ auto kernel_for_scene(const SceneParams& scene) {
 
 }  // namespace
 
-void launch_adapt(const Queue& queue, const FramePlan& plan, DeviceState* state) {
-  const AdaptParams params{plan.scene, plan.pixel.encode,  plan.sample_grid,
-                           plan.setup, plan.finds_setup(), plan.summarises()};
+void launch_adapt(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
+  const AdaptParams params{plan.scene, plan.encode, plan.sample_grid, plan.setup, plan.finds_setup(), plan.summarises};
   const auto kernel =
       kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kSdr>,

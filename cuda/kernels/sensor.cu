@@ -9,10 +9,10 @@ constexpr int kSensorThreads = 512;
 using Team = BlockTeam<kSensorThreads>;
 
 struct SensorKernelParams {
-  explicit SensorKernelParams(const FramePlan& plan)
+  explicit SensorKernelParams(const AnalysisPlan& plan)
       : scene(plan.scene),
         sensor(plan.sensor),
-        decode(plan.pixel.decode),
+        decode(plan.decode),
         setup(plan.setup),
         input(plan.input),
         count_grid(plan.count_grid) {}
@@ -28,7 +28,7 @@ struct SensorKernelParams {
 __global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
                                                              DeviceState* state) {
   __shared__ SceneScratch scratch;
-  await_earlier_work();
+  wait_for_previous_kernel();
   Team team;
   find_sensor_range(team, params.scene, params.sensor, params.count_grid, params.decode.decompanding, params.setup,
                     state->memory, state->counts, state->sensor, state->setup, scratch);
@@ -36,7 +36,7 @@ __global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_
 
 __global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
                                                           DeviceState* state) {
-  await_earlier_work();
+  wait_for_previous_kernel();
   Team team;
   find_gains(team, params.scene, params.sensor, params.input, params.decode, state->memory, state->chroma,
              state->sensor, state->setup);
@@ -44,11 +44,11 @@ __global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CON
 
 }  // namespace
 
-void launch_find_range(const Queue& queue, const FramePlan& plan, DeviceState* state) {
+void launch_find_range(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   launch(queue, "find the range of counts", find_range, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 
-void launch_find_gains(const Queue& queue, const FramePlan& plan, DeviceState* state) {
+void launch_find_gains(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   launch(queue, "find the white balance", balance, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 

@@ -70,7 +70,7 @@ __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_
   block_clear<kSamplingThreads>(cache);
   const Column column(sample_grid);
   __syncthreads();
-  await_earlier_work();
+  wait_for_previous_kernel();
   const Picture& picture = Input::picture(input);
   const bool needs_dark_cells = may_be_light(sensor, restart, state->sensor);
   std::array<Sites, kCellSamples> rows;
@@ -115,7 +115,7 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
   block_clear<kSamplingThreads>(own_histogram);
   const Column column(sample_grid);
   __syncthreads();
-  await_earlier_work();
+  wait_for_previous_kernel();
   const auto [red, green, blue] =
       unbalanced_light(Input::decode(decode), state->setup.levels, column.read(Input::picture(input)));
   const GreyRange range(sensor, state->setup);
@@ -138,16 +138,16 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
 
 }  // namespace
 
-void launch_count_samples(const Queue& queue, const FramePlan& plan, DeviceState* state) {
+void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   const auto kernel =
       kernel_for_input<GreyWords, MosaicWords>(plan, []<class Input>(Input) { return count_samples<Input>; });
   launch(queue, "count samples", kernel, blocks_for(plan.count_grid), kSamplingThreads, plan.input, plan.count_grid,
          plan.sensor, plan.scene.restart, state);
 }
 
-void launch_count_chroma(const Queue& queue, const FramePlan& plan, DeviceState* state) {
+void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   const auto kernel = kernel_for_input<MosaicWords>(plan, []<class Input>(Input) { return count_chroma<Input>; });
-  launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.pixel.decode,
+  launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.decode,
          plan.sample_grid, plan.sensor, state);
 }
 

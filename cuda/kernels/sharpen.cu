@@ -94,7 +94,7 @@ __global__ __launch_bounds__(kSharpenThreads, 4) void sharpen(const TONEMAP_GRID
   __shared__ AlignedOffsets offsets;
   offsets.fill(params.samples, params.samples);
   __syncthreads();
-  await_earlier_work();
+  wait_for_previous_kernel();
   const int columns = params.size.x / kWidth;
   const int strip = (block_index() * kSharpenThreads) + thread_index();
   const int x = strip % columns * kWidth;

@@ -18,8 +18,8 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
   const bool took_vectors = vectors_end > 0 && (remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
   remap.strip = {took_vectors ? vectors_end : 0, width, height};
   if (remap.strip.begin == width) return;
-  remap.runs_beside = took_vectors && spared > 0;
-  remap.queue.multiprocessors = remap.runs_beside ? spared : queue.multiprocessors;
+  remap.overlaps_main_remap = took_vectors && spared > 0;
+  remap.queue.multiprocessors = remap.overlaps_main_remap ? spared : queue.multiprocessors;
   remap.launch_with<AnyMosaicReader, shaders::Any, AnyWriter<4>>() ||
       remap.launch_with<AnyReader, shaders::Any, AnyWriter<4>>();
 }

@@ -16,7 +16,7 @@ struct RemapParams {
   GuidePlaces guide;
   Strip strip;
   bool setup_on_device;
-  bool runs_beside;
+  bool overlaps_main_remap;
 };
 
 // One block runs on each multiprocessor. kThreads is the most threads that leave each enough registers.
@@ -25,7 +25,7 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
                                                      const DeviceState* state) {
   static_assert(Reader::kWidth == Writer::kWidth);
   __shared__ typename Writer::Shared shared;
-  warm_parameters(params);
+  prefetch_parameters(params);
   const auto& target = Writer::prepare(params.target, shared);
   const FrameWalk<Reader::kWidth> walk(params.strip);
   const auto prefetch = [&](Point at) {
@@ -33,8 +33,8 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
   };
   prefetch(walk.first());
   // The kernel that it runs beside has waited for the frame and the tables, and is itself waited for at the end.
-  const bool runs_beside = !Reader::kIsAligned && params.runs_beside;
-  lanes::Tables tables = fetch_tables<kThreads>(Shader::known(params.pixel.steps), *state, !runs_beside);
+  const bool overlaps_main_remap = !Reader::kIsAligned && params.overlaps_main_remap;
+  lanes::Tables tables = fetch_tables<kThreads>(Shader::known(params.pixel.steps), *state, !overlaps_main_remap);
   if (!params.setup_on_device) tables.levels = params.levels;
   const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
 
@@ -53,7 +53,7 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
       writer.write_row(row, run.colors());
     }
   }
-  if (runs_beside) await_earlier_work();
+  if (overlaps_main_remap) wait_for_previous_kernel();
 }
 
 struct Remap {
@@ -62,24 +62,25 @@ struct Remap {
   const FieldPlan& field;
   const DeviceState* state;
   Strip strip;
-  bool runs_beside = false;  // the remap ahead of it, which has other columns of the same field
+  bool overlaps_main_remap = false;  // the remap ahead of it, which has other columns of the same field
 
   // False if one of the three does not fit.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
   bool launch_with() const {
-    const bool cells_fit = !plan.pixel.render.local_contrast || plan.sample_grid.across.cell_pixels() >= Reader::kWidth;
-    if (!Shader::fits(plan.pixel.steps) || !Reader::fits(field.source) || !Writer::fits(field, plan.pixel) ||
-        !cells_fit) {
+    const bool cells_fit =
+        !plan.render.pixel.render.local_contrast || plan.analysis.sample_grid.across.cell_pixels() >= Reader::kWidth;
+    if (!Shader::fits(plan.render.pixel.steps) || !Reader::fits(field.source) ||
+        !Writer::fits(field, plan.render.pixel) || !cells_fit) {
       return false;
     }
     const RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
-                                             {field, plan.pixel.encode},
-                                             plan.pixel,
-                                             plan.setup.levels,
-                                             {plan.sample_grid, field},
+                                             {field, plan.render.pixel.encode},
+                                             plan.render.pixel,
+                                             plan.analysis.setup.levels,
+                                             {plan.analysis.sample_grid, field},
                                              strip,
-                                             plan.finds_setup(),
-                                             runs_beside};
+                                             plan.analysis.finds_setup(),
+                                             overlaps_main_remap};
     launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
            kThreads, params, state);
     return true;

@@ -14,7 +14,7 @@ __device__ __forceinline__ lanes::Tables fetch_tables(Steps steps, const DeviceS
   __shared__ LineTable transfer;
   __shared__ ToneTables own;
   if (steps & step::kTransfer) block_copy<kThreads>(transfer, state.transfer);
-  if (awaits_them) await_earlier_work();
+  if (awaits_them) wait_for_previous_kernel();
   if (steps & step::kEqualize) block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
   if (steps & step::kCurve) block_copy<kThreads>(own.curve, state.tables.curve);
   if (steps & step::kLocal) block_copy<kThreads>(own.detail, state.tables.detail);

@@ -9,13 +9,13 @@ namespace tonemap::cuda {
 namespace {
 
 // This kernel is never launched. It is compiled like all the others, so its attributes show what the build supports.
-__global__ void witness() {}
+__global__ void capability_probe_kernel() {}
 
 }  // namespace
 
-const char* obstacle() {
+const char* why_unusable() {
   cudaFuncAttributes kernel{};
-  const cudaError_t result = cudaFuncGetAttributes(&kernel, witness);
+  const cudaError_t result = cudaFuncGetAttributes(&kernel, capability_probe_kernel);
   const bool old_driver = result == cudaErrorInsufficientDriver || result == cudaErrorUnsupportedPtxVersion;
   const bool no_code = result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction;
   if (!old_driver && !no_code) {
@@ -33,9 +33,9 @@ Queue describe_device() {
   Queue queue{};
   check(cudaDeviceGetAttribute(&queue.multiprocessors, cudaDevAttrMultiProcessorCount, device), "describe the device");
   cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, witness), "load kernels for this GPU");
-  // await_earlier_work() is empty in code that was compiled for a GPU older than Hopper, even when it runs on a newer
-  // one.
+  check(cudaFuncGetAttributes(&kernel, capability_probe_kernel), "load kernels for this GPU");
+  // wait_for_previous_kernel() is empty in code that was compiled for a GPU older than Hopper, even when it runs on a
+  // newer one.
   queue.overlaps_launches = kernel.ptxVersion >= 90;
   return queue;
 }

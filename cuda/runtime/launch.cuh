@@ -28,7 +28,7 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Params...), d
 // Prefetches a kernel's parameters into the constant cache. They are new at each launch, so every line misses, and here
 // the warps take those misses in parallel.
 template <class Params>
-__device__ __forceinline__ void warm_parameters(const Params& params) {
+__device__ __forceinline__ void prefetch_parameters(const Params& params) {
   constexpr unsigned kLineBytes = 64;
   const unsigned warps = blockDim.x / warpSize;
 #pragma unroll 1
@@ -40,7 +40,7 @@ __device__ __forceinline__ void warm_parameters(const Params& params) {
 
 // Every kernel calls this once. Before it, the kernel ahead in the stream may still be running, though the one ahead
 // of that is done. After it, all earlier work is visible, and the next kernel may start its own preamble.
-__device__ __forceinline__ void await_earlier_work() {
+__device__ __forceinline__ void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
   cudaTriggerProgrammaticLaunchCompletion();

@@ -175,7 +175,7 @@ GstEvent* with_parsed_segment(GstBaseTransform* base, GstEvent* event) {
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
-    with_transformer(base, [](Transformer& transformer) { transformer.doubt_dolby(); });
+    with_transformer(base, [](Transformer& transformer) { transformer.stop_holding_dolby(); });
   }
   if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
     GstCaps* caps = nullptr;

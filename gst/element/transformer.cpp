@@ -60,10 +60,10 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   const VideoCaps input = parse_input_caps(input_caps, options);
   const bool spared = options.hdr_only && input.is_sdr();
   const bool passes = spared && gst_caps_is_equal(input_caps, output_caps);
-  is_stale_ = false;
+  needs_reconfigure_ = false;
   gst_base_transform_set_passthrough(base_, passes);
   // Upstream must query allocation again, because in passthrough mode downstream answers that query.
-  if (std::exchange(passes_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
+  if (std::exchange(is_passthrough_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
   if (passes) {
     drop_runner();
     saved_scene_.reset();
@@ -125,23 +125,23 @@ bool Transformer::drops_as_lost(GstBuffer* input) {
     latest_input_bytes_ = std::max<gsize>(bytes, 1);
     return false;
   }
-  if (bytes >= latest_input_bytes_ || passes_) return false;
+  if (bytes >= latest_input_bytes_ || is_passthrough_) return false;
   warnings_.note_lost_frame();
   return true;
 }
 
 void Transformer::prepare_for(GstBuffer* input) {
-  if (store_.renew_caps_options()) is_stale_ = true;
+  if (store_.renew_caps_options()) needs_reconfigure_ = true;
   follow_dolby(input);
   const bool gives_hdr = stream_ && is_hdr(stream_->output.format.colorimetry.transfer);
-  if (gives_hdr && light_levels_of(store_.settings(), stream_->input) != light_levels_) is_stale_ = true;
+  if (gives_hdr && light_levels_of(store_.settings(), stream_->input) != light_levels_) needs_reconfigure_ = true;
   if (std::unique_ptr<Gpu> other = uses_cuda_ ? sharing_.follow(input) : nullptr) {
     GST_INFO_OBJECT(base_, "Moving to the CUDA context of the input");
     drop_runner();
     gpu_ = std::move(other);
-    is_stale_ = true;
+    needs_reconfigure_ = true;
   }
-  if (!is_stale_) return;
+  if (!needs_reconfigure_) return;
   gst_base_transform_set_passthrough(base_, FALSE);  // in passthrough, the base class would not ask for a pool
   gst_base_transform_reconfigure_src(base_);
 }
@@ -150,13 +150,13 @@ void Transformer::prepare_for(GstBuffer* input) {
 // frame.
 void Transformer::follow_dolby(GstBuffer* input) {
   SharedDolby own = dolby_of(input);
-  if (!std::exchange(doubts_dolby_, false) && !own) return;
-  if (own && dolby_ ? own->profile != dolby_->profile : own != dolby_) is_stale_ = true;
+  if (!std::exchange(stops_holding_dolby_, false) && !own) return;
+  if (own && dolby_ ? own->profile != dolby_->profile : own != dolby_) needs_reconfigure_ = true;
   dolby_ = std::move(own);
 }
 
 void Transformer::finish_reconfiguring() {
-  if (is_stale_) {
+  if (needs_reconfigure_) {
     const Caps input(gst_pad_get_current_caps(base_->sinkpad));
     const Caps output(gst_pad_get_current_caps(base_->srcpad));
     if (input && output) configure(input.get(), output.get());
@@ -239,8 +239,8 @@ bool Transformer::has_to_draw(GstBuffer* buffer) const {
   if (!stream_ || gst_buffer_get_video_overlay_composition_meta(buffer) == nullptr || downstream_.takes_overlays) {
     return false;
   }
-  const bool only_by_feature = stream_->output.has_overlays && !passes_;
-  return !only_by_feature && (offered_overlays_ || (stream_->input.has_overlays && !passes_));
+  const bool only_by_feature = stream_->output.has_overlays && !is_passthrough_;
+  return !only_by_feature && (offered_overlays_ || (stream_->input.has_overlays && !is_passthrough_));
 }
 
 void Transformer::drain() {

@@ -61,7 +61,7 @@ class Transformer {
 
   // Call this after new caps or a new stream. If the next frame has no Dolby Vision metadata, the held metadata is
   // dropped.
-  void doubt_dolby() { doubts_dolby_ = true; }
+  void stop_holding_dolby() { stops_holding_dolby_ = true; }
 
  private:
   struct Stream {
@@ -95,10 +95,10 @@ class Transformer {
   Downstream downstream_;
   LightLevels light_levels_;  // the metadata that was put in the HDR output caps
   SharedDolby dolby_;
-  bool doubts_dolby_ = false;
-  bool passes_ = false;
+  bool stops_holding_dolby_ = false;
+  bool is_passthrough_ = false;
   bool offered_overlays_ = false;
-  bool is_stale_ = false;
+  bool needs_reconfigure_ = false;
   gsize latest_input_bytes_ = 1;  // the size of the latest frame that was not marked as corrupt
   bool is_first_frame_ = true;    // the present runner has not had a frame yet
   bool restart_ = true;

@@ -24,7 +24,7 @@ const std::string kSideLimit = "a side must be 1 to " + std::to_string(kMaxSideP
 
 // The latest error text from OpenEXRCore. It is thread-local, because the error handler cannot fetch user data from a
 // locked context.
-thread_local std::string latest_complaint;
+thread_local std::string latest_error_text;
 
 [[noreturn]] void refuse_file(const std::string& cause) {
   throw Failure(GST_STREAM_ERROR_DECODE, "The EXR file " + cause);
@@ -42,13 +42,13 @@ class PartialFile {
     exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
     setup.user_data = this;
     setup.read_fn = read;
-    setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char* text) { latest_complaint = text; };
+    setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char* text) { latest_error_text = text; };
     setup.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
     // The library reads the header ahead in blocks, so a read past the end only means that more bytes are needed.
     if (exr_start_read(&context_, "input", &setup) != EXR_ERR_SUCCESS) {
       if (wanted_bytes_ > bytes_.size()) return bytes_.size() + 1;
-      const bool of_size = latest_complaint.find("indow") != std::string::npos;
-      refuse_file("has a damaged header: " + latest_complaint + (of_size ? "; " + kSideLimit : ""));
+      const bool of_size = latest_error_text.find("indow") != std::string::npos;
+      refuse_file("has a damaged header: " + latest_error_text + (of_size ? "; " + kSideLimit : ""));
     }
     wanted_bytes_ = 0;
     int parts = 0;

@@ -42,7 +42,7 @@ class CudaGpu final : public Gpu {
   explicit CudaGpu(GstCudaContext* context) : context_(share(GST_OBJECT(context))) {
     const CurrentContext current(context_);
     current.check();
-    if (const char* obstacle = cuda::obstacle()) throw NoGpu(obstacle);
+    if (const char* reason = cuda::why_unusable()) throw NoGpu(reason);
 #if TONEMAP_SEES_STREAMS
     stream_.reset(gst_cuda_stream_new(context));
     if (!stream_) throw std::runtime_error("CUDA could not create a stream");

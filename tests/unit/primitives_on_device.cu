@@ -7,7 +7,7 @@ namespace {
 using namespace tonemap::cuda;
 
 __global__ void histogram(const float* values, unsigned count, int bins, DeviceState* state) {
-  await_earlier_work();
+  wait_for_previous_kernel();
   const auto produce = [&](auto take) {
     for (unsigned index = (blockIdx.x * blockDim.x) + threadIdx.x; index < count; index += gridDim.x * blockDim.x) {
       take(values[index]);

@@ -1,0 +1,74 @@
+// Turns a stream's formats and a frame's settings into the plan of that frame.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/plan/frame_plan.h"
+#include "core/plan/output_plan.h"
+
+namespace tonemap {
+
+ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry);
+
+class Planner {
+ public:
+  explicit Planner(const StreamConfig& config);
+
+  // For the blur and sharpen stages.
+  std::size_t scratch_bytes() const { return scratch_layout_.total_bytes(); }
+
+  // The input's EOTF, from a position in its table to decoded light. Both are 1 at the signal top_signal().
+  double transfer_light(double position) const;
+  const LineTable& transfer_table() const { return transfer_table_; }
+  double top_signal() const { return top_signal_; }
+
+  // Makes plans point at the engine's own copy of FramePlan::new_dolby_tables, such as one in device memory.
+  void set_dolby_tables(const DolbyTables* copy) { engine_dolby_tables_ = copy; }
+
+  // `input` and `output` are the job's frames, or the engine's copies of them. The plan lasts until the next one.
+  FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
+                  const Settings& wanted);
+
+  // Fills in all of `state` except the two memories, which the engine holds.
+  void describe_scene(SceneState& state) const;
+
+  // Call this before the first frame. If it returns true, the engine must take the memories in `state`.
+  bool resume(SceneState& state);
+
+ private:
+  const Settings& with_signal_peak(const Settings& settings);
+
+  // These are in analysis_plan.cpp.
+  void plan_analysis(const FrameJob& job, const Picture& input, const Settings& settings);
+  void plan_scene(const FrameJob& job, const Settings& settings);
+  SceneParams scene_params(const FrameJob& job, const Settings& settings, Method method) const;
+  double level_of_decoded_light(const Settings& settings) const;
+  void plan_decoding(const FrameJob& job, const Settings& settings);
+  void plan_setup(const Settings& settings);
+
+  // These are in render_plan.cpp.
+  void plan_range(const Settings& settings);
+  void plan_render(const Picture& input, const Frame& output, std::uint8_t* scratch, const Settings& settings);
+  void plan_rendering(const Settings& settings);
+  bool keeps_signal(const Settings& settings) const;
+  bool keeps_layout() const;
+  InspectParams inspect_params(const Settings& settings) const;
+
+  StreamConfig config_;
+  SceneKind kind_;
+  double top_signal_;
+  ScratchLayout scratch_layout_;
+  LineTable transfer_table_{};
+  Matrix3 to_output_primaries_;
+  OutputRange range_ = OutputRange::kSdr;
+  DolbyTables dolby_tables_{};
+  const DolbyTables* engine_dolby_tables_ = &dolby_tables_;
+  Vector3 input_luminance_;
+  Vector3 output_luminance_;
+  SceneIdentity identity_;
+  Settings adjusted_settings_;
+  FramePlan plan_{};
+};
+
+}  // namespace tonemap
