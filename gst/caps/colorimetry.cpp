@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string>
 
+#include "core/format/color_tags.h"
 #include "gst/handles.h"
 #include "gst/messages.h"
 
@@ -16,7 +17,9 @@ bool is_member(GType enumeration, int value) {
   return g_enum_get_value(static_cast<GEnumClass*>(members.get()), value) != nullptr;
 }
 
-void set_transfer(GstVideoTransferFunction tag, Colorimetry& colorimetry) {
+void set_transfer(GstVideoTransferFunction tag, ColorTags& colorimetry) {
+  if (tag == GST_VIDEO_TRANSFER_UNKNOWN) return;
+  colorimetry.transfer = Transfer::kGamma;
   switch (tag) {
     case GST_VIDEO_TRANSFER_SMPTE2084:
       colorimetry.transfer = Transfer::kPq;
@@ -29,7 +32,6 @@ void set_transfer(GstVideoTransferFunction tag, Colorimetry& colorimetry) {
       break;
     case GST_VIDEO_TRANSFER_GAMMA10:
       colorimetry.transfer = Transfer::kLinear;
-      colorimetry.gamma = 1;
       break;
     case GST_VIDEO_TRANSFER_GAMMA18:
       colorimetry.gamma = 1.8;
@@ -52,9 +54,11 @@ void set_transfer(GstVideoTransferFunction tag, Colorimetry& colorimetry) {
   }
 }
 
-template <class Tag>
-Tag known_or(Tag tag, Tag otherwise) {
-  return tag == Tag{} ? otherwise : tag;
+Primaries primaries_of(GstVideoColorPrimaries tag) {
+  const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(tag);
+  // GStreamer's table rounds D65 in two ways.
+  const bool is_d65 = std::abs(xy.Wx - kD65.x) + std::abs(xy.Wy - kD65.y) < 1e-4;
+  return {{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, is_d65 ? kD65 : Chromaticity{xy.Wx, xy.Wy}};
 }
 
 }  // namespace
@@ -82,29 +86,21 @@ bool is_hdr(GstVideoTransferFunction transfer) {
   return transfer == GST_VIDEO_TRANSFER_SMPTE2084 || transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
-Colorimetry to_colorimetry(const GstVideoColorimetry& tags, const GstVideoColorimetry& usual, GstVideoChromaSite site,
-                           const PixelFormat& format) {
-  Colorimetry colorimetry;
-  const bool hdr = is_hdr(tags.transfer);
-  set_transfer(format.is_float() ? known_or(tags.transfer, GST_VIDEO_TRANSFER_GAMMA10) : tags.transfer, colorimetry);
-  colorimetry.full_range = format.is_float() || known_or(tags.range, usual.range) == GST_VIDEO_COLOR_RANGE_0_255;
-  if (format.family == Family::kGray) return colorimetry;
-
-  const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(
-      known_or(tags.primaries, hdr ? GST_VIDEO_COLOR_PRIMARIES_BT2020 : GST_VIDEO_COLOR_PRIMARIES_BT709));
-  colorimetry.primaries = {{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, {xy.Wx, xy.Wy}};
-  // GStreamer's table rounds D65 in two ways.
-  if (std::abs(xy.Wx - kD65.x) + std::abs(xy.Wy - kD65.y) < 1e-4) colorimetry.primaries.white = kD65;
-  if (format.family == Family::kRgb) return colorimetry;
-
-  const GstVideoColorMatrix matrix = known_or(tags.matrix, hdr ? GST_VIDEO_COLOR_MATRIX_BT2020 : usual.matrix);
-  if (!gst_video_color_matrix_get_Kr_Kb(matrix, &colorimetry.kr, &colorimetry.kb)) {
-    throw Failure(GST_STREAM_ERROR_FORMAT,
-                  std::string(format.name) + " needs a YUV matrix, but its colorimetry is RGB");
+Colorimetry to_colorimetry(const GstVideoColorimetry& tags, GstVideoChromaSite site, const PixelFormat& format,
+                           int height) {
+  ColorTags known;
+  set_transfer(tags.transfer, known);
+  if (tags.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) known.full_range = tags.range == GST_VIDEO_COLOR_RANGE_0_255;
+  if (tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) known.primaries = primaries_of(tags.primaries);
+  if (format.family == Family::kYuv && tags.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN) {
+    LumaWeights& luma = known.matrix.emplace();
+    if (!gst_video_color_matrix_get_Kr_Kb(tags.matrix, &luma.kr, &luma.kb)) {
+      throw Failure(GST_STREAM_ERROR_FORMAT,
+                    std::string(format.name) + " needs a YUV matrix, but its colorimetry is RGB");
+    }
   }
-  colorimetry.cosited_x = format.chroma_shift_x > 0 && (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
-  colorimetry.cosited_y = format.chroma_shift_y > 0 && (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;
-  return colorimetry;
+  known.siting = {(site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0, (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+  return resolve_colorimetry(known, format, height);
 }
 
 }  // namespace tonemap::gst

@@ -19,9 +19,8 @@ GstVideoColorimetry parse_color_tags(const char* text);
 using tonemap::is_hdr;
 bool is_hdr(GstVideoTransferFunction transfer);
 
-// What `tags` leave unknown is guessed from the format and from `usual`, GStreamer's default for it. An unknown
-// transfer is left as Colorimetry's default. Throws on tags that cannot be honoured.
-Colorimetry to_colorimetry(const GstVideoColorimetry& tags, const GstVideoColorimetry& usual, GstVideoChromaSite site,
-                           const PixelFormat& format);
+// Unknown tags get the defaults of resolve_colorimetry(). Throws on tags that are not supported.
+Colorimetry to_colorimetry(const GstVideoColorimetry& tags, GstVideoChromaSite site, const PixelFormat& format,
+                           int height);
 
 }  // namespace tonemap::gst

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/format/color_tags.h"
 #include "gst/caps/colorimetry.h"
 #include "gst/handles.h"
 #include "gst/messages.h"
@@ -58,9 +59,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   const GstVideoInfo info = untagged_info(caps, *format);
   // A mosaic is always linear light, whatever the driver tags it with.
   if (format->family == Family::kBayer) {
-    return {.info = info,
-            .format = {format, {.transfer = Transfer::kLinear, .gamma = 1, .full_range = true}},
-            .has_transfer = true};
+    return {.info = info, .format = {format, resolve_colorimetry({}, *format, info.height)}, .has_transfer = true};
   }
   GstVideoColorimetry tags =
       override_tags ? *override_tags : parse_color_tags(gst_structure_get_string(fields, "colorimetry"));
@@ -72,7 +71,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   }
   if (override_tags && format->family == Family::kGray) tags.range = GST_VIDEO_COLOR_RANGE_UNKNOWN;
   return {.info = info,
-          .format = {format, to_colorimetry(tags, info.colorimetry, info.chroma_site, *format)},
+          .format = {format, to_colorimetry(tags, info.chroma_site, *format, info.height)},
           .tags = tags,
           .on_device = has_cuda_memory(caps),
           .has_overlays = has_overlay_feature(caps),
@@ -92,8 +91,8 @@ void read_as_dolby(VideoCaps& input, DolbyProfile profile) {
   GstVideoColorimetry tags = parse_color_tags(GST_VIDEO_COLORIMETRY_BT2100_PQ);
   tags.range = GST_VIDEO_COLOR_RANGE_0_255;
   if (!has_base_layer) input.tags = tags;
-  input.format.colorimetry = to_colorimetry(
-      tags, tags, has_base_layer ? input.info.chroma_site : GST_VIDEO_CHROMA_SITE_MPEG2, *input.format.pixels);
+  input.format.colorimetry = to_colorimetry(tags, has_base_layer ? input.info.chroma_site : GST_VIDEO_CHROMA_SITE_MPEG2,
+                                            *input.format.pixels, input.info.height);
   input.format.is_dolby = input.has_transfer = true;
 }
 
@@ -126,9 +125,8 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
   if (GstVideoContentLightLevel content; gst_video_content_light_level_from_caps(&content, caps)) {
     input.max_content_nits = content.max_content_light_level;
   }
-  // Drivers often tag raw sensor frames as sRGB, so an SDR tag on deep grey input is ignored.
-  if (pixels.family == Family::kGray && pixels.depth_bits > 8 && input.is_sdr() && !options.input_tags) {
-    input.format.colorimetry = {.transfer = Transfer::kCounts, .full_range = true};
+  if (!options.input_tags && holds_counts_by_default(pixels, input.format.colorimetry)) {
+    input.format.colorimetry = kCountsColorimetry;
     input.has_transfer = true;
   }
   return input;

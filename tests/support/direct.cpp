@@ -1,11 +1,9 @@
 #include "tests/support/direct.h"
 
-#include <algorithm>
-#include <iterator>
 #include <sstream>
 #include <stdexcept>
 
-#include "core/settings_table.h"
+#include "core/settings_text.h"
 #include "cpu/engine.h"
 #include "tests/reference/options.h"
 #if TONEMAP_HAS_CUDA
@@ -19,25 +17,6 @@ namespace {
 
 using tonemap::Settings;
 using tonemap::Transfer;
-
-template <class Number>
-void assign(const tonemap::NumberSetting<Number>& setting, const std::string& text, Settings& settings) {
-  settings.*setting.member = static_cast<Number>(std::stod(text));
-}
-
-void assign(const tonemap::FlagSetting& setting, const std::string& text, Settings& settings) {
-  settings.*setting.member = text == "true";
-}
-
-void assign(const tonemap::ChoiceSetting& setting, const std::string& text, Settings& settings) {
-  const auto choice = std::ranges::find(setting.choices, text, &tonemap::Choice<int>::nick);
-  if (choice == setting.choices.end()) throw std::runtime_error("No choice " + text);
-  setting.write(settings, choice->value);
-}
-
-void assign(const tonemap::ListSetting& setting, const std::string& text, Settings& settings) {
-  setting.write(settings, reference::numbers_in(text));
-}
 
 tonemap::VideoFormat format_of(const Video& video) {
   const reference::Encoding encoding = video.encoding();
@@ -64,13 +43,7 @@ void apply(const std::string& properties, Settings& settings) {
   std::istringstream words(properties);
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
-    const auto take = [&](const auto& setting) {
-      if (name == setting.label.name) assign(setting, word.substr(name.size() + 1), settings);
-      return name == setting.label.name;
-    };
-    const bool taken = std::ranges::any_of(tonemap::settings_table(),
-                                           [&](const tonemap::Setting& any) { return std::visit(take, any); });
-    if (!taken && name != "backend" && name != "n-threads") throw std::runtime_error("No setting " + name);
+    if (name != "backend" && name != "n-threads") tonemap::set_by_name(settings, name, word.substr(name.size() + 1));
   }
 }
 
