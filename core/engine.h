@@ -1,12 +1,15 @@
-// The interface between the element and the code that computes.
+// The interface of the CPU and CUDA engines. It does not depend on GStreamer.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 
 #include "core/format/colorimetry.h"
 #include "core/format/pixel_format.h"
+#include "core/frame_path.h"
 #include "core/report.h"
 #include "core/settings.h"
 
@@ -18,20 +21,26 @@ struct SceneState;
 struct VideoFormat {
   const PixelFormat* pixels = nullptr;
   Colorimetry colorimetry;
-  bool is_dolby = false;           // each frame's metadata leads from its codes to PQ in BT.2020
-  bool was_premultiplied = false;  // floats that were divided by their alpha; without it they are shown over black
+  bool is_dolby = false;           // each frame's Dolby Vision metadata converts its codes to PQ in BT.2020
+  bool was_premultiplied = false;  // floats that were divided by alpha; output without alpha shows them over black
   bool operator==(const VideoFormat&) const = default;
 };
 
-// All that sizes an engine's memory. A change needs a new engine.
+// Everything that sizes an engine's memory. A change needs a new engine.
 struct StreamConfig {
-  int width = 0;
+  int width = 0;  // of the input
   int height = 0;
   VideoFormat input;
   VideoFormat output;
-  bool input_on_device = false;  // what to expect; each frame says for itself
+  bool input_on_device = false;  // decides what is allocated at the start; each frame says where it really is
   bool output_on_device = false;
-  int threads = 0;  // 0 chooses
+  int threads = 0;  // 0 chooses a number
+  // The part of the input that is rendered, and so the size of the output. Empty means the whole frame. The analysis
+  // always sees the whole input. The window must start on a whole chroma block, Bayer block or v210 group.
+  Rect window;
+  bool uses_quick_paths = true;  // false takes the general code everywhere, to check the quick paths against it
+
+  Rect rendered_window() const { return window.empty() ? Rect{0, 0, width, height} : window; }
   bool operator==(const StreamConfig&) const = default;
 };
 
@@ -39,39 +48,88 @@ struct Frame {
   std::array<std::uint8_t*, kMaxPlanes> planes{};
   std::array<std::ptrdiff_t, kMaxPlanes> strides_bytes{};
   bool on_device = false;
+  void* stream = nullptr;  // the CUDA stream on which the caller uses a device frame; null is the default stream
 };
 
+// The output may be the input, if both have the same format. Otherwise they must not overlap.
 struct FrameJob {
   Frame input;
   Frame output;
   bool interlaced = false;
   bool restart = false;  // forget the scene, as after a seek
   double elapsed_seconds = 0;
-  std::uint64_t timestamp = 0;           // comes back in the frame's report
-  void* stream = nullptr;                // the CUDA stream to work on
-  const DolbyMetadata* dolby = nullptr;  // if the input is_dolby
+  std::uint64_t timestamp = 0;           // is copied to the frame's report
+  const DolbyMetadata* dolby = nullptr;  // required if the input format is_dolby; read only during the call
+  bool streams_unknown = false;  // device frames may be in use on any stream, so the whole context is waited for
 };
 
-// Failures are exceptions whose text names the cause.
+// Keeps an input frame's memory alive. An engine destroys it once the frame has been read, which may be on a thread of
+// its own. The deleter must not call the engine.
+using InputOwner = std::unique_ptr<void, void (*)(void*)>;
+
+inline InputOwner no_input_owner() { return {nullptr, nullptr}; }
+
+// When the caller may use a frame's output.
+enum class Readiness : std::uint8_t {
+  kNow,          // at once, or for a device frame in the order of its stream
+  kAfterFinish,  // only after finish()
+};
+
+// Tone maps the frames of one stream, in the order of the calls. Any thread may call it, with any CUDA context current,
+// and each frame may come on another CUDA stream. Failures are exceptions whose text names the cause.
 class Engine {
  public:
-  Engine() = default;
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  // On return, host frames are finished with. Work on device frames is queued on the job's stream.
-  virtual void process(const FrameJob& job, const Settings& settings) = 0;
+  // Allocates the memory that these settings need. Without this call, the first frame that needs it allocates it.
+  void reserve(const Settings& settings);
 
-  // The oldest report not yet taken, or null if there is none or, without `wait`, if it is unfinished.
-  // Call it until null after every frame. The report lasts until the next call of process().
-  virtual const Report* take_report(bool wait) = 0;
+  // Starts a frame. The CUDA engine works on the output's stream, after the input's stream and after the previous
+  // frame. A device input may still be read after the call returns, until `input_owner` is destroyed.
+  [[nodiscard]] Readiness submit(const FrameJob& job, const Settings& settings, InputOwner input_owner);
 
-  // What the engine has learnt so far. All its frames must be finished.
-  virtual void save_scene(SceneState& state) = 0;
+  // Waits for all frames, and destroys the owners of their inputs.
+  void finish();
 
-  // Before the first frame, carries on from another engine's scene, unless that means nothing for this stream.
-  virtual void resume_scene(SceneState state) = 0;
+  // Calls submit(), and then finish() if the output needs that.
+  void process(const FrameJob& job, const Settings& settings, InputOwner input_owner = no_input_owner());
+
+  // Copies out the oldest report that has not been taken. Returns false if there is none or, without `wait`, if its
+  // frame is unfinished. The latest ReportRing::kSlots reports are kept; Report::lost_before counts older ones.
+  bool take_report(Report& report, bool wait);
+
+  // Whether the next frame with a report would push out one that has not been taken.
+  bool has_full_reports() const;
+
+  // What ran for the latest frame.
+  FramePath latest_path() const;
+
+  // Waits for all frames, and copies out what the engine has learnt of the scene.
+  void save_scene(SceneState& state);
+
+  // Continues from another engine's scene, if that applies to this stream. Call it before the first frame.
+  void resume_scene(const SceneState& state);
+
+ protected:
+  Engine() = default;
+
+  ReportRing& report_ring() { return report_ring_; }
+  FramePath& path() { return path_; }
+
+ private:
+  // The public functions call these with the mutex held.
+  virtual void do_reserve(const Settings& settings) = 0;
+  virtual Readiness do_submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) = 0;
+  virtual void do_finish() = 0;
+  virtual const Report* finished_report(std::size_t slot, bool wait) = 0;
+  virtual void do_save_scene(SceneState& state) = 0;
+  virtual void do_resume_scene(SceneState& state) = 0;
+
+  mutable std::mutex mutex_;
+  ReportRing report_ring_;
+  FramePath path_;
 };
 
 }  // namespace tonemap

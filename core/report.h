@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "core/settings.h"
 
@@ -58,6 +60,38 @@ struct Report {
   int probe_count;
   bool in_counts;
   std::uint64_t timestamp;
+  std::uint64_t lost_before;  // the reports just before this one that were pushed out before they were taken
+};
+
+// Tracks which slots of an engine's array of reports are in use.
+class ReportRing {
+ public:
+  static constexpr std::size_t kSlots = 8;
+
+  bool is_empty() const { return added_ == removed_; }
+  bool is_full() const { return added_ - removed_ == kSlots; }
+  std::size_t oldest_slot() const { return removed_ % kSlots; }
+  std::size_t next_slot() const { return added_ % kSlots; }
+
+  // Call this once next_slot() holds a report. In a full ring, that has replaced the oldest.
+  void add() {
+    if (is_full()) {
+      ++removed_;
+      ++lost_;
+    }
+    ++added_;
+  }
+
+  // Returns how many reports were lost since the previous removal.
+  std::uint64_t remove_oldest() {
+    ++removed_;
+    return std::exchange(lost_, 0);
+  }
+
+ private:
+  std::uint64_t added_ = 0;
+  std::uint64_t removed_ = 0;
+  std::uint64_t lost_ = 0;
 };
 
 }  // namespace tonemap

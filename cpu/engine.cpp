@@ -1,12 +1,14 @@
 #include "cpu/engine.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "core/analysis/sensor_range.h"
 #include "core/analysis/summary.h"
 #include "core/plan/run_frame.h"
+#include "core/plan/step_plan.h"
 #include "core/post/scope.h"
 #include "core/support/thread_pool.h"
 #include "core/tone/adaptation.h"
@@ -56,59 +58,41 @@ class CpuEngine final : public Engine {
         pool_(config.threads,
               std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
         workers_(pool_.workers()),
-        // Left untouched, so it takes no real memory until a filter is used.
-        scratch_(std::make_unique_for_overwrite<std::uint8_t[]>(planner_.scratch_bytes())) {  // NOLINT(*-c-arrays)
-    for (Worker& worker : workers_) worker.filter.resize(filter_floats(config.width));
-  }
-
-  void process(const FrameJob& job, const Settings& settings) override {
-    FramePlan& plan = planner_.plan(job, job.input, job.output, scratch_.get(), settings);
-    plan.render.pixel.palette = view_of(plan.render.palette);
-    plan.render.pixel.shaper = view_of(plan.render.shaper);
-    plan.render.pixel.lut = view_of(plan.render.lut);
-    has_report_ = false;
-    run_frame(plan, *this);
-  }
-
-  const Report* take_report(bool /*wait*/) override { return std::exchange(has_report_, false) ? &report_ : nullptr; }
-
-  void save_scene(SceneState& state) override {
-    planner_.describe_scene(state);
-    state.scene = memory_;
-    state.sensor = sensor_;
-  }
-
-  void resume_scene(SceneState state) override {
-    if (!planner_.resume(state)) return;
-    memory_ = state.scene;
-    sensor_ = state.sensor;
-  }
+        output_width_(config.rendered_window().width) {}
 
   // The stages of run_frame().
 
   void count_samples(const AnalysisPlan& plan) {
+    path().add_stage("count-samples");
     cpu::count_samples(plan, may_be_light(plan.sensor, plan.scene.restart, sensor_), counts_);
   }
 
   // This and find_gains() put what they find in the plan, from which all later stages read it.
   void find_range(AnalysisPlan& plan) {
+    path().add_stage("find-range");
     find_sensor_range(team_, plan.scene, plan.sensor, plan.count_grid, plan.decode.decompanding, plan.setup, memory_,
                       counts_, sensor_, plan.setup, scene_scratch_);
   }
 
-  void count_chroma(const AnalysisPlan& plan) { cpu::count_chroma(plan, chroma_); }
+  void count_chroma(const AnalysisPlan& plan) {
+    path().add_stage("count-chroma");
+    cpu::count_chroma(plan, chroma_);
+  }
 
   void find_gains(AnalysisPlan& plan) {
+    path().add_stage("find-gains");
     tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.decode, memory_, chroma_, sensor_, plan.setup);
   }
 
   void measure(const AnalysisPlan& plan) {
+    path().add_stage("measure");
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
       measure_cell_row(plan, plan.setup, &transfer_, cell_y, workers_[worker].measured, cells_);
     });
   }
 
   void adapt(const AnalysisPlan& plan) {
+    path().add_stage("adapt");
     Measurements measured{};
     for (Worker& worker : workers_) move_measurements(worker.measured, measured);
     pool_.run(1 + plan.guide_tile_count(), [&](int task, int worker) {
@@ -119,13 +103,14 @@ class CpuEngine final : public Engine {
       const bool cut = tonemap::adapt(team_, plan.scene, measured.totals, plan.setup, memory_, tables_, scene_scratch_);
       if (plan.filters_guide) fill_detail_table(tables_, detail_);
       if (plan.summarises) {
-        summarise(team_, plan.scene, plan.setup, measured, tables_, plan.encode, cut, report_.scene, scene_scratch_);
+        summarise(team_, plan.scene, plan.setup, measured, tables_, plan.encode, cut, summary_, scene_scratch_);
       }
     });
   }
 
   // Runs one pass of equalisation, and merges all workers' histograms into the first worker's.
   void equalize(const AnalysisPlan& plan, const Field& field, EqualizePass pass) {
+    path().add_stage("equalize");
     EqualizeHistogram& total = workers_[0].equalize;
     const BinRange range = bin_range(total.stops, plan.bins);
     for_bands(field.source.height(), [&](Rows rows, Worker& worker) {
@@ -138,40 +123,84 @@ class CpuEngine final : public Engine {
   }
 
   void scan_bins(const AnalysisPlan& plan) {
-    tonemap::scan_bins(team_, plan.bins, workers_[0].equalize, tables_, report_.scene, scene_scratch_);
+    path().add_stage("scan-bins");
+    tonemap::scan_bins(team_, plan.bins, workers_[0].equalize, tables_, summary_, scene_scratch_);
   }
 
   void copy(const FieldPlan& field) {
+    path().add_stage("copy");
     for_bands(field.target.height(), [&](Rows rows, Worker&) { cpu::copy(field, rows); });
   }
 
   void remap(const FramePlan& plan, const FieldPlan& field) {
+    path().add_stage("remap");
     for_bands(field.target.height(),
               [&](Rows rows, Worker&) { cpu::remap(plan, field, tables_, &transfer_, detail_, guide_, rows); });
   }
 
   void filter(const FilterPass& pass) {
+    path().add_stage("filter");
     for_bands(pass.sources[0].height,
               [&](Rows rows, Worker& worker) { cpu::filter(pass, rows, worker.filter.data()); });
   }
 
   void report(const FramePlan& plan) {
-    plan.start_report(report_);
+    path().add_stage("report");
+    Report& report = reports_.at(report_ring().next_slot());
+    plan.start_report(report);
+    report.scene = summary_;
     pool_.run(1 + kSharpnessBands, [&](int task, int) {
       if (task == 0) {
-        read_probes(plan.inspect, plan.analysis.setup.levels, &transfer_, report_);
+        read_probes(plan.inspect, plan.analysis.setup.levels, &transfer_, report);
       } else {
-        measure_sharpness(team_, plan.inspect, task - 1, report_.sharpness_shares.at(task - 1));
+        measure_sharpness(team_, plan.inspect, task - 1, report.sharpness_shares.at(task - 1));
       }
     });
-    has_report_ = true;
+    report_ring().add();
   }
 
   void draw_scope(const RenderPlan& plan) {
-    tonemap::draw_scope(team_, report_.scene, plan.output, plan.scope_white_code);
+    path().add_stage("scope");
+    tonemap::draw_scope(team_, summary_, plan.output, plan.scope_white_code);
   }
 
  private:
+  void do_reserve(const Settings& settings) override {
+    if (planner_.filter_scratch_bytes(settings) <= filter_scratch_.size()) return;
+    for (Worker& worker : workers_) worker.filter.resize(filter_floats(output_width_));
+    filter_scratch_.resize(planner_.filter_scratch_bytes(settings));
+  }
+
+  Readiness do_submit(const FrameJob& job, const Settings& settings, InputOwner /*input_owner*/) override {
+    if (job.input.on_device || job.output.on_device) throw std::runtime_error("The CPU engine cannot use CUDA memory");
+    do_reserve(settings);
+    staged_input_.resize(std::max(staged_input_.size(), planner_.staged_input_bytes(job.input, job.output)));
+    FramePlan& plan =
+        planner_.plan(job, job.input, job.output, {filter_scratch_.data(), staged_input_.data()}, settings);
+    plan.render.pixel.palette = view_of(plan.render.palette);
+    plan.render.pixel.shaper = view_of(plan.render.shaper);
+    plan.render.pixel.lut = view_of(plan.render.lut);
+    describe_plan(plan, path());
+    run_frame(plan, *this);
+    return Readiness::kNow;
+  }
+
+  void do_finish() override {}
+
+  const Report* finished_report(std::size_t slot, bool /*wait*/) override { return &reports_.at(slot); }
+
+  void do_save_scene(SceneState& state) override {
+    planner_.describe_scene(state);
+    state.scene = memory_;
+    state.sensor = sensor_;
+  }
+
+  void do_resume_scene(SceneState& state) override {
+    if (!planner_.resume(state)) return;
+    memory_ = state.scene;
+    sensor_ = state.sensor;
+  }
+
   template <class Body>
   void for_bands(int height, const Body& body) {
     pool_.run(ceil_div(height, kBandRows), [&](int band, int worker) {
@@ -183,7 +212,9 @@ class CpuEngine final : public Engine {
   TransferTable transfer_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
-  std::unique_ptr<std::uint8_t[]> scratch_;  // NOLINT(*-c-arrays)
+  int output_width_;
+  std::vector<std::uint8_t> filter_scratch_;
+  std::vector<std::uint8_t> staged_input_;
   SerialTeam team_;
   CountSamples counts_{};
   ChromaHistogram chroma_{};
@@ -194,8 +225,8 @@ class CpuEngine final : public Engine {
   SceneScratch scene_scratch_{};
   ToneTables tables_{};
   DetailTable detail_{};
-  Report report_{};
-  bool has_report_ = false;
+  SceneSummary summary_{};
+  std::array<Report, ReportRing::kSlots> reports_{};
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ class RunShader {
   void shade_run(int x, int frame_y, int count, RunBuffers& runs) {
     const PixelParams params = plan_.render.pixel;  // local copies, so that the compiler knows no store aliases them
     const Tables tables = tables_;
-    if (steps_ & step::kLocal) expand_guide(x, frame_y, count);
+    if (steps_ & step::kLocal) expand_guide(plan_.render.window.x + x, frame_y, count);
     for (int first = 0; first < count; first += kBatchPixels) {
       Batch batch(*this, x, first, std::min(kBatchPixels, count - first));
       batch.each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR { pixels.signal = runs.get(index); });

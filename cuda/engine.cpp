@@ -3,17 +3,20 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "core/plan/planner.h"
 #include "core/plan/run_frame.h"
+#include "core/plan/step_plan.h"
+#include "cuda/runtime/frame_order.h"
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
+#include "cuda/runtime/trace.h"
 #include "cuda/stages.h"
 
 namespace tonemap::cuda {
 namespace {
 
-constexpr std::size_t kReportSlots = 8;
 constexpr int kMostCopyThreads = 6;  // more threads take longer to wake than they save
 
 // Rejects misaligned frames, because a misaligned load is a sticky error that ruins the CUDA context.
@@ -26,7 +29,7 @@ void check_alignment(const Frame& frame, const PixelFormat& format) {
   }
 }
 
-// From the host to the device or back. It returns when they have arrived.
+// Copies the scene's two memories to or from the device, and waits for the copy.
 void copy_memories(SceneMemory& to_scene, SensorMemory& to_sensor, const SceneMemory& scene,
                    const SensorMemory& sensor) {
   const Stream stream = make_stream();
@@ -60,19 +63,36 @@ class DeviceTable {
   std::size_t capacity_ = 0;
 };
 
-class CudaEngine final : public Engine {
+// Device memory that is allocated when it is first needed, and then kept.
+class LazyMemory {
  public:
-  explicit CudaEngine(const StreamConfig& config)
+  // `bytes` is 0 or the same in every call.
+  std::uint8_t* get(std::size_t bytes) {
+    if (!memory_ && bytes > 0) memory_ = allocate_device<std::uint8_t>(bytes);
+    return memory_.get();
+  }
+
+ private:
+  DeviceMemory<std::uint8_t> memory_;
+};
+
+// All of an engine that must be made, used and destroyed with its context current.
+class DeviceWork {
+ public:
+  DeviceWork(const StreamConfig& config, ContextHandle context, ReportRing& report_ring, FramePath& path)
       : config_(config),
         planner_(config),
         queue_(describe_device()),
         state_(allocate_device<DeviceState>()),
-        scratch_(allocate_device<std::uint8_t>(planner_.scratch_bytes())),
-        reports_(allocate_pinned<Report>(kReportSlots)) {
+        reports_(allocate_pinned<Report>(ReportRing::kSlots)),
+        report_ring_(report_ring),
+        order_(context, config.input_on_device) {
+    queue_.uses_quick_paths = config.uses_quick_paths;
+    queue_.path = &path;
     planner_.set_dolby_tables(&state_->dolby);
     for (Event& event : reported_) event = make_event();
-    if (!config.input_on_device) link(input_link_, config.input);
-    if (!config.output_on_device) link(output_link_, config.output);
+    if (!config.input_on_device) input_link();
+    if (!config.output_on_device) output_link();
     const Stream setup = make_stream();
     check(cudaMemsetAsync(state_.get(), 0, sizeof(DeviceState), setup.get()), "clear its state");
     check(cudaMemcpyAsync(&state_->transfer, &planner_.transfer_table(), sizeof(LineTable), cudaMemcpyHostToDevice,
@@ -81,50 +101,38 @@ class CudaEngine final : public Engine {
     wait(setup.get());
   }
 
-  void process(const FrameJob& job, const Settings& settings) override {
+  void reserve(const Settings& settings) { filter_scratch_.get(planner_.filter_scratch_bytes(settings)); }
+
+  Readiness submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) {
+    const NvtxRange range("cudatonemap frame");
     check_alignment(job.input, *config_.input.pixels);
     check_alignment(job.output, *config_.output.pixels);
-    queue_.stream = static_cast<cudaStream_t>(job.stream);
-    HostLink* from_host = job.input.on_device ? nullptr : &link(input_link_, config_.input);
-    HostLink* to_host = job.output.on_device ? nullptr : &link(output_link_, config_.output);
-    FramePlan& plan =
-        planner_.plan(job, from_host != nullptr ? from_host->device_frame() : job.input,
-                      to_host != nullptr ? to_host->device_frame() : job.output, scratch_.get(), settings);
-    plan.render.pixel.palette = palette_.view(plan.render.palette, queue_.stream);
-    plan.render.pixel.shaper = shaper_.view(plan.render.shaper, queue_.stream);
-    plan.render.pixel.lut = lut_.view(plan.render.lut, queue_.stream);
-
-    if (plan.new_dolby_tables != nullptr) {
-      check(cudaMemcpyAsync(&state_->dolby, plan.new_dolby_tables, sizeof(DolbyTables), cudaMemcpyHostToDevice,
-                            queue_.stream),
-            "upload Dolby Vision curves");
+    const StreamChoice choice = order_.choose(job);
+    queue_.stream = static_cast<cudaStream_t>(choice.stream);
+    try {
+      order_.begin(job, choice);
+      queue_frame(job, settings);
+      return order_.end(job, choice, input_owner);
+    } catch (...) {
+      // Queued work still uses both frames, so it is waited for. Only the first error is reported.
+      if (cudaStreamSynchronize(queue_.stream) != cudaSuccess) static_cast<void>(cudaGetLastError());
+      throw;
     }
-
-    if (from_host != nullptr) from_host->upload(job.input, queue_.stream);
-    run_frame(plan, *this);
-    if (to_host != nullptr) to_host->download(job.output, queue_.stream);
-    if (from_host != nullptr || to_host != nullptr) wait(queue_.stream);
   }
 
-  const Report* take_report(bool must_wait) override {
-    if (reports_taken_ == reports_started_) return nullptr;
-    const std::size_t slot = reports_taken_ % kReportSlots;
-    // With every slot in use, the next frame would have nowhere to report.
-    if (must_wait || reports_started_ - reports_taken_ == kReportSlots) {
-      wait(reported_.at(slot));
-    } else if (!is_done(reported_.at(slot))) {
-      return nullptr;
-    }
-    ++reports_taken_;
-    return reports_.get() + slot;
+  void finish() { order_.finish(); }
+
+  const Report* finished_report(std::size_t slot, bool must_wait) {
+    if (must_wait) wait(reported_.at(slot));
+    return must_wait || is_done(reported_.at(slot)) ? reports_.get() + slot : nullptr;
   }
 
-  void save_scene(SceneState& state) override {
+  void save_scene(SceneState& state) {
     planner_.describe_scene(state);
     copy_memories(state.scene, state.sensor, state_->memory, state_->sensor);
   }
 
-  void resume_scene(SceneState state) override {
+  void resume_scene(SceneState& state) {
     if (planner_.resume(state)) copy_memories(state_->memory, state_->sensor, state.scene, state.sensor);
   }
 
@@ -146,27 +154,54 @@ class CudaEngine final : public Engine {
   void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
   void report(const FramePlan& plan) {
-    const std::size_t slot = reports_started_ % kReportSlots;
+    const std::size_t slot = report_ring_.next_slot();
+    // In a full ring, the kernel of the report that is replaced may still be writing to the slot.
+    if (report_ring_.is_full()) wait(reported_.at(slot));
     Report* report = reports_.get() + slot;
     plan.start_report(*report);
     launch_inspect(queue_, plan.inspect, state_.get(), report);
     record(reported_.at(slot), queue_.stream);
-    ++reports_started_;
+    report_ring_.add();
   }
 
  private:
-  // Made with the engine, unless a host frame turns up where the caps promised device memory.
-  HostLink& link(std::optional<HostLink>& link, const VideoFormat& format) {
+  void queue_frame(const FrameJob& job, const Settings& settings) {
+    const Frame& input = job.input.on_device ? job.input : input_link().device_frame();
+    const Frame& output = job.output.on_device ? job.output : output_link().device_frame();
+    const EngineMemory memory{filter_scratch_.get(planner_.filter_scratch_bytes(settings)),
+                              staged_input_.get(planner_.staged_input_bytes(input, output))};
+    FramePlan& plan = planner_.plan(job, input, output, memory, settings);
+    describe_plan(plan, *queue_.path);
+    RenderPlan& render = plan.render;
+    render.pixel.palette = palette_.view(render.palette, queue_.stream);
+    render.pixel.shaper = shaper_.view(render.shaper, queue_.stream);
+    render.pixel.lut = lut_.view(render.lut, queue_.stream);
+    if (plan.new_dolby_tables != nullptr) {
+      check(cudaMemcpyAsync(&state_->dolby, plan.new_dolby_tables, sizeof(DolbyTables), cudaMemcpyHostToDevice,
+                            queue_.stream),
+            "upload Dolby Vision curves");
+    }
+
+    if (!job.input.on_device) input_link().upload(job.input, queue_.stream);
+    run_frame(plan, *this);
+    if (!job.output.on_device) output_link().download(job.output, queue_.stream);
+  }
+
+  // A link is made with the engine, unless a host frame arrives where the configuration promised device memory.
+  HostLink& link(std::optional<HostLink>& link, const VideoFormat& format, const Rect& size) {
     if (!pool_) pool_.emplace(config_.threads, kMostCopyThreads);
-    if (!link) link.emplace(*format.pixels, config_.width, config_.height, *pool_);
+    if (!link) link.emplace(*format.pixels, size.width, size.height, *pool_);
     return *link;
   }
+  HostLink& input_link() { return link(input_link_, config_.input, {0, 0, config_.width, config_.height}); }
+  HostLink& output_link() { return link(output_link_, config_.output, config_.rendered_window()); }
 
   StreamConfig config_;
   Planner planner_;
   Queue queue_;
   DeviceMemory<DeviceState> state_;
-  DeviceMemory<std::uint8_t> scratch_;
+  LazyMemory filter_scratch_;
+  LazyMemory staged_input_;
   DeviceTable palette_;
   DeviceTable shaper_;
   DeviceTable lut_;
@@ -174,9 +209,56 @@ class CudaEngine final : public Engine {
   std::optional<HostLink> input_link_;
   std::optional<HostLink> output_link_;
   PinnedMemory<Report> reports_;
-  std::array<Event, kReportSlots> reported_;
-  std::size_t reports_started_ = 0;
-  std::size_t reports_taken_ = 0;
+  std::array<Event, ReportRing::kSlots> reported_;
+  ReportRing& report_ring_;
+  FrameOrder order_;
+};
+
+// Makes the engine's context current around each call.
+class CudaEngine final : public Engine {
+ public:
+  explicit CudaEngine(const StreamConfig& config)
+      : work_(std::make_unique<DeviceWork>(config, context_, report_ring(), path())) {}
+  CudaEngine(const CudaEngine&) = delete;
+  CudaEngine& operator=(const CudaEngine&) = delete;
+
+  ~CudaEngine() override {
+    const ContextScope scope(context_);
+    try {
+      work_->finish();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is no caller left to tell
+    }
+    work_.reset();
+  }
+
+ private:
+  auto in_context(const auto& call) {
+    const ContextScope scope(context_);
+    scope.check();
+    return call();
+  }
+
+  void do_reserve(const Settings& settings) override {
+    in_context([&] { work_->reserve(settings); });
+  }
+  Readiness do_submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) override {
+    return in_context([&] { return work_->submit(job, settings, std::move(input_owner)); });
+  }
+  void do_finish() override {
+    in_context([&] { work_->finish(); });
+  }
+  const Report* finished_report(std::size_t slot, bool wait) override {
+    return in_context([&] { return work_->finished_report(slot, wait); });
+  }
+  void do_save_scene(SceneState& state) override {
+    in_context([&] { work_->save_scene(state); });
+  }
+  void do_resume_scene(SceneState& state) override {
+    in_context([&] { work_->resume_scene(state); });
+  }
+
+  ContextHandle context_ = current_context();
+  std::unique_ptr<DeviceWork> work_;
 };
 
 }  // namespace

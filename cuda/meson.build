@@ -37,7 +37,8 @@ nvcc_objects = generator(
 
 cuda_lib = static_library(
   'tonemap-cuda',
-  'engine.cpp', 'runtime/host_link.cpp', 'runtime/resources.cpp',
+  'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
+  'runtime/resources.cpp',
   nvcc_objects.process('remap.cu', 'kernels.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',

@@ -31,6 +31,8 @@ struct Queue {
   cudaStream_t stream;
   int multiprocessors;
   bool overlaps_launches;  // programmatic dependent launch is available
+  bool uses_quick_paths;   // see StreamConfig
+  FramePath* path;         // each launch adds its kernel's name, unless this is null
 };
 
 // Describes the device of the current context. Throws if this build has no code for it.

@@ -1,6 +1,6 @@
 element_sources = files(
   'caps/colorimetry.cpp', 'caps/light_levels.cpp', 'caps/negotiation.cpp', 'caps/output_choice.cpp', 'caps/video_caps.cpp',
-  'dolby/dolby_meta.cpp', 'element/bayer_parser.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
+  'dolby/dolby_meta.cpp', 'element/bayer_parser.cpp', 'element/debug_text.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
   'element/overlays.cpp', 'element/stats.cpp', 'element/transformer.cpp', 'element/warnings.cpp',
   'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp', 'messages.cpp', 'properties/presets.cpp',
   'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
@@ -13,7 +13,7 @@ feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
 
 if has_cuda
-  element_sources += files('memory/cuda_interop.cpp', 'element/cuda_runner.cpp', 'memory/input_keeper.cpp', 'memory/pinned_allocator.cpp')
+  element_sources += files('memory/cuda_interop.cpp', 'element/cuda_runner.cpp', 'memory/pinned_allocator.cpp')
   element_deps += [cuda_dep, gstreamer_cuda_dep]
   feature_args += '-DGST_USE_UNSTABLE_API'
 else

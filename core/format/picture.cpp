@@ -1,5 +1,8 @@
 #include "core/format/picture.h"
 
+#include <stdexcept>
+#include <string>
+
 namespace tonemap {
 namespace {
 
@@ -48,6 +51,50 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
     set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma && !format.is_dolby);
   }
   return picture;
+}
+
+Picture window_of(const Picture& picture, const Rect& window) {
+  if (window == Rect{0, 0, picture.width(), picture.height()}) return picture;
+  constexpr int kV210GroupPixels = 6;
+  constexpr int kV210GroupBytes = 16;
+  const bool is_v210 = picture.components[0].storage == Storage::kV210;
+  const bool is_mosaic = picture.family == Family::kBayer;
+  const int block_columns = is_v210 ? kV210GroupPixels : 1 << (is_mosaic ? 1 : picture.chroma_shift_x);
+  const int block_rows = field_count(picture) << (is_mosaic ? 1 : picture.chroma_shift_y);
+  if (window.clipped_to(picture.width(), picture.height()) != window || window.x % block_columns != 0 ||
+      window.y % block_rows != 0) {
+    throw std::runtime_error("The window must lie inside the input, and start on a multiple of " +
+                             std::to_string(block_columns) + "x" + std::to_string(block_rows) + " pixels");
+  }
+  Picture result = picture;
+  for (int index = 0; index < 4; ++index) {
+    Component& component = result.components.at(index);
+    if (component.plane == nullptr) continue;
+    const bool is_chroma = picture.family == Family::kYuv && index > 0;
+    const int shift_x = is_chroma ? picture.chroma_shift_x : 0;
+    const int shift_y = is_chroma ? picture.chroma_shift_y : 0;
+    const int x_bytes =
+        is_v210 ? window.x / kV210GroupPixels * kV210GroupBytes : (window.x >> shift_x) * component.step;
+    component.plane = component.row(window.y >> shift_y) + x_bytes;
+    component.width = ceil_div(window.width, 1 << shift_x);
+    component.height = ceil_div(window.height, 1 << shift_y);
+  }
+  return result;
+}
+
+PackedLayout::PackedLayout(const PixelFormat& format, int width, int height) : plane_count(format.plane_count()) {
+  constexpr int kPitchBytes = 32;
+  for (int plane = 0; plane < plane_count; ++plane) {
+    strides_bytes.at(plane) = round_up(format.row_bytes(plane, width), kPitchBytes);
+    offsets_bytes.at(plane) = total_bytes;
+    total_bytes += strides_bytes.at(plane) * format.rows(plane, height);
+  }
+}
+
+Frame PackedLayout::frame_at(std::uint8_t* base) const {
+  Frame frame{.strides_bytes = strides_bytes};
+  for (int plane = 0; plane < plane_count; ++plane) frame.planes.at(plane) = base + offsets_bytes.at(plane);
+  return frame;
 }
 
 Picture field_of(const Picture& picture, int field) {

@@ -68,6 +68,22 @@ struct Picture {
 
 Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced);
 
+// The part of a picture inside `window`. Throws unless the window lies inside it and starts on a whole block of
+// samples.
+Picture window_of(const Picture& picture, const Rect& window);
+
+// The layout of a frame in an engine's own memory: planes follow one another, with rows aligned for vector loads.
+struct PackedLayout {
+  PackedLayout(const PixelFormat& format, int width, int height);
+
+  Frame frame_at(std::uint8_t* base) const;
+
+  int plane_count;
+  std::array<std::ptrdiff_t, kMaxPlanes> strides_bytes{};
+  std::array<std::size_t, kMaxPlanes> offsets_bytes{};
+  std::size_t total_bytes = 0;
+};
+
 inline int field_count(const Picture& picture) { return picture.interlaced ? 2 : 1; }
 
 // Field 0 or 1 of an interlaced picture, as a progressive one. A progressive picture is its own only field.

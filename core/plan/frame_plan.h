@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/analysis/equalize.h"
@@ -43,8 +44,9 @@ struct AnalysisPlan {
   }
 };
 
-// How the output is drawn, with the tables that the analysis has built.
+// How the output is drawn, with the tables that the analysis has built. Coordinates are the output's.
 struct RenderPlan {
+  Rect window;  // the part of the input that the output shows
   Picture output;
   PixelParams pixel;  // the engine fills in its views of the three colour tables below
   std::shared_ptr<const ColorTable> palette;
@@ -58,6 +60,8 @@ struct RenderPlan {
 };
 
 struct FramePlan {
+  // The stage before the analysis. It writes a picture that the engine owns, which all later stages read as the input.
+  std::optional<FieldPlan> staging;
   AnalysisPlan analysis;
   RenderPlan render;
   const DolbyTables* new_dolby_tables;  // null if the previous frame's are still valid

@@ -1,5 +1,7 @@
 #include "core/plan/planner.h"
 
+#include <stdexcept>
+
 #include "core/plan/sensor_plan.h"
 #include "core/settings_table.h"
 
@@ -39,6 +41,7 @@ Planner::Planner(const StreamConfig& config)
       kind_(kind_of(config.input)),
       top_signal_(top_signal_of(config.input.colorimetry)),
       scratch_layout_(config),
+      staged_layout_(*config.input.pixels, config.width, config.height),
       to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
       input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
       output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
@@ -51,23 +54,38 @@ double Planner::transfer_light(double position) const {
   return signal_to_light(input, top_signal_ * position) / signal_to_light(input, top_signal_);
 }
 
-FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
+FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, const EngineMemory& memory,
                          const Settings& wanted) {
   check_ranges(wanted);
   check_levels(wanted, &config_.input);
   const Settings& settings = with_signal_peak(wanted);
   const bool interlaced = job.interlaced && config_.height > 1 && config_.input.pixels->family != Family::kBayer;
   Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
+  plan_.staging.reset();
+  if (staged_input_bytes(input, output) > 0) source = plan_staging(source, memory.staged_input);
   source.is_over_black = config_.input.was_premultiplied && config_.output.pixels->fourth != Fourth::kAlpha;
   plan_.reports = settings.report;
   plan_.timestamp = job.timestamp;
 
   plan_range(settings);
   plan_analysis(job, source, settings);
-  plan_render(source, output, scratch, settings);
+  plan_render(source, output, memory.filter_scratch, settings);
   plan_.analysis.filters_guide = plan_.render.pixel.render.local_contrast;
   plan_.analysis.encode = plan_.render.pixel.encode;
   return plan_;
+}
+
+// When the output overwrites the input, the remap's threads would read pixels that others have already written. The
+// input is therefore copied first, and the copy is what the analysis and the render read.
+Picture Planner::plan_staging(const Picture& input, std::uint8_t* memory) {
+  if (config_.input.pixels != config_.output.pixels) {
+    throw std::runtime_error("A frame can only be processed in place if the output has the input's format");
+  }
+  FieldPlan& copy = plan_.staging.emplace();
+  copy.source = input;
+  copy.target =
+      picture_of(staged_layout_.frame_at(memory), config_.input, config_.width, config_.height, input.interlaced);
+  return copy.target;
 }
 
 // Returns the settings with target-peak replaced by signal_peak_nits(). They are copied only if that changes them.

@@ -11,12 +11,25 @@ namespace tonemap {
 
 ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry);
 
+// Memory that an engine provides for its plans, in host or device memory as it needs.
+struct EngineMemory {
+  std::uint8_t* filter_scratch;
+  std::uint8_t* staged_input;
+};
+
 class Planner {
  public:
   explicit Planner(const StreamConfig& config);
 
-  // For the blur and sharpen stages.
-  std::size_t scratch_bytes() const { return scratch_layout_.total_bytes(); }
+  // The size of EngineMemory::filter_scratch for these settings. It is 0 while no filter is on.
+  std::size_t filter_scratch_bytes(const Settings& settings) const {
+    return uses_filters(settings) ? scratch_layout_.total_bytes() : 0;
+  }
+
+  // The size of EngineMemory::staged_input for these frames. It is 0 unless a stage runs before the analysis.
+  std::size_t staged_input_bytes(const Frame& input, const Frame& output) const {
+    return input.planes[0] == output.planes[0] ? staged_layout_.total_bytes : 0;
+  }
 
   // The input's EOTF, from a position in its table to decoded light. Both are 1 at the signal top_signal().
   double transfer_light(double position) const;
@@ -27,7 +40,7 @@ class Planner {
   void set_dolby_tables(const DolbyTables* copy) { engine_dolby_tables_ = copy; }
 
   // `input` and `output` are the job's frames, or the engine's copies of them. The plan lasts until the next one.
-  FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, std::uint8_t* scratch,
+  FramePlan& plan(const FrameJob& job, const Frame& input, const Frame& output, const EngineMemory& memory,
                   const Settings& wanted);
 
   // Fills in all of `state` except the two memories, which the engine holds.
@@ -38,6 +51,7 @@ class Planner {
 
  private:
   const Settings& with_signal_peak(const Settings& settings);
+  Picture plan_staging(const Picture& input, std::uint8_t* memory);
 
   // These are in analysis_plan.cpp.
   void plan_analysis(const FrameJob& job, const Picture& input, const Settings& settings);
@@ -59,6 +73,7 @@ class Planner {
   SceneKind kind_;
   double top_signal_;
   ScratchLayout scratch_layout_;
+  PackedLayout staged_layout_;
   LineTable transfer_table_{};
   Matrix3 to_output_primaries_;
   OutputRange range_ = OutputRange::kSdr;

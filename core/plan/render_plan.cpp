@@ -25,7 +25,8 @@ Matrix3 color_correction(const Settings& settings, const Vector3& luminance) {
 
 void Planner::plan_render(const Picture& input, const Frame& output, std::uint8_t* scratch, const Settings& settings) {
   RenderPlan& render = plan_.render;
-  render.output = picture_of(output, config_.output, config_.width, config_.height, input.interlaced);
+  render.window = config_.rendered_window();
+  render.output = picture_of(output, config_.output, render.window.width, render.window.height, input.interlaced);
   const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
   for (int index = 0; index < 3; ++index) render.output.components.at(index).dithered = dithers;
   render.draws_scope = settings.show_scope;
@@ -35,7 +36,7 @@ void Planner::plan_render(const Picture& input, const Frame& output, std::uint8_
 
   Picture source = input;
   if (keeps_signal(settings)) {
-    render.pixel.render.rendering = keeps_layout() ? Rendering::kCopy : Rendering::kSignal;
+    render.pixel.render.rendering = config_.uses_quick_paths && keeps_layout() ? Rendering::kCopy : Rendering::kSignal;
     render.pixel.steps = step::kUnchanged;
   } else {
     render.pixel.steps = plan_steps(plan_, config_, settings);
@@ -50,11 +51,12 @@ void Planner::plan_render(const Picture& input, const Frame& output, std::uint8_
     source.components[3] = {};
   }
 
+  source = window_of(source, render.window);
   for (int index = 0; index < field_count(source); ++index) {
     FieldPlan& field = render.field_plans.at(index);
     field.source = field_of(source, index);
     field.target = field_of(render.output, index);
-    field.first_row = index;
+    field.first_row = render.window.y + index;
     field.row_step = field_count(source);
     route_filters(settings, config_.output, scratch_layout_, scratch, field);
   }
@@ -109,7 +111,7 @@ void Planner::plan_rendering(const Settings& settings) {
       .white_light = white_light,
       .exposure_gain = scene.exposure_gain,
       .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
-      .split_x = settings.view == View::kSplit ? static_cast<float>(config_.width) / 2 : 0};
+      .split_x = settings.view == View::kSplit ? static_cast<float>(render.window.width) / 2 : 0};
   render.pixel.encode = plan_encoding(settings, out, range_, counts);
   render.pixel.render.inverse_gamma =
       wraps_sdr_in_hdr ? static_cast<float>(1 / kDisplayGamma) : render.pixel.encode.inverse_gamma;
@@ -150,7 +152,7 @@ bool Planner::keeps_layout() const {
 InspectParams Planner::inspect_params(const Settings& settings) const {
   DecodeParams decode = plan_.analysis.decode;
   decode.level_is_max_rgb = false;  // probes read luminance
-  return {.input = plan_.analysis.input,
+  return {.input = window_of(plan_.analysis.input, plan_.render.window),
           .output = plan_.render.output,
           .decode = decode,
           .levels = plan_.analysis.setup.levels,

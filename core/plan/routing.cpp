@@ -112,8 +112,8 @@ ScratchLayout::ScratchLayout(const StreamConfig& config) {
   const PixelFormat& pixels = *config.output.pixels;
   for (int index = 0; index <= kSparePlane; ++index) {
     const bool full_size = index == 0 || index == kSparePlane;
-    const int width = ceil_div(config.width, full_size ? 1 : 1 << pixels.chroma_shift_x);
-    const int rows = ceil_div(config.height, full_size ? 1 : 1 << pixels.chroma_shift_y);
+    const int width = ceil_div(config.rendered_window().width, full_size ? 1 : 1 << pixels.chroma_shift_x);
+    const int rows = ceil_div(config.rendered_window().height, full_size ? 1 : 1 << pixels.chroma_shift_y);
     const bool needed = full_size || index < pixels.color_components();
     offsets_bytes_.at(index + 1) = offsets_bytes_.at(index) + (needed ? scratch_stride_bytes(width) * rows : 0);
   }
@@ -135,7 +135,7 @@ Component ScratchLayout::plane(std::uint8_t* base, int index, const Component& l
 void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,
                    std::uint8_t* scratch, FieldPlan& field) {
   field.pass_count = 0;
-  Router(settings, output, field).route(layout, scratch);
+  if (uses_filters(settings)) Router(settings, output, field).route(layout, scratch);
 }
 
 }  // namespace tonemap

@@ -43,6 +43,10 @@ class ScratchLayout {
 
 inline float eight_bit_codes_per_value(const Colorimetry& colorimetry) { return colorimetry.full_range ? 255 : 219; }
 
+inline bool uses_filters(const Settings& settings) {
+  return settings.blur_sigma_pixels > 0 || settings.sharpen_amount > 0 || settings.view == View::kGradient;
+}
+
 // Adds the filter passes to `field`. Its target must be the output on entry, and is redirected to scratch memory as
 // needed.
 void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,

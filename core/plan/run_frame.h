@@ -44,6 +44,7 @@ void run_render(const FramePlan& plan, Stages& stages) {
 
 template <class Stages>
 void run_frame(FramePlan& plan, Stages& stages) {
+  if (plan.staging) stages.copy(*plan.staging);
   run_analysis(plan.analysis, stages);
   run_render(plan, stages);
 }

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace tonemap {
 namespace {
 
 using namespace step;
 
-Steps decoding_steps(const DecodeParams& decode) {
+Steps decoding_steps(const DecodeParams& decode, bool uses_quick_paths) {
   if (decode.is_mosaic) return kLinear;
   if (decode.is_rgb && decode.transfer == Transfer::kLinear) return kLinear | kGains;
   if (decode.is_dolby) {
-    if (decode.dolby.has_chroma_mmr) return kFromDolby | kTransfer | kChromaMmr;
+    if (decode.dolby.has_chroma_mmr && uses_quick_paths) return kFromDolby | kTransfer | kChromaMmr;
     return kFromDolby | kTransfer | (std::ranges::any_of(decode.dolby.has_mmr, std::identity{}) ? kMmr : 0);
   }
   const Steps signal = decode.is_rgb ? kFromRgb : kFromYuv;
@@ -51,8 +52,9 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   const PixelParams& pixel = plan.render.pixel;
   const Colorimetry& from = config.input.colorimetry;
   const Colorimetry& to = config.output.colorimetry;
-  Steps steps = decoding_steps(pixel.decode) | tone_steps(pixel.render) | encoding_step(pixel);
+  Steps steps = decoding_steps(pixel.decode, config.uses_quick_paths) | tone_steps(pixel.render) | encoding_step(pixel);
   if (pixel.render.keeps_highlights) steps |= kHighlights;
+  if (!config.uses_quick_paths) return steps | (pixel.render.grades ? kGrade : 0);
 
   const bool is_plain = keeps_colors(settings) && (steps & (kCurve | kToGamma | kDehaze)) == (kCurve | kToGamma);
   const bool is_grey = is_plain && plan.analysis.input.family == Family::kGray && !(steps & kFromHlg);
@@ -68,6 +70,20 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   const bool same_gamma =
       from.transfer == Transfer::kGamma && to.transfer == Transfer::kGamma && from.gamma == to.gamma;
   return same_gamma ? kScaleCodes | (steps & ~(kSdrColor | kToGamma)) : kScaleLight | (steps & ~kSdrColor);
+}
+
+void describe_plan(const FramePlan& plan, FramePath& path) {
+  constexpr auto kShortcuts = std::to_array<std::pair<Steps, std::string_view>>({{kUnchanged, "unchanged"},
+                                                                                 {kPalette, "grey-palette"},
+                                                                                 {kGrey, "grey"},
+                                                                                 {kScaleCodes, "gain-on-codes"},
+                                                                                 {kScaleLight, "gain-on-light"},
+                                                                                 {kCube, "cube-only"},
+                                                                                 {kChromaMmr, "one-piece-mmr"}});
+  path.method = plan.analysis.scene.method;
+  for (const auto& [step, name] : kShortcuts) {
+    if ((plan.render.pixel.steps & step) != 0 && path.shader_shortcut.empty()) path.shader_shortcut = name;
+  }
 }
 
 }  // namespace tonemap

@@ -9,6 +9,9 @@ namespace tonemap {
 // Chooses the shader's steps. The plan's decoding, rendering and encoding must already be filled in.
 Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settings& settings);
 
+// Records the method and the shader's shortcut.
+void describe_plan(const FramePlan& plan, FramePath& path);
+
 // Whether the settings leave hue and saturation alone.
 inline bool keeps_colors(const Settings& settings) {
   return settings.saturation == 1 && settings.temperature == 0 && settings.tint == 0;

@@ -24,8 +24,8 @@ __global__ void copy(const TONEMAP_GRID_CONSTANT Picture source, const TONEMAP_G
 }  // namespace
 
 void launch_copy(const Queue& queue, const FieldPlan& field) {
-  launch(queue, "copy a frame", copy, dim3(ceil_div(field.target.width(), kCopyThreads), field.target.height()),
-         kCopyThreads, field.source, field.target);
+  launch(queue, "copy", copy, dim3(ceil_div(field.target.width(), kCopyThreads), field.target.height()), kCopyThreads,
+         field.source, field.target);
 }
 
 }  // namespace tonemap::cuda

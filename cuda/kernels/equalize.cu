@@ -88,7 +88,7 @@ void launch_with(const Queue& queue, const AnalysisPlan& plan, const Picture& so
                                       plan.finds_setup(),
                                       plan.skips_transparent ? source.components[3] : Component{}};
   const bool fills = pass == EqualizePass::kBins;
-  launch(queue, fills ? "count the histogram" : "reduce luminance",
+  launch(queue, Reader::kIsAligned ? "equalize/420" : "equalize",
          fills ? equalize_pass<Reader, EqualizePass::kBins> : equalize_pass<Reader, EqualizePass::kExtremes>,
          resident_blocks(queue, strip, Reader::kWidth, kEqualizeBlocksPerMultiprocessor), kEqualizeThreads, params,
          state);
@@ -102,8 +102,8 @@ void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Fi
   const int top = field_row(plan.region.y);
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
-  const bool whole = !plan.decode.is_dolby && !plan.decode.level_is_max_rgb && source.width() % kVectorPixels == 0 &&
-                     region == Rect{0, 0, source.width(), source.height()};
+  const bool whole = queue.uses_quick_paths && !plan.decode.is_dolby && !plan.decode.level_is_max_rgb &&
+                     source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {

@@ -38,11 +38,11 @@ __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONS
 }  // namespace
 
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report) {
-  launch(queue, "inspect", inspect, 1 + kSharpnessBands + params.probes.count, kInspectThreads, params, state, report);
+  launch(queue, "report", inspect, 1 + kSharpnessBands + params.probes.count, kInspectThreads, params, state, report);
 }
 
 void launch_draw_scope(const Queue& queue, const RenderPlan& plan, const DeviceState* state) {
-  launch(queue, "draw the scope", scope, 1, kInspectThreads, plan.output, plan.scope_white_code, state);
+  launch(queue, "scope", scope, 1, kInspectThreads, plan.output, plan.scope_white_code, state);
 }
 
 }  // namespace tonemap::cuda

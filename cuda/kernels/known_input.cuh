@@ -2,7 +2,9 @@
 // instruction fetch dominates its time, and code without branches for other formats is much quicker.
 #pragma once
 
-#include "core/plan/frame_plan.h"
+#include <utility>
+
+#include "cuda/stages.h"
 
 namespace tonemap::cuda {
 
@@ -48,12 +50,13 @@ struct KnownInput {
 using GreyWords = KnownInput<Family::kGray, Storage::kU16>;
 using MosaicWords = KnownInput<Family::kBayer, Storage::kU16>;
 
-// `kernel_for(input)` for the first of the Inputs that fits, or else for any input.
+// Returns `kernel_for(input)` for the first of the Inputs that fits, or else for any input, and whether one did fit.
 template <class... Inputs, class KernelFor>
-auto kernel_for_input(const AnalysisPlan& plan, KernelFor kernel_for) {
+auto kernel_for_input(const Queue& queue, const AnalysisPlan& plan, KernelFor kernel_for) {
   auto kernel = kernel_for(AnyInput{});
-  ((Inputs::fits(plan) && (kernel = kernel_for(Inputs{})) != nullptr) || ...);
-  return kernel;
+  const bool is_known =
+      queue.uses_quick_paths && ((Inputs::fits(plan) && (kernel = kernel_for(Inputs{})) != nullptr) || ...);
+  return std::pair(kernel, is_known);
 }
 
 }  // namespace tonemap::cuda

@@ -126,10 +126,12 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
 void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   const MeasureParams params{plan.input,         plan.decode,        plan.sample_grid, plan.setup,
                              plan.finds_setup(), plan.needs_cells(), plan.summarises,  plan.skips_transparent};
-  const auto kernel = kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
-                                       KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
-      plan, []<class Input>(Input) { return measure<Input>; });
-  launch(queue, "measure", kernel, blocks_for(plan.sample_grid), kSamplingThreads, params, state);
+  const auto [kernel, is_known] =
+      kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
+                       KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
+          queue, plan, []<class Input>(Input) { return measure<Input>; });
+  launch(queue, is_known ? "measure/known-input" : "measure", kernel, blocks_for(plan.sample_grid), kSamplingThreads,
+         params, state);
 }
 
 }  // namespace tonemap::cuda

@@ -87,25 +87,27 @@ __global__ __launch_bounds__(kSceneThreads) void scan(int bins, DeviceState* sta
 }
 
 template <class... Scenes>
-auto kernel_for_scene(const SceneParams& scene) {
+auto kernel_for_scene(const Queue& queue, const SceneParams& scene) {
   auto kernel = adapt_to_scene<AnyScene>;
-  ((Scenes::fits(scene) && (kernel = adapt_to_scene<Scenes>) != nullptr) || ...);
-  return kernel;
+  const bool is_known =
+      queue.uses_quick_paths && ((Scenes::fits(scene) && (kernel = adapt_to_scene<Scenes>) != nullptr) || ...);
+  return std::pair(kernel, is_known);
 }
 
 }  // namespace
 
 void launch_adapt(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   const AdaptParams params{plan.scene, plan.encode, plan.sample_grid, plan.setup, plan.finds_setup(), plan.summarises};
-  const auto kernel =
+  const auto [kernel, is_known] =
       kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kSdr>,
-                       KnownScene<Method::kAdaptive, SceneKind::kCounts>>(plan.scene);
-  launch(queue, "build the curve", kernel, 1 + plan.guide_tile_count(), kSceneThreads, params, state);
+                       KnownScene<Method::kAdaptive, SceneKind::kCounts>>(queue, plan.scene);
+  launch(queue, is_known ? "adapt/known-scene" : "adapt", kernel, 1 + plan.guide_tile_count(), kSceneThreads, params,
+         state);
 }
 
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state) {
-  launch(queue, "scan the histogram", scan, 1, kSceneThreads, bins, state);
+  launch(queue, "scan-bins", scan, 1, kSceneThreads, bins, state);
 }
 
 }  // namespace tonemap::cuda

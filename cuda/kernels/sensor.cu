@@ -45,11 +45,11 @@ __global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CON
 }  // namespace
 
 void launch_find_range(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  launch(queue, "find the range of counts", find_range, 1, kSensorThreads, SensorKernelParams(plan), state);
+  launch(queue, "find-range", find_range, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 
 void launch_find_gains(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  launch(queue, "find the white balance", balance, 1, kSensorThreads, SensorKernelParams(plan), state);
+  launch(queue, "find-gains", balance, 1, kSensorThreads, SensorKernelParams(plan), state);
 }
 
 }  // namespace tonemap::cuda

@@ -139,16 +139,17 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
 }  // namespace
 
 void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const auto kernel =
-      kernel_for_input<GreyWords, MosaicWords>(plan, []<class Input>(Input) { return count_samples<Input>; });
-  launch(queue, "count samples", kernel, blocks_for(plan.count_grid), kSamplingThreads, plan.input, plan.count_grid,
-         plan.sensor, plan.scene.restart, state);
+  const auto [kernel, is_known] =
+      kernel_for_input<GreyWords, MosaicWords>(queue, plan, []<class Input>(Input) { return count_samples<Input>; });
+  launch(queue, is_known ? "count-samples/known-input" : "count-samples", kernel, blocks_for(plan.count_grid),
+         kSamplingThreads, plan.input, plan.count_grid, plan.sensor, plan.scene.restart, state);
 }
 
 void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const auto kernel = kernel_for_input<MosaicWords>(plan, []<class Input>(Input) { return count_chroma<Input>; });
-  launch(queue, "count colours", kernel, blocks_for(plan.sample_grid), kSamplingThreads, plan.input, plan.decode,
-         plan.sample_grid, plan.sensor, state);
+  const auto [kernel, is_known] =
+      kernel_for_input<MosaicWords>(queue, plan, []<class Input>(Input) { return count_chroma<Input>; });
+  launch(queue, is_known ? "count-chroma/known-input" : "count-chroma", kernel, blocks_for(plan.sample_grid),
+         kSamplingThreads, plan.input, plan.decode, plan.sample_grid, plan.sensor, state);
 }
 
 }  // namespace tonemap::cuda

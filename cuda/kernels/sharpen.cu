@@ -139,7 +139,7 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
                      pass.inverse_threshold == 0 && pass.across.radius <= kRadius;
   const bool fits = target.storage == Storage::kU8 && target.step == (pass.source_count == 1 ? 1 : 4) &&
                     target.width % kWidth == 0 && has_aligned_rows(target);
-  if (!usual || !fits) return false;
+  if (!queue.uses_quick_paths || !usual || !fits) return false;
   SharpenParams params{{source.width, source.height},
                        SampleScale(source),
                        {AlignedPlane(source), AlignedPlane(pass.sources[1]), AlignedPlane(pass.sources[2])},
@@ -155,7 +155,7 @@ bool launch_narrow_sharpen(const Queue& queue, const FilterPass& pass) {
   }
   std::copy_n(pass.across.weights.begin(), kRadius + 1, params.across.begin());
   std::copy_n(pass.down.weights.begin(), kRadius + 1, params.down.begin());
-  launch(queue, "sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>,
+  launch(queue, "filter/narrow-sharpen", pass.source_count == 1 ? sharpen<1> : sharpen<3>,
          ceil_div(source.width / kWidth * ceil_div(source.height, kStripRows), kSharpenThreads), kSharpenThreads,
          params);
   return true;

@@ -32,8 +32,11 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
     if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
   };
   prefetch(walk.first());
-  // The kernel that it runs beside has waited for the frame and the tables, and is itself waited for at the end.
+  // The kernel for the last columns only starts once the main remap has waited for the analysis, so it can put off its
+  // own wait to its end. That wait keeps it from finishing first, which orders all later work after both kernels.
   const bool overlaps_main_remap = !Reader::kIsAligned && params.overlaps_main_remap;
+  // The main remap's wait made earlier writes visible only to itself. The fence does the same for this kernel.
+  if (overlaps_main_remap) __threadfence();
   lanes::Tables tables = fetch_tables<kThreads>(Shader::known(params.pixel.steps), *state, !overlaps_main_remap);
   if (!params.setup_on_device) tables.levels = params.levels;
   const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
@@ -62,11 +65,11 @@ struct Remap {
   const FieldPlan& field;
   const DeviceState* state;
   Strip strip;
-  bool overlaps_main_remap = false;  // the remap ahead of it, which has other columns of the same field
+  bool overlaps_main_remap = false;  // it draws the last columns while the main remap is still running
 
-  // False if one of the three does not fit.
+  // Launches this kernel and returns true, unless its reader, shader or writer does not fit the frame.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
-  bool launch_with() const {
+  bool launch_with(const char* name) const {
     const bool cells_fit =
         !plan.render.pixel.render.local_contrast || plan.analysis.sample_grid.across.cell_pixels() >= Reader::kWidth;
     if (!Shader::fits(plan.render.pixel.steps) || !Reader::fits(field.source) ||
@@ -77,16 +80,16 @@ struct Remap {
                                              {field, plan.render.pixel.encode},
                                              plan.render.pixel,
                                              plan.analysis.setup.levels,
-                                             {plan.analysis.sample_grid, field},
+                                             {plan.analysis.sample_grid, field, plan.render.window.x},
                                              strip,
                                              plan.analysis.finds_setup(),
                                              overlaps_main_remap};
-    launch(queue, "remap", remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
+    launch(queue, name, remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
            kThreads, params, state);
     return true;
   }
 
-  // For a strip of whole vectors. Each is false if none of its kernels fits.
+  // These try the quick kernels on a strip of whole vectors. Each returns false if none of its kernels fits.
   bool launch_420() const;
   bool launch_vectors() const;
   bool launch_cameras() const;

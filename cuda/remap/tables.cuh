@@ -34,8 +34,8 @@ __device__ __forceinline__ lanes::Tables fetch_tables(Steps steps, const DeviceS
 
 // GridAxis::guide_place() for the pixels of a field.
 struct GuidePlaces {
-  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field)
-      : first_x(sample_grid.across.guide_place(0)),
+  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field, int first_column)
+      : first_x(sample_grid.across.guide_place(first_column)),
         first_y(sample_grid.down.guide_place(field.first_row)),
         step_x(1 / static_cast<float>(sample_grid.across.cell_pixels())),
         step_y(step_x * static_cast<float>(field.row_step)) {}

@@ -3,37 +3,36 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/format/picture.h"
+#include "cuda/runtime/trace.h"
+
 namespace tonemap::cuda {
 namespace {
 
 constexpr int kStripBytes = 8 << 20;
 constexpr int kTaskBytes = 256 << 10;
-constexpr int kPitchBytes = 32;
 
 }  // namespace
 
 HostLink::HostLink(const PixelFormat& format, int width, int height, ThreadPool& pool)
     : format_(format), width_(width), height_(height), pool_(pool) {
-  std::array<std::size_t, kMaxPlanes + 1> offsets{};
+  const PackedLayout layout(format, width, height);
   std::size_t slot_bytes = 0;
   for (int plane = 0; plane < format.plane_count(); ++plane) {
-    const int pitch = round_up(format.row_bytes(plane, width), kPitchBytes);
+    const auto pitch = static_cast<int>(layout.strides_bytes.at(plane));
     const int rows = format.rows(plane, height);
     const int strip_rows = std::min(kStripBytes / pitch, rows);
-    device_.strides_bytes.at(plane) = pitch;
-    offsets.at(plane + 1) = offsets.at(plane) + (static_cast<std::size_t>(pitch) * rows);
     slot_bytes = std::max(slot_bytes, static_cast<std::size_t>(pitch) * strip_rows);
     for (int row = 0; row < rows; row += strip_rows) strips_.push_back({plane, row, std::min(strip_rows, rows - row)});
   }
-  memory_ = allocate_device<std::uint8_t>(offsets.at(format.plane_count()));
-  for (int plane = 0; plane < format.plane_count(); ++plane) {
-    device_.planes.at(plane) = memory_.get() + offsets.at(plane);
-  }
+  memory_ = allocate_device<std::uint8_t>(layout.total_bytes);
+  device_ = layout.frame_at(memory_.get());
   device_.on_device = true;
   for (Slot& slot : slots_) slot = {allocate_pinned<std::uint8_t>(slot_bytes), make_event()};
 }
 
 void HostLink::upload(const Frame& host, cudaStream_t stream) {
+  const NvtxRange range("upload");
   if (is_pinned(host)) {
     transfer_planes(device_, host, stream);
     return;
@@ -45,6 +44,7 @@ void HostLink::upload(const Frame& host, cudaStream_t stream) {
 }
 
 void HostLink::download(const Frame& host, cudaStream_t stream) {
+  const NvtxRange range("download");
   if (is_pinned(host)) {
     transfer_planes(host, device_, stream);
     return;

@@ -3,7 +3,10 @@
 
 #include <cuda_runtime.h>
 
+#include <string>
+
 #include "cuda/runtime/resources.h"
+#include "cuda/runtime/trace.h"
 #include "cuda/stages.h"
 
 // __grid_constant__ lets a kernel take the address of a parameter without copying it. It needs Volta or later.
@@ -15,14 +18,18 @@
 
 namespace tonemap::cuda {
 
+// `name` is a string literal, which the frame's path, the NVTX range and any error message show.
 template <class... Params, class... Args>
-void launch(const Queue& queue, const char* action, void (*kernel)(Params...), dim3 blocks, int threads,
+void launch(const Queue& queue, const char* name, void (*kernel)(Params...), dim3 blocks, int threads,
             const Args&... args) {
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{blocks, dim3(threads), 0, queue.stream, &overlap, queue.overlaps_launches ? 1U : 0U};
-  check(cudaLaunchKernelEx(&config, kernel, args...), action);
+  const NvtxRange range(name);
+  const cudaError_t result = cudaLaunchKernelEx(&config, kernel, args...);
+  if (result != cudaSuccess) check(result, (std::string("launch the kernel ") + name).c_str());
+  if (queue.path != nullptr) queue.path->add_stage(name);
 }
 
 // Prefetches a kernel's parameters into the constant cache. They are new at each launch, so every line misses, and here
@@ -38,8 +45,9 @@ __device__ __forceinline__ void prefetch_parameters(const Params& params) {
   }
 }
 
-// Every kernel calls this once. Before it, the kernel ahead in the stream may still be running, though the one ahead
-// of that is done. After it, all earlier work is visible, and the next kernel may start its own preamble.
+// Every thread of every kernel calls this once, so a kernel cannot finish before the one ahead of it in the stream.
+// Before the call, that kernel may still be running, and only constant data may be read. After it, all earlier work is
+// complete and visible, and the next kernel may start.
 __device__ __forceinline__ void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();

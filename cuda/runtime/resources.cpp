@@ -1,10 +1,14 @@
 #include "cuda/runtime/resources.h"
 
+#include <chrono>
 #include <stdexcept>
 #include <string>
 
 namespace tonemap::cuda {
 namespace {
+
+// Waking a sleeping thread costs about as long as a frame takes. This covers a 4K frame on a large GPU.
+constexpr std::chrono::microseconds kLongestSpin{200};
 
 void check_allocation(cudaError_t result, std::size_t bytes, const char* kind) {
   if (result == cudaSuccess) return;
@@ -39,7 +43,7 @@ Stream make_stream() {
 
 Event make_event() {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync), "create an event");
   return Event(event);
 }
 
@@ -52,7 +56,13 @@ bool is_done(const Event& event) {
   return true;
 }
 
-void wait(const Event& event) { check(cudaEventSynchronize(event.get()), "finish a frame"); }
+void wait(const Event& event) {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (is_done(event)) return;
+  }
+  check(cudaEventSynchronize(event.get()), "finish a frame");
+}
 
 void wait(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "finish a frame"); }
 

@@ -47,7 +47,9 @@ Stream make_stream();
 Event make_event();
 void record(const Event& event, cudaStream_t stream);
 bool is_done(const Event& event);
+// Polls for a short time, and then sleeps until the GPU signals the event.
 void wait(const Event& event);
+// This may spin, so it is only for short work outside the frame loop.
 void wait(cudaStream_t stream);
 void order_after(cudaStream_t stream, const Event& event);
 

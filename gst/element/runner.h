@@ -1,8 +1,8 @@
 // Takes buffers to an engine.
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <utility>
 
 #include "core/engine.h"
 #include "core/plan/scene_state.h"
@@ -15,27 +15,24 @@ struct PadBuffer {
   const VideoCaps& caps;
 };
 
+// A runner maps buffers as frames for its engine.
 class Runner {
  public:
-  Runner() = default;
+  explicit Runner(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
-  // Fills in the job's frames and stream. On return, `output` may be pushed. If it has to wait for the device, it calls
-  // `meanwhile` first.
-  virtual void process(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings,
-                       const std::function<void()>& meanwhile) = 0;
+  // Fills in the job's frames and submits it. The engine holds a reference to `input` for as long as it reads it.
+  virtual Readiness submit(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings) = 0;
 
-  // As Engine::take_report.
-  virtual const Report* take_report(bool wait) = 0;
+  Engine& engine() { return *engine_; }
 
-  // As those of Engine.
-  virtual void save_scene(SceneState& state) = 0;
-  virtual void resume_scene(const SceneState& state) = 0;
+ protected:
+  void destroy_engine() { engine_.reset(); }
 
-  // On return it holds no input buffer.
-  virtual void release_inputs() {}
+ private:
+  std::unique_ptr<Engine> engine_;
 };
 
 std::unique_ptr<Runner> make_host_runner(const StreamConfig& config);

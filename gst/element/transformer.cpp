@@ -7,6 +7,7 @@
 #include "core/plan/output_plan.h"
 #include "gst/caps/negotiation.h"
 #include "gst/caps/output_choice.h"
+#include "gst/element/debug_text.h"
 #include "gst/element/overlays.h"
 #include "gst/element/stats.h"
 #include "gst/memory/allocation.h"
@@ -65,6 +66,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   // Upstream must query allocation again, because in passthrough mode downstream answers that query.
   if (std::exchange(is_passthrough_, passes) != passes && stream_) gst_base_transform_reconfigure_sink(base_);
   if (passes) {
+    GST_DEBUG_OBJECT(base_, "Passing SDR through, because of hdr-only: %" GST_PTR_FORMAT, input_caps);
     drop_runner();
     saved_scene_.reset();
     stream_ = Stream{input, input, spared};
@@ -78,15 +80,20 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   const StreamConfig config = stream_config(input, output, start_options_.threads);
   if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
     drop_runner();  // before the new one is made, so that two engines never hold memory at once
-    GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT, input_caps);
+    GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input_caps,
+                     output_caps);
     runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
     warnings_.forget_places();
     row_stride_ = {};
     latest_input_bytes_ = 1;
     is_first_frame_ = true;
-    if (const std::unique_ptr<SceneState> scene = std::move(saved_scene_)) runner_->resume_scene(*scene);
+    logged_path_ = {};
+    if (const std::unique_ptr<SceneState> scene = std::move(saved_scene_)) runner_->engine().resume_scene(*scene);
   }
   stream_ = Stream{input, output, spared};
+  runner_->engine().reserve(frame_settings());
+  GST_DEBUG_OBJECT(base_, "Negotiated %s to %s on the %s back end", describe(config.input, input.on_device).c_str(),
+                   describe(config.output, output.on_device).c_str(), uses_cuda_ ? "CUDA" : "CPU");
 }
 
 bool Transformer::can_ignore(const GstCaps* input_caps) const {
@@ -196,19 +203,35 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
       gst_buffer_remove_meta(output, &copied->meta);
     }
   }
-  // A message takes as long to build as a frame takes on the device, so the last frame's is built beside this frame.
-  // A first frame may be the only one, as in a paused pipeline, so its message does not wait.
   const bool is_first = std::exchange(is_first_frame_, false) || job.restart;
-  bool defers_report = false;
-  const auto meanwhile = [&] {
-    post_reports(false);
-    defers_report = settings.report && !is_first;
-  };
-  runner_->process({input, source}, {output, stream.output}, job, settings, std::cref(meanwhile));
+  const bool must_wait =
+      runner_->submit({input, source}, {output, stream.output}, job, settings) == Readiness::kAfterFinish;
+  if (must_wait) finish_frame();
+  log_path();
+  // A message takes as long to build as a frame takes on the GPU, so it is built while waiting for the next frame. A
+  // first frame may be the only one, as in a paused pipeline, so its message is not put off.
+  const bool defers_report = must_wait && settings.report && !is_first;
   if (has_to_draw(output)) draw_overlays(output, stream.output, settings);
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
   if (!defers_report) post_reports(!settings.report);
+}
+
+// Posts the earlier frames' messages while the GPU works, and then waits for it.
+void Transformer::finish_frame() {
+  try {
+    post_reports(false);
+  } catch (...) {
+    runner_->engine().finish();  // the base class is about to release the output buffer
+    throw;
+  }
+  runner_->engine().finish();
+}
+
+void Transformer::log_path() {
+  if (gst_debug_category_get_threshold(GST_CAT_DEFAULT) < GST_LEVEL_DEBUG) return;
+  const FramePath path = runner_->engine().latest_path();
+  if (std::exchange(logged_path_, path) != path) GST_DEBUG_OBJECT(base_, "%s", describe(path).c_str());
 }
 
 std::optional<GstSegment> Transformer::start_segment(const GstSegment& segment) {
@@ -246,7 +269,7 @@ bool Transformer::has_to_draw(GstBuffer* buffer) const {
 void Transformer::drain() {
   if (!runner_) return;
   post_reports(true);
-  runner_->release_inputs();
+  runner_->engine().finish();
 }
 
 void Transformer::forget_scene() {
@@ -268,9 +291,11 @@ double Transformer::seconds_since_previous(const GstBuffer* input, const GstVide
 
 void Transformer::post_reports(bool wait) {
   if (!has_reports_) return;
-  while (const Report* report = runner_->take_report(wait)) {
-    store_.set_latest_report(*report);
-    gst_element_post_message(element(), gst_message_new_element(GST_OBJECT(base_), stats_structure(*report).release()));
+  Engine& engine = runner_->engine();
+  // With a full ring the oldest report is waited for, so that no frame's message is lost.
+  while (engine.take_report(report_, wait || engine.has_full_reports())) {
+    store_.set_latest_report(report_);
+    gst_element_post_message(element(), gst_message_new_element(GST_OBJECT(base_), stats_structure(report_).release()));
   }
   has_reports_ = !wait;
 }
@@ -280,7 +305,7 @@ void Transformer::drop_runner() {
   const std::unique_ptr<Runner> dropped = std::move(runner_);
   if (!dropped) return;
   auto scene = std::make_unique<SceneState>();
-  dropped->save_scene(*scene);
+  dropped->engine().save_scene(*scene);
   saved_scene_ = std::move(scene);
 }
 

@@ -76,6 +76,8 @@ class Transformer {
   void follow_dolby(GstBuffer* input);
   bool has_to_draw(GstBuffer* buffer) const;
   double seconds_since_previous(const GstBuffer* input, const GstVideoInfo& info);
+  void finish_frame();
+  void log_path();
   void post_reports(bool wait);
   void drop_runner();
 
@@ -90,6 +92,8 @@ class Transformer {
   std::optional<Stream> stream_;
   std::optional<BayerParser> parser_;
   GstSegment parsed_segment_{};
+  Report report_{};
+  FramePath logged_path_;
   RowStride row_stride_;
   Warnings warnings_;
   Downstream downstream_;

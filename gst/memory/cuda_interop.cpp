@@ -160,7 +160,7 @@ Placement placement_of(GstBuffer* buffer, const CudaContext& context, GstMapFlag
   GstCudaMemory* memory = cuda_memory_of(buffer);
   if (memory == nullptr) return {{}, access, nullptr};
   if (memory->context != raw(context)) return {{}, access, &memory->info};
-  StreamHandle stream = nullptr;
+  cuda::StreamHandle stream = nullptr;
 #if TONEMAP_SEES_STREAMS
   stream = gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory));
 #endif

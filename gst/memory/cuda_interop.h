@@ -3,8 +3,8 @@
 
 #include <gst/video/video.h>
 
+#include "cuda/runtime/stream_choice.h"
 #include "gst/handles.h"
-#include "gst/memory/stream_choice.h"
 
 namespace tonemap::gst {
 
@@ -28,7 +28,7 @@ class CurrentContext {
 
 // How to map a buffer for work on a context.
 struct Placement {
-  FrameStream stream;
+  cuda::FrameStream stream;
   GstMapFlags flags;
   const GstVideoInfo* layout;  // null for system memory
 };

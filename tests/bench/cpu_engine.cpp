@@ -18,7 +18,6 @@ double time_engine(const Video& input, const Video& output, int threads, const t
                        .output = frame_at(written.data(), output),
                        .elapsed_seconds = 1.0 / 30},
                       settings);
-      engine->take_report(false);
     }
   });
 }

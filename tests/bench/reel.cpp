@@ -17,30 +17,10 @@ Video on_device(Video video) {
 
 test::Layout pitched(const Video& video) { return test::Layout::pitched(video, 512); }
 
-// Curves that change nothing, and matrices that read the samples as BT.2020 Y'CbCr, so that the photo stays one.
-// Over HLG they have the form of profile 8.4, with one piece of MMR for each chroma.
-tonemap::DolbyMetadata plain_dolby(const Video& input) {
-  const tonemap::DolbyCurve curve{.piece_count = 2, .pivots = {0, 0.5, 1}};
-  tonemap::DolbyMetadata metadata{
-      .curves = {curve, curve, curve},
-      .color = {.offset = {0, 0.5, 0.5},
-                .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
-                .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
-  if (input.colorimetry == test::kHlg) {
-    metadata.curves[1] = metadata.curves[2] = {.piece_count = 1, .has_mmr = true, .pivots = {0, 1}};
-  }
-  for (int component = 0; component < 3; ++component) {
-    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) {
-      piece.coefficients.at(1 << component)[0] = 1;
-    }
-  }
-  return metadata;
-}
-
 }  // namespace
 
 Reel::Reel(const Video& input, const Video& output, Content content)
-    : input_(on_device(input)), output_(on_device(output)), dolby_(plain_dolby(input)) {
+    : input_(on_device(input)), output_(on_device(output)), dolby_(test::plain_dolby(input)) {
   std::array<std::future<Bytes>, kRotatedFrames> frames;
   for (int index = 0; index < kRotatedFrames; ++index) {
     frames.at(index) = std::async([&, index] { return make_frame(input, pitched(input), content, index); });
@@ -53,8 +33,8 @@ Reel::Reel(const Video& input, const Video& output, Content content)
     tonemap::FrameJob& job = jobs_.at(index);
     job = {.input = test::frame_at(inputs_.at(index).get(), pitched(input), true),
            .output = test::frame_at(outputs_.at(index).get(), pitched(output), true),
-           .elapsed_seconds = 1.0 / 30,
-           .stream = stream_.get()};
+           .elapsed_seconds = 1.0 / 30};
+    job.input.stream = job.output.stream = stream_.get();
     if (input.is_dolby) job.dolby = &dolby_;
   }
 }
@@ -84,10 +64,11 @@ double Reel::time(const std::function<void(const tonemap::FrameJob&)>& launch) c
 
 double Reel::time_engine(const tonemap::Settings& settings, bool waits) const {
   const auto engine = cuda::make_engine(config_of(input_, output_));
+  tonemap::Report report{};
   return time([&](const tonemap::FrameJob& job) {
     engine->process(job, settings);
-    if (waits) cuda::check(cudaStreamSynchronize(stream_.get()), "finish a frame");
-    while (engine->take_report(false) != nullptr) {
+    if (waits) engine->finish();
+    while (settings.report && engine->take_report(report, engine->has_full_reports())) {
     }
   });
 }

@@ -114,6 +114,24 @@ TEST_P(Allocation, ASteadyFrameAndNewMetadataAllocateNothing) {
   }
 }
 
+TEST_P(Allocation, FilterScratchIsAllocatedWithTheCapsOrOnceWhenAFilterIsTurnedOn) {
+  const Buffer frame = to_buffer(kHdr.encode(landscape(64, 36)), kHdr);
+  const auto allocations_of_a_frame = [&](Rig& rig) {
+    const Faults counter(GetParam() == "cpu" ? Calls::kHostAllocations : Calls::kDeviceAllocations);
+    EXPECT_TRUE(rig.push(Buffer(gst_buffer_copy(frame.get()))));
+    return counter.seen();
+  };
+  Rig plain(with(), kHdr, kSdr);
+  Rig filtering(with("blur=1"), kHdr, kSdr);
+  EXPECT_EQ(allocations_of_a_frame(filtering), allocations_of_a_frame(plain));
+  plain.set("sharpen=1");
+  EXPECT_GT(allocations_of_a_frame(plain), 0);
+  for (const char* change : {"sharpen=0", "blur=3", "view=gradient"}) {
+    plain.set(change);
+    EXPECT_EQ(allocations_of_a_frame(plain), 0) << change;
+  }
+}
+
 #if TONEMAP_HAS_CUDA
 using CudaFault = OnGpu;
 

@@ -24,6 +24,35 @@ TEST_P(Properties, ActiveBackendNamesTheEngineWhileItRuns) {
   EXPECT_EQ(value_of(Rig(with(), kHdr, kSdr).element(), "active-backend"), GetParam());
 }
 
+TEST_P(Properties, TheDebugLogTellsWhatWasNegotiatedAndEachChangeOfPath) {
+  std::string log;
+  const GstLogFunction append = [](GstDebugCategory* category, GstDebugLevel, const gchar*, const gchar*, gint,
+                                   GObject*, GstDebugMessage* message, gpointer text) {
+    if (std::string_view(gst_debug_category_get_name(category)) != "cudatonemap") return;
+    *static_cast<std::string*>(text) += std::string(gst_debug_message_get(message)) + "\n";
+  };
+  gst_debug_remove_log_function(gst_debug_log_default);
+  gst_debug_add_log_function(append, &log, nullptr);
+  gst_debug_set_threshold_for_name("cudatonemap", GST_LEVEL_DEBUG);
+  {
+    Rig rig(with(), kHdr, kSdr);
+    for (const char* change : {"exposure=0", "exposure=1", "method=adaptive"}) {
+      rig.set(change);
+      rig.process(landscape(64, 36));
+    }
+  }
+  gst_debug_unset_threshold_for_name("cudatonemap");
+  gst_debug_remove_log_function(append);
+  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+
+  const auto has = [&](const std::string& part) { return log.find(part) != std::string::npos; };
+  EXPECT_TRUE(has("Negotiated P010_10LE (PQ, BT.2020 primaries, Kr 0.2627, Kb 0.0593, limited range")) << log;
+  EXPECT_TRUE(has(GetParam() == "cpu" ? "on the CPU back end" : "on the CUDA back end")) << log;
+  EXPECT_TRUE(has("Method natural runs measure") && log.find("Method natural") == log.rfind("Method natural")) << log;
+  EXPECT_TRUE(has("Method adaptive runs measure")) << log;
+  EXPECT_EQ(has("because local contrast needs"), GetParam() == "cuda") << log;
+}
+
 TEST(Backend, AutoTakesTheGpuIfThereIsOneAndCudaInsists) {
   EXPECT_EQ(value_of(Rig("", kHdr, kSdr).element(), "active-backend"), has_gpu() ? "cuda" : "cpu");
   const std::string failure = failure_to_start("backend=cuda cuda-device-id=99");

@@ -13,6 +13,12 @@ std::atomic<std::int64_t> requested_bytes = 0;
 
 cudaError_t call(const auto& real) { return Faults::strikes(Calls::kCuda) ? cudaErrorUnknown : real(); }
 
+// Only a query that finds the event done counts, as the number of the others depends on timing.
+cudaError_t poll(const auto& real) {
+  const cudaError_t result = real();
+  return result == cudaErrorNotReady ? result : call([&] { return result; });
+}
+
 cudaError_t create(const auto& real) {
   if (Faults::strikes(Calls::kDeviceAllocations)) return cudaErrorMemoryAllocation;
   const cudaError_t result = call(real);
@@ -59,7 +65,8 @@ WRAP(call, cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size
                                size_t height, cudaMemcpyKind kind, cudaStream_t stream),
      (to, to_pitch, from, from_pitch, width, height, kind, stream))
 WRAP(call, cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
-WRAP(call, cudaEventQuery, (cudaEvent_t event), (event))
+WRAP(call, cudaStreamGetId, (cudaStream_t stream, unsigned long long* id), (stream, id))
+WRAP(poll, cudaEventQuery, (cudaEvent_t event), (event))
 WRAP(call, cudaEventSynchronize, (cudaEvent_t event), (event))
 WRAP(call, cudaStreamSynchronize, (cudaStream_t stream), (stream))
 WRAP(call, cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags), (stream, event, flags))

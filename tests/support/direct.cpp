@@ -51,6 +51,24 @@ tonemap::StreamConfig config_of(const Video& input, const Video& output, int thr
   return {input.width, input.height, format_of(input), format_of(output), input.on_device, output.on_device, threads};
 }
 
+tonemap::DolbyMetadata plain_dolby(const Video& input) {
+  const tonemap::DolbyCurve curve{.piece_count = 2, .pivots = {0, 0.5, 1}};
+  tonemap::DolbyMetadata metadata{
+      .curves = {curve, curve, curve},
+      .color = {.offset = {0, 0.5, 0.5},
+                .to_signal = {{{1, 0, 1.4746}, {1, -0.1646, -0.5714}, {1, 1.8814, 0}}},
+                .to_lms = {{{0.4408, 0.5353, 0.0239}, {0.1620, 0.7586, 0.0794}, {0, 0.0258, 0.9742}}}}};
+  if (input.colorimetry == kHlg) {
+    metadata.curves[1] = metadata.curves[2] = {.piece_count = 1, .has_mmr = true, .pivots = {0, 1}};
+  }
+  for (int component = 0; component < 3; ++component) {
+    for (tonemap::DolbyPiece& piece : metadata.curves.at(component).pieces) {
+      piece.coefficients.at(1 << component)[0] = 1;
+    }
+  }
+  return metadata;
+}
+
 tonemap::Frame frame_at(std::uint8_t* bytes, const Layout& layout, bool on_device) {
   tonemap::Frame frame{.on_device = on_device};
   for (guint plane = 0; plane < layout.planes; ++plane) {
@@ -97,13 +115,14 @@ class Direct::DeviceFrames {
 };
 #endif
 
-Direct::Direct(const std::string& properties, const Video& input, const Video& output)
+Direct::Direct(const std::string& properties, const Video& input, const Video& output, const Tweak& tweak)
     : input_(input),
       output_(output),
       job_{.interlaced = input.interlaced, .restart = true, .elapsed_seconds = 1.0 / input.fps} {
   set(properties);
   const reference::Options options("n-threads=0 " + properties);
-  const tonemap::StreamConfig config = config_of(input, output, static_cast<int>(options.number("n-threads")));
+  tonemap::StreamConfig config = config_of(input, output, static_cast<int>(options.number("n-threads")));
+  if (tweak) tweak(config);
   if (options.text("backend") == "cuda") device_ = std::make_unique<DeviceFrames>();
   engine_ = device_ ? DeviceFrames::make_engine(config) : tonemap::cpu::make_engine(config);
 }
@@ -113,14 +132,16 @@ Direct::~Direct() = default;
 // NOLINTBEGIN(readability-static-accessed-through-instance): they are static only without CUDA
 void Direct::process(Bytes& input, const Layout& input_layout, Bytes& output, const Layout& output_layout) {
   std::uint8_t* written = output_.on_device ? device_->upload(output, 1) : output.data();
-  job_.input = frame_at(input_.on_device ? device_->upload(input, 0) : input.data(), input_layout, input_.on_device);
+  std::uint8_t* read = &input == &output ? written : input.data();
+  if (input_.on_device && &input != &output) read = device_->upload(input, 0);
+  job_.input = frame_at(read, input_layout, input_.on_device);
   job_.output = frame_at(written, output_layout, output_.on_device);
-  job_.stream = device_ ? device_->stream() : nullptr;
+  job_.input.stream = job_.output.stream = device_ ? device_->stream() : nullptr;
   engine_->process(job_, settings_);
   job_.restart = false;
   job_.elapsed_seconds = 1.0 / input_.fps;
   if (output_.on_device) device_->copy(output.data(), written, output.size());
-  while (const tonemap::Report* report = engine_->take_report(true)) reports_.push_back(*report);
+  for (tonemap::Report report; engine_->take_report(report, true);) reports_.push_back(report);
 }
 // NOLINTEND(readability-static-accessed-through-instance)
 

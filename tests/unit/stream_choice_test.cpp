@@ -1,23 +1,22 @@
-#include "gst/memory/stream_choice.h"
+#include "cuda/runtime/stream_choice.h"
 
 #include <gtest/gtest.h>
 
 #include <array>
 #include <vector>
 
-namespace tonemap::gst {
+namespace tonemap::cuda {
 namespace {
 
 std::vector<StreamFacts> every_situation() {
   static std::array<int, 4> streams{};
   const std::array<StreamHandle, 5> handles{nullptr, streams.data(), &streams[1], &streams[2], &streams[3]};
   std::vector<StreamFacts> situations;
-  for (std::size_t index = 0; index < std::size_t{8} * 5 * 5 * 5; ++index) {
+  for (std::size_t index = 0; index < std::size_t{8} * 5 * 5; ++index) {
     situations.push_back({.input = {(index & 1U) != 0, handles.at(index / 8 % 5)},
                           .output = {(index & 2U) != 0, handles.at(index / 40 % 5)},
                           .own = handles[1],
-                          .unfinished = handles.at(index / 200),
-                          .streams_hidden = (index & 4U) != 0});
+                          .streams_unknown = (index & 4U) != 0});
   }
   return situations;
 }
@@ -33,8 +32,7 @@ TEST(StreamChoice, ReadsOnlyWhatIsFinished) {
     EXPECT_EQ(choice.order_after_input, input_pending && facts.input.stream != choice.stream);
     EXPECT_EQ(choice.order_after_default,
               (facts.input.on_device && !input_pending) || (facts.output.on_device && facts.output.stream == nullptr));
-    EXPECT_EQ(choice.order_after_previous, facts.unfinished != nullptr && facts.unfinished != choice.stream);
-    EXPECT_EQ(choice.wait_for_context, facts.streams_hidden && (facts.input.on_device || facts.output.on_device));
+    EXPECT_EQ(choice.wait_for_context, facts.streams_unknown && (facts.input.on_device || facts.output.on_device));
   }
 }
 
@@ -48,4 +46,4 @@ TEST(StreamChoice, LeavesWorkUnfinishedOnlyWhereDownstreamWillWaitForIt) {
 }
 
 }  // namespace
-}  // namespace tonemap::gst
+}  // namespace tonemap::cuda

@@ -1,21 +1,22 @@
-#include "gst/memory/input_keeper.h"
+#include "cuda/runtime/input_keeper.h"
 
 #include <utility>
 
-namespace tonemap::gst {
+namespace tonemap::cuda {
 
-InputKeeper::InputKeeper(const CudaContext& context)
+InputKeeper::InputKeeper(ContextHandle context)
     : context_(context), thread_([this](const std::stop_token& stop) { release_as_done(stop); }) {}
 
-void InputKeeper::keep_until_done(GstBuffer* input, cudaStream_t stream) {
+const Event& InputKeeper::keep_until_done(InputOwner& owner, cudaStream_t stream) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return kept_ - released_ < kSlots; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   Slot& slot = slots_.at(kept_ % kSlots);
-  cuda::record(slot.done, stream);
-  slot.input.reset(gst_buffer_ref(input));
+  record(slot.done, stream);
+  slot.input = std::move(owner);
   ++kept_;
   changed_.notify_all();
+  return slot.done;
 }
 
 void InputKeeper::drain() {
@@ -24,9 +25,9 @@ void InputKeeper::drain() {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-// After a request to stop, it goes on until no buffer is left.
+// After a request to stop, it goes on until every input has been released.
 void InputKeeper::release_as_done(const std::stop_token& stop) {
-  const CurrentContext current(context_);
+  const ContextScope current(context_);
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return released_ < kept_; })) {
     Slot& slot = slots_.at(released_ % kSlots);
@@ -34,7 +35,7 @@ void InputKeeper::release_as_done(const std::stop_token& stop) {
     std::exception_ptr failure;
     try {
       current.check();
-      cuda::wait(slot.done);
+      wait(slot.done);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -46,4 +47,4 @@ void InputKeeper::release_as_done(const std::stop_token& stop) {
   }
 }
 
-}  // namespace tonemap::gst
+}  // namespace tonemap::cuda
