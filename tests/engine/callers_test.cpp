@@ -67,7 +67,8 @@ class ThreadsAndStreams : public OnBackend {
   static Bytes bytes_in(const Memory& memory) {
     Bytes bytes(kFrameBytes);
 #if TONEMAP_HAS_CUDA
-    if (on_device()) tonemap::cuda::check(cudaMemcpy(bytes.data(), memory.get(), kFrameBytes, cudaMemcpyDefault), "read");
+    if (on_device())
+      tonemap::cuda::check(cudaMemcpy(bytes.data(), memory.get(), kFrameBytes, cudaMemcpyDefault), "read");
 #endif
     if (!on_device()) std::copy_n(memory.get(), kFrameBytes, bytes.begin());
     return bytes;
@@ -78,7 +79,9 @@ class ThreadsAndStreams : public OnBackend {
 #if TONEMAP_HAS_CUDA
     if (on_device()) {
       tonemap::cuda::Stream stream = tonemap::cuda::make_stream();
-      const auto sleep = [](void* time) { std::this_thread::sleep_for(*static_cast<std::chrono::milliseconds*>(time)); };
+      const auto sleep = [](void* time) {
+        std::this_thread::sleep_for(*static_cast<std::chrono::milliseconds*>(time));
+      };
       // NOLINTNEXTLINE(*-const-cast): the function only reads it
       auto* time = const_cast<std::chrono::milliseconds*>(&delay);
       if (delay > 0ms) tonemap::cuda::check(cudaLaunchHostFunc(stream.get(), sleep, time), "delay a stream");
@@ -123,8 +126,8 @@ TEST_P(ThreadsAndStreams, FramesFromTwoThreadsOnEverNewStreamsRunInTheOrderOfThe
     for (int index = first; index < kFrames; index += 2) {
       turns.at(first).acquire();
       // Each stream is destroyed while its frame is queued, and one thread's are late.
-      engine->process(job_of(inputs[index], outputs[index], stream_after(first == 0 ? kShortDelay : kNoDelay), index), {},
-                      {&released, [](void* count) { ++*static_cast<std::atomic<int>*>(count); }});
+      engine->process(job_of(inputs[index], outputs[index], stream_after(first == 0 ? kShortDelay : kNoDelay), index),
+                      {}, {&released, [](void* count) { ++*static_cast<std::atomic<int>*>(count); }});
       turns.at(1 - first).release();
     }
   };

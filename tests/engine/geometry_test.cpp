@@ -44,7 +44,8 @@ TEST_P(Geometry, AWindowOutsideTheInputOrInsideAChromaBlockIsRefused) {
 }
 
 TEST_P(Geometry, AFrameMayBeProcessedInPlace) {
-  for (Video video : {Video{"P010_10LE", 530, 40, kPq, "cosited"}, Video{"RGBA", 67, 33, "sRGB"}, Video{"UYVY", 64, 36}}) {
+  for (Video video :
+       {Video{"P010_10LE", 530, 40, kPq, "cosited"}, Video{"RGBA", 67, 33, "sRGB"}, Video{"UYVY", 64, 36}}) {
     video.on_device = GetParam() == "cuda";
     const Video output = video.as(video.format, video.format == "RGBA" ? "sRGB" : "bt709");
     const std::string properties = "method=adaptive post-messages=true probe-points=<<9,9>>";

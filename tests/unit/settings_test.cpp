@@ -40,12 +40,20 @@ TEST(SettingsByName, MeanWhatTheElementsPropertiesMean) {
 
 TEST(SettingsByName, ABadValueChangesNothingAndNamesItsCause) {
   Settings settings;
-  for (const auto& [name, value, cause] : std::vector<std::array<std::string, 3>>{
-           {"expsure", "1", "no such setting"}, {"exposure", "11", "range"}, {"exposure", "0,5", "follows"},
-           {"exposure", "nan", "number"}, {"exposure", "", "number"}, {"bins", "2.5", "whole"},
-           {"dither", "maybe", "true or false"}, {"method", "Hable", "hable"}, {"channel-gains", "1,1,1", "<"},
-           {"channel-gains", "<2,2,2", "comma"}, {"channel-gains", "<2,2,2>x", "follows"},
-           {"channel-gains", "<2,2>", "red,green,blue"}, {"probe-points", "<<1,2,3>>", "pairs"}}) {
+  for (const auto& [name, value, cause] :
+       std::vector<std::array<std::string, 3>>{{"expsure", "1", "no such setting"},
+                                               {"exposure", "11", "range"},
+                                               {"exposure", "0,5", "follows"},
+                                               {"exposure", "nan", "number"},
+                                               {"exposure", "", "number"},
+                                               {"bins", "2.5", "whole"},
+                                               {"dither", "maybe", "true or false"},
+                                               {"method", "Hable", "hable"},
+                                               {"channel-gains", "1,1,1", "<"},
+                                               {"channel-gains", "<2,2,2", "comma"},
+                                               {"channel-gains", "<2,2,2>x", "follows"},
+                                               {"channel-gains", "<2,2>", "red,green,blue"},
+                                               {"probe-points", "<<1,2,3>>", "pairs"}}) {
     try {
       tonemap::set_by_name(settings, name, value);
       ADD_FAILURE() << name << "=" << value;
