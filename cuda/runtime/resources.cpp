@@ -1,14 +1,19 @@
 #include "cuda/runtime/resources.h"
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 namespace tonemap::cuda {
 namespace {
 
-// Waking a sleeping thread costs about as long as a frame takes. This covers a 4K frame on a large GPU.
-constexpr std::chrono::microseconds kLongestSpin{200};
+// A wait spins this long, which covers a 4K frame and its copies, so that such a frame pays nothing for waking up.
+constexpr std::chrono::microseconds kLongestSpin{1000};
+// After that, each sleep is this fraction of the time waited so far, which bounds the latency that sleeping adds.
+constexpr int kSleepDivisor = 16;
+constexpr std::chrono::steady_clock::duration kLongestSleep = std::chrono::milliseconds(1);
 
 void check_allocation(cudaError_t result, std::size_t bytes, const char* kind) {
   if (result == cudaSuccess) return;
@@ -43,7 +48,7 @@ Stream make_stream() {
 
 Event make_event() {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync), "create an event");
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
   return Event(event);
 }
 
@@ -56,12 +61,13 @@ bool is_done(const Event& event) {
   return true;
 }
 
+// An event with cudaEventBlockingSync would sleep by itself, but recording one costs the stream 3 microseconds.
 void wait(const Event& event) {
-  const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
-  while (std::chrono::steady_clock::now() < deadline) {
-    if (is_done(event)) return;
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_done(event)) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited > kLongestSpin) std::this_thread::sleep_for(std::min(waited / kSleepDivisor, kLongestSleep));
   }
-  check(cudaEventSynchronize(event.get()), "finish a frame");
 }
 
 void wait(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "finish a frame"); }

@@ -47,7 +47,7 @@ Stream make_stream();
 Event make_event();
 void record(const Event& event, cudaStream_t stream);
 bool is_done(const Event& event);
-// Polls for a short time, and then sleeps until the GPU signals the event.
+// Spins for a short time, and then sleeps between polls, so a long wait leaves the core free.
 void wait(const Event& event);
 // This may spin, so it is only for short work outside the frame loop.
 void wait(cudaStream_t stream);

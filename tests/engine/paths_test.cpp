@@ -46,7 +46,7 @@ std::vector<Case> cases() {
       {kNv12, kNv12, "method=equalize", "", "equalize/420 equalize/420 scan-bins remap/color"},
       {kP010, hlg, "", "", "measure/known-input adapt remap/pq-to-hdr-420"},
       {kP010, rgba, "", "", video + "remap/hdr-yuv"},
-      {kP010.as("RGBA_F32LE", kLinearRgb), rgba, "", "", "measure adapt/known-scene remap/linear-rgb"},
+      {kP010.as("RGBA_F16LE", kLinearRgb), rgba, "", "", "measure adapt/known-scene remap/linear-rgb"},
       {kNv12, kNv12, "", "gain-on-codes", video + "remap/sdr-420"},
       {kP010.as("YUY2"), kNv12, "", "gain-on-codes", video + "remap/sdr-yuv"},
       {rgba, rgba, "sharpen=0.5", "gain-on-light", video + "remap/sdr-rgb filter/narrow-sharpen"},

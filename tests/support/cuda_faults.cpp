@@ -67,7 +67,6 @@ WRAP(call, cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size
 WRAP(call, cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
 WRAP(call, cudaStreamGetId, (cudaStream_t stream, unsigned long long* id), (stream, id))
 WRAP(poll, cudaEventQuery, (cudaEvent_t event), (event))
-WRAP(call, cudaEventSynchronize, (cudaEvent_t event), (event))
 WRAP(call, cudaStreamSynchronize, (cudaStream_t stream), (stream))
 WRAP(call, cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags), (stream, event, flags))
 // clang-format on
