@@ -10,7 +10,7 @@ namespace {
 void take_preset_values(Settings& settings, const Settings& values) {
   settings.method = values.method;
   settings.palette = values.palette;
-  for (double Settings::* member :
+  for (double Settings::* const member :
        {&Settings::adaptation_seconds, &Settings::strength, &Settings::max_gain, &Settings::local_contrast,
         &Settings::dehaze, &Settings::blur_sigma_pixels, &Settings::sharpen_amount, &Settings::sharpen_sigma_pixels,
         &Settings::sharpen_threshold_codes, &Settings::saturation}) {

@@ -22,8 +22,9 @@ void run_analysis(AnalysisPlan& plan, Stages& stages) {
   if (!plan.equalizes) return;
   const int fields = field_count(plan.input);
   for (const EqualizePass pass : {EqualizePass::kExtremes, EqualizePass::kBins}) {
-    for (int field = 0; field < fields; ++field)
+    for (int field = 0; field < fields; ++field) {
       stages.equalize(plan, {field_of(plan.input, field), field, fields}, pass);
+    }
   }
   stages.scan_bins(plan);
 }

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <stdexcept>
-#include <string>
 
 #include "cuda/runtime/resources.h"
 
@@ -18,9 +17,9 @@ class Driver {
     return kDriver;
   }
 
-  bool get_current(ContextHandle& context) const { return get_current_(&context) == 0; }
-  bool push(ContextHandle context) const { return push_(context) == 0; }
-  bool pop() const { return pop_(nullptr) == 0; }
+  bool get_current(ContextHandle& context) const { return succeeds(get_current_, &context); }
+  bool push(ContextHandle context) const { return succeeds(push_, context); }
+  bool pop() const { return succeeds<ContextHandle*>(pop_, nullptr); }
 
  private:
   template <class Argument>
@@ -30,9 +29,12 @@ class Driver {
   static Call<Argument> find(const char* name) {
     // Like the CUDA runtime, this keeps the driver loaded until the process ends.
     void* library = dlopen("libcuda.so.1", RTLD_NOW);
-    void* function = library != nullptr ? dlsym(library, name) : nullptr;
-    if (function == nullptr) throw std::runtime_error(std::string("CUDA could not find the driver's ") + name);
-    return reinterpret_cast<Call<Argument>>(function);
+    return reinterpret_cast<Call<Argument>>(library != nullptr ? dlsym(library, name) : nullptr);
+  }
+
+  template <class Argument>
+  static bool succeeds(Call<Argument> function, Argument argument) {
+    return function != nullptr && function(argument) == 0;
   }
 
   Call<ContextHandle*> get_current_ = find<ContextHandle*>("cuCtxGetCurrent");
@@ -50,7 +52,6 @@ ContextHandle current_context() {
   return context;
 }
 
-// The driver's functions were found when current_context() returned the handle, so Driver::get() cannot throw here.
 ContextScope::ContextScope(ContextHandle context) noexcept : is_pushed_(Driver::get().push(context)) {}
 
 ContextScope::~ContextScope() {

@@ -32,7 +32,8 @@ using Stream = std::shared_ptr<void>;
 // A ramp that brightens with each frame, so that every output depends on the frames before it.
 Bytes frame_bytes(int index) {
   Bytes bytes(kFrameBytes);
-  for (std::size_t pixel = 0; pixel < kFrameBytes; ++pixel) bytes[pixel] = 10 + (pixel % kWidth * (20 + index) / 400);
+  for (std::size_t pixel = 0; pixel < kFrameBytes; ++pixel)
+    bytes[pixel] = (30 + (2 * index) + (pixel % kWidth / 8)) % 256;
   return bytes;
 }
 
@@ -67,8 +68,9 @@ class ThreadsAndStreams : public OnBackend {
   static Bytes bytes_in(const Memory& memory) {
     Bytes bytes(kFrameBytes);
 #if TONEMAP_HAS_CUDA
-    if (on_device())
+    if (on_device()) {
       tonemap::cuda::check(cudaMemcpy(bytes.data(), memory.get(), kFrameBytes, cudaMemcpyDefault), "read");
+    }
 #endif
     if (!on_device()) std::copy_n(memory.get(), kFrameBytes, bytes.begin());
     return bytes;
@@ -117,17 +119,21 @@ TEST_P(ThreadsAndStreams, FramesFromTwoThreadsOnEverNewStreamsRunInTheOrderOfThe
     plain->process(job_of(inputs.back(), output, nullptr, index), {});
     wanted.push_back(bytes_in(output));
   }
-  ASSERT_NE(wanted.back(), frame_bytes(kFrames - 1));
+  make_engine()->process(job_of(inputs.back(), outputs.back(), nullptr, 0), {});
+  ASSERT_TRUE(bytes_in(outputs.back()) != wanted.back()) << "the order of the frames makes no difference";
 
   const std::unique_ptr<Engine> engine = make_engine();
   std::atomic<int> released = 0;
   std::array<std::binary_semaphore, 2> turns{std::binary_semaphore(1), std::binary_semaphore(0)};
+  std::array<Stream, kFrames> kept_streams;
   const auto take_turns = [&](int first) {
     for (int index = first; index < kFrames; index += 2) {
       turns.at(first).acquire();
-      // Each stream is destroyed while its frame is queued, and one thread's are late.
-      engine->process(job_of(inputs[index], outputs[index], stream_after(first == 0 ? kShortDelay : kNoDelay), index),
-                      {}, {&released, [](void* count) { ++*static_cast<std::atomic<int>*>(count); }});
+      // One thread's streams are late. The second half of the streams are destroyed while their frames are queued.
+      const Stream stream = stream_after(first == 0 ? kShortDelay : kNoDelay);
+      if (index < kFrames / 2) kept_streams.at(index) = stream;
+      engine->process(job_of(inputs[index], outputs[index], stream, index), {},
+                      {&released, [](void* count) { ++*static_cast<std::atomic<int>*>(count); }});
       turns.at(1 - first).release();
     }
   };
