@@ -29,11 +29,10 @@ constexpr std::size_t kFrameBytes = std::size_t{kWidth} * kHeight;
 using Memory = std::shared_ptr<std::uint8_t>;
 using Stream = std::shared_ptr<void>;
 
-// A ramp that brightens with each frame, so that every output depends on the frames before it.
+// A ramp that darkens with each frame, so that every output depends on the frames before it.
 Bytes frame_bytes(int index) {
   Bytes bytes(kFrameBytes);
-  for (std::size_t pixel = 0; pixel < kFrameBytes; ++pixel)
-    bytes[pixel] = (30 + (2 * index) + (pixel % kWidth / 8)) % 256;
+  for (std::size_t pixel = 0; pixel < kFrameBytes; ++pixel) bytes[pixel] = 70 - (2 * index) + (pixel % kWidth / 8);
   return bytes;
 }
 
@@ -148,7 +147,7 @@ TEST_P(ThreadsAndStreams, FramesFromTwoThreadsOnEverNewStreamsRunInTheOrderOfThe
 TEST_P(ThreadsAndStreams, TwoThreadsMayCallAtOnceAndEveryReportIsTakenOrCounted) {
   const tonemap::Settings settings{.adaptation_seconds = 0, .sharpen_amount = 1, .report = true};
   const std::unique_ptr<Engine> engine = make_engine();
-  const std::array inputs{memory_with(frame_bytes(0)), memory_with(frame_bytes(100))};
+  const std::array inputs{memory_with(frame_bytes(0)), memory_with(frame_bytes(kFrames))};
   const std::array outputs{memory_with(Bytes(kFrameBytes)), memory_with(Bytes(kFrameBytes))};
   std::array<Bytes, 2> wanted;
   for (int side = 0; side < 2; ++side) {
