@@ -32,6 +32,14 @@ TEST_P(Continuity, AChangeFromHdrToSdrStartsAsANewElementDoes) {
   EXPECT_EQ(rig.process(dim), render(dim, kSdr, kSdr, "method=adaptive"));
 }
 
+TEST_P(Continuity, AFlushForgetsASceneThatIsTooSimilarForACut) {
+  const Image dimmer = dimmed(landscape(64, 36), 2.5);
+  Rig rig(with(), kHdr, kSdr);
+  rig.process(dimmed(landscape(64, 36), 4));
+  rig.flush();
+  EXPECT_EQ(rig.process(dimmer), render(dimmer, kHdr, kSdr));
+}
+
 TEST_P(Continuity, ReversePlayAdaptsAtThePaceOfForwardPlay) {
   const auto play = [](int direction) {
     const Rig rig(with(), kHdr, kSdr);

@@ -39,6 +39,14 @@ Bytes frame_bytes(int index) {
 // A caller that uses only the engine and the CUDA runtime. On the CPU it has host memory and no streams.
 class ThreadsAndStreams : public OnBackend {
  protected:
+  void SetUp() override {
+    OnBackend::SetUp();
+#if TONEMAP_HAS_CUDA
+    // This selects the primary context, which new threads use too, in place of any that an earlier test used.
+    if (on_device() && has_gpu()) tonemap::cuda::check(cudaSetDevice(0), "select the device");
+#endif
+  }
+
   static bool on_device() { return GetParam() == "cuda"; }
 
   static std::unique_ptr<Engine> make_engine() {
