@@ -25,14 +25,7 @@ TEST_P(Properties, ActiveBackendNamesTheEngineWhileItRuns) {
 }
 
 TEST_P(Properties, TheDebugLogTellsWhatWasNegotiatedAndEachChangeOfPath) {
-  std::string log;
-  const GstLogFunction append = [](GstDebugCategory* category, GstDebugLevel, const gchar*, const gchar*, gint,
-                                   GObject*, GstDebugMessage* message, gpointer text) {
-    if (std::string_view(gst_debug_category_get_name(category)) != "cudatonemap") return;
-    *static_cast<std::string*>(text) += std::string(gst_debug_message_get(message)) + "\n";
-  };
-  gst_debug_remove_log_function(gst_debug_log_default);
-  gst_debug_add_log_function(append, &log, nullptr);
+  testing::internal::CaptureStderr();
   gst_debug_set_threshold_for_name("cudatonemap", GST_LEVEL_DEBUG);
   {
     Rig rig(with(), kHdr, kSdr);
@@ -42,8 +35,7 @@ TEST_P(Properties, TheDebugLogTellsWhatWasNegotiatedAndEachChangeOfPath) {
     }
   }
   gst_debug_unset_threshold_for_name("cudatonemap");
-  gst_debug_remove_log_function(append);
-  gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+  const std::string log = testing::internal::GetCapturedStderr();
 
   const auto has = [&](const std::string& part) { return log.find(part) != std::string::npos; };
   EXPECT_TRUE(has("Negotiated P010_10LE (PQ, BT.2020 primaries, Kr 0.2627, Kb 0.0593, limited range")) << log;
