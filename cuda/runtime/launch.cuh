@@ -46,8 +46,8 @@ __device__ __forceinline__ void prefetch_parameters(const Params& params) {
 }
 
 // Every thread of every kernel calls this once, so a kernel cannot finish before the one ahead of it in the stream.
-// Before the call, that kernel may still be running, and only constant data may be read. After it, all earlier work is
-// complete and visible, and the next kernel may start.
+// Before the call, that kernel may still be running, so nothing that it writes may be read; older kernels are done.
+// After the call, all earlier work is complete and visible, and the next kernel may start.
 __device__ __forceinline__ void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
