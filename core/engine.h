@@ -34,13 +34,14 @@ struct StreamConfig {
   VideoFormat output;
   bool input_on_device = false;  // decides what is allocated at the start; each frame says where it really is
   bool output_on_device = false;
-  int threads = 0;  // 0 chooses a number
-  // The part of the input that is rendered, and so the size of the output. Empty means the whole frame. The analysis
-  // always sees the whole input. The window must start on a whole chroma block, Bayer block or v210 group.
-  Rect window;
+  int threads = 0;                // 0 chooses a number
+  Size scaled_size;               // of the output; if it is left empty, the output has the input's size
+  double input_pixel_aspect = 1;  // a pixel's width divided by its height
+  double output_pixel_aspect = 1;
   bool uses_quick_paths = true;  // false takes the general code everywhere, to check the quick paths against it
 
-  Rect rendered_window() const { return window.empty() ? Rect{0, 0, width, height} : window; }
+  Size input_size() const { return {width, height}; }
+  Size output_size() const { return scaled_size == Size{} ? input_size() : scaled_size; }
   bool operator==(const StreamConfig&) const = default;
 };
 
@@ -51,7 +52,7 @@ struct Frame {
   void* stream = nullptr;  // the CUDA stream on which the caller uses a device frame; null is the default stream
 };
 
-// The output may be the input, if both have the same format. Otherwise they must not overlap.
+// The output may be the input, if both have the same format and size. Otherwise they must not overlap.
 struct FrameJob {
   Frame input;
   Frame output;

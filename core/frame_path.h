@@ -11,7 +11,7 @@ namespace tonemap {
 
 // All names are string literals, so recording a path allocates nothing.
 struct FramePath {
-  // Two fields with every stage and filter need 28.
+  // Two fields with every stage and filter need 29.
   static constexpr int kMostStages = 32;
 
   Method method = Method::kAuto;     // never kAuto once a frame has run

@@ -11,6 +11,14 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  TONEMAP_SHARED Size transposed_if(bool transposes) const { return transposes ? Size{height, width} : *this; }
+  bool operator==(const Size&) const = default;
+};
+
 struct Rect {
   int x = 0;
   int y = 0;
@@ -19,6 +27,7 @@ struct Rect {
 
   TONEMAP_SHARED int right() const { return x + width; }
   TONEMAP_SHARED int bottom() const { return y + height; }
+  TONEMAP_SHARED Size size() const { return {width, height}; }
   TONEMAP_SHARED bool empty() const { return width <= 0 || height <= 0; }
   TONEMAP_SHARED bool contains(int px, int py) const { return px >= x && px < right() && py >= y && py < bottom(); }
 
@@ -28,7 +37,32 @@ struct Rect {
     return {left, top, std::min(right(), frame_width) - left, std::min(bottom(), frame_height) - top};
   }
 
+  TONEMAP_SHARED Rect moved_by(int right, int down) const { return {x + right, y + down, width, height}; }
+
+  TONEMAP_SHARED Rect clipped_to(const Rect& bounds) const {
+    return moved_by(-bounds.x, -bounds.y).clipped_to(bounds.width, bounds.height).moved_by(bounds.x, bounds.y);
+  }
+
   bool operator==(const Rect&) const = default;
+};
+
+// One of the eight orientations of a picture. The picture is first mirrored, and then its rows become columns.
+struct Turn {
+  bool mirrors_x = false;
+  bool mirrors_y = false;
+  bool transposes = false;
+
+  // Where a pixel of the turned picture lies in the original, which has this size.
+  TONEMAP_SHARED Point source_of(Point turned, Size size) const {
+    const int x = transposes ? turned.y : turned.x;
+    const int y = transposes ? turned.x : turned.y;
+    return {mirrors_x ? size.width - 1 - x : x, mirrors_y ? size.height - 1 - y : y};
+  }
+
+  // Whether the top field of an interlaced picture of this height becomes its bottom field.
+  bool swaps_fields(int height) const { return mirrors_y && !transposes && height % 2 == 0; }
+
+  bool operator==(const Turn&) const = default;
 };
 
 // The part of a square that lies in the frame. It is empty if the centre is outside.

@@ -93,6 +93,31 @@ inline constexpr auto kWhiteBalances = std::to_array<Choice<WhiteBalance>>({
     {WhiteBalance::kProbe, "probe", "The first of probe-points is grey"},
 });
 
+// The values are those of GstVideoOrientationMethod.
+enum class Direction : std::uint8_t {
+  kIdentity,
+  kRight,
+  kUpsideDown,
+  kLeft,
+  kMirrored,
+  kFlipped,
+  kTransposed,
+  kAntiTransposed,
+  kAuto,  // the caller replaces it by what the frames' metadata says; an engine takes it for kIdentity
+};
+
+inline constexpr auto kDirections = std::to_array<Choice<Direction>>({
+    {Direction::kIdentity, "identity", "As it is"},
+    {Direction::kRight, "90r", "A quarter turn clockwise"},
+    {Direction::kUpsideDown, "180", "A half turn"},
+    {Direction::kLeft, "90l", "A quarter turn anticlockwise"},
+    {Direction::kMirrored, "horiz", "Left and right change places"},
+    {Direction::kFlipped, "vert", "Top and bottom change places"},
+    {Direction::kTransposed, "ul-lr", "Mirrored about the diagonal from the upper left"},
+    {Direction::kAntiTransposed, "ur-ll", "Mirrored about the diagonal from the upper right"},
+    {Direction::kAuto, "auto", "As the video's orientation tag says"},
+});
+
 inline constexpr int kMaxKnees = 32;
 inline constexpr double kMaxLinearCounts = 1 << 24;
 
@@ -159,6 +184,10 @@ struct Settings {
   bool report = false;
   ProbePoints probes;
   int probe_size_pixels = 20;
+
+  Rect crop;  // empty is the whole frame
+  Direction direction = Direction::kIdentity;
+  bool adds_borders = true;
 };
 
 }  // namespace tonemap

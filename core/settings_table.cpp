@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/framing.h"
+
 namespace tonemap {
 namespace {
 
@@ -34,20 +36,29 @@ int pixels_of(double number) {
   return static_cast<int>(number);
 }
 
-std::vector<double> read_region(const Settings& settings) {
-  const auto& [x, y, width, height] = settings.metering_region;
-  if (settings.metering_region.empty()) return {};
+template <Rect Settings::* kMember>
+std::vector<double> read_rect(const Settings& settings) {
+  const auto& [x, y, width, height] = settings.*kMember;
+  if ((settings.*kMember).empty()) return {};
   const std::array numbers{x, y, width, height};
   return {numbers.begin(), numbers.end()};
 }
 
-void write_region(Settings& settings, std::span<const double> numbers) {
-  if (!numbers.empty() && (numbers.size() != 4 || numbers[2] < 0 || numbers[3] < 0)) {
+Rect rect_of(std::span<const double> numbers) {
+  if (numbers.empty()) return {};
+  if (numbers.size() != 4 || numbers[2] < 0 || numbers[3] < 0) {
     throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
   }
-  settings.metering_region = numbers.empty() ? Rect{}
-                                             : Rect{pixels_of(numbers[0]), pixels_of(numbers[1]), pixels_of(numbers[2]),
-                                                    pixels_of(numbers[3])};
+  return {pixels_of(numbers[0]), pixels_of(numbers[1]), pixels_of(numbers[2]), pixels_of(numbers[3])};
+}
+
+void write_region(Settings& settings, std::span<const double> numbers) { settings.metering_region = rect_of(numbers); }
+
+void write_crop(Settings& settings, std::span<const double> numbers) {
+  const Rect crop = rect_of(numbers);
+  if (!numbers.empty() && crop.empty()) throw std::runtime_error(text_of(crop) + " is empty");
+  if (crop.x < 0 || crop.y < 0) throw std::runtime_error(text_of(crop) + " starts outside the frame");
+  settings.crop = crop;
 }
 
 std::vector<double> read_probes(const Settings& settings) {
@@ -167,7 +178,7 @@ std::vector<Setting> make_table() {
                    "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame"},
                   false,
                   true,
-                  read_region,
+                  read_rect<&Settings::metering_region>,
                   write_region},
       Integer{{"range-min", "Range minimum",
                "Sensor counts shown as black; -1 is automatic, and so is 0 while range-max is 0"},
@@ -262,6 +273,16 @@ std::vector<Setting> make_table() {
           {"probe-size", "Probe size", "Side of a probe's square, in pixels"}, &Settings::probe_size_pixels, 1, 1024},
       FlagSetting{{"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame"},
                   &Settings::report},
+      ListSetting{{"crop", "Crop", "The part of the input that is shown and metered, as <x,y,width,height> in pixels"},
+                  false,
+                  true,
+                  read_rect<&Settings::crop>,
+                  write_crop},
+      choice<&Settings::direction>({"video-direction", "Video direction",
+                                    "How the picture is turned or mirrored; auto follows the orientation tag"},
+                                   kDirections),
+      FlagSetting{{"add-borders", "Add borders", "Black bars keep the picture's shape if the output has another"},
+                  &Settings::adds_borders},
   };
 }
 

@@ -43,22 +43,33 @@ ColorTableView view_of(const std::shared_ptr<const ColorTable>& table) {
   return table ? table->view(table->entries.data()) : ColorTableView{};
 }
 
+int automatic_threads(const StreamConfig& config) {
+  const int pixels = std::max(config.width * config.height, config.output_size().width * config.output_size().height);
+  return std::clamp(pixels / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads);
+}
+
+// Grows a buffer, and never shrinks it, so that a stage which is switched off and on allocates only once.
+template <class T>
+void make_room(std::vector<T>& buffer, std::size_t count) {
+  if (buffer.size() < count) buffer.resize(count);
+}
+
 struct alignas(64) Worker {
   Measurements measured{};
   GuideScratch guide{};
   std::vector<float> filter;
+  std::vector<float> scale_sums;
   EqualizeHistogram equalize{};
 };
 
 class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(const StreamConfig& config)
-      : planner_(config),
+      : config_(config),
+        planner_(config),
         transfer_(planner_),
-        pool_(config.threads,
-              std::clamp(config.width * config.height / kPixelsPerAutomaticThread, 1, kMostAutomaticThreads)),
-        workers_(pool_.workers()),
-        output_width_(config.rendered_window().width) {}
+        pool_(config.threads, automatic_threads(config)),
+        workers_(pool_.workers()) {}
 
   // The stages of run_frame().
 
@@ -134,8 +145,27 @@ class CpuEngine final : public Engine {
 
   void remap(const FramePlan& plan, const FieldPlan& field) {
     path().add_stage("remap");
-    for_bands(field.target.height(),
-              [&](Rows rows, Worker&) { cpu::remap(plan, field, tables_, &transfer_, detail_, guide_, rows); });
+    for_bands(field.target.height(), [&](Rows rows, Worker&) { cpu::remap(plan, field, shader_tables(), rows); });
+  }
+
+  void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
+    path().add_stage("scale");
+    ScaleTaps& taps = scale_taps_.at(field.first_row);
+    taps.prepare(resampling);
+    for_bands(
+        field.target.height(),
+        [&](Rows rows, Worker& worker) {
+          cpu::scale(plan, field, shader_tables(), taps, rows, worker.scale_sums.data());
+        },
+        taps.band_rows(pool_.workers()));
+  }
+
+  void place(const PlacePlan& plan) {
+    path().add_stage("place");
+    constexpr int kCacheLineRows = 64;  // after a quarter turn, this many rows use all of each line that is read
+    for (const PlaneMove& move : std::span(plan.moves).first(plan.move_count)) {
+      for_bands(move.target.height, [&](Rows rows, Worker&) { cpu::place(move, rows); }, kCacheLineRows);
+    }
   }
 
   void filter(const FilterPass& pass) {
@@ -166,17 +196,23 @@ class CpuEngine final : public Engine {
 
  private:
   void do_reserve(const Settings& settings) override {
-    if (planner_.filter_scratch_bytes(settings) <= filter_scratch_.size()) return;
-    for (Worker& worker : workers_) worker.filter.resize(filter_floats(output_width_));
-    filter_scratch_.resize(planner_.filter_scratch_bytes(settings));
+    make_room(filter_scratch_, planner_.filter_scratch_bytes(settings));
+    make_room(rendered_picture_, planner_.rendered_picture_bytes(settings));
+    const auto [width, height] = config_.output_size();
+    if (uses_filters(settings)) {
+      for (Worker& worker : workers_) make_room(worker.filter, filter_floats(std::max(width, height)));
+    }
+    if (!planner_.may_resample(settings)) return;
+    for (ScaleTaps& taps : scale_taps_) taps.reserve(config_);
+    for (Worker& worker : workers_) make_room(worker.scale_sums, ScaleTaps::sum_floats(config_.width));
   }
 
   Readiness do_submit(const FrameJob& job, const Settings& settings, InputOwner /*input_owner*/) override {
     if (job.input.on_device || job.output.on_device) throw std::runtime_error("The CPU engine cannot use CUDA memory");
     do_reserve(settings);
-    staged_input_.resize(std::max(staged_input_.size(), planner_.staged_input_bytes(job.input, job.output)));
-    FramePlan& plan =
-        planner_.plan(job, job.input, job.output, {filter_scratch_.data(), staged_input_.data()}, settings);
+    make_room(staged_input_, planner_.staged_input_bytes(job.input, job.output));
+    FramePlan& plan = planner_.plan(job, job.input, job.output,
+                                    {filter_scratch_.data(), staged_input_.data(), rendered_picture_.data()}, settings);
     plan.render.pixel.palette = view_of(plan.render.palette);
     plan.render.pixel.shaper = view_of(plan.render.shaper);
     plan.render.pixel.lut = view_of(plan.render.lut);
@@ -201,20 +237,24 @@ class CpuEngine final : public Engine {
     sensor_ = state.sensor;
   }
 
+  ShaderTables shader_tables() const { return {tables_, transfer_, planner_.output_transfer_table(), detail_, guide_}; }
+
   template <class Body>
-  void for_bands(int height, const Body& body) {
-    pool_.run(ceil_div(height, kBandRows), [&](int band, int worker) {
-      body(Rows{band * kBandRows, std::min((band + 1) * kBandRows, height)}, workers_[worker]);
+  void for_bands(int height, const Body& body, int band_rows = kBandRows) {
+    pool_.run(ceil_div(height, band_rows), [&](int band, int worker) {
+      body(Rows{band * band_rows, std::min((band + 1) * band_rows, height)}, workers_[worker]);
     });
   }
 
+  StreamConfig config_;
   Planner planner_;
   TransferTable transfer_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
-  int output_width_;
   std::vector<std::uint8_t> filter_scratch_;
   std::vector<std::uint8_t> staged_input_;
+  std::vector<std::uint8_t> rendered_picture_;
+  std::array<ScaleTaps, 2> scale_taps_;  // one for each field
   SerialTeam team_;
   CountSamples counts_{};
   ChromaHistogram chroma_{};

@@ -50,6 +50,7 @@ HWY_INLINE Floats lane_numbers() { return Floats(hn::Iota(FloatTag(), 0)); }
 
 HWY_INLINE Floats operator+(Floats a, Floats b) { return Floats(hn::Add(a.raw, b.raw)); }
 HWY_INLINE Floats operator-(Floats a, Floats b) { return Floats(hn::Sub(a.raw, b.raw)); }
+HWY_INLINE Floats operator-(Floats a) { return Floats(hn::Neg(a.raw)); }
 HWY_INLINE Floats operator*(Floats a, Floats b) { return Floats(hn::Mul(a.raw, b.raw)); }
 HWY_INLINE Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulAdd(a.raw, b.raw, c.raw)); }
 HWY_INLINE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }

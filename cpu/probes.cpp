@@ -22,10 +22,12 @@ class ColumnSums {
   void sum(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer, const Rect& area) {
     left_ = area.x;
     std::iota(columns_.begin(), columns_.begin() + area.width, area.x);
+    for (int index = 0; index < area.width; ++index)
+      shown_columns_[index] = params.output_pixel(area.x + index, area.y).x;
     for (RunBuffer& part : parts_) std::fill_n(part.at(0), area.width + kLanes, 0.0F);
     for (int y = area.y; y < area.bottom(); ++y) {
       gather_pixels(params.input, y, 2, columns_, area.width, input_);
-      gather_pixels(params.output, y, 2, columns_, area.width, output_);
+      gather_pixels(params.output, params.output_pixel(area.x, y).y, 2, shown_columns_, area.width, output_);
       for (int index = 0; index < area.width; index += kLanes) {
         const Triple<Floats> light = decode_sample(params.decode, levels, transfer, input_.get(index));
         Triple<Floats> rgb = output_.get(index);
@@ -55,6 +57,7 @@ class ColumnSums {
   std::array<RunBuffer, kProbeParts> parts_;
   std::array<ProbeTotals, kRunPixels + 1> before_{};
   Columns columns_{};
+  Columns shown_columns_{};
   int left_ = 0;
 };
 
@@ -69,8 +72,8 @@ int next_edge(std::span<const Rect> squares, int top, int height) {
 
 void read_all_probes(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer,
                      Report& report) {
-  const int width = params.output.width();
-  const int height = params.output.height();
+  const int width = params.input.width();
+  const int height = params.input.height();
   std::array<Rect, kMaxProbes> all_squares{};
   const auto squares = std::span(all_squares).first(params.probes.count);
   for (int probe = 0; probe < params.probes.count; ++probe) squares[probe] = probe_square(params, probe);

@@ -8,6 +8,7 @@
 #include "core/analysis/guided_filter.h"
 #include "core/analysis/sensor_range.h"
 #include "core/plan/frame_plan.h"
+#include "cpu/scale_taps.h"
 #include "cpu/tables.h"
 
 namespace tonemap::cpu {
@@ -32,9 +33,23 @@ void equalize_pass(const AnalysisPlan& plan, const Field& field, const TransferT
 // Adds a run of values to the histogram: to its extremes, or to its bins if `range` is given.
 void add_to_histogram(std::span<const float> stops, const BinRange* range, EqualizeHistogram& histogram);
 
-// Remaps a band of rows, which must start on an even row.
-void remap(const FramePlan& plan, const FieldPlan& field, const ToneTables& tables, const TransferTable* transfer,
-           const DetailTable& detail, const GuideGrid& guide, Rows rows);
+// All that the shader looks up.
+struct ShaderTables {
+  const ToneTables& tone;
+  const TransferTable& transfer;
+  const LineTable& output_transfer;
+  const DetailTable& detail;
+  const GuideGrid& guide;
+};
+
+// These two draw a band of the target's rows, which must start on an even row.
+void remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows);
+// The band must be no higher than ScaleTaps::band_rows(), and `sums` hold ScaleTaps::sum_floats().
+void scale(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, const ScaleTaps& taps, Rows rows,
+           float* sums);
+
+// Writes a band of the target's rows.
+void place(const PlaneMove& move, Rows rows);
 
 void copy(const FieldPlan& field, Rows rows);
 

@@ -40,6 +40,10 @@ class PixelWriter {
       write_run(target_.components.at(index), x, y, count, runs.components.at(index).at(0));
     }
     if (target_.chroma_shift_x != 0 && target_.chroma_shift_y == 0) write_chroma(x, y, count, runs, runs);
+  }
+
+  // Writes the source's alpha or padding, if the target has room for it.
+  void copy_fourth(int x, int y, int count) {
     if (target_.components[3].plane != nullptr) copy_run(field_, 3, x, y, count, spare_);
   }
 
@@ -68,10 +72,26 @@ class PixelWriter {
         Floats lower_right(0.0F);
         hn::LoadInterleaved2(FloatTag(), first.at(2 * index), upper_left.raw, upper_right.raw);
         hn::LoadInterleaved2(FloatTag(), second.at(2 * index), lower_left.raw, lower_right.raw);
-        store(blend(blend(upper_left, upper_right, phase_x), blend(lower_left, lower_right, phase_x), phase_y),
-              spare_.at(index));
+        const Floats right = blend(upper_right, lower_right, phase_y);
+        store(blend(blend(upper_left, lower_left, phase_y), right, phase_x), spare_.at(index));
+        store(right, between_.at(index + 1));
+      }
+      if (target_.smooths_chroma) {
+        // 4:2:2 has a run of each of two rows under way.
+        float& left = left_chroma_.at(channel).at(chroma_y % 2);
+        smooth(x == 0, samples, left);
       }
       write_run(target_.components.at(channel), x / 2, chroma_y, samples, spare_.at(0));
+    }
+  }
+
+  // Mixes each co-sited sample with the pixels beside it. `left` carries the last pixel of a run to the next.
+  void smooth(bool starts_row, int samples, float& left) {
+    *between_.at(0) = starts_row ? *between_.at(1) : left;
+    left = *between_.at(samples);
+    for (int index = 0; index < samples; index += kLanes) {
+      const Floats beside = load(between_.at(index)) + load(between_.at(index + 1));
+      store(mul_add(beside, Floats(0.25F), load(spare_.at(index)) * Floats(0.5F)), spare_.at(index));
     }
   }
 
@@ -79,6 +99,8 @@ class PixelWriter {
   const Picture& target_;
   const EncodeParams& encode_;
   RunBuffer spare_;
+  RunBuffer between_;  // the chroma of the pixels between co-sited samples, starting before the first
+  std::array<std::array<float, 2>, 3> left_chroma_{};
 };
 
 }  // namespace tonemap::cpu::HWY_NAMESPACE

@@ -95,13 +95,18 @@ class DeviceWork {
     if (!config.output_on_device) output_link();
     const Stream setup = make_stream();
     check(cudaMemsetAsync(state_.get(), 0, sizeof(DeviceState), setup.get()), "clear its state");
-    check(cudaMemcpyAsync(&state_->transfer, &planner_.transfer_table(), sizeof(LineTable), cudaMemcpyHostToDevice,
-                          setup.get()),
-          "upload the transfer table");
+    for (const auto& [to, from] : {std::pair(&state_->transfer, &planner_.transfer_table()),
+                                   {&state_->output_transfer, &planner_.output_transfer_table()}}) {
+      check(cudaMemcpyAsync(to, from, sizeof(LineTable), cudaMemcpyHostToDevice, setup.get()),
+            "upload a transfer table");
+    }
     wait(setup.get());
   }
 
-  void reserve(const Settings& settings) { filter_scratch_.get(planner_.filter_scratch_bytes(settings)); }
+  void reserve(const Settings& settings) {
+    filter_scratch_.get(planner_.filter_scratch_bytes(settings));
+    rendered_picture_.get(planner_.rendered_picture_bytes(settings));
+  }
 
   Readiness submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) {
     const NvtxRange range("cudatonemap frame");
@@ -150,6 +155,10 @@ class DeviceWork {
   void scan_bins(const AnalysisPlan& plan) { launch_scan_bins(queue_, plan.bins, state_.get()); }
   void copy(const FieldPlan& field) { launch_copy(queue_, field); }
   void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
+  void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
+    launch_scale(queue_, plan, field, resampling, state_.get());
+  }
+  void place(const PlacePlan& plan) { launch_place(queue_, plan); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
   void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
@@ -169,7 +178,8 @@ class DeviceWork {
     const Frame& input = job.input.on_device ? job.input : input_link().device_frame();
     const Frame& output = job.output.on_device ? job.output : output_link().device_frame();
     const EngineMemory memory{filter_scratch_.get(planner_.filter_scratch_bytes(settings)),
-                              staged_input_.get(planner_.staged_input_bytes(input, output))};
+                              staged_input_.get(planner_.staged_input_bytes(input, output)),
+                              rendered_picture_.get(planner_.rendered_picture_bytes(settings))};
     FramePlan& plan = planner_.plan(job, input, output, memory, settings);
     describe_plan(plan, *queue_.path);
     RenderPlan& render = plan.render;
@@ -188,13 +198,13 @@ class DeviceWork {
   }
 
   // A link is made with the engine, unless a host frame arrives where the configuration promised device memory.
-  HostLink& link(std::optional<HostLink>& link, const VideoFormat& format, const Rect& size) {
+  HostLink& link(std::optional<HostLink>& link, const VideoFormat& format, Size size) {
     if (!pool_) pool_.emplace(config_.threads, kMostCopyThreads);
     if (!link) link.emplace(*format.pixels, size.width, size.height, *pool_);
     return *link;
   }
-  HostLink& input_link() { return link(input_link_, config_.input, {0, 0, config_.width, config_.height}); }
-  HostLink& output_link() { return link(output_link_, config_.output, config_.rendered_window()); }
+  HostLink& input_link() { return link(input_link_, config_.input, config_.input_size()); }
+  HostLink& output_link() { return link(output_link_, config_.output, config_.output_size()); }
 
   StreamConfig config_;
   Planner planner_;
@@ -202,6 +212,7 @@ class DeviceWork {
   DeviceMemory<DeviceState> state_;
   LazyMemory filter_scratch_;
   LazyMemory staged_input_;
+  LazyMemory rendered_picture_;
   DeviceTable palette_;
   DeviceTable shaper_;
   DeviceTable lut_;

@@ -38,8 +38,8 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
-  'runtime/resources.cpp',
-  nvcc_objects.process('remap.cu', 'kernels.cu'),
+  'runtime/resources.cpp', 'scale/matrix_layout.cpp',
+  nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

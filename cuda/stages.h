@@ -10,9 +10,10 @@
 
 namespace tonemap::cuda {
 
-// All the state that the stages keep on the device. It starts zeroed, except for the EOTF table.
+// All the state that the stages keep on the device. It starts zeroed, except for the two EOTF tables.
 struct DeviceState {
   LineTable transfer;
+  LineTable output_transfer;
   ToneTables tables;
   Measurements measured;
   EqualizeHistogram equalize;
@@ -31,6 +32,8 @@ struct Queue {
   cudaStream_t stream;
   int multiprocessors;
   bool overlaps_launches;  // programmatic dependent launch is available
+  bool has_quick_halves;   // half floats have all their instructions, tensor cores included, as from Ampere on
+  int block_shared_bytes;  // the most shared memory that a block can ask for
   bool uses_quick_paths;   // see StreamConfig
   FramePath* path;         // each launch adds its kernel's name, unless this is null
 };
@@ -50,6 +53,9 @@ void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Fi
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
+void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const Resampling& resampling,
+                  const DeviceState* state);
+void launch_place(const Queue& queue, const PlacePlan& plan);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);
 // The part of launch_filter() for the usual unsharp mask. False if the pass is not of that kind.

@@ -38,17 +38,22 @@ else
   esac
 fi
 
+# Earlier results are replaced only by finished ones.
+video=$out/tonemapped.mp4
+picture=$out/before-after.png
 # The picture needs only the first frame. The rest must neither hold up the video nor end it.
 if ! launch filesrc location=/dev/fd/3 ! "${decode[@]}" ! progressreport name=progress update-freq=1 ! tee name=frames \
-  ! queue ! cudatonemap ! video/x-raw,format=I420,colorimetry=bt709 ! videoflip video-direction=auto ! "${even_sides[@]}" \
+  ! queue ! cudatonemap video-direction=auto ! "video/x-raw,format=I420,colorimetry=bt709,$even_sides" \
   ! x264enc pass=qual quantizer=18 speed-preset=fast ! mp4mux name=mux ! filesink location=/dev/fd/4 \
   frames. ! queue leaky=upstream ! errorignore ignore-eos=true ignore-error=false ignore-notnegotiated=false convert-to=ok \
-  ! cudatonemap view=split ! video/x-raw,format=RGB ! videoflip video-direction=auto \
+  ! cudatonemap view=split video-direction=auto ! video/x-raw,format=RGB \
   ! pngenc snapshot=true ! filesink location=/dev/fd/5 \
-  "${sound[@]}" 3<"$input" 4>"$out/tonemapped.mp4" 5>"$out/before-after.png" || [[ ! -s $out/before-after.png ]]; then
-  rm -f "$out/tonemapped.mp4" "$out/before-after.png"
+  "${sound[@]}" 3<"$input" 4>"$video.part" 5>"$picture.part" || [[ ! -s $picture.part ]]; then
+  rm -f "$video.part" "$picture.part"
   echo "No video could be made of $input" >&2
   exit 1
 fi
-echo "Wrote $out/tonemapped.mp4"
-echo "Wrote $out/before-after.png, with the plain conversion in one half"
+mv -f "$video.part" "$video"
+mv -f "$picture.part" "$picture"
+echo "Wrote $video"
+echo "Wrote $picture, with the plain conversion in its left half"

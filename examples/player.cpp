@@ -1,10 +1,11 @@
-// Plays any file, tone-mapping it only if it is HDR. Usage: player FILE [VIDEO_SINK]
-#include <gst/gst.h>
+// Plays any file upright, tone-mapping it only if it is HDR. Usage: player FILE [VIDEO_SINK]
+#include <gst/video/video.h>
 
 int main(int argc, char** argv) {
   gst_init(&argc, &argv);
   g_autoptr(GstElement) playbin = gst_element_factory_make("playbin", nullptr);
-  GstElement* filter = gst_element_factory_make_full("cudatonemap", "hdr-only", TRUE, nullptr);
+  GstElement* filter = gst_element_factory_make_full("cudatonemap", "hdr-only", TRUE, "video-direction",
+                                                     GST_VIDEO_ORIENTATION_AUTO, nullptr);
   if (argc < 2 || playbin == nullptr || filter == nullptr) {
     g_printerr("Usage: player FILE [VIDEO_SINK], with cudatonemap installed\n");
     return 2;

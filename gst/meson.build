@@ -1,7 +1,9 @@
 element_sources = files(
-  'caps/colorimetry.cpp', 'caps/light_levels.cpp', 'caps/negotiation.cpp', 'caps/output_choice.cpp', 'caps/video_caps.cpp',
+  'caps/colorimetry.cpp', 'caps/light_levels.cpp', 'caps/negotiation.cpp', 'caps/output_choice.cpp',
+  'caps/output_size.cpp', 'caps/video_caps.cpp',
   'dolby/dolby_meta.cpp', 'element/bayer_parser.cpp', 'element/debug_text.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
-  'element/overlays.cpp', 'element/stats.cpp', 'element/transformer.cpp', 'element/warnings.cpp',
+  'element/overlays.cpp', 'element/placed_metas.cpp', 'element/reframer.cpp',
+  'element/stats.cpp', 'element/transformer.cpp', 'element/warnings.cpp',
   'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp', 'messages.cpp', 'properties/presets.cpp',
   'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
 )

@@ -11,7 +11,8 @@ quick_build = ['optimization=1']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all', '-DTONEMAP_CHECKS_LEAKS'] : []
 
 support_sources = files(
-  'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp', 'reference/profile.cpp',
+  'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp',
+  'reference/framing.cpp', 'reference/profile.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor.cpp', 'reference/tonemapper.cpp',
   'support/buffers.cpp', 'support/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
   'support/rig.cpp', 'support/rpu_writer.cpp', 'support/scenes.cpp', 'support/video.cpp',
@@ -24,7 +25,8 @@ test_sources = files(
   'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
-  'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp', 'engine/paths_test.cpp', 'unit/settings_test.cpp',
+  'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
+  'element/geometry_test.cpp', 'engine/paths_test.cpp', 'unit/settings_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )

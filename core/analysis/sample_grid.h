@@ -15,22 +15,24 @@ inline constexpr int kThumbnailCells = kThumbnailColumns * kThumbnailRows;
 // One direction of the sample grid. Its cells cover the frame, and one of them starts where the metering region does.
 struct GridAxis {
   int step_pixels = 1;
-  int origin_pixels = 0;  // where cell 0 starts; zero or negative
+  int origin_pixels = 0;  // where cell 0 starts; at or before first_pixel
   int cells = 0;
   int first_metered_cell = 0;
   int metered_cells = 0;
   int metered_end_pixels = 0;
+  int first_pixel = 0;  // this and frame_pixels bound the crop, outside which nothing is sampled
   int frame_pixels = 0;
 
   GridAxis() = default;
-  GridAxis(int step, int region_start, int region_length, int frame_length)
+  GridAxis(int step, int region_start, int region_length, int crop_start, int crop_end)
       : step_pixels(step),
-        first_metered_cell(ceil_div(region_start, cell_pixels())),
+        first_metered_cell(ceil_div(region_start - crop_start, cell_pixels())),
         metered_cells(ceil_div(region_length, cell_pixels())),
         metered_end_pixels(region_start + region_length),
-        frame_pixels(frame_length) {
+        first_pixel(crop_start),
+        frame_pixels(crop_end) {
     origin_pixels = region_start - (first_metered_cell * cell_pixels());
-    cells = ceil_div(frame_length - origin_pixels, cell_pixels());
+    cells = ceil_div(crop_end - origin_pixels, cell_pixels());
   }
 
   TONEMAP_SHARED int cell_pixels() const { return step_pixels * kCellSamples; }
@@ -44,7 +46,8 @@ struct GridAxis {
   TONEMAP_SHARED int pixel(int sample, int jitter, bool metered) const {
     const int start = origin_pixels + (sample * step_pixels);
     const int end = metered ? metered_end_pixels : frame_pixels;
-    return start < end ? std::min(start + jitter, end - 1) : -1;
+    const int place = std::min(start + jitter, end - 1);
+    return start < end && place >= first_pixel ? place : -1;
   }
 
   TONEMAP_SHARED int thumbnail_index(int cell, int thumbnail_cells) const {
@@ -62,10 +65,11 @@ struct SampleGrid {
   GridAxis across;
   GridAxis down;
 
-  // `region` lies inside the frame and is not empty.
-  static SampleGrid covering(int width, int height, const Rect& region, int least_step_pixels = 1) {
-    const int step = std::max(ceil_div(std::max(width, height), kGridSamples), least_step_pixels);
-    return {{step, region.x, region.width, width}, {step, region.y, region.height, height}};
+  // `region` lies inside `crop` and is not empty.
+  static SampleGrid covering(const Rect& crop, const Rect& region, int least_step_pixels = 1) {
+    const int step = std::max(ceil_div(std::max(crop.width, crop.height), kGridSamples), least_step_pixels);
+    return {{step, region.x, region.width, crop.x, crop.right()},
+            {step, region.y, region.height, crop.y, crop.bottom()}};
   }
 
   TONEMAP_SHARED bool is_metered(int cell_x, int cell_y) const {

@@ -25,9 +25,10 @@ struct SensorParams {
   float range_max_level;  // 0 if automatic
   WhiteBalance balance;   // kManual if there are no gains to estimate
   bool rebalances;        // the user changed the white balance, so it is found again at once
-  Point probe;
+  Point probe;            // in the whole input
   int probe_size_pixels;
   float elapsed_seconds;  // since the previous frame; a huge value disables smoothing over time
+  Point window_origin;    // where the picture that is measured starts in the whole input
 
   TONEMAP_SHARED bool has_fixed_min() const { return range_min_level >= 0; }
   TONEMAP_SHARED bool has_fixed_max() const { return range_max_level > 0; }

@@ -156,7 +156,8 @@ template <class Team>
 TONEMAP_SHARED GainEstimate gains_of_probe(Team& team, const Picture& input, const DecodeParams& decode,
                                            const SensorLevels& levels, const SensorParams& sensor) {
   constexpr float kMostStops = 4;
-  const Rect square = square_around(sensor.probe, sensor.probe_size_pixels, input.width(), input.height());
+  const Point centre{sensor.probe.x - sensor.window_origin.x, sensor.probe.y - sensor.window_origin.y};
+  const Rect square = square_around(centre, sensor.probe_size_pixels, input.width(), input.height());
   const Sums<3> totals = team.sum(square.width * square.height, [&](int index) {
     const auto light =
         unbalanced_light(input, decode, levels, square.x + (index % square.width), square.y + (index / square.width));

@@ -1,10 +1,10 @@
 #include "core/format/picture.h"
 
-#include <stdexcept>
-#include <string>
-
 namespace tonemap {
 namespace {
+
+constexpr int kV210GroupPixels = 6;
+constexpr int kV210GroupBytes = 16;
 
 // Sets the full or limited range quantisation of BT.2100, which BT.601 and BT.709 share.
 void set_range(Component& component, int depth_bits, bool full_range, bool is_chroma) {
@@ -32,10 +32,9 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
   picture.chroma_phase_x = format.colorimetry.cosited_x ? 0 : 0.5F;
   picture.chroma_phase_y = format.colorimetry.cosited_y ? 0 : 0.5F;
 
-  const int count = pixels.fourth == Fourth::kAbsent ? pixels.color_components() : 4;
-  for (int index = 0; index < count; ++index) {
+  for (int index = 0; index < pixels.component_count(); ++index) {
     const ComponentLayout& layout = pixels.components.at(index);
-    const bool is_chroma = pixels.family == Family::kYuv && index > 0;
+    const bool is_chroma = tonemap::is_chroma(pixels.family, index);
     const bool is_fourth = index == 3;
     Component& component = picture.components.at(index);
     component = {.plane = frame.planes.at(layout.plane),
@@ -53,28 +52,22 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
   return picture;
 }
 
+Size sample_block(const Picture& picture) {
+  const bool is_v210 = picture.components[0].storage == Storage::kV210;
+  return {is_v210 ? kV210GroupPixels : 1 << picture.chroma_shift_x, field_count(picture) << picture.chroma_shift_y};
+}
+
 Picture window_of(const Picture& picture, const Rect& window) {
   if (window == Rect{0, 0, picture.width(), picture.height()}) return picture;
-  constexpr int kV210GroupPixels = 6;
-  constexpr int kV210GroupBytes = 16;
-  const bool is_v210 = picture.components[0].storage == Storage::kV210;
-  const bool is_mosaic = picture.family == Family::kBayer;
-  const int block_columns = is_v210 ? kV210GroupPixels : 1 << (is_mosaic ? 1 : picture.chroma_shift_x);
-  const int block_rows = field_count(picture) << (is_mosaic ? 1 : picture.chroma_shift_y);
-  if (window.clipped_to(picture.width(), picture.height()) != window || window.x % block_columns != 0 ||
-      window.y % block_rows != 0) {
-    throw std::runtime_error("The window must lie inside the input, and start on a multiple of " +
-                             std::to_string(block_columns) + "x" + std::to_string(block_rows) + " pixels");
-  }
   Picture result = picture;
+  result.red = {(picture.red.x + window.x) % 2, (picture.red.y + window.y) % 2};
   for (int index = 0; index < 4; ++index) {
     Component& component = result.components.at(index);
     if (component.plane == nullptr) continue;
-    const bool is_chroma = picture.family == Family::kYuv && index > 0;
-    const int shift_x = is_chroma ? picture.chroma_shift_x : 0;
-    const int shift_y = is_chroma ? picture.chroma_shift_y : 0;
-    const int x_bytes =
-        is_v210 ? window.x / kV210GroupPixels * kV210GroupBytes : (window.x >> shift_x) * component.step;
+    const int shift_x = is_chroma(picture.family, index) ? picture.chroma_shift_x : 0;
+    const int shift_y = is_chroma(picture.family, index) ? picture.chroma_shift_y : 0;
+    const int x_bytes = component.storage == Storage::kV210 ? window.x / kV210GroupPixels * kV210GroupBytes
+                                                            : (window.x >> shift_x) * component.step;
     component.plane = component.row(window.y >> shift_y) + x_bytes;
     component.width = ceil_div(window.width, 1 << shift_x);
     component.height = ceil_div(window.height, 1 << shift_y);

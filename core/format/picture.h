@@ -46,6 +46,9 @@ struct Picture {
   int chroma_shift_y = 0;
   float chroma_phase_x = 0;  // the position of the chroma sample, in luma samples from the start of its block
   float chroma_phase_y = 0;
+  // For a picture that is written: each co-sited chroma sample is the 1-2-1 mean of the pixels around it, as taking
+  // its own pixel alone would alias.
+  bool smooths_chroma = false;
 
   // The weight of the next chroma sample when upsampling for the second pixel of a block. Co-sited chroma is
   // interpolated. Centred chroma is the mean of its block, so it is repeated, which is as accurate and blurs less.
@@ -54,6 +57,7 @@ struct Picture {
 
   TONEMAP_SHARED int width() const { return components[0].width; }
   TONEMAP_SHARED int height() const { return components[0].height; }
+  TONEMAP_SHARED Size size() const { return {width(), height()}; }
   TONEMAP_SHARED int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
   TONEMAP_SHARED bool is_float() const {
     return components[0].storage == Storage::kF16 || components[0].storage == Storage::kF32;
@@ -68,8 +72,10 @@ struct Picture {
 
 Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced);
 
-// The part of a picture inside `window`. Throws unless the window lies inside it and starts on a whole block of
-// samples.
+// The pixels that share their chroma or their words, in both fields. A window can only start on such a block.
+Size sample_block(const Picture& picture);
+
+// The part of a picture inside `window`, which must start on a sample_block().
 Picture window_of(const Picture& picture, const Rect& window);
 
 // The layout of a frame in an engine's own memory: planes follow one another, with rows aligned for vector loads.

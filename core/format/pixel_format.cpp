@@ -23,6 +23,17 @@ constexpr PixelFormat yuv(const char* name, Storage storage, int depth, Subsampl
   return {name, Family::kYuv, storage, depth, chroma.shift_x, chroma.shift_y, kAbsent, components, free_output};
 }
 
+constexpr PixelFormat input_only(PixelFormat format) {
+  format.is_input_only = true;
+  return format;
+}
+
+constexpr PixelFormat with_alpha(PixelFormat format, ComponentLayout alpha) {
+  format.fourth = kAlpha;
+  format.components[3] = alpha;
+  return format;
+}
+
 // A planar YUV format, with samples in the low bits of their words.
 constexpr PixelFormat planar(const char* name, int depth, Subsampling chroma, const char* free_output,
                              int cb_plane = 1) {
@@ -55,6 +66,16 @@ constexpr PixelFormat packed_rgb(const char* name, std::string_view order, Stora
   return format;
 }
 
+// A planar RGB format, with samples in the low bits of their words. `order` lists the planes.
+constexpr PixelFormat planar_rgb(const char* name, std::string_view order, int depth) {
+  const Storage storage = depth > 8 ? kU16 : kU8;
+  PixelFormat format{name, Family::kRgb, storage, depth, 0, 0, kAbsent, {}, "RGB"};
+  for (int plane = 0; const char letter : order) {
+    format.components.at(std::string_view("rgb").find(letter)) = {plane++, 0, word_bytes(storage)};
+  }
+  return format;
+}
+
 constexpr PixelFormat rgb10a2(const char* name, int red_shift, const char* free_output) {
   const std::array<ComponentLayout, 4> components{
       {{0, 0, 4, red_shift}, {0, 0, 4, 10}, {0, 0, 4, 20 - red_shift}, {0, 0, 4, 30}}};
@@ -75,7 +96,7 @@ constexpr PixelFormat bayer(const char* name) {
   format.free_output = "RGB";
   const auto red = static_cast<int>(text.find('r'));
   format.red = {red % 2, red / 2};
-  return format;
+  return input_only(format);
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it joins string literals
@@ -126,7 +147,17 @@ constexpr std::array kFormats{
     gray("GRAY8", kU8, 8),
     gray("GRAY16_LE", kU16, 16),
     gray("GRAY16_BE", kU16Swapped, 16),
-    gray("GRAY10_LE16", kU16, 10),
+    input_only(gray("GRAY10_LE16", kU16, 10)),
+    input_only(with_alpha(planar("A444_10LE", 10, k444, "RGBA"), {3, 0, 2})),
+    input_only(with_alpha(planar("A420", 8, k420, "RGBA"), {3, 0, 1})),
+    input_only(yuv("Y210", kU16, 10, k422, {{{0, 0, 4, 6}, {0, 2, 8, 6}, {0, 6, 8, 6}}}, "YUY2")),
+    input_only(
+        with_alpha(yuv("Y410", kU32, 10, k444, {{{0, 0, 4, 10}, {0, 0, 4, 0}, {0, 0, 4, 20}}}, "Y444"), {0, 0, 4, 30})),
+    input_only(planar_rgb("GBR", "gbr", 8)),
+    input_only(planar_rgb("GBR_10LE", "gbr", 10)),
+    input_only(planar_rgb("GBR_12LE", "gbr", 12)),
+    planar_rgb("RGBP", "rgb", 8),
+    planar_rgb("BGRP", "bgr", 8),
 };
 
 }  // namespace
@@ -136,16 +167,16 @@ int PixelFormat::plane_count() const { return std::ranges::max(components, {}, &
 int PixelFormat::row_bytes(int plane, int width) const {
   if (storage == kV210) return ceil_div(width, 6) * 16;
   int bytes = 0;
-  for (int index = 0; index < color_components(); ++index) {
+  for (int index = 0; index < component_count(); ++index) {
     const ComponentLayout& layout = components.at(index);
-    const int samples = index == 0 ? width : ceil_div(width, 1 << chroma_shift_x);
+    const int samples = is_chroma(family, index) ? ceil_div(width, 1 << chroma_shift_x) : width;
     if (layout.plane == plane) bytes = std::max(bytes, samples * layout.step);
   }
   return bytes;
 }
 
 int PixelFormat::rows(int plane, int height) const {
-  return plane == 0 ? height : ceil_div(height, 1 << chroma_shift_y);
+  return is_chroma(family, plane) ? ceil_div(height, 1 << chroma_shift_y) : height;
 }
 
 std::span<const PixelFormat> pixel_formats() { return kFormats; }

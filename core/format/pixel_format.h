@@ -11,7 +11,7 @@
 namespace tonemap {
 
 inline constexpr int kMaxSidePixels = 16384;
-inline constexpr int kMaxPlanes = 3;
+inline constexpr int kMaxPlanes = 4;
 
 enum class Family : std::uint8_t { kYuv, kRgb, kGray, kBayer };
 
@@ -21,6 +21,11 @@ enum class Storage : std::uint8_t { kU8, kU16, kU16Swapped, kU32, kV210, kF16, k
 constexpr int word_bytes(Storage storage) {
   if (storage == Storage::kU8) return 1;
   return storage == Storage::kU16 || storage == Storage::kU16Swapped || storage == Storage::kF16 ? 2 : 4;
+}
+
+// Whether a component is Cb or Cr, which may have fewer samples than the picture has pixels.
+constexpr bool is_chroma(Family family, int component) {
+  return family == Family::kYuv && (component == 1 || component == 2);
 }
 
 // What a fourth component holds.
@@ -46,13 +51,15 @@ struct PixelFormat {
   const char* free_output;                    // the output format to choose when downstream accepts any
 
   Point red;  // the first red sample of a mosaic
+  bool is_input_only = false;
 
   int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
+  int component_count() const { return fourth == Fourth::kAbsent ? color_components() : 4; }
   bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
   bool is_writable() const {
-    const bool is_sensor_only = family == Family::kBayer || (family == Family::kGray && depth_bits == 10);
-    return !is_sensor_only && (storage == Storage::kU8 || storage == Storage::kU16 || storage == Storage::kU32);
+    return !is_input_only && (storage == Storage::kU8 || storage == Storage::kU16 || storage == Storage::kU32);
   }
+  bool is_planar_rgb() const { return family == Family::kRgb && plane_count() > 1; }
   int plane_count() const;
   int row_bytes(int plane, int width) const;
   int rows(int plane, int height) const;

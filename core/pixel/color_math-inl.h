@@ -7,6 +7,30 @@ struct Triple {
   F third;   // blue or Cr
 };
 
+// The guards against division by zero that suit a type's precision. These are for 32-bit floats.
+template <class F>
+struct Precision {
+  static constexpr bool kIsCoarse = false;
+  static constexpr float kLeastSquare = 1e-30F;
+  static constexpr float kAboveOne = 1.00001F;
+};
+
+// A type that has one instruction for any of these three overloads it.
+template <class F>
+TONEMAP_LANE_FUNCTION F saturated_product(F a, F b) {
+  return saturated_mul_add(a, b, F(0.0F));
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F saturated_difference(F a, F b) {
+  return saturate(a - b);
+}
+
+template <class F>
+TONEMAP_LANE_FUNCTION F positive_mul_add(F a, F b, F c) {
+  return maximum(mul_add(a, b, c), F(0.0F));
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> grey(F value) {
   return {value, value, value};
@@ -27,8 +51,8 @@ TONEMAP_LANE_FUNCTION F weigh(const Weights& weights, const Triple<F>& rgb) {
   return mul_add(rgb.first, F(weights[0]), mul_add(rgb.second, F(weights[1]), rgb.third * F(weights[2])));
 }
 
-template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> transform(const std::array<Weights, 3>& matrix, const Triple<F>& rgb) {
+template <class F, class Row = Weights>
+TONEMAP_LANE_FUNCTION Triple<F> transform(const std::array<Row, 3>& matrix, const Triple<F>& rgb) {
   return {weigh(matrix[0], rgb), weigh(matrix[1], rgb), weigh(matrix[2], rgb)};
 }
 

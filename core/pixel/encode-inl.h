@@ -62,3 +62,29 @@ TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<
   if (is_hdr(params.transfer)) return encode_hdr(params, light);
   return params.transfer == Transfer::kSrgb ? encode_srgb(params, light) : raise_each(light, params.inverse_gamma);
 }
+
+// The display light of finished codes. `transfer` is the output's EOTF, or for HLG its inverse OETF.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> shown_light(const EncodeParams& params, const Line* transfer, const Triple<F>& codes) {
+  const Triple<F> light{interpolate(transfer, saturate(codes.first)), interpolate(transfer, saturate(codes.second)),
+                        interpolate(transfer, saturate(codes.third))};
+  if (params.transfer != Transfer::kHlg) return light;
+  const F gain = raise(weigh(params.luminance, light) + F(1e-20F), (1 / (1 + params.hlg_exponent)) - 1);
+  return {light.first * gain, light.second * gain, light.third * gain};
+}
+
+// Encodes light that resampling has taken beyond black or the peak. HLG dims what exceeds its range by itself.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> encode_resampled(const EncodeParams& params, const Triple<F>& light) {
+  if (params.transfer != Transfer::kHlg) return encode(params, saturate_each(light));
+  const F zero(0.0F);
+  return encode_hlg(params,
+                    Triple<F>{maximum(light.first, zero), maximum(light.second, zero), maximum(light.third, zero)});
+}
+
+// Undoes the weighting by alpha after resampling. Negative lobes can leave next to no weight, where nothing is seen.
+template <class F>
+TONEMAP_LANE_FUNCTION Triple<F> unweighted(const Triple<F>& light, F weight) {
+  const F gain = reciprocal(maximum(weight, F(kLeastAlphaWeight)));
+  return {light.first * gain, light.second * gain, light.third * gain};
+}

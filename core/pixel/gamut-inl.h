@@ -48,37 +48,44 @@ TONEMAP_LANE_FUNCTION void remove_veil(float veil_level, Triple<F>& rgb, F& leve
 // once luminance is restored. Outside the gamut the lowest channel is negative and is added to green in full, so deep
 // reds keep their shading as orange and blues do not turn purple.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const ColorLook& look, const Triple<F>& rgb) {
-  const F zero(0.0F);
+TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const auto& look, const Triple<F>& rgb) {
   const F lowest = minimum(minimum(rgb.first, rgb.second), rgb.third);
-  const F taken = lowest * F(look.vibrance);
-  return {maximum(rgb.first - taken, zero), rgb.second - minimum(taken, lowest), maximum(rgb.third - taken, zero)};
+  const F share = -F(look.vibrance);
+  return {positive_mul_add(lowest, share, rgb.first), rgb.second + maximum(lowest * share, -lowest),
+          positive_mul_add(lowest, share, rgb.third)};
 }
 
 // Step 2 of HDR gamut mapping. It scales a colour to the curve's luminance w, then dims it so that its highest channel
 // m stays below 1. The factor is 1 / sqrt(max(softness (1 - w^2) + m^2, 1)), which is 1 for a grey. Returns the
 // luminance that remains.
 template <class F>
-TONEMAP_LANE_FUNCTION F roll_off(const RenderParams& params, const ColorLook& look, Triple<F>& color, F w) {
-  const F level = weigh(params.luminance, color);
+TONEMAP_LANE_FUNCTION F roll_off(const auto& luminance, const auto& look, Triple<F>& color, F w) {
+  const F level = weigh(luminance, color);
   const F top = highest_from_zero(color.first, color.second, color.third);
-  const F level_squared = mul_add(level, level, F(1e-30F));
+  const F level_squared = mul_add(level, level, F(Precision<F>::kLeastSquare));
   const F soft = level_squared * F(look.knee_softness);
-  const F gain = w * inverse_root(maximum(mul_add(w * w, mul_add(top, top, F(0.0F) - soft), soft), level_squared));
+  const F bound = mul_add(w * w, mul_add(top, top, -soft), soft);
+  const F gain = w * inverse_root(maximum(bound, level_squared));
   color = {color.first * gain, color.second * gain, color.third * gain};
+  // Coarse rounding must not pass for lost luminance, as whitening would then tint greys and lift empty channels.
+  if constexpr (Precision<F>::kIsCoarse) return if_less(level_squared, bound, saturated_product(gain, level), w);
   return gain * level;
 }
 
-// Step 3 of HDR gamut mapping. It restores the lost luminance by adding white, more so for brighter input (`position`).
+// The share of lost luminance that comes back as white. It grows with the input's brightness, its axis `position`.
+template <class F>
+TONEMAP_LANE_FUNCTION F whitening_at(const Line& ramp, F position) {
+  const F brightness = saturated_mul_add(position, F(ramp.slope), F(ramp.intercept));
+  return mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
+}
+
+// Step 3 of HDR gamut mapping. It restores the share `whitening` of the lost luminance by adding white.
 // An orange also gains some green, which imitates the Bezold-Bruecke shift that makes bright fire look yellow.
 template <class F>
-TONEMAP_LANE_FUNCTION Triple<F> whiten(const Tables& tables, const Triple<F>& color, F position, F w, F shown) {
-  const F lost_share = (w - shown) * reciprocal(F(1.00001F) - shown);
-  const F brightness = saturated_mul_add(position, F(tables.whitening.slope), F(tables.whitening.intercept));
-  const F whitening =
-      mul_add(brightness * brightness, brightness * F(1 - tuning::kLeastWhitening), F(tuning::kLeastWhitening));
-  const F white = saturated_mul_add(lost_share, whitening, F(0.0F));
-  const F orange = saturate(color.first - color.second) * (color.second * F(tables.look.warmth));
+TONEMAP_LANE_FUNCTION Triple<F> whiten(const auto& look, const Triple<F>& color, F whitening, F w, F shown) {
+  const F lost_share = (w - shown) * reciprocal(F(Precision<F>::kAboveOne) - shown);
+  const F white = saturated_product(lost_share, whitening);
+  const F orange = saturated_difference(color.first, color.second) * (color.second * F(look.warmth));
   const F red_pace = mul_add(white, F(1 - tuning::kRedWhiteningPace), F(tuning::kRedWhiteningPace));
   const F blue_pace = saturated_mul_add(white, F(tuning::kBlueCatchUp), F(tuning::kBlueWhiteningPace));
   const auto whitened = [](F channel, F share)

@@ -87,11 +87,11 @@ TONEMAP_LANE_FUNCTION F false_color_position(const Axis& axis, F level) {
   return saturated_mul_add(log_2(maximum(level, F(1e-6F))), F(1.0F / 16), F(10.0F / 16));
 }
 
-// Applies palettes, colour tables and views to the code values `rgb`. `light` is the same pixels' input light, and `x`
-// their columns.
+// Applies palettes, colour tables and views to the code values `rgb`. `light` is the same pixels' input light, and
+// `side` their value of the SplitLine.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& tables, const Triple<F>& light,
-                                      Triple<F> rgb, F x) {
+                                      Triple<F> rgb, F side) {
   if (params.render.rendering == Rendering::kFalseColor) {
     rgb = grey(false_color_position(tables.axis, level_of(params.decode, light)));
   }
@@ -101,12 +101,12 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     rgb = encode_hdr(params.encode, clipped_transform(params.render.sdr_to_hdr_primaries, Weights{}, shown));
   }
   rgb = look_up(params.lut, shape(params.shaper, rgb));
-  if (params.render.split_x > 0) {
+  if (params.render.splits) {
     const Triple<F> plain =
         encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));
-    const F split(params.render.split_x);
-    rgb = {if_less(x, split, plain.first, rgb.first), if_less(x, split, plain.second, rgb.second),
-           if_less(x, split, plain.third, rgb.third)};
+    const F zero(0.0F);
+    rgb = {if_less(side, zero, plain.first, rgb.first), if_less(side, zero, plain.second, rgb.second),
+           if_less(side, zero, plain.third, rgb.third)};
   }
   return params.encode.monochrome ? grey(weigh(params.encode.luma, rgb)) : rgb;
 }

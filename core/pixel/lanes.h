@@ -45,7 +45,17 @@ TONEMAP_SHARED int whole_part(float a, unsigned factor = 1) {
   return __float_as_int(result);
 }
 
+// Like whole_part(), but rounded to the nearest.
+TONEMAP_SHARED int nearest_whole(float a, unsigned factor) {
+  float result = 0;
+  asm("mul.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(__uint_as_float(factor)));
+  return __float_as_int(result);
+}
+
 #else
+TONEMAP_SHARED int nearest_whole(float a, unsigned factor) {
+  return static_cast<int>(nearest(a * static_cast<float>(factor)));
+}
 TONEMAP_SHARED float mul_add(float a, float b, float c) { return (a * b) + c; }
 TONEMAP_SHARED float saturate(float a) { return a > 0 ? std::min(a, 1.0F) : 0; }
 TONEMAP_SHARED float log_2(float a) { return log2f(a); }

@@ -8,6 +8,7 @@
 #include "core/format/dolby.h"
 #include "core/format/pq.h"
 #include "core/pixel/steps.h"
+#include "core/post/resampling.h"
 #include "core/tone/axis.h"
 #include "core/tone/scene.h"
 #include "core/tone/tuning.h"
@@ -91,6 +92,17 @@ enum class Rendering : std::uint8_t {
   kFalseColor,
 };
 
+// In the split view, pixels where at() is negative are shown without tone mapping.
+struct SplitLine {
+  float per_x;
+  float per_y;
+  float offset;
+
+  TONEMAP_SHARED float at(int x, int y) const {
+    return (per_x * static_cast<float>(x)) + (per_y * static_cast<float>(y)) + offset;
+  }
+};
+
 struct RenderParams {
   Rendering rendering;
   SceneKind kind;
@@ -106,8 +118,9 @@ struct RenderParams {
   float white_light;                            // the output light of reference white: 1 unless keeps_highlights
   float exposure_gain;                          // for the methods whose table does not include exposure
   float gain_limit;                             // the most that local contrast may brighten a pixel
-  float split_x;                                // columns left of this show the input without tone mapping
-  float inverse_gamma;                          // the encoding exponent of the codes that the shader renders
+  bool splits;
+  SplitLine split_line;
+  float inverse_gamma;  // the encoding exponent of the codes that the shader renders
 };
 
 struct EncodeParams {
@@ -139,6 +152,7 @@ struct PixelParams {
   DecodeParams decode;
   RenderParams render;
   EncodeParams encode;
+  EncodeParams scaled_encode;  // encodes the light that resampling gives
   ColorTableView palette;
   ColorTableView shaper;
   ColorTableView lut;

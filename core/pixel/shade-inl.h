@@ -2,7 +2,7 @@
 //
 // It works on a run of pixels, one step at a time, so a branch on the steps costs one test a run. A Run has:
 // - each(body), which calls `body(shading)` for all of its pixels;
-// - find_guide() and find_columns(), which fill in those members.
+// - find_guide() and find_sides(), which fill in those members.
 
 template <class F>
 struct Shading {
@@ -13,7 +13,7 @@ struct Shading {
   F luminance;
   F detail_gain;
   Guide<F> guide;
-  F column;
+  F side;           // of the SplitLine
   Triple<F> color;  // in the output's primaries; linear light until the last steps encode it
 };
 
@@ -90,8 +90,9 @@ TONEMAP_LANE_FUNCTION void find_color(Run& run, Steps steps, const PixelParams& 
   if (steps & step::kDehaze) TONEMAP_EACH(remove_veil(tables.veil_level, p.color, p.level));
   if (steps & step::kRollOff) {
     TONEMAP_EACH(p.color = enrich_within_gamut(tables.look, p.color));
-    TONEMAP_EACH(p.level = roll_off(render, tables.look, p.color, p.luminance));
-    TONEMAP_EACH(p.color = whiten(tables, p.color, p.position, p.luminance, p.level));
+    TONEMAP_EACH(p.level = roll_off(render.luminance, tables.look, p.color, p.luminance));
+    TONEMAP_EACH(p.color =
+                     whiten(tables.look, p.color, whitening_at(tables.whitening, p.position), p.luminance, p.level));
   } else if (steps & step::kSdrColor) {
     TONEMAP_EACH(p.color = scale_sdr_color(render, p.color, p.level, p.luminance));
   } else if (steps & step::kEqualize) {
@@ -117,12 +118,8 @@ TONEMAP_LANE_FUNCTION void find_codes(Run& run, Steps steps, const PixelParams& 
 }
 
 template <class Run>
-TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
+TONEMAP_LANE_FUNCTION void map_tones(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
   const RenderParams& render = params.render;
-  if (steps & step::kUnchanged) {
-    TONEMAP_EACH(p.color = unclipped_signal(params.decode, p.signal));
-    return;
-  }
   if (steps & step::kGrey) {
     find_grey_level(run, steps, params.decode, tables);
   } else {
@@ -141,8 +138,19 @@ TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& param
   if (steps & step::kPalette) TONEMAP_EACH(p.color = look_up_grey(params.palette, p.color.first));
   if (steps & step::kCube) TONEMAP_EACH(p.color = look_up_3d(params.lut, p.color));
   if (!(steps & step::kGrade)) return;
-  run.find_columns();
-  TONEMAP_EACH(p.color = grade(params, tables, p.light, p.color, p.column));
+  run.find_sides(render.split_line);
+  TONEMAP_EACH(p.color = grade(params, tables, p.light, p.color, p.side));
+}
+
+template <class Run>
+TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
+  if (steps & step::kUnchanged) {
+    TONEMAP_EACH(p.color = unclipped_signal(params.decode, p.signal));
+  } else {
+    map_tones(run, steps, params, tables);
+  }
+  if (steps & step::kBackToLight)
+    TONEMAP_EACH(p.color = shown_light(params.scaled_encode, tables.output_transfer, p.color));
 }
 
 #undef TONEMAP_EACH

@@ -15,7 +15,7 @@ namespace step {
 constexpr Steps bit(unsigned place) { return Steps{1} << place; }
 
 // Steps from a reader's values to non-linear R'G'B'.
-inline constexpr Steps kUnchanged = bit(0);  // R'G'B' goes through as it is, and no other step follows
+inline constexpr Steps kUnchanged = bit(0);  // R'G'B' goes through as it is, and only kBackToLight may follow
 inline constexpr Steps kFromYuv = bit(1);
 inline constexpr Steps kFromRgb = bit(2);
 inline constexpr Steps kFromDolby = bit(3);
@@ -58,6 +58,9 @@ inline constexpr Steps kAnyEncoding = kToGamma | kToSrgb | kToPq | kToHlg;
 inline constexpr Steps kPalette = bit(29);
 inline constexpr Steps kCube = bit(30);
 inline constexpr Steps kGrade = bit(31);
+
+// Scaling filters display light. A shader that cannot simply leave out its encoding decodes its finished codes again.
+inline constexpr Steps kBackToLight = bit(32);
 
 }  // namespace step
 

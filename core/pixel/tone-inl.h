@@ -55,6 +55,7 @@ TONEMAP_LANE_FUNCTION F add_local_contrast(F luminance, F detail_stops, F gain) 
 // Pointers to a frame's tables. On the GPU, some point to copies in shared memory.
 struct Tables {
   const TransferTable* transfer;
+  const Line* output_transfer;
   const Line* curve;
   const DetailNode* detail;
   const float* bin_codes;

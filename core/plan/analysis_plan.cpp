@@ -19,9 +19,20 @@ double signal_level(const Colorimetry& input, double signal, double white_nits) 
   return input.transfer == Transfer::kHlg ? std::pow(light, kHlgSystemGamma) * kHlgPeakNits / white_nits : light;
 }
 
-Rect metered_region(const Rect& wanted, int width, int height) {
-  const Rect region = wanted.clipped_to(width, height);
-  return region.empty() ? Rect{0, 0, width, height} : region;
+// Whether a crop has moved further than the picture of a quick pan does in one frame.
+bool has_jumped(const CropShares& before, const CropShares& now) {
+  constexpr float kMostPanShare = 0.02F;
+  for (std::size_t edge = 0; edge < now.size(); ++edge) {
+    if (std::abs(now.at(edge) - before.at(edge)) > kMostPanShare * (now.at(2 + (edge % 2)) - now.at(edge % 2)))
+      return true;
+  }
+  return false;
+}
+
+CropShares shares_of(const Rect& crop, Size frame) {
+  const auto share = [](int edge, int side) { return static_cast<float>(edge) / static_cast<float>(side); };
+  return {share(crop.x, frame.width), share(crop.y, frame.height), share(crop.right(), frame.width),
+          share(crop.bottom(), frame.height)};
 }
 
 // The axis from range-min to range-max. An end that is not set is the end of the format's range.
@@ -61,6 +72,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   SensorParams& sensor = analysis.sensor;
   sensor.rebalances =
       sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.probe);
+  sensor.window_origin = {window_.x, window_.y};
   sensor.elapsed_seconds = static_cast<float>(settings.adaptation_seconds > 0 ? job.elapsed_seconds : kUnsmoothedTime);
   Method method = resolve_method(settings, config_.input, config_.output.colorimetry);
   const bool is_full_scale = method == Method::kNone && !sensor.has_fixed_end() && sensor.sensor != Sensor::kLight;
@@ -74,13 +86,15 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const bool needs_scene = analysis.summarises || counts || (method != Method::kNone && method != Method::kEqualize);
   analysis.extent = needs_scene ? Analysis::kScene : Analysis::kNone;
   if (finds_setup) analysis.extent = Analysis::kSensorAndScene;
-  analysis.region = metered_region(settings.metering_region, config_.width, config_.height);
-  analysis.sample_grid = SampleGrid::covering(config_.width, config_.height, analysis.region);
-  analysis.count_grid = analysis.sensor.is_mosaic
-                            ? SampleGrid::covering(config_.width, config_.height, analysis.region, 2)
-                            : analysis.sample_grid;
+  const Rect metered = settings.metering_region.clipped_to(framing_.crop);
+  analysis.region = in_window(metered.empty() ? framing_.crop : metered);
+  analysis.sample_grid = SampleGrid::covering(in_window(framing_.crop), analysis.region);
+  analysis.count_grid =
+      sensor.is_mosaic ? SampleGrid::covering(in_window(framing_.crop), analysis.region, 2) : analysis.sample_grid;
 
   analysis.scene = scene_params(job, settings, method);
+  const CropShares crop_shares = shares_of(framing_.crop, config_.input_size());
+  analysis.scene.is_reframed = has_jumped(std::exchange(crop_shares_, crop_shares), crop_shares);
   const SceneIdentity identity{method, has_range, finds_setup ? Analysis::kSensorAndScene : Analysis::kNone,
                                method == Method::kEqualize ? settings.bins : 0, analysis.scene.sensor_top_level};
   const bool restart = identity != identity_ || (job.restart && !settings.freeze);
@@ -184,6 +198,7 @@ bool Planner::resume(SceneState& state) {
   // The table of `equalize` is not carried over.
   if (state.identity.method == Method::kEqualize || state.analysis == Analysis::kNone) return false;
   identity_ = state.identity;
+  crop_shares_ = state.crop_shares;
   plan_.analysis.extent = state.analysis;
   plan_.analysis.sensor = state.sensor_params;
   return true;
@@ -194,6 +209,7 @@ void Planner::describe_scene(SceneState& state) const {
   state.kind = kind_;
   state.is_hdr_output = is_hdr(config_.output.colorimetry.transfer);
   state.identity = identity_;
+  state.crop_shares = crop_shares_;
   state.analysis = plan_.analysis.extent;
   state.sensor_params = plan_.analysis.sensor;
 }

@@ -13,11 +13,13 @@
 #include "core/pixel/color_table.h"
 #include "core/plan/routing.h"
 #include "core/plan/scene_state.h"
+#include "core/post/placing.h"
 #include "core/post/probes.h"
 
 namespace tonemap {
 
-// How the input is measured. All coordinates are the input's.
+// How the input is measured. `input` is the window: the crop, widened to whole blocks of samples. All coordinates are
+// the window's.
 struct AnalysisPlan {
   Picture input;
   DecodeParams decode;
@@ -44,9 +46,10 @@ struct AnalysisPlan {
   }
 };
 
-// How the output is drawn, with the tables that the analysis has built. Coordinates are the output's.
+// How the output is drawn, with the tables that the analysis has built.
 struct RenderPlan {
-  Rect window;  // the part of the input that the output shows
+  Picture rendered;  // the crop at its new size; it is the output itself unless `placing` follows
+  std::optional<PlacePlan> placing;
   Picture output;
   PixelParams pixel;  // the engine fills in its views of the three colour tables below
   std::shared_ptr<const ColorTable> palette;
@@ -56,7 +59,7 @@ struct RenderPlan {
   bool draws_scope;
   float scope_white_code;
 
-  std::span<const FieldPlan> fields() const { return std::span(field_plans).first(field_count(output)); }
+  std::span<const FieldPlan> fields() const { return std::span(field_plans).first(field_count(rendered)); }
 };
 
 struct FramePlan {

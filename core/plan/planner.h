@@ -15,6 +15,7 @@ ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry);
 struct EngineMemory {
   std::uint8_t* filter_scratch;
   std::uint8_t* staged_input;
+  std::uint8_t* rendered_picture;
 };
 
 class Planner {
@@ -22,9 +23,13 @@ class Planner {
   explicit Planner(const StreamConfig& config);
 
   // The size of EngineMemory::filter_scratch for these settings. It is 0 while no filter is on.
-  std::size_t filter_scratch_bytes(const Settings& settings) const {
-    return uses_filters(settings) ? scratch_layout_.total_bytes() : 0;
-  }
+  std::size_t filter_scratch_bytes(const Settings& settings) const;
+
+  // The size of EngineMemory::rendered_picture for these settings. It is 0 unless the picture is turned or has borders.
+  std::size_t rendered_picture_bytes(const Settings& settings) const;
+
+  // Whether frames with these settings may need Resampling.
+  bool may_resample(const Settings& settings) const;
 
   // The size of EngineMemory::staged_input for these frames. It is 0 unless a stage runs before the analysis.
   std::size_t staged_input_bytes(const Frame& input, const Frame& output) const {
@@ -35,6 +40,9 @@ class Planner {
   double transfer_light(double position) const;
   const LineTable& transfer_table() const { return transfer_table_; }
   double top_signal() const { return top_signal_; }
+
+  // The output's EOTF, or for HLG its inverse OETF, which takes finished codes back to light for scaling.
+  const LineTable& output_transfer_table() const { return output_transfer_table_; }
 
   // Makes plans point at the engine's own copy of FramePlan::new_dolby_tables, such as one in device memory.
   void set_dolby_tables(const DolbyTables* copy) { engine_dolby_tables_ = copy; }
@@ -53,6 +61,9 @@ class Planner {
   const Settings& with_signal_peak(const Settings& settings);
   Picture plan_staging(const Picture& input, std::uint8_t* memory);
 
+  void plan_window(const Picture& input);
+  Rect in_window(const Rect& input) const { return input.moved_by(-window_.x, -window_.y); }
+
   // These are in analysis_plan.cpp.
   void plan_analysis(const FrameJob& job, const Picture& input, const Settings& settings);
   void plan_scene(const FrameJob& job, const Settings& settings);
@@ -63,7 +74,8 @@ class Planner {
 
   // These are in render_plan.cpp.
   void plan_range(const Settings& settings);
-  void plan_render(const Picture& input, const Frame& output, std::uint8_t* scratch, const Settings& settings);
+  void plan_render(const Picture& input, const Frame& output, const EngineMemory& memory, const Settings& settings);
+  void plan_fields(const Picture& source, std::uint8_t* scratch, const Settings& settings);
   void plan_rendering(const Settings& settings);
   bool keeps_signal(const Settings& settings) const;
   bool keeps_layout() const;
@@ -72,9 +84,9 @@ class Planner {
   StreamConfig config_;
   SceneKind kind_;
   double top_signal_;
-  ScratchLayout scratch_layout_;
   PackedLayout staged_layout_;
   LineTable transfer_table_{};
+  LineTable output_transfer_table_{};
   Matrix3 to_output_primaries_;
   OutputRange range_ = OutputRange::kSdr;
   DolbyTables dolby_tables_{};
@@ -82,6 +94,10 @@ class Planner {
   Vector3 input_luminance_;
   Vector3 output_luminance_;
   SceneIdentity identity_;
+  Framing framing_;
+  Rect window_;  // the part of the input that is read
+  bool resamples_ = false;
+  CropShares crop_shares_{0, 0, 1, 1};
   Settings adjusted_settings_;
   FramePlan plan_{};
 };

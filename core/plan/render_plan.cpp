@@ -21,14 +21,34 @@ Matrix3 color_correction(const Settings& settings, const Vector3& luminance) {
   return saturation * diagonal(gains);
 }
 
+// The line through the middle of the crop that stands upright once the picture has been turned.
+SplitLine split_line(const Rect& crop, const Turn& turn) {
+  const float sign = (turn.transposes ? turn.mirrors_y : turn.mirrors_x) ? -1 : 1;
+  const auto middle = [](int start, int length) { return static_cast<float>((2 * start) + length - 1) / 2; };
+  // A middle column or row belongs to the left half.
+  constexpr float kTowardsLeft = -0.25F;
+  if (turn.transposes) return {0, sign, kTowardsLeft - (sign * middle(crop.y, crop.height))};
+  return {sign, 0, kTowardsLeft - (sign * middle(crop.x, crop.width))};
+}
+
 }  // namespace
 
-void Planner::plan_render(const Picture& input, const Frame& output, std::uint8_t* scratch, const Settings& settings) {
+void Planner::plan_render(const Picture& input, const Frame& output, const EngineMemory& memory,
+                          const Settings& settings) {
   RenderPlan& render = plan_.render;
-  render.window = config_.rendered_window();
-  render.output = picture_of(output, config_.output, render.window.width, render.window.height, input.interlaced);
+  const Size output_size = config_.output_size();
+  render.output = picture_of(output, config_.output, output_size.width, output_size.height, input.interlaced);
   const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
   for (int index = 0; index < 3; ++index) render.output.components.at(index).dithered = dithers;
+  render.rendered = render.output;
+  render.placing.reset();
+  if (framing_.moves_picture(output_size)) {
+    const auto [width, height] = framing_.rendered_size();
+    const Frame frame = PackedLayout(*config_.output.pixels, width, height).frame_at(memory.rendered_picture);
+    render.rendered = picture_of(frame, config_.output, width, height, input.interlaced);
+    for (int index = 0; index < 3; ++index) render.rendered.components.at(index).dithered = dithers;
+    render.placing = plan_placing(render.rendered, render.output, framing_);
+  }
   render.draws_scope = settings.show_scope;
   render.pixel.decode = plan_.analysis.decode;
   plan_rendering(settings);
@@ -36,29 +56,48 @@ void Planner::plan_render(const Picture& input, const Frame& output, std::uint8_
 
   Picture source = input;
   if (keeps_signal(settings)) {
-    render.pixel.render.rendering = config_.uses_quick_paths && keeps_layout() ? Rendering::kCopy : Rendering::kSignal;
+    const bool copies = config_.uses_quick_paths && keeps_layout() && !resamples_;
+    render.pixel.render.rendering = copies ? Rendering::kCopy : Rendering::kSignal;
     render.pixel.steps = step::kUnchanged;
   } else {
     render.pixel.steps = plan_steps(plan_, config_, settings);
     source = plan_.analysis.input;
   }
-  // Co-sited chroma takes only one pixel's value. If the source has full-resolution chroma, the block is averaged
-  // instead, to avoid aliasing.
-  if (source.chroma_shift_x == 0) render.output.chroma_phase_x = 0.5F;
-  if (source.chroma_shift_y == 0) render.output.chroma_phase_y = 0.5F;
   // Padding is copied to padding, but never taken for alpha.
-  if (config_.input.pixels->fourth == Fourth::kPadding && config_.output.pixels->fourth == Fourth::kAlpha) {
+  if (config_.input.pixels->fourth == Fourth::kPadding &&
+      (config_.output.pixels->fourth == Fourth::kAlpha || resamples_)) {
     source.components[3] = {};
   }
+  plan_fields(source, memory.filter_scratch, settings);
+  if (!resamples_) return;
+  render.pixel.scaled_encode = plan_encoding(settings, config_.output.colorimetry, range_, false);
+  stop_at_light(render.pixel);
+}
 
-  source = window_of(source, render.window);
-  for (int index = 0; index < field_count(source); ++index) {
+void Planner::plan_fields(const Picture& source, std::uint8_t* scratch, const Settings& settings) {
+  RenderPlan& render = plan_.render;
+  // Chroma that is known for every pixel is filtered on its way down, to avoid aliasing.
+  Picture target = render.rendered;
+  const bool is_grey = (render.pixel.steps & (step::kGrey | step::kPalette)) == step::kGrey;
+  target.smooths_chroma = (resamples_ || source.chroma_shift_x == 0) && target.chroma_shift_x != 0 &&
+                          target.chroma_phase_x == 0 && !is_grey;
+  if (resamples_ || source.chroma_shift_y == 0) target.chroma_phase_y = 0.5F;
+
+  const Rect crop = in_window(framing_.crop);
+  const int fields = field_count(source);
+  for (int index = 0; index < fields; ++index) {
     FieldPlan& field = render.field_plans.at(index);
     field.source = field_of(source, index);
-    field.target = field_of(render.output, index);
-    field.first_row = render.window.y + index;
-    field.row_step = field_count(source);
-    route_filters(settings, config_.output, scratch_layout_, scratch, field);
+    field.target = field_of(target, index);
+    field.first_row = index;
+    field.row_step = fields;
+    field.resampling.reset();
+    if (resamples_) {
+      field.resampling = {.across = {crop.x, crop.width, target.width()},
+                          .down = {crop.y, crop.height, target.height(), index, fields},
+                          .has_alpha = plan_.analysis.skips_transparent};
+    }
+    route_filters(settings, config_.output, scratch, field);
   }
 }
 
@@ -111,7 +150,8 @@ void Planner::plan_rendering(const Settings& settings) {
       .white_light = white_light,
       .exposure_gain = scene.exposure_gain,
       .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
-      .split_x = settings.view == View::kSplit ? static_cast<float>(render.window.width) / 2 : 0};
+      .splits = settings.view == View::kSplit,
+      .split_line = split_line(in_window(framing_.crop), framing_.turn)};
   render.pixel.encode = plan_encoding(settings, out, range_, counts);
   render.pixel.render.inverse_gamma =
       wraps_sdr_in_hdr ? static_cast<float>(1 / kDisplayGamma) : render.pixel.encode.inverse_gamma;
@@ -152,8 +192,10 @@ bool Planner::keeps_layout() const {
 InspectParams Planner::inspect_params(const Settings& settings) const {
   DecodeParams decode = plan_.analysis.decode;
   decode.level_is_max_rgb = false;  // probes read luminance
-  return {.input = window_of(plan_.analysis.input, plan_.render.window),
-          .output = plan_.render.output,
+  return {.input = plan_.analysis.input,
+          .output = plan_.render.rendered,
+          .crop = in_window(framing_.crop),
+          .window_origin = {window_.x, window_.y},
           .decode = decode,
           .levels = plan_.analysis.setup.levels,
           .output_matrix = chroma_to_rgb(config_.output.colorimetry),

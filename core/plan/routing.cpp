@@ -44,7 +44,7 @@ class Router {
   }
 
  private:
-  bool is_chroma(int index) const { return output_.family == Family::kYuv && index > 0; }
+  bool is_chroma(int index) const { return tonemap::is_chroma(output_.family, index); }
 
   FilterPass& add_pass(FilterKind kind, int first_plane, int planes, double sigma_pixels) {
     const bool chroma = is_chroma(first_plane);
@@ -108,12 +108,11 @@ class Router {
 
 }  // namespace
 
-ScratchLayout::ScratchLayout(const StreamConfig& config) {
-  const PixelFormat& pixels = *config.output.pixels;
+ScratchLayout::ScratchLayout(const PixelFormat& pixels, Size size) {
   for (int index = 0; index <= kSparePlane; ++index) {
     const bool full_size = index == 0 || index == kSparePlane;
-    const int width = ceil_div(config.rendered_window().width, full_size ? 1 : 1 << pixels.chroma_shift_x);
-    const int rows = ceil_div(config.rendered_window().height, full_size ? 1 : 1 << pixels.chroma_shift_y);
+    const int width = ceil_div(size.width, full_size ? 1 : 1 << pixels.chroma_shift_x);
+    const int rows = ceil_div(size.height, full_size ? 1 : 1 << pixels.chroma_shift_y);
     const bool needed = full_size || index < pixels.color_components();
     offsets_bytes_.at(index + 1) = offsets_bytes_.at(index) + (needed ? scratch_stride_bytes(width) * rows : 0);
   }
@@ -132,10 +131,10 @@ Component ScratchLayout::plane(std::uint8_t* base, int index, const Component& l
           .storage = Storage::kU16};
 }
 
-void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,
-                   std::uint8_t* scratch, FieldPlan& field) {
+void route_filters(const Settings& settings, const VideoFormat& output, std::uint8_t* scratch, FieldPlan& field) {
   field.pass_count = 0;
-  if (uses_filters(settings)) Router(settings, output, field).route(layout, scratch);
+  if (uses_filters(settings))
+    Router(settings, output, field).route(ScratchLayout(*output.pixels, field.target.size()), scratch);
 }
 
 }  // namespace tonemap

@@ -4,23 +4,26 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "core/engine.h"
 #include "core/format/picture.h"
 #include "core/post/convolution.h"
+#include "core/post/resampling.h"
 
 namespace tonemap {
 
-// A progressive picture, or one field of an interlaced one, and where it lies in the input.
+// A progressive picture, or one field of an interlaced one, and where it lies in the frame.
 struct Field {
   Picture source;
-  int first_row;  // row y of the field is row first_row + y * row_step of the input
+  int first_row;  // row y of the field is row first_row + y * row_step of the frame
   int row_step;
 };
 
 // How a field is drawn: the remap, and then any filter passes.
 struct FieldPlan : Field {
   Picture target;  // where the remap writes; components that will be filtered point into scratch memory
+  std::optional<Resampling> resampling;  // set unless each pixel of the source is the same pixel of the target
   int pass_count;
   std::array<FilterPass, 5> passes;  // three blurs, sharpen, gradient
 };
@@ -30,7 +33,7 @@ class ScratchLayout {
  public:
   static constexpr int kSparePlane = 3;
 
-  explicit ScratchLayout(const StreamConfig& config);
+  ScratchLayout(const PixelFormat& pixels, Size size);
 
   std::size_t total_bytes() const { return offsets_bytes_.back(); }
 
@@ -49,7 +52,6 @@ inline bool uses_filters(const Settings& settings) {
 
 // Adds the filter passes to `field`. Its target must be the output on entry, and is redirected to scratch memory as
 // needed.
-void route_filters(const Settings& settings, const VideoFormat& output, const ScratchLayout& layout,
-                   std::uint8_t* scratch, FieldPlan& field);
+void route_filters(const Settings& settings, const VideoFormat& output, std::uint8_t* scratch, FieldPlan& field);
 
 }  // namespace tonemap

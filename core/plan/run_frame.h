@@ -32,13 +32,16 @@ void run_analysis(AnalysisPlan& plan, Stages& stages) {
 template <class Stages>
 void run_render(const FramePlan& plan, Stages& stages) {
   for (const FieldPlan& field : plan.render.fields()) {
-    if (plan.render.pixel.render.rendering == Rendering::kCopy) {
+    if (field.resampling) {
+      stages.scale(plan, field, *field.resampling);
+    } else if (plan.render.pixel.render.rendering == Rendering::kCopy) {
       stages.copy(field);
     } else {
       stages.remap(plan, field);
     }
     for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) stages.filter(pass);
   }
+  if (plan.render.placing) stages.place(*plan.render.placing);
   if (plan.reports) stages.report(plan);
   if (plan.render.draws_scope) stages.draw_scope(plan.render);
 }

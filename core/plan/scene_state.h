@@ -24,6 +24,9 @@ struct SceneIdentity {
   bool operator==(const SceneIdentity&) const = default;
 };
 
+// The left, top, right and bottom edges of a crop, as shares of the frame's sides.
+using CropShares = std::array<float, 4>;
+
 struct SceneState {
   SceneMemory scene;
   SensorMemory sensor;
@@ -35,6 +38,7 @@ struct SceneState {
   SceneIdentity identity;
   Analysis analysis;
   SensorParams sensor_params;
+  CropShares crop_shares;
 };
 
 }  // namespace tonemap

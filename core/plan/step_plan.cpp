@@ -72,6 +72,18 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   return same_gamma ? kScaleCodes | (steps & ~(kSdrColor | kToGamma)) : kScaleLight | (steps & ~kSdrColor);
 }
 
+void stop_at_light(PixelParams& pixel) {
+  // The HLG encoding dims some colours, and counts ignore the output's transfer, so both are part of the picture.
+  constexpr Steps kNeedCodes = kUnchanged | kGrey | kCounts | kEqualize | kToHlg | kPalette | kCube | kGrade;
+  if (pixel.steps & kNeedCodes) {
+    pixel.steps |= kBackToLight;
+    pixel.scaled_encode.share_of_range = 1;
+    return;
+  }
+  if (pixel.steps & kScaleCodes) pixel.steps |= kScaleLight;
+  pixel.steps &= ~(kScaleCodes | kAnyEncoding);
+}
+
 void describe_plan(const FramePlan& plan, FramePath& path) {
   constexpr auto kShortcuts = std::to_array<std::pair<Steps, std::string_view>>({{kUnchanged, "unchanged"},
                                                                                  {kPalette, "grey-palette"},

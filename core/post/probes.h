@@ -9,8 +9,10 @@
 namespace tonemap {
 
 struct InspectParams {
-  Picture input;
-  Picture output;
+  Picture input;   // the window
+  Picture output;  // as it was rendered, before any turn or borders
+  Rect crop;       // in the window
+  Point window_origin;
   DecodeParams decode;
   SensorLevels levels;
   ChromaToRgb output_matrix;
@@ -19,12 +21,19 @@ struct InspectParams {
   bool setup_on_device;
   int probe_size_pixels;
   ProbePoints probes;
+
+  TONEMAP_SHARED Point output_pixel(int x, int y) const {
+    return {((2 * (x - crop.x)) + 1) * output.width() / (2 * crop.width),
+            ((2 * (y - crop.y)) + 1) * output.height() / (2 * crop.height)};
+  }
 };
 
-// A probe's square, clipped to the frame. It is empty if the centre is outside.
+// A probe's square in the window, clipped to the crop. It is empty if the centre is outside.
 TONEMAP_SHARED Rect probe_square(const InspectParams& params, int probe) {
-  return square_around(params.probes.centres[probe], params.probe_size_pixels, params.output.width(),
-                       params.output.height());
+  const Rect& crop = params.crop;
+  const Point centre = params.probes.centres[probe];
+  const Point in_crop{centre.x - params.window_origin.x - crop.x, centre.y - params.window_origin.y - crop.y};
+  return square_around(in_crop, params.probe_size_pixels, crop.width, crop.height).moved_by(crop.x, crop.y);
 }
 
 inline constexpr int kProbeParts = 4;  // the output's R'G'B' and the input's level
@@ -45,7 +54,8 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Se
     const int x = square.x + (index % square.width);
     const int y = square.y + (index / square.width);
     const Pixel in = read_pixel(params.input, x, y);
-    const Pixel out = read_pixel(params.output, x, y);
+    const Point shown = params.output_pixel(x, y);
+    const Pixel out = read_pixel(params.output, shown.x, shown.y);
     lanes::Triple<float> rgb{out[0], out[1], out[2]};
     if (params.output.family != Family::kRgb) rgb = lanes::yuv_to_rgb(params.output_matrix, rgb);
     const auto light = lanes::decode_sample(params.decode, levels, transfer, lanes::Triple<float>{in[0], in[1], in[2]});

@@ -9,8 +9,7 @@ namespace tonemap {
 
 TONEMAP_SHARED void draw_grey(const Picture& picture, int x, int y, float grey) {
   for (int index = 0; index < picture.color_components(); ++index) {
-    const bool is_chroma = picture.family == Family::kYuv && index > 0;
-    if (!is_chroma) {
+    if (!is_chroma(picture.family, index)) {
       write_value(picture.components[index], x, y, grey);
     } else if (x % (1 << picture.chroma_shift_x) == 0) {
       write_value(picture.components[index], x >> picture.chroma_shift_x, picture.chroma_row(y), 0);

@@ -195,7 +195,8 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
   if (frame.reading.sensor == Sensor::kLight) params.sensor_clip_level = frame.levels.clip * params.sensor_top_level;
   constexpr float kForgottenTimes = 100;
   const bool had_profile = memory.has_profile && !params.restart;
-  const SceneChange change = compare_with_previous(team, totals, frame.axis, params.restart, memory, scratch);
+  const SceneChange change =
+      compare_with_previous(team, totals, frame.axis, params.restart || params.is_reframed, memory, scratch);
   if (!(had_profile && params.freeze)) {
     const bool lit = find_target(team, params, totals, frame, scratch);
     // The profile is kept through black frames, so that a fade through black returns to the same picture.

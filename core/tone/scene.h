@@ -33,6 +33,7 @@ struct SceneParams {
   float sensor_top_level;
   float sensor_clip_level;  // where a light sensor saturates; 0 for other input
   bool restart;
+  bool is_reframed;  // the crop has jumped, so a change from the previous frame says nothing about the scene
   bool freeze;
   bool follows_offset;  // the curve follows the drifting offset of thermal counts
   bool fixed_range;     // the ends of the axis of counts are shown as black and white

@@ -51,10 +51,8 @@ struct AlignedOffsets {
 
   template <int kCount>
   __device__ __forceinline__ Floats<kCount> run(bool chroma, int x, int y) const {
-    const auto* quads =
-        reinterpret_cast<const float4*>(&values[(chroma ? kSide * kSide : 0) + ((y & 7) * kSide) + (x & 7 & -kCount)]);
-    const std::array<float4, 2> loaded{quads[0], quads[(kCount / 4) - 1]};
-    return Floats<kCount>::of([&](int lane) { return reinterpret_cast<const float*>(loaded.data())[lane]; });
+    const float* first = &values[(chroma ? kSide * kSide : 0) + ((y & 7) * kSide) + (x & 7 & -kCount)];
+    return std::bit_cast<Floats<kCount>>(*reinterpret_cast<const Packed<4 * kCount>*>(first));
   }
 
   Table<float, std::size_t{2} * kSide * kSide> values;
@@ -81,15 +79,17 @@ __device__ __forceinline__ void store_word_codes(const AlignedSamples& samples, 
 template <int kCount>
 __device__ __forceinline__ void store_codes(const AlignedSamples& samples, const AlignedPlane& plane, int x, int y,
                                             const Floats<kCount>& codes) {
-  if (samples.is_bytes) {
+  if (!samples.is_bytes) {
+    store_word_codes(samples, plane, x, y, codes);
+  } else if constexpr (kCount == 2) {
+    *plane.at<std::uint16_t>(x, y) = pack_byte_codes(codes[0], codes[1], 0, 0);
+  } else {
     Packed<kCount> packed;
 #pragma unroll
     for (int at = 0; at < kCount; at += 4) {
       packed.words[at / 4] = pack_byte_codes(codes[at], codes[at + 1], codes[at + 2], codes[at + 3]);
     }
     plane.store(x, y, packed);
-  } else {
-    store_word_codes(samples, plane, x, y, codes);
   }
 }
 

@@ -11,29 +11,37 @@ inline bool is_aligned_420(const Picture& picture) {
   return picture.chroma_shift_y != 0 && picture.components[1].offset == 0 && suits_vectors(picture);
 }
 
-// Set `kLast` if no later pass reads the frame, so that it need not stay in the cache.
-template <class Word, bool kLast = false>
+// Set `kLast` if no later pass reads the frame, so that it need not stay in the cache. With `kAnySize`, a block may
+// reach past the right or the lower edge, and the pixels there have arbitrary values.
+template <class Word, bool kLast = false, bool kAnySize = false>
 class AlignedReader {
  public:
   static constexpr int kWidth = kVectorPixels;
   static constexpr bool kIsAligned = true;
+  static constexpr bool kMayHaveFullChroma = false;
   static constexpr int kUnrolledRows = 2;
   using Source = VectorSource;
 
   static bool fits(const Picture& picture) {
-    return is_aligned_420(picture) && word_bytes(picture.components[0].storage) == sizeof(Word) &&
+    const bool is_aligned = picture.chroma_shift_y != 0 && picture.components[1].offset == 0 &&
+                            std::ranges::all_of(picture.components, has_aligned_rows);
+    return (kAnySize ? is_aligned : is_aligned_420(picture)) &&
+           word_bytes(picture.components[0].storage) == sizeof(Word) &&
            std::ranges::all_of(picture.components, SampleScale::fits);
   }
 
   __device__ __forceinline__ AlignedReader(const Source& source, const DecodeParams& /*decode*/,
                                            const SensorLevels& /*levels*/, unsigned x, unsigned y)
       : source_(source) {
+    const Picture& picture = source.picture;
     luma_ = {source.planes[0].load<LumaWords, kLast>(x * sizeof(Word), y),
-             source.planes[0].load<LumaWords, kLast>(x * sizeof(Word), y + 1)};
-    const unsigned after = x + kWidth == source.picture.width() ? 3 : 4;
-    chroma_[0] = load_chroma(x / 2, y / 2, after);
-    chroma_[1] =
-        source.blends_rows ? load_chroma(x / 2, min(y + 2, source.picture.height() - 1U) / 2, after) : chroma_[0];
+             source.planes[0].load<LumaWords, kLast>(x * sizeof(Word),
+                                                     kAnySize ? min(y + 1, picture.height() - 1U) : y + 1)};
+    const unsigned after = x + kWidth >= picture.width() ? 3 : 4;
+    const unsigned last_row = picture.components[1].height - 1;
+    chroma_[0] = load_chroma(x / 2, kAnySize ? min(y / 2, last_row) : y / 2, after);
+    chroma_[1] = source.blends_rows ? load_chroma(x / 2, min((y / 2) + 1, last_row), after) : chroma_[0];
+    if (kAnySize && x + kWidth > picture.width()) repeat_last_chroma(picture.width() - x);
   }
 
   __device__ __forceinline__ static void prefetch(const Source& source, unsigned x, unsigned y) {
@@ -46,7 +54,8 @@ class AlignedReader {
   __device__ __forceinline__ Pixels<kWidth> row(int row) const {
     const auto chroma = [&](int channel) {
       const Chroma own = samples(chroma_[0], channel);
-      return widen_chroma<kWidth>(row == 0 ? own : (own + samples(chroma_[1], channel)) * Chroma(0.5F),
+      const bool blends = row != 0 && source_.blends_rows;
+      return widen_chroma<kWidth>(blends ? (own + samples(chroma_[1], channel)) * Chroma(0.5F) : own,
                                   source_.next_share_x);
     };
     return {Floats<kWidth>::of([&](int lane) { return source_.first.template of<Word>(luma_[row], lane); }), chroma(0),
@@ -84,6 +93,14 @@ class AlignedReader {
     pairs[4] = *cb.template at<const Word>((x + after) * sizeof(Word), y) |
                (unsigned{*cr.template at<const Word>((x + after) * sizeof(Word), y)} << (8 * sizeof(Word)));
     return pairs;
+  }
+
+  __device__ __forceinline__ void repeat_last_chroma(unsigned pixels) {
+#pragma unroll
+    for (unsigned index = 1; index < kPairs; ++index) {
+      if (2 * index < pixels) continue;
+      for (Pairs& pairs : chroma_) pairs[index] = pairs[index - 1];
+    }
   }
 
   __device__ __forceinline__ Chroma samples(const Pairs& pairs, int channel) const {

@@ -18,15 +18,19 @@ struct AlignedTarget {
         cr(picture.components[2], difference(picture, encode.luma, 0, encode.cr_per_red)),
         planar(picture.components[1].step == (cb.is_bytes ? 1 : 2)),
         cosited_x(is_cosited(picture)),
+        smooths(picture.smooths_chroma),
         phase_y(picture.chroma_phase_y) {}
 
-  static bool is_cosited(const Picture& picture) { return picture.chroma_shift_x == 0 || picture.chroma_phase_x == 0; }
+  static bool is_cosited(const Picture& picture) {
+    return picture.chroma_shift_x == 0 || (picture.chroma_phase_x == 0 && !picture.smooths_chroma);
+  }
 
-  // The R'G'B' weights of a colour difference (luma minus one channel). Centred chroma is made from the sum of two
-  // pixels, so its weights are halved.
+  // The R'G'B' weights of a colour difference (luma minus one channel). They include the division of the sums that
+  // AlignedWriter::narrowed() gives.
   static Weights difference(const Picture& picture, Weights luma, int channel, float scale) {
     luma.at(channel) -= 1;
-    for (float& weight : luma) weight *= is_cosited(picture) ? -scale : -scale / 2;
+    const float summed_pixels = picture.smooths_chroma ? 4 : 2;
+    for (float& weight : luma) weight *= is_cosited(picture) ? -scale : -scale / summed_pixels;
     return luma;
   }
 
@@ -37,17 +41,18 @@ struct AlignedTarget {
   AlignedSamples cb;
   AlignedSamples cr;  // differs from cb only in its weights
   bool planar;
-  bool cosited_x;
+  bool cosited_x;  // a chroma sample is that of one pixel
+  bool smooths;
   float phase_y;
 };
 
 // What a kernel assumes about the output at compile time. All values but kAny promise 8-bit, co-sited chroma.
 enum class Target420 : std::uint8_t { kAny, kByteChroma, kBytes };
 
-template <Target420 kKnown>
+template <Target420 kKnown, int kRunPixels = kVectorPixels>
 class AlignedWriter {
  public:
-  static constexpr int kWidth = 8;
+  static constexpr int kWidth = kRunPixels;
   using Target = AlignedTarget;
   using Shared = AlignedOffsets;
 
@@ -68,10 +73,11 @@ class AlignedWriter {
   __device__ __forceinline__ AlignedWriter(const AlignedTarget& target, const AlignedOffsets& offsets, int x, int y)
       : target_(target), offsets_(offsets), x_(x), y_(y) {}
 
-  // Call this for row 0 and then for row 1. `rgb` runs from 0 to 1.
-  __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb) {
+  // Call this for row 0 and then for row 1. `rgb` runs from 0 to 1. `left` is the pixel before the run, which is only
+  // read if the picture smooths its chroma.
+  __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb, const Color& left) {
     write_luma(row, rgb);
-    add_chroma(row, rgb);
+    add_chroma(row, rgb, left);
   }
 
  protected:
@@ -85,17 +91,22 @@ class AlignedWriter {
     return target_.luma.codes(rgb, offsets_.run<kWidth>(false, x_, y_ + row));
   }
 
-  // The R'G'B' behind each chroma sample of a row: the first pixel of a pair if co-sited, and otherwise the sum of
-  // both.
-  __device__ __forceinline__ Pixels<kWidth / 2> narrowed(const Pixels<kWidth>& rgb) const {
+  // The R'G'B' behind each chroma sample of a row: the first pixel of a pair, the sum of both, or the 1-2-1 sum around
+  // the first.
+  __device__ __forceinline__ Pixels<kWidth / 2> narrowed(const Pixels<kWidth>& rgb, const Color& left) const {
     const Pixels<kWidth / 2> first = of_pairs(rgb, 0);
     if (target_.cosited_x) return first;
     const Pixels<kWidth / 2> second = of_pairs(rgb, 1);
-    return {first.first + second.first, first.second + second.second, first.third + second.third};
+    const auto sum = [&](const Chroma& own, const Chroma& right, float before) {
+      if (!target_.smooths) return own + right;
+      return mul_add(own, Chroma(2), shifted_right(right, x_ == 0 ? right[0] : before) + right);
+    };
+    return {sum(first.first, second.first, left.first), sum(first.second, second.second, left.second),
+            sum(first.third, second.third, left.third)};
   }
 
-  __device__ __forceinline__ void add_chroma(int row, const Pixels<kWidth>& rgb) {
-    const Pixels<kWidth / 2> pairs = narrowed(rgb);
+  __device__ __forceinline__ void add_chroma(int row, const Pixels<kWidth>& rgb, const Color& left) {
+    const Pixels<kWidth / 2> pairs = narrowed(rgb, left);
     const Chroma cb = lanes::weigh(target_.cb.weights, pairs);
     const Chroma cr = lanes::weigh(target_.cr.weights, pairs);
     if (row == 0) {

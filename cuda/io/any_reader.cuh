@@ -21,6 +21,7 @@ class AnyReader {
  public:
   static constexpr int kWidth = 4;
   static constexpr bool kIsAligned = false;
+  static constexpr bool kMayHaveFullChroma = true;
   static constexpr int kUnrolledRows = 1;
   using Source = Picture;
 

@@ -29,13 +29,20 @@ class AnyWriter {
   __device__ __forceinline__ AnyWriter(const Target& target, const Shared& /*shared*/, int x, int y)
       : target_(target), picture_(target.picture), x_(x), y_(y) {}
 
-  // Call this for row 0 and then for row 1.
-  __device__ __forceinline__ void write_row(int row, Pixels<kWidth> pixels) {
+  // As AlignedWriter::write_row(), with the source's alpha.
+  __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& pixels, const Color& left) {
+    const Component& source = target_.source_alpha;
+    const bool has_alpha =
+        source.plane != nullptr && picture_.components[3].plane != nullptr && y_ + row < picture_.height();
+    write_row(row, pixels, left, has_alpha ? AnyReader::read_run<kWidth>(source, x_, y_ + row) : Values(1));
+  }
+
+  __device__ __forceinline__ void write_row(int row, Pixels<kWidth> pixels, Color left, const Floats<kWidth>& alpha) {
     const auto& [first, second, third, fourth] = picture_.components;
     const int y = y_ + row;
     if (y >= picture_.height()) return;
     if (picture_.family != Family::kRgb) pixels = lanes::rgb_to_yuv(target_.encode, pixels);
-    if (fourth.plane != nullptr && write_with_alpha(pixels, y)) return;
+    if (fourth.plane != nullptr && write_with_alpha(pixels, alpha, y)) return;
     write_run(first, x_, y, pixels.first);
     if (picture_.family == Family::kGray) return;
     if (picture_.chroma_shift_x == 0) {
@@ -44,8 +51,9 @@ class AnyWriter {
       return;
     }
     const Chroma share(row == 0 || picture_.chroma_shift_y == 0 ? 1 : picture_.chroma_phase_y);
-    cb_ = lanes::blend(cb_, narrowed(pixels.second), share);
-    cr_ = lanes::blend(cr_, narrowed(pixels.third), share);
+    left = lanes::rgb_to_yuv(target_.encode, left);
+    cb_ = lanes::blend(cb_, narrowed(pixels.second, left.second), share);
+    cr_ = lanes::blend(cr_, narrowed(pixels.third, left.third), share);
     const int chroma_y = y >> picture_.chroma_shift_y;
     const bool awaits_row = picture_.chroma_shift_y != 0 && row == 0 && y + 1 < picture_.height();
     if (awaits_row || chroma_y >= second.height) return;
@@ -58,18 +66,17 @@ class AnyWriter {
   using Chroma = Floats<kWidth / 2>;
 
   // Downsamples chroma horizontally, by interpolating each pair of pixels at the chroma sample's position.
-  __device__ __forceinline__ Chroma narrowed(const Values& chroma) const {
-    return Chroma::of([&](int lane) {
-      const float left = chroma[2 * lane];
-      return mix(left, x_ + (2 * lane) + 1 < picture_.width() ? chroma[(2 * lane) + 1] : left, picture_.chroma_phase_x);
-    });
+  __device__ __forceinline__ Chroma narrowed(const Values& chroma, float before) const {
+    const Chroma own = Chroma::of([&](int lane) { return chroma[2 * lane]; });
+    const Chroma right = Chroma::of(
+        [&](int lane) { return x_ + (2 * lane) + 1 < picture_.width() ? chroma[(2 * lane) + 1] : own[lane]; });
+    if (!picture_.smooths_chroma) return lanes::blend(own, right, Chroma(picture_.chroma_phase_x));
+    return mul_add(shifted_right(right, x_ == 0 ? right[0] : before) + right, Chroma(0.25F), own * Chroma(0.5F));
   }
 
   // Writes alpha, and returns true if it could write the colours in the same stores.
-  __device__ __forceinline__ bool write_with_alpha(const Pixels<kWidth>& rgb, int y) const {
+  __device__ __forceinline__ bool write_with_alpha(const Pixels<kWidth>& rgb, const Values& alpha, int y) const {
     const auto& [red, green, blue, fourth] = picture_.components;
-    const Component& source = target_.source_alpha;
-    const Values alpha = source.plane == nullptr ? Values(1) : AnyReader::read_run<kWidth>(source, x_, y);
     std::uint8_t* address = fourth.row(y) + (std::ptrdiff_t{4} * x_);
     const bool whole = x_ + kWidth <= picture_.width() && reinterpret_cast<std::uintptr_t>(address) % 16 == 0;
     if (fourth.step != 4 || red.plane != fourth.plane || !whole) {

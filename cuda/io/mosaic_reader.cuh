@@ -93,6 +93,7 @@ class MosaicReader {
  public:
   static constexpr int kWidth = Rows::kWidth;
   static constexpr bool kIsAligned = Rows::kIsAligned;
+  static constexpr bool kMayHaveFullChroma = true;
   static constexpr int kUnrolledRows = 1;
   using Source = Rows;
 

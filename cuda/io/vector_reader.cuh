@@ -6,7 +6,7 @@
 
 namespace tonemap::cuda {
 
-// The families that a kernel is compiled for.
+// The families that a kernel is compiled for. Planar RGB is only in kAll.
 enum class Families : std::uint8_t { kGrey, kYuv, kRgb, kAll };
 
 template <Families kFamilies>
@@ -14,12 +14,14 @@ class VectorReader {
  public:
   static constexpr int kWidth = kVectorPixels;
   static constexpr bool kIsAligned = true;
+  static constexpr bool kMayHaveFullChroma = true;
   static constexpr int kUnrolledRows = kFamilies == Families::kGrey ? 2 : 1;
   using Source = VectorSource;
 
   static bool fits(const Picture& picture) {
     const bool known = std::array{picture.family == Family::kGray, picture.family == Family::kYuv,
-                                  picture.family == Family::kRgb, picture.family != Family::kBayer}
+                                  picture.family == Family::kRgb && packing_of(picture) > Packing::kWords,
+                                  picture.family != Family::kBayer}
                            .at(static_cast<std::size_t>(kFamilies));
     const Component& first = picture.components[0];
     if (picture.is_float() && (first.zero_code != 0 || first.value_per_code != 1 || picture.is_over_black)) {

@@ -28,9 +28,10 @@ inline Packing packing_of(const Picture& picture) {
     case Storage::kU8:
       return std::array{kBytes, kBytePairs, kByteTriples, kByteQuads}.at(first.step - 1);  // by the bytes of a pixel
     case Storage::kU16:
-      return first.step == 2 ? kWords : kWordQuads;
+      if (first.step == 2) return kWords;
+      return picture.family == Family::kRgb ? kWordQuads : kOther;
     case Storage::kU32:
-      return kTenBitQuads;
+      return picture.family == Family::kRgb ? kTenBitQuads : kOther;
     case Storage::kV210:
       return kV210;
     case Storage::kF16:

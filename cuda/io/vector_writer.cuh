@@ -14,7 +14,7 @@ enum class TargetLayout : std::uint8_t {
   kBytePairs,
   kByteTriples,
   kByteQuads,
-  kRgbPlanes,  // three scratch planes, which the filters then read
+  kRgbPlanes,  // planar RGB, or three scratch planes that the filters then read
   kOther,
 };
 
@@ -71,7 +71,7 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
   static bool fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
     const Component& alpha = field.source.components[3];
     const bool reads_alpha = alpha.plane == nullptr || field.target.components[3].plane == nullptr ||
-                             alpha.storage == Storage::kU8 || alpha.step == 8;
+                             (alpha.storage == Storage::kU8 && alpha.step == 4) || alpha.step == 8;
     return reads_alpha && layout_of(field.target) != TargetLayout::kOther && suits_vectors(field.target);
   }
 
@@ -83,8 +83,8 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
   __device__ __forceinline__ VectorWriter(const Target& target, const Shared& offsets, int x, int y)
       : AlignedWriter(target, offsets, x, y), whole_target_(target) {}
 
-  // Call this for row 0 and then for row 1. `rgb` runs from 0 to 1.
-  __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb) {
+  // As AlignedWriter::write_row().
+  __device__ __forceinline__ void write_row(int row, const Pixels<kWidth>& rgb, const Color& left) {
     const TargetLayout layout = whole_target_.layout;
     const int y = y_ + row;
     if (layout >= TargetLayout::kByteTriples) {
@@ -94,12 +94,12 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
     const Values luma = luma_codes(row, rgb);
     if (layout != TargetLayout::kBytePairs) store_codes(target_.luma, target_.luma_plane, x_, y, luma);
     if (layout == TargetLayout::k420) {
-      add_chroma(row, rgb);
+      add_chroma(row, rgb, left);
     } else if (layout == TargetLayout::k444) {
       store_codes(target_.cb, target_.cb_plane, x_, y, chroma_codes(target_.cb, rgb, x_, y));
       store_codes(target_.cb, target_.cr_plane, x_, y, chroma_codes(target_.cr, rgb, x_, y));
     } else if (layout != TargetLayout::kGrey) {
-      write_422(y, luma, narrowed(rgb));
+      write_422(y, luma, narrowed(rgb, left));
     }
   }
 
@@ -161,9 +161,9 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
     const Values green = mul_add(rgb.second, scale, offsets);
     const Values blue = mul_add(rgb.third, scale, offsets);
     if (whole_target_.layout == TargetLayout::kRgbPlanes) {
-      store_word_codes(target_.luma, target_.luma_plane, x_, y, red);
-      store_word_codes(target_.luma, target_.cb_plane, x_, y, green);
-      store_word_codes(target_.luma, target_.cr_plane, x_, y, blue);
+      store_codes(target_.luma, target_.luma_plane, x_, y, red);
+      store_codes(target_.luma, target_.cb_plane, x_, y, green);
+      store_codes(target_.luma, target_.cr_plane, x_, y, blue);
       if (whole_target_.alpha_plane.first == nullptr) return;
     }
     Quads quads = read_alpha(y);

@@ -103,7 +103,8 @@ void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Fi
   const Picture& source = field.source;
   const Rect region{plan.region.x, top, plan.region.width, field_row(plan.region.bottom()) - top};
   const bool whole = queue.uses_quick_paths && !plan.decode.is_dolby && !plan.decode.level_is_max_rgb &&
-                     source.width() % kVectorPixels == 0 && region == Rect{0, 0, source.width(), source.height()};
+                     !plan.skips_transparent && source.width() % kVectorPixels == 0 &&
+                     region == Rect{0, 0, source.width(), source.height()};
   if (whole && AlignedReader<std::uint8_t>::fits(source)) {
     launch_with<AlignedReader<std::uint8_t>>(queue, plan, source, region, pass, state);
   } else if (whole && AlignedReader<std::uint16_t>::fits(source)) {

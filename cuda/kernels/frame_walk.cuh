@@ -14,15 +14,17 @@ struct Strip {
 };
 
 // Iterates over this thread's blocks of kWidth by 2 pixels in a grid-stride loop. Consecutive warps go to different
-// thread blocks, so that the last, partial round is spread over all multiprocessors.
+// thread blocks, so that the last, partial round is spread over all multiprocessors. With a `lead` of 1, the first lane
+// of each warp repeats the block before the second's, which for the very first warp lies above the frame.
 template <int kWidth>
 class FrameWalk {
  public:
-  __device__ __forceinline__ explicit FrameWalk(const Strip& strip)
+  __device__ __forceinline__ explicit FrameWalk(const Strip& strip, int lead = 0)
       : width_(round_up(strip.end - strip.begin, kWidth)), end_{strip.begin + width_, strip.height} {
     const int warp = (thread_index() / kWarpSize * static_cast<int>(gridDim.x)) + block_index();
-    step_ = place_of(static_cast<int>(gridDim.x * blockDim.x));
-    first_ = place_of((warp * kWarpSize) + (thread_index() % kWarpSize));
+    step_ = place_of(static_cast<int>(gridDim.x * blockDim.x) / kWarpSize * (kWarpSize - lead));
+    const int block = (warp * (kWarpSize - lead)) + (thread_index() % kWarpSize) - lead;
+    first_ = block < 0 ? Point{width_ - kWidth, -2} : place_of(block);
     first_.x += strip.begin;
   }
 

@@ -9,6 +9,7 @@
 namespace tonemap::cuda {
 
 struct AnyInput {
+  static constexpr bool kMayHaveAlpha = true;
   __device__ __forceinline__ static const Picture& picture(const Picture& picture) { return picture; }
   __device__ __forceinline__ static const DecodeParams& decode(const DecodeParams& params) { return params; }
   __device__ __forceinline__ static const Axis& axis(const Axis& axis) { return axis; }
@@ -18,12 +19,14 @@ struct AnyInput {
 // the EOTF table.
 template <Family kFamily, Storage kStorage>
 struct KnownInput {
+  static constexpr bool kMayHaveAlpha = kFamily == Family::kRgb;
+
   static bool fits(const AnalysisPlan& plan) {
     const DecodeParams& params = plan.decode;
     const bool is_usual = (params.transfer == Transfer::kCounts) == (kFamily == Family::kGray) &&
                           (params.transfer == Transfer::kLinear) == (kFamily == Family::kBayer);
     return plan.input.family == kFamily && plan.input.components[0].storage == kStorage && is_usual &&
-           !params.is_dolby && params.decompanding.knees == 0;
+           !params.is_dolby && params.decompanding.knees == 0 && (kMayHaveAlpha || !plan.skips_transparent);
   }
 
   __device__ __forceinline__ static Picture picture(Picture picture) {

@@ -72,6 +72,21 @@ using lanes::Floats;
 template <int kCount>
 using Pixels = lanes::Triple<Floats<kCount>>;
 
+using Color = lanes::Triple<float>;
+
+// The run moved one lane on, with `first` in the lane that this frees.
+template <int kCount>
+__device__ __forceinline__ Floats<kCount> shifted_right(const Floats<kCount>& run, float first) {
+  return Floats<kCount>::of([&](int lane) { return lane == 0 ? first : run[lane - 1]; });
+}
+
+// The last pixel of the run of the lane before this one. All of `lanes` must call it together.
+template <int kCount>
+__device__ __forceinline__ Color left_neighbour(unsigned lanes, const Pixels<kCount>& pixels) {
+  const auto last = [&](const Floats<kCount>& run) { return __shfl_up_sync(lanes, run[kCount - 1], 1); };
+  return {last(pixels.first), last(pixels.second), last(pixels.third)};
+}
+
 // Adding 2^23 to a float leaves an integer in its low bits. Moving bytes in and out of those bits replaces conversion
 // instructions, which run at an eighth of the speed.
 inline constexpr float kIntegerBias = 0x1p23F;

@@ -81,7 +81,7 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
   const Picture& picture = Input::picture(params.input);
   const Pixels<kCellSamples> values = column.read(picture);
   std::array<bool, kCellSamples> is_hidden{};
-  if (picture.family == Family::kRgb && params.skips_transparent) {
+  if (params.skips_transparent && Input::kMayHaveAlpha) {
     Component alpha = picture.components[3];
     alpha.storage = picture.components[0].storage;  // the same value, but one that the compiler may know
 #pragma unroll

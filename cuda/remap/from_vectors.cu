@@ -8,7 +8,7 @@ namespace tonemap::cuda {
 bool Remap::launch_vectors() const {
   return launch_with<VectorReader<Families::kYuv>, shaders::Hdr, VectorWriter, 768>("remap/hdr-yuv") ||
          launch_with<VectorReader<Families::kRgb>, shaders::LinearRgb, VectorWriter>("remap/linear-rgb") ||
-         launch_with<VectorReader<Families::kAll>, shaders::Color, VectorWriter>("remap/color");
+         launch_with<VectorReader<Families::kAll>, shaders::AnyColor, VectorWriter>("remap/color");
 }
 
 }  // namespace tonemap::cuda

@@ -38,11 +38,13 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
       queue.overlaps_launches && vectors_end < width ? queue.multiprocessors / kMultiprocessorsPerSpared : 0;
   Remap remap{queue, plan, field, state, {0, vectors_end, height}};
   remap.queue.multiprocessors -= spared;
-  const bool took_vectors = queue.uses_quick_paths && vectors_end > 0 &&
-                            (remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
+  const bool took_vectors =
+      queue.uses_quick_paths && vectors_end > 0 &&
+      (remap.launch_halves() || remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());
   if (!took_vectors && queue.path != nullptr) queue.path->why_general = why_no_quick_remap(queue, plan, field);
   remap.strip = {took_vectors ? vectors_end : 0, width, height};
   if (remap.strip.begin == width) return;
+  if (took_vectors && field.target.smooths_chroma) remap.strip.begin -= AnyReader::kWidth;
   remap.overlaps_main_remap = took_vectors && spared > 0;
   remap.queue.multiprocessors = remap.overlaps_main_remap ? spared : queue.multiprocessors;
   remap.launch_with<AnyMosaicReader, shaders::Any, AnyWriter<4>>("remap") ||

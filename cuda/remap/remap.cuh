@@ -7,29 +7,33 @@
 
 namespace tonemap::cuda {
 
-template <class Reader, class Writer>
+template <class Reader, class Shader, class Writer>
 struct RemapParams {
   Reader::Source source;
   Writer::Target target;
-  PixelParams pixel;
-  SensorLevels levels;
-  GuidePlaces guide;
+  Shader::Params shader;
   Strip strip;
-  bool setup_on_device;
   bool overlaps_main_remap;
+  // Each run needs the pixel before it. The first lane of each warp then only shades for the second, and so does the
+  // first run of a strip that starts inside the row.
+  bool smooths_chroma;
 };
 
 // One block runs on each multiprocessor. kThreads is the most threads that leave each enough registers.
 template <class Reader, class Shader, class Writer, int kThreads>
-__global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Writer> params,
-                                                     const DeviceState* state) {
+__global__ __launch_bounds__(kThreads,
+                             1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Shader, Writer> params,
+                                           const DeviceState* state) {
   static_assert(Reader::kWidth == Writer::kWidth);
-  __shared__ typename Writer::Shared shared;
+  __shared__ typename Writer::Shared writer_shared;
+  __shared__ typename Shader::Shared shader_shared;
   prefetch_parameters(params);
-  const auto& target = Writer::prepare(params.target, shared);
-  const FrameWalk<Reader::kWidth> walk(params.strip);
+  const auto& target = Writer::prepare(params.target, writer_shared);
+  const bool smooths = Reader::kMayHaveFullChroma && params.smooths_chroma;
+  const FrameWalk<Reader::kWidth> walk(params.strip, smooths ? 1 : 0);
+  const auto row_of = [&](Point at) { return Reader::kMayHaveFullChroma ? max(at.y, 0) : at.y; };
   const auto prefetch = [&](Point at) {
-    if (walk.holds(at)) Reader::prefetch(params.source, at.x, at.y);
+    if (walk.holds(at)) Reader::prefetch(params.source, at.x, row_of(at));
   };
   prefetch(walk.first());
   // The kernel for the last columns only starts once the main remap has waited for the analysis, so it can put off its
@@ -37,23 +41,27 @@ __global__ __launch_bounds__(kThreads, 1) void remap(const TONEMAP_GRID_CONSTANT
   const bool overlaps_main_remap = !Reader::kIsAligned && params.overlaps_main_remap;
   // The main remap's wait made earlier writes visible only to itself. The fence does the same for this kernel.
   if (overlaps_main_remap) __threadfence();
-  lanes::Tables tables = fetch_tables<kThreads>(Shader::known(params.pixel.steps), *state, !overlaps_main_remap);
-  if (!params.setup_on_device) tables.levels = params.levels;
-  const Steps steps = Shader::known(needed_steps(Shader::known(params.pixel.steps), tables.axis, tables.bins));
+  const Shader shader = Shader::template load<kThreads>(params.shader, *state, shader_shared, [&] {
+    if (!overlaps_main_remap) wait_for_previous_kernel();
+  });
 
-  for (Point at = walk.first(); walk.holds(at); at = walk.after(at)) {
-    const auto [x, y] = at;
+  unsigned working_lanes = kWholeWarp;
+  for (Point at = walk.first();; at = walk.after(at)) {
+    if (smooths) working_lanes = __ballot_sync(working_lanes, walk.holds(at));
+    if (!walk.holds(at)) break;
+    const int x = at.x;
+    const int y = row_of(at);
     __builtin_assume(x >= 0 && y >= 0);
-    Reader reader(params.source, params.pixel.decode, tables.levels, x, y);
+    auto reader = shader.template read<Reader>(params.source, x, y);
     prefetch(walk.after(at));
-    Writer writer(target, shared, x, y);
+    const bool only_leads = smooths && (thread_index() % kWarpSize == 0 || (x == params.strip.begin && x > 0));
+    Writer writer(target, writer_shared, x, y);
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows
     for (int row = 0; row < 2; ++row) {
-      if (!Reader::kIsAligned && y + row == params.strip.height) break;
-      ThreadRun<Reader::kWidth> run(reader.row(row), params.guide, state->guide, x, y + row);
-      lanes::shade(run, steps, params.pixel, tables);
-      writer.write_row(row, run.colors());
+      const Pixels<Reader::kWidth> colors = shader.colors(reader.row(row), x, y + row);
+      const Color left = smooths ? left_neighbour(working_lanes, colors) : Color{};
+      if (!only_leads) writer.write_row(row, colors, left);
     }
   }
   if (overlaps_main_remap) wait_for_previous_kernel();
@@ -70,26 +78,21 @@ struct Remap {
   // Launches this kernel and returns true, unless its reader, shader or writer does not fit the frame.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
   bool launch_with(const char* name) const {
-    const bool cells_fit =
-        !plan.render.pixel.render.local_contrast || plan.analysis.sample_grid.across.cell_pixels() >= Reader::kWidth;
-    if (!Shader::fits(plan.render.pixel.steps) || !Reader::fits(field.source) ||
-        !Writer::fits(field, plan.render.pixel) || !cells_fit) {
+    if (!Shader::fits(plan, Reader::kWidth) || !Reader::fits(field.source) || !Writer::fits(field, plan.render.pixel))
       return false;
-    }
-    const RemapParams<Reader, Writer> params{typename Reader::Source(field.source),
-                                             {field, plan.render.pixel.encode},
-                                             plan.render.pixel,
-                                             plan.analysis.setup.levels,
-                                             {plan.analysis.sample_grid, field, plan.render.window.x},
-                                             strip,
-                                             plan.analysis.finds_setup(),
-                                             overlaps_main_remap};
+    const RemapParams<Reader, Shader, Writer> params{typename Reader::Source(field.source),
+                                                     {field, plan.render.pixel.encode},
+                                                     {plan, field},
+                                                     strip,
+                                                     overlaps_main_remap,
+                                                     field.target.smooths_chroma};
     launch(queue, name, remap<Reader, Shader, Writer, kThreads>, resident_blocks(queue, strip, Reader::kWidth, 1),
            kThreads, params, state);
     return true;
   }
 
   // These try the quick kernels on a strip of whole vectors. Each returns false if none of its kernels fits.
+  bool launch_halves() const;
   bool launch_420() const;
   bool launch_vectors() const;
   bool launch_cameras() const;

@@ -8,42 +8,38 @@
 
 namespace tonemap::cuda {
 
-// Brings the tables that the steps need into shared memory.
-template <int kThreads>
-__device__ __forceinline__ lanes::Tables fetch_tables(Steps steps, const DeviceState& state, bool awaits_them) {
-  __shared__ LineTable transfer;
-  __shared__ ToneTables own;
-  if (steps & step::kTransfer) block_copy<kThreads>(transfer, state.transfer);
-  if (awaits_them) wait_for_previous_kernel();
-  if (steps & step::kEqualize) block_copy<kThreads>(own.bin_codes, state.tables.bin_codes);
-  if (steps & step::kCurve) block_copy<kThreads>(own.curve, state.tables.curve);
-  if (steps & step::kLocal) block_copy<kThreads>(own.detail, state.tables.detail);
-  const lanes::Tables tables{transfer.data(),
-                             own.curve.data(),
-                             own.detail.data(),
-                             own.bin_codes.data(),
-                             steps & step::kCounts ? state.tables.axis : Axis{},
-                             state.tables.bins,
-                             state.tables.whitening,
-                             state.tables.look,
-                             state.tables.veil_level,
-                             state.setup.levels};
-  __syncthreads();
-  return tables;
+// The frame's tables where they lie in device memory. The analysis must have finished.
+__device__ __forceinline__ lanes::Tables tables_in(const DeviceState& state, Steps steps) {
+  const ToneTables& tone = state.tables;
+  return {state.transfer.data(),
+          state.output_transfer.data(),
+          tone.curve.data(),
+          tone.detail.data(),
+          tone.bin_codes.data(),
+          steps & step::kCounts ? tone.axis : Axis{},
+          tone.bins,
+          tone.whitening,
+          tone.look,
+          tone.veil_level,
+          state.setup.levels};
 }
 
 // GridAxis::guide_place() for the pixels of a field.
 struct GuidePlaces {
-  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field, int first_column)
-      : first_x(sample_grid.across.guide_place(first_column)),
+  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field)
+      : first_x(sample_grid.across.guide_place(0)),
         first_y(sample_grid.down.guide_place(field.first_row)),
         step_x(1 / static_cast<float>(sample_grid.across.cell_pixels())),
-        step_y(step_x * static_cast<float>(field.row_step)) {}
+        step_y(step_x * static_cast<float>(field.row_step)),
+        first_row(field.first_row),
+        row_step(field.row_step) {}
 
   float first_x;
   float first_y;
   float step_x;
   float step_y;
+  int first_row;
+  int row_step;
 };
 
 // Interpolates the guided filter's grid along a run. A run is no wider than a cell, so it touches at most three
@@ -53,9 +49,12 @@ __device__ __forceinline__ lanes::Guide<Floats<kCount>> guide_of(const GuidePlac
                                                                  int x, int y) {
   const float place_x = fmaf(static_cast<float>(x), places.step_x, places.first_x);
   const float place_y = fmaf(static_cast<float>(y), places.step_y, places.first_y);
-  const float start = place_x - floorf(place_x);
-  const float share_y = place_y - floorf(place_y);
-  const GuideCell* above = &grid[(lanes::whole_part(place_y) * kCellPitch) + lanes::whole_part(place_x)];
+  // A window may start before the crop, and so before the grid. Those pixels are never shown.
+  const float column = fmaxf(floorf(place_x), 0);
+  const float row = fmaxf(floorf(place_y), 0);
+  const float start = place_x - column;
+  const float share_y = place_y - row;
+  const GuideCell* above = &grid[lanes::whole_part(fmaf(row, kCellPitch, column))];
   const GuideCell* below = above + kCellPitch;
   const auto kept = Floats<3>::of([&](int at) { return mix(above[at].kept, below[at].kept, share_y); });
   const auto offset =

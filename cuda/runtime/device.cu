@@ -37,6 +37,9 @@ Queue describe_device() {
   // wait_for_previous_kernel() is empty in code that was compiled for a GPU older than Hopper, even when it runs on a
   // newer one.
   queue.overlaps_launches = kernel.ptxVersion >= 90;
+  queue.has_quick_halves = kernel.ptxVersion >= 80;
+  check(cudaDeviceGetAttribute(&queue.block_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+        "describe the device");
   return queue;
 }
 

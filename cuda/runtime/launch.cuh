@@ -18,18 +18,31 @@
 
 namespace tonemap::cuda {
 
-// `name` is a string literal, which the frame's path, the NVTX range and any error message show.
+// `name` is a string literal, which the frame's path, the NVTX range and any error message show. A kernel with
+// dynamic shared memory must have no static one.
 template <class... Params, class... Args>
-void launch(const Queue& queue, const char* name, void (*kernel)(Params...), dim3 blocks, int threads,
-            const Args&... args) {
+void launch_with_shared(const Queue& queue, const char* name, void (*kernel)(Params...), dim3 blocks, int threads,
+                        std::size_t shared_bytes, const Args&... args) {
+  // The limit is the same in every call, so that engines on other threads cannot lower it.
+  if (shared_bytes > 0) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, queue.block_shared_bytes),
+          "raise a kernel's shared memory");
+  }
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks, dim3(threads), 0, queue.stream, &overlap, queue.overlaps_launches ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks,       dim3(threads), shared_bytes,
+                                  queue.stream, &overlap,      queue.overlaps_launches ? 1U : 0U};
   const NvtxRange range(name);
   const cudaError_t result = cudaLaunchKernelEx(&config, kernel, args...);
   if (result != cudaSuccess) check(result, (std::string("launch the kernel ") + name).c_str());
   if (queue.path != nullptr) queue.path->add_stage(name);
+}
+
+template <class... Params, class... Args>
+void launch(const Queue& queue, const char* name, void (*kernel)(Params...), dim3 blocks, int threads,
+            const Args&... args) {
+  launch_with_shared(queue, name, kernel, blocks, threads, 0, args...);
 }
 
 // Prefetches a kernel's parameters into the constant cache. They are new at each launch, so every line misses, and here

@@ -3,9 +3,9 @@
 # would parse their names.
 
 # H.264 needs even sides.
-even_sides=(videoscale '!' 'video/x-raw,width=[2,16384,2],height=[2,16384,2]')
+even_sides='width=[2,16384,2],height=[2,16384,2]'
 
-# Sets `sound` to a branch from the element named `source` to the one named `mux`, and `is_turned`, for the file $1.
+# Sets `sound` to a branch from the element named `source` to the one named `mux`, for the file $1.
 # A muxer would wait for ever for sound that the file does not have.
 inspect_file() {
   local streams
@@ -15,8 +15,6 @@ inspect_file() {
     sound=(source. '!' "$2" '!' queue max-size-time=0 max-size-buffers=0 '!' decodebin '!' audioconvert '!' audioresample
       '!' avenc_aac bitrate=192000 '!' queue max-size-time=0 max-size-buffers=0 '!' mux.)
   fi
-  is_turned=false
-  if grep -qE '^ *image orientation: (flip|rotate-[1-9])' <<<"$streams"; then is_turned=true; fi
 }
 
 # gst-launch-1.0, showing only progress, warnings and errors.

@@ -5,5 +5,8 @@ set -euo pipefail
 # With a rank, decodebin plugs the parser that Dolby Vision needs.
 export GST_PLUGIN_FEATURE_RANK=dolbyrpuparse:300${GST_PLUGIN_FEATURE_RANK:+,$GST_PLUGIN_FEATURE_RANK}
 read -ra sink <<<"${SINK:-videoconvert ! autovideosink}"
-exec gst-launch-1.0 -e rtspsrc location="${1:?Usage: rtsp.sh rtsp://HOST/PATH}" latency=200 \
+# gst-launch parses its arguments, so all that it could take for syntax is percent-encoded, as a URL allows.
+url=${1:?Usage: rtsp.sh rtsp://HOST/PATH}
+for symbol in "\\" '"' "'" ' ' '!'; do url=${url//"$symbol"/$(printf '%%%02X' "'$symbol")}; done
+exec gst-launch-1.0 -e rtspsrc location="$url" latency=200 \
   ! application/x-rtp,media=video ! decodebin ! cudatonemap ! "${sink[@]}"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gst/caps/colorimetry.h"
+#include "gst/caps/output_size.h"
 
 namespace tonemap::gst {
 namespace {
@@ -17,12 +18,15 @@ int chroma_distance(const PixelFormat& candidate, const PixelFormat& ideal) {
   return std::abs(candidate.chroma_shift_x + candidate.chroma_shift_y - ideal_shift);
 }
 
-// Ranks an SDR output format; lower is better. Few elements accept RGB10A2, so it comes last.
-auto sdr_cost(const PixelFormat& candidate, const PixelFormat& ideal) {
+// Ranks an SDR output format; lower is better. Few elements accept RGB10A2, and planar RGB is only for those that ask
+// for nothing else, so they come last.
+auto sdr_cost(const PixelFormat& candidate, const PixelFormat& ideal, const PixelFormat& input) {
+  // YUV with alpha ideally becomes RGBA, but without its alpha it is best left as it is.
+  const PixelFormat& kin = input.family == Family::kYuv ? input : ideal;
   const bool loses_color = candidate.family == Family::kGray && ideal.family != Family::kGray;
   const bool loses_alpha = ideal.fourth == Fourth::kAlpha && candidate.fourth != Fourth::kAlpha;
-  return std::tuple(&candidate != &ideal, candidate.storage == Storage::kU32, loses_color, candidate.depth_bits,
-                    loses_alpha, candidate.family != ideal.family, chroma_distance(candidate, ideal));
+  return std::tuple(&candidate != &ideal, candidate.is_planar_rgb(), candidate.storage == Storage::kU32, loses_color,
+                    candidate.depth_bits, loses_alpha, candidate.family != kin.family, chroma_distance(candidate, kin));
 }
 
 // Ranks an HDR output format; lower is better. `family` is the colour model that the output's matrix tag implies.
@@ -128,18 +132,31 @@ const PixelFormat& narrow_to_sdr(Caps& caps, const VideoCaps& input, const CapsO
   const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
   const PixelFormat& ideal = *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output);
   const PixelFormat& format =
-      narrow_to_one_format(caps, [&](const PixelFormat& candidate) { return sdr_cost(candidate, ideal); });
+      narrow_to_one_format(caps, [&](const PixelFormat& candidate) { return sdr_cost(candidate, ideal, pixels); });
   prefer_colorimetry(caps, input, format.family, options.hdr_only && input.is_sdr());
   return format;
 }
 
 // The chroma siting to use when downstream accepts any. The input's siting needs no resampling, but SDR players ignore
 // the top-left siting of HDR10.
-const char* free_chroma_site(const VideoCaps& input) {
+const char* free_chroma_site(const VideoCaps& input, const GstVideoColorimetry& output) {
   const Colorimetry& colorimetry = input.format.colorimetry;
+  // Encoders seldom write the siting, and a decoder then assumes that of its standard: JPEG's, or that of MPEG video.
+  const bool is_jpeg = output.range == GST_VIDEO_COLOR_RANGE_0_255 && output.matrix == GST_VIDEO_COLOR_MATRIX_BT601;
+  if (input.format.pixels->chroma_shift_x == 0) return is_jpeg ? "jpeg" : "mpeg2";
   if (!colorimetry.cosited_y) return colorimetry.cosited_x ? "mpeg2" : "jpeg";
   if (!input.is_sdr()) return "mpeg2";
   return colorimetry.cosited_x ? "cosited" : "v-cosited";
+}
+
+void follow_field_order(GstStructure* fields, const Turn& turn) {
+  if (gint height = 0; !gst_structure_get_int(fields, "height", &height) || !turn.swaps_fields(height)) return;
+  const char* order = gst_structure_get_string(fields, "field-order");
+  if (g_strcmp0(order, "top-field-first") == 0) {
+    gst_structure_set(fields, "field-order", G_TYPE_STRING, "bottom-field-first", nullptr);
+  } else if (g_strcmp0(order, "bottom-field-first") == 0) {
+    gst_structure_set(fields, "field-order", G_TYPE_STRING, "top-field-first", nullptr);
+  }
 }
 
 }  // namespace
@@ -147,10 +164,13 @@ const char* free_chroma_site(const VideoCaps& input) {
 Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options,
                         const Settings& settings) {
   const VideoCaps input = parse_input_caps(input_caps, options);
-  if (options.hdr_only && input.is_sdr() && gst_caps_can_intersect(input_caps, allowed)) {
+  if (options.hdr_only && input.is_sdr() && !options.asks_geometry && gst_caps_can_intersect(input_caps, allowed)) {
     return Caps(gst_caps_copy(input_caps));
   }
-  Caps output = those_if_any(by_colorimetry(allowed).get(),
+  const Caps possible = by_colorimetry(allowed);
+  const Caps unscaled = of_natural_size(possible.get(), input, options);
+  const bool scales = gst_caps_is_empty(unscaled.get());
+  Caps output = those_if_any((scales ? possible : unscaled).get(),
                              [](const GstCaps* caps, guint index) { return !is_hdr(tags_at(caps, index).transfer); });
   const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr(tags_at(output.get(), 0).transfer);
   output = those_if_any(
@@ -160,8 +180,12 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   output =
       those_if_any(output.get(), [](const GstCaps* caps, guint index) { return !has_overlay_feature(caps, index); });
   const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, input) : narrow_to_sdr(output, input, options);
-  if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input));
+  if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input, tags_at(output.get(), 0)));
+  if (gst_caps_is_empty(output.get())) return output;
+  output.reset(gst_caps_make_writable(gst_caps_truncate(output.release())));
+  if (scales) fixate_size(gst_caps_get_structure(output.get(), 0), input, options, format);
   output.reset(gst_caps_fixate(output.release()));
+  follow_field_order(gst_caps_get_structure(output.get(), 0), options.turn);
   if (is_hdr_output) add_light_levels(output.get(), light_levels_of(settings, input), input_caps, input);
   return output;
 }

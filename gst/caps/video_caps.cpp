@@ -12,14 +12,15 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& cause) { throw Failure(GST_STREAM_ERROR_FORMAT, cause); }
 
-void check_size(const GstStructure* fields) {
+void check_size(const GstCaps* caps, const std::string& what) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
   int width = 0;
   int height = 0;
   gst_structure_get_int(fields, "width", &width);
   gst_structure_get_int(fields, "height", &height);
   if (width < 1 || height < 1 || width > kMaxSidePixels || height > kMaxSidePixels) {
-    refuse("The frame is " + std::to_string(width) + "x" + std::to_string(height) + ", but a side must be 1 to " +
-           std::to_string(kMaxSidePixels) + " pixels");
+    refuse("The " + what + " is " + std::to_string(width) + "x" + std::to_string(height) +
+           ", but a side must be 1 to " + std::to_string(kMaxSidePixels) + " pixels");
   }
 }
 
@@ -50,7 +51,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   if (format == nullptr || (format->family == Family::kBayer) != gst_structure_has_name(fields, kBayerMediaType)) {
     refuse("The pixel format is not supported; put videoconvert before this: " + to_string(caps));
   }
-  check_size(fields);
+  check_size(caps, "frame");
   if (g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "alternate") == 0 ||
       g_strcmp0(gst_structure_get_string(fields, "interlace-mode"), "fields") == 0) {
     refuse("Fields stored apart are not supported; interlace-mode must be progressive, interleaved or mixed");
@@ -83,6 +84,11 @@ bool has_feature(const GstCaps* caps, guint index, const char* feature) {
   return features != nullptr && gst_caps_features_contains(features, feature);
 }
 
+// Some sources write 0/1 for an aspect that they do not know.
+double pixel_aspect_of(const GstVideoInfo& info) {
+  return info.par_n > 0 && info.par_d > 0 ? static_cast<double>(info.par_n) / info.par_d : 1;
+}
+
 // The caps of profile 5 do not describe its colours, so they are replaced. Those of profile 8.4 describe its HLG base
 // layer, and still guide the choice of output.
 void read_as_dolby(VideoCaps& input, DolbyProfile profile) {
@@ -102,7 +108,8 @@ bool CapsOptions::operator==(const CapsOptions& other) const {
   const bool same_tags = input_tags && other.input_tags
                              ? gst_video_colorimetry_is_equal(&*input_tags, &*other.input_tags)
                              : !input_tags && !other.input_tags;
-  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color && dolby == other.dolby;
+  return same_tags && hdr_only == other.hdr_only && wants_color == other.wants_color && dolby == other.dolby &&
+         crop_size == other.crop_size && turn == other.turn && asks_geometry == other.asks_geometry;
 }
 
 bool VideoCaps::is_sdr() const {
@@ -119,6 +126,7 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
   VideoCaps input = parse(caps, options.input_tags);
   const PixelFormat& pixels = *input.format.pixels;
   if (options.dolby && pixels.family == Family::kYuv) read_as_dolby(input, *options.dolby);
+  input.has_pixel_aspect = gst_structure_has_field(gst_caps_get_structure(caps, 0), "pixel-aspect-ratio");
   gboolean was_premultiplied = FALSE;
   gst_structure_get_boolean(gst_caps_get_structure(caps, 0), kWasPremultipliedField, &was_premultiplied);
   input.format.was_premultiplied = pixels.is_float() && was_premultiplied != FALSE;
@@ -133,6 +141,7 @@ VideoCaps parse_input_caps(const GstCaps* caps, const CapsOptions& options) {
 }
 
 VideoCaps parse_output_caps(const GstCaps* caps) {
+  check_size(caps, "output");
   const VideoCaps output = parse(caps, std::nullopt);
   if (is_hdr(output.format.colorimetry.transfer) && output.format.pixels->depth_bits < kLeastHdrBits) {
     refuse("PQ and HLG output need 10 bits or more, but downstream asks for " + to_string(caps));
@@ -150,7 +159,12 @@ StreamConfig stream_config(const VideoCaps& input, const VideoCaps& output, int 
                       .output = output.format,
                       .input_on_device = input.on_device,
                       .output_on_device = output.on_device,
-                      .threads = threads};
+                      .threads = threads,
+                      .scaled_size = output.size(),
+                      .input_pixel_aspect = pixel_aspect_of(input.info),
+                      .output_pixel_aspect = pixel_aspect_of(output.info)};
+  // Caps may give an aspect to pixels that came without one.
+  if (!input.has_pixel_aspect && input.size() == output.size()) config.input_pixel_aspect = config.output_pixel_aspect;
   // Untagged input is given the output's transfer function, so that its codes pass through unchanged.
   if (!input.has_transfer && output.format.colorimetry.transfer == Transfer::kSrgb) {
     config.input.colorimetry.transfer = Transfer::kSrgb;

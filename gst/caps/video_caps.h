@@ -28,6 +28,9 @@ struct CapsOptions {
   bool hdr_only = false;
   bool wants_color = false;           // colour output is needed even for grey input
   std::optional<DolbyProfile> dolby;  // the profile of the Dolby Vision metadata on the buffers
+  Size crop_size;                     // of `crop` or the crop meta; empty if the whole frame is shown
+  Turn turn;
+  bool asks_geometry = false;  // a property crops or turns the picture, which rules out passthrough
 
   bool operator==(const CapsOptions& other) const;
 };
@@ -37,10 +40,12 @@ struct VideoCaps {
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
   bool on_device;
-  bool has_overlays;     // the caps have the overlay composition feature
-  bool has_transfer;     // false if the transfer function was guessed
-  int max_content_nits;  // MaxCLL; 0 is unknown
+  bool has_overlays;      // the caps have the overlay composition feature
+  bool has_transfer;      // false if the transfer function was guessed
+  int max_content_nits;   // MaxCLL; 0 is unknown
+  bool has_pixel_aspect;  // false if the caps leave it out
   bool is_sdr() const;
+  Size size() const { return {info.width, info.height}; }
 };
 
 bool has_cuda_memory(const GstCaps* caps, guint index = 0);

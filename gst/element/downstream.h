@@ -9,11 +9,12 @@ namespace tonemap::gst {
 struct Downstream {
   bool takes_layouts = false;
   bool takes_overlays = false;
+  bool takes_crops = false;
 
   static Downstream from_allocation(GstQuery* answered);
 };
 
 // The buffer, or if its planes are not where the caps say, a copy in which they are.
-Buffer with_default_layout(Buffer buffer, const GstVideoInfo& info);
+Buffer with_default_layout(Buffer buffer, const VideoCaps& caps);
 
 }  // namespace tonemap::gst

@@ -38,7 +38,8 @@ struct GstCudaTonemapClass {
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstCudaTonemap, element, GST_TYPE_BASE_TRANSFORM,
-                        G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init))
+                        G_IMPLEMENT_INTERFACE(GST_TYPE_PRESET, preset_init)
+                            G_IMPLEMENT_INTERFACE(GST_TYPE_VIDEO_DIRECTION, nullptr))
 
 Parts& parts_of(gpointer element) { return *static_cast<GstCudaTonemap*>(element)->parts; }
 GstBaseTransformClass& base_class() { return *GST_BASE_TRANSFORM_CLASS(element_parent_class); }
@@ -108,8 +109,8 @@ gboolean start(GstBaseTransform* base) {
 
 GstCaps* transform_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps, GstCaps* filter) {
   Caps result;
-  if (!guarded(GST_ELEMENT(base), [&] { result = opposite_caps(pad, caps); })) return gst_caps_new_empty();
-  return filter != nullptr ? gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST) : result.release();
+  if (!guarded(GST_ELEMENT(base), [&] { result = opposite_caps(pad, caps, filter); })) return gst_caps_new_empty();
+  return result.release();
 }
 
 GstCaps* fixate_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps, GstCaps* other_caps) {
@@ -156,7 +157,12 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
     with_transformer(base, [](Transformer& transformer) { transformer.drain(); });
   }
-  return base_class().query(base, pad, query);
+  if (!base_class().query(base, pad, query)) return FALSE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && pad == GST_PAD_SINK) {
+    const Geometry geometry = parts_of(base).store.geometry();
+    offer_size_before_geometry(query, !geometry.crop.empty(), turn_of(geometry.direction).transposes);
+  }
+  return TRUE;
 }
 
 // Takes a segment event, and returns it or the one that replaces it.
@@ -175,7 +181,14 @@ GstEvent* with_parsed_segment(GstBaseTransform* base, GstEvent* event) {
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
-    with_transformer(base, [](Transformer& transformer) { transformer.stop_holding_dolby(); });
+    with_transformer(base, [&](Transformer& transformer) {
+      transformer.stop_holding_dolby();
+      if (type == GST_EVENT_STREAM_START) transformer.reframer().forget_tags();
+      transformer.reframer().renew();
+    });
+  }
+  if (type == GST_EVENT_TAG && parts_of(base).transformer) {
+    event = parts_of(base).transformer->reframer().follow_tags(Event(event)).release();
   }
   if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
     GstCaps* caps = nullptr;
@@ -275,9 +288,12 @@ GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* out
   return GST_FLOW_OK;
 }
 
-// The geometry does not change, so a meta is copied unless it describes colour or memory.
+// A meta is copied unless it describes colour, memory or a crop. Those with places in them are moved afterwards.
 gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMeta* meta, GstBuffer* /*input*/) {
-  if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr || meta->info->api == dolby_meta_api()) return FALSE;
+  if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr || meta->info->api == dolby_meta_api() ||
+      meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
+    return FALSE;
+  }
   constexpr auto kHarmless = std::to_array<const char*>(
       {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr});
   for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr;
@@ -312,9 +328,9 @@ void element_class_init(GstCudaTonemapClass* klass) {
 
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
   element->set_context = set_context;
-  gst_element_class_set_static_metadata(element, "Tone mapper", "Filter/Effect/Converter/Video",
-                                        "Maps HDR, camera and sensor video to SDR or HDR, on CUDA or the CPU",
-                                        "The gst-cuda-tonemap authors");
+  gst_element_class_set_static_metadata(
+      element, "Tone mapper", "Filter/Effect/Converter/Video",
+      "Maps and scales HDR, camera and sensor video to SDR or HDR, on CUDA or the CPU", "The gst-cuda-tonemap authors");
   for (const GstPadDirection pad : {GST_PAD_SINK, GST_PAD_SRC}) {
     const Caps caps = template_caps(pad);
     GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);

@@ -9,6 +9,7 @@
 #include "gst/caps/output_choice.h"
 #include "gst/element/debug_text.h"
 #include "gst/element/overlays.h"
+#include "gst/element/placed_metas.h"
 #include "gst/element/stats.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/mapped_frame.h"
@@ -23,6 +24,14 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
           GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
+// Whether upstream may leave cropping to a crop meta. A frame cannot start inside the pixel pair of a packed format,
+// and CUDA memory could not be cropped if passthrough began.
+bool can_skip_to_any_pixel(const VideoCaps& input) {
+  const PixelFormat& pixels = *input.format.pixels;
+  return !input.on_device && pixels.family != Family::kBayer &&
+         (pixels.chroma_shift_x == 0 || pixels.plane_count() > 1);
+}
+
 [[noreturn]] void refuse_cuda(const char* wish, const NoGpu& cause) {
   throw Failure(GST_RESOURCE_ERROR_NOT_FOUND, std::string(wish) + " needs a CUDA GPU, but " + cause.what());
 }
@@ -30,7 +39,12 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
 }  // namespace
 
 Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSharing& sharing)
-    : base_(element), store_(store), sharing_(sharing), start_options_(store.start()), warnings_(GST_ELEMENT(element)) {
+    : base_(element),
+      store_(store),
+      sharing_(sharing),
+      start_options_(store.start()),
+      warnings_(GST_ELEMENT(element)),
+      reframer_(element->srcpad, store) {
   if (start_options_.backend != Backend::kCpu) {
     try {
       gpu_ = sharing_.open(start_options_.device_id);
@@ -44,23 +58,27 @@ Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSha
   store_.set_active_backend(uses_cuda_ ? Backend::kCuda : Backend::kCpu);
 }
 
-CapsOptions Transformer::caps_options() const {
+CapsOptions Transformer::caps_options(const GstCaps* input_caps) const {
   CapsOptions options = store_.caps_options();
   options.dolby = dolby_ ? std::optional(dolby_->profile) : std::nullopt;
+  reframer_.add_to(options, parse_input_caps(input_caps, options).size());
   return options;
 }
 
 Caps Transformer::choose_output(const GstCaps* input_caps, const GstCaps* allowed) {
   const Settings settings = store_.settings();
-  light_levels_ = light_levels_of(settings, parse_input_caps(input_caps, caps_options()));
-  return choose_output_caps(input_caps, allowed, caps_options(), settings);
+  const CapsOptions options = caps_options(input_caps);
+  light_levels_ = light_levels_of(settings, parse_input_caps(input_caps, options));
+  return choose_output_caps(input_caps, allowed, options, settings);
 }
 
 void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
-  const CapsOptions options = caps_options();
+  const CapsOptions options = caps_options(input_caps);
   const VideoCaps input = parse_input_caps(input_caps, options);
+  store_.set_picture_size(reframer_.picture_in(input.size()).size());
+  reframer_.add_to(geometry_options_, input.size());
   const bool spared = options.hdr_only && input.is_sdr();
-  const bool passes = spared && gst_caps_is_equal(input_caps, output_caps);
+  const bool passes = spared && !options.asks_geometry && gst_caps_is_equal(input_caps, output_caps);
   needs_reconfigure_ = false;
   gst_base_transform_set_passthrough(base_, passes);
   // Upstream must query allocation again, because in passthrough mode downstream answers that query.
@@ -78,7 +96,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   if (parser_) parser_->set_caps(input);
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
-  if (!runner_ || !stream_ || config != stream_config(stream_->input, stream_->output, start_options_.threads)) {
+  if (!runner_ || !stream_ || config != stream_->config) {
     drop_runner();  // before the new one is made, so that two engines never hold memory at once
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input_caps,
                      output_caps);
@@ -90,7 +108,7 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
     logged_path_ = {};
     if (const std::unique_ptr<SceneState> scene = std::move(saved_scene_)) runner_->engine().resume_scene(*scene);
   }
-  stream_ = Stream{input, output, spared};
+  stream_ = Stream{input, output, spared, config};
   runner_->engine().reserve(frame_settings());
   GST_DEBUG_OBJECT(base_, "Negotiated %s to %s on the %s back end", describe(config.input, input.on_device).c_str(),
                    describe(config.output, output.on_device).c_str(), uses_cuda_ ? "CUDA" : "CPU");
@@ -109,6 +127,9 @@ void Transformer::propose_allocation(GstQuery* query) {
   propose_pool(query, gpu_.get(), uses_cuda_);
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
+  if (caps != nullptr && stream_ && can_skip_to_any_pixel(stream_->input)) {
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
+  }
   if (caps == nullptr || !has_overlay_feature(caps)) return;
   gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
   offered_overlays_ = true;
@@ -140,6 +161,7 @@ bool Transformer::drops_as_lost(GstBuffer* input) {
 void Transformer::prepare_for(GstBuffer* input) {
   if (store_.renew_caps_options()) needs_reconfigure_ = true;
   follow_dolby(input);
+  follow_geometry(input);
   const bool gives_hdr = stream_ && is_hdr(stream_->output.format.colorimetry.transfer);
   if (gives_hdr && light_levels_of(store_.settings(), stream_->input) != light_levels_) needs_reconfigure_ = true;
   if (std::unique_ptr<Gpu> other = uses_cuda_ ? sharing_.follow(input) : nullptr) {
@@ -151,6 +173,26 @@ void Transformer::prepare_for(GstBuffer* input) {
   if (!needs_reconfigure_) return;
   gst_base_transform_set_passthrough(base_, FALSE);  // in passthrough, the base class would not ask for a pool
   gst_base_transform_reconfigure_src(base_);
+}
+
+// Asks for a new negotiation only if the output's caps would change, so that a pan or a zoom keeps its pool and engine.
+void Transformer::follow_geometry(GstBuffer* input) {
+  reframer_.renew();
+  if (!stream_) return;
+  if (gst_buffer_get_size(input) > 0) reframer_.follow_crop_meta(input, stream_->input, warnings_);
+  const CapsOptions before = geometry_options_;
+  reframer_.add_to(geometry_options_, stream_->input.size());
+  if (geometry_options_ == before) return;
+  const Caps input_caps(gst_pad_get_current_caps(base_->sinkpad));
+  const Caps output_caps(gst_pad_get_current_caps(base_->srcpad));
+  if (!input_caps || !output_caps) return;
+  const Caps allowed(
+      gst_pad_peer_query_caps(base_->srcpad, opposite_caps(GST_PAD_SINK, input_caps.get(), nullptr).get()));
+  const Caps wanted =
+      choose_output_caps(input_caps.get(), allowed.get(), caps_options(input_caps.get()), store_.settings());
+  if (geometry_options_.asks_geometry != before.asks_geometry || !gst_caps_is_equal(wanted.get(), output_caps.get())) {
+    needs_reconfigure_ = true;
+  }
 }
 
 // Tracks the Dolby Vision metadata of the buffers. A frame that lost its meta on the way uses that of the previous
@@ -174,12 +216,15 @@ void Transformer::finish_reconfiguring() {
 Settings Transformer::frame_settings() const {
   Settings settings = store_.settings();
   if (stream_ && stream_->converts_only) {
-    settings = {
-        .method = Method::kNone, .reference_white_nits = settings.reference_white_nits, .dither = settings.dither};
+    settings = {.method = Method::kNone,
+                .reference_white_nits = settings.reference_white_nits,
+                .dither = settings.dither,
+                .adds_borders = settings.adds_borders};
   }
   // A new target-peak only takes effect together with the output caps that announce it.
   if (light_levels_.target_peak_nits > 0) settings.target_peak_nits = light_levels_.target_peak_nits;
   if (stream_) {
+    reframer_.add_to(settings, stream_->input.size());
     settings.target_peak_nits =
         signal_peak_nits(settings, stream_->input.format.colorimetry, stream_->output.format.colorimetry);
   }
@@ -190,7 +235,7 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   if (!runner_ || !stream_) throw Failure(GST_STREAM_ERROR_FORMAT, "A buffer came before its caps were accepted");
   const Stream& stream = *stream_;
   const Settings settings = frame_settings();
-  warnings_.check_settings(settings, stream.input);
+  warnings_.check_settings(settings, stream.input, reframer_.picture_in(stream.input.size()));
   VideoCaps source = stream.input;
   if (layout_meta(input) == nullptr && !source.on_device) source.info = row_stride_.layout_of(input, stream.input);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
@@ -198,11 +243,7 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
                      .timestamp = GST_BUFFER_PTS(input),
                      .dolby = dolby_.get()};
-  if (pending_crop(input, stream.input.info) != nullptr) {
-    if (GstVideoCropMeta* copied = gst_buffer_get_video_crop_meta(output)) {
-      gst_buffer_remove_meta(output, &copied->meta);
-    }
-  }
+  follow_picture(input, output, framing_of(stream.config, settings, job.interlaced), job.interlaced);
   const bool is_first = std::exchange(is_first_frame_, false) || job.restart;
   const bool must_wait =
       runner_->submit({input, source}, {output, stream.output}, job, settings) == Readiness::kAfterFinish;
@@ -215,6 +256,15 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   has_reports_ = has_reports_ || settings.report;
   // Once messages are turned off, no later frame looks for the last ones.
   if (!defers_report) post_reports(!settings.report);
+}
+
+// Makes the output's metas and flags describe the picture as it is framed.
+void Transformer::follow_picture(GstBuffer* input, GstBuffer* output, const Framing& framing, bool interlaced) {
+  if (!stream_) return;
+  move_placed_metas(input, stream_->input, output, stream_->output, framing);
+  if (!interlaced) return;
+  if (framing.turn.transposes) warnings_.note_turned_fields();
+  if (framing.turn.swaps_fields(framing.placement.height)) GST_BUFFER_FLAGS(output) ^= GST_VIDEO_BUFFER_FLAG_TFF;
 }
 
 // Posts the earlier frames' messages while the GPU works, and then waits for it.
@@ -248,7 +298,10 @@ std::optional<GstSegment> Transformer::start_segment(const GstSegment& segment) 
 
 Buffer Transformer::pass(Buffer input) const {
   if (!stream_ || stream_->input.on_device || gst_buffer_get_size(input.get()) == 0) return input;
-  if (!downstream_.takes_layouts) input = with_default_layout(std::move(input), stream_->input.info);
+  if (!downstream_.takes_layouts ||
+      (!downstream_.takes_crops && pending_crop(input.get(), stream_->input.info) != nullptr)) {
+    input = with_default_layout(std::move(input), stream_->input);
+  }
   if (has_to_draw(input.get())) {
     input.reset(gst_buffer_make_writable(input.release()));
     draw_overlays(input.get(), stream_->input, {});

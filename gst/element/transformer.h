@@ -6,10 +6,12 @@
 #include <memory>
 #include <optional>
 
+#include "core/framing.h"
 #include "gst/caps/light_levels.h"
 #include "gst/dolby/dolby_meta.h"
 #include "gst/element/bayer_parser.h"
 #include "gst/element/downstream.h"
+#include "gst/element/reframer.h"
 #include "gst/element/runner.h"
 #include "gst/element/warnings.h"
 #include "gst/memory/gpu.h"
@@ -59,6 +61,8 @@ class Transformer {
 
   void forget_scene();
 
+  Reframer& reframer() { return reframer_; }
+
   // Call this after new caps or a new stream. If the next frame has no Dolby Vision metadata, the held metadata is
   // dropped.
   void stop_holding_dolby() { stops_holding_dolby_ = true; }
@@ -67,11 +71,14 @@ class Transformer {
   struct Stream {
     VideoCaps input;
     VideoCaps output;
-    bool converts_only;  // hdr-only is set and the input is SDR, but downstream needs another format
+    bool converts_only;  // hdr-only is set and the input is SDR, but the output has another format or geometry
+    StreamConfig config;
   };
 
   GstElement* element() const { return GST_ELEMENT(base_); }
-  CapsOptions caps_options() const;
+  CapsOptions caps_options(const GstCaps* input_caps) const;
+  void follow_geometry(GstBuffer* input);
+  void follow_picture(GstBuffer* input, GstBuffer* output, const Framing& framing, bool interlaced);
   Settings frame_settings() const;
   void follow_dolby(GstBuffer* input);
   bool has_to_draw(GstBuffer* buffer) const;
@@ -96,6 +103,8 @@ class Transformer {
   FramePath logged_path_;
   RowStride row_stride_;
   Warnings warnings_;
+  Reframer reframer_;
+  CapsOptions geometry_options_;  // the geometry that the output's caps are known to suit
   Downstream downstream_;
   LightLevels light_levels_;  // the metadata that was put in the HDR output caps
   SharedDolby dolby_;

@@ -6,14 +6,16 @@
 #include <utility>
 
 #include "core/format/dolby.h"
+#include "core/framing.h"
 #include "core/plan/sensor_plan.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {
 
-void Warnings::check_settings(const Settings& settings, const VideoCaps& input) {
-  check_region(settings.metering_region, input.info);
-  check_probes(settings.probes, input.info);
+void Warnings::check_settings(const Settings& settings, const VideoCaps& input, const Rect& picture) {
+  const Rect shown = checked_crop(settings.crop, input.size());
+  check_region(settings.metering_region, shown);
+  check_probes(settings.probes, shown, picture);
   check_white_balance(settings, input.format);
 }
 
@@ -22,6 +24,20 @@ void Warnings::note_lost_frame() {
   post_warning(element_,
                Failure(GST_STREAM_ERROR_DECODE,
                        "The source marked a frame as corrupt and sent only part of it; such frames are dropped"));
+}
+
+void Warnings::note_bad_crop_meta(const Rect& crop, Size frame) {
+  if (std::exchange(warned_crop_meta_, true)) return;
+  post_warning(element_, Failure(GST_STREAM_ERROR_FORMAT,
+                                 "The crop meta " + text_of(crop) + " is empty or reaches outside the frame of " +
+                                     text_of(frame) + "; what lies inside is shown, or else the whole frame"));
+}
+
+void Warnings::note_turned_fields() {
+  if (std::exchange(warned_turned_fields_, true)) return;
+  post_warning(element_,
+               Failure(GST_STREAM_ERROR_FORMAT,
+                       "A quarter turn makes columns of the fields of interlaced video; deinterlace it first"));
 }
 
 void Warnings::forget_places() {
@@ -55,29 +71,30 @@ void Warnings::check_input(const VideoCaps& input, const DolbyMetadata* dolby) {
   post_warning(element_, Failure(GST_STREAM_ERROR_FORMAT, text));
 }
 
-void Warnings::check_region(const Rect& region, const GstVideoInfo& info) {
-  if (std::exchange(checked_region_, region) == region || region.empty() ||
-      !region.clipped_to(info.width, info.height).empty()) {
-    return;
-  }
-  post_warning(element_, Failure(GST_RESOURCE_ERROR_SETTINGS,
-                                 "metering-region lies outside the frame of " + std::to_string(info.width) + "x" +
-                                     std::to_string(info.height) + ", so the whole frame is metered"));
+// A crop may move in every frame, so a warning is repeated only for another place, or after the place was inside.
+void Warnings::check_region(const Rect& region, const Rect& shown) {
+  const bool is_new = std::exchange(checked_region_, region) != region;
+  const bool was_stray = std::exchange(has_stray_region_, !region.empty() && region.clipped_to(shown).empty());
+  if (!has_stray_region_ || (was_stray && !is_new)) return;
+  post_warning(element_,
+               Failure(GST_RESOURCE_ERROR_SETTINGS, "metering-region lies outside the frame of " +
+                                                        text_of(shown.size()) + ", so the whole frame is metered"));
 }
 
-void Warnings::check_probes(const ProbePoints& probes, const GstVideoInfo& info) {
+void Warnings::check_probes(const ProbePoints& probes, const Rect& shown, const Rect& picture) {
   const auto centres = std::span(probes.centres).first(probes.count);
-  if (std::ranges::equal(centres, std::span(checked_probes_.centres).first(checked_probes_.count))) return;
-  checked_probes_ = probes;
+  const auto is_stray = [&](Point centre) { return !shown.contains(centre.x, centre.y); };
+  const bool is_new = !std::ranges::equal(centres, std::span(checked_probes_.centres).first(checked_probes_.count));
+  if (is_new) checked_probes_ = probes;
+  const bool had_strays = std::exchange(has_stray_probes_, std::ranges::any_of(centres, is_stray));
+  if (!has_stray_probes_ || (had_strays && !is_new)) return;
   std::string strays;
   for (const Point& centre : centres) {
-    if (Rect{0, 0, info.width, info.height}.contains(centre.x, centre.y)) continue;
-    strays += " <" + std::to_string(centre.x) + "," + std::to_string(centre.y) + ">";
+    if (is_stray(centre))
+      strays += " <" + std::to_string(centre.x - picture.x) + "," + std::to_string(centre.y - picture.y) + ">";
   }
-  if (strays.empty()) return;
-  post_warning(element_,
-               Failure(GST_RESOURCE_ERROR_SETTINGS, "probe-points outside the frame of " + std::to_string(info.width) +
-                                                        "x" + std::to_string(info.height) + ":" + strays));
+  post_warning(element_, Failure(GST_RESOURCE_ERROR_SETTINGS,
+                                 "probe-points outside the frame of " + text_of(shown.size()) + ":" + strays));
 }
 
 void Warnings::check_white_balance(const Settings& settings, const VideoFormat& input) {

@@ -21,10 +21,10 @@ std::ptrdiff_t crop_offset_bytes(const GstVideoCropMeta* crop, const PixelFormat
     throw Failure(GST_STREAM_ERROR_FORMAT, "v210 can only be cropped at a multiple of 6 pixels");
   }
   if (format.family == Family::kBayer) return format.row_bytes(0, left & ~1) + ((top & ~1) * stride_bytes);
-  const bool is_luma_alone = plane == 0 && format.plane_count() > 1;
+  const bool is_luma_alone = !is_chroma(format.family, plane) && format.plane_count() > 1;
   const int shift_x = is_luma_alone ? 0 : format.chroma_shift_x;
   return format.row_bytes(plane, left >> shift_x << shift_x) +
-         ((top >> (plane == 0 ? 0 : format.chroma_shift_y)) * stride_bytes);
+         ((top >> (is_luma_alone ? 0 : format.chroma_shift_y)) * stride_bytes);
 }
 
 }  // namespace

@@ -55,8 +55,13 @@ Property make_property(const ListSetting& setting) {
 
 Property make_property(const ChoiceSetting& setting) {
   const auto& [name, nick, blurb] = setting.label;
-  return {g_param_spec_enum(name, nick, blurb, register_enum(name, setting.choices), setting.read({}), kControllable),
+  // The interface GstVideoDirection has its own type, which ends in one more value.
+  const GType type =
+      g_str_equal(name, "video-direction") ? GST_TYPE_VIDEO_ORIENTATION_METHOD : register_enum(name, setting.choices);
+  return {g_param_spec_enum(name, nick, blurb, type, setting.read({}), kControllable),
           [&setting](const GValue* value) {
+            if (g_value_get_enum(value) >= std::ssize(setting.choices))
+              throw std::runtime_error("custom is not supported");
             return [&setting, wanted = g_value_get_enum(value)](Options& options) { setting.write(options, wanted); };
           },
           [&setting](const Options& options, GValue* value) { g_value_set_enum(value, setting.read(options)); }};

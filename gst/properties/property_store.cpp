@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/framing.h"
 #include "core/plan/sensor_plan.h"
 #include "gst/element/stats.h"
 #include "gst/messages.h"
@@ -17,6 +18,7 @@ void PropertyStore::set(const Property& property, const GValue* value) {
     // Levels are only checked against each other while running. Before that, the other level may be about to change
     // too.
     if (running_caps_options_) check_levels(changed, input_ ? &*input_ : nullptr);
+    if (picture_size_ && changed.crop != options_.crop) checked_crop(changed.crop, *picture_size_);
     options_ = std::move(changed);
     refusals_.erase(&property);
   } catch (const std::runtime_error& cause) {
@@ -45,6 +47,8 @@ void PropertyStore::stop() {
   const std::scoped_lock lock(mutex_);
   running_caps_options_.reset();
   input_.reset();
+  picture_size_.reset();
+  tagged_direction_ = Direction::kIdentity;
   active_backend_ = Backend::kAuto;
 }
 
@@ -73,6 +77,22 @@ void PropertyStore::set_input(const VideoFormat& input) {
   const std::scoped_lock lock(mutex_);
   check_levels(options_, &input);
   input_ = input;
+}
+
+Geometry PropertyStore::geometry() const {
+  const std::scoped_lock lock(mutex_);
+  const bool follows_tag = options_.direction == Direction::kAuto;
+  return {options_.crop, follows_tag ? tagged_direction_ : options_.direction, follows_tag};
+}
+
+void PropertyStore::set_tagged_direction(Direction direction) {
+  const std::scoped_lock lock(mutex_);
+  tagged_direction_ = direction;
+}
+
+void PropertyStore::set_picture_size(Size size) {
+  const std::scoped_lock lock(mutex_);
+  picture_size_ = size;
 }
 
 Backend PropertyStore::active_backend() const {

@@ -12,6 +12,13 @@
 
 namespace tonemap::gst {
 
+// What the properties ask of the picture's geometry.
+struct Geometry {
+  Rect crop;
+  Direction direction = Direction::kIdentity;  // never kAuto
+  bool follows_tag = false;
+};
+
 class PropertyStore {
  public:
   // Sets a property. A bad value changes nothing, and throws here while the element runs, or otherwise from start().
@@ -31,6 +38,12 @@ class PropertyStore {
   // Sets the format that black and white levels are checked against. Throws if the present levels do not fit it.
   void set_input(const VideoFormat& input);
 
+  Geometry geometry() const;
+  void set_tagged_direction(Direction direction);
+
+  // Sets the size that a new crop is checked against.
+  void set_picture_size(Size size);
+
   Backend active_backend() const;
   void set_active_backend(Backend backend);
 
@@ -47,6 +60,8 @@ class PropertyStore {
   std::optional<CapsOptions> running_caps_options_;
   Backend active_backend_ = Backend::kAuto;
   std::optional<VideoFormat> input_;
+  std::optional<Size> picture_size_;
+  Direction tagged_direction_ = Direction::kIdentity;
   std::optional<Report> latest_report_;
 };
 

@@ -21,14 +21,15 @@ void push_frames(Rig& rig, const Buffer& frame, int frames) {
 
 // One frame in CUDA memory, over and over. The time is from gst-launch's own clock, over enough frames to hide the
 // start. 0 if the pipeline does not run.
-double time_launch(const std::string& frame_path, const std::string& filter) {
-  constexpr int kFrames = 40000;
+double time_launch(const std::string& frame_path, const std::string& filter, const std::string& size = "") {
+  constexpr int kFrames = 20000;
   const test::Outcome outcome = test::run_program(
       {"sh", "-c",
        "gst-launch-1.0 filesrc blocksize=24883200 location=\"$0\" ! rawvideoparse format=p010-10le width=3840 "
        "height=2160 "
        "colorimetry=bt2100-pq ! cudaupload ! 'video/x-raw(memory:CUDAMemory)' ! imagefreeze num-buffers=" +
-           std::to_string(kFrames) + " ! " + filter + " ! 'video/x-raw(memory:CUDAMemory),format=NV12' ! fakesink",
+           std::to_string(kFrames) + " ! " + filter + " ! 'video/x-raw(memory:CUDAMemory),format=NV12" + size +
+           "' ! fakesink",
        frame_path});
   const std::string mark = "Execution ended after 0:00:";
   const std::size_t place = outcome.output.find(mark);
@@ -45,6 +46,13 @@ void bench_launch(const Bytes& frame) {
   if (converter > 0) report("`cudaconvert` in `gst-launch-1.0`", converter);
   report("Element in `gst-launch-1.0`, CUDA memory", usual, converter > 0 ? "`cudaconvert`" : "", converter);
   report("The same with `post-messages`", time_launch(path, "cudatonemap post-messages=true"), "without", usual);
+  for (const auto& [name, size] : {std::pair{"1080p", ",width=1920,height=1080"}, {"360p", ",width=640,height=360"}}) {
+    const double chained =
+        time_launch(path, "cudatonemap ! 'video/x-raw(memory:CUDAMemory),format=NV12' ! cudascale", size);
+    if (chained > 0) report(std::string("Element and then `cudascale`, to ") + name, chained);
+    report(std::string("Element alone, to ") + name, time_launch(path, "cudatonemap", size),
+           chained > 0 ? "with `cudascale`" : "", chained);
+  }
 }
 
 double time_copies(const test::Device& device, void* input, void* output) {

@@ -87,6 +87,12 @@ void run_gpu_engine() {
   report("Pure noise", Reel(kUhd, sdr, Content::kNoise).engine(), "default", usual);
   const Video huge{kUhd.format, 7680, 4320, kUhd.colorimetry, kUhd.chroma_site};
   report("8K", Reel(huge, huge.as("NV12")).engine(), "default", usual);
+  report("Scaled to 1080p", Reel(kUhd, sdr.sized(1920, 1080)).engine(), "default", usual);
+  report("Scaled to 360p", Reel(kUhd, sdr.sized(640, 360)).engine(), "default", usual);
+  report("Scaled to 360p `RGBP`", Reel(kUhd, kUhd.as("RGBP", "sRGB").sized(640, 360)).engine(), "default", usual);
+  report("1080p scaled to 4K", Reel(kUhd.sized(1920, 1080), sdr).engine(), "default", usual);
+  report("A quarter turn", Reel(kUhd, sdr.sized(2160, 3840)).engine({.direction = tonemap::Direction::kRight}),
+         "default", usual);
   Video dolby = kUhd;
   dolby.is_dolby = true;
   report("Dolby Vision profile 5", Reel(dolby, sdr).engine(), "default", usual);

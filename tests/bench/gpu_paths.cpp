@@ -25,12 +25,6 @@ tonemap::Settings with_cube(int size) {
   return {.lut = table};
 }
 
-Video sized(Video video, int width, int height) {
-  video.width = width;
-  video.height = height;
-  return video;
-}
-
 // These make the mean.
 std::vector<Path> common_paths() {
   const Video nv12 = kUhd.as("NV12");
@@ -41,7 +35,7 @@ std::vector<Path> common_paths() {
       {"HLG P010 to NV12", kUhd.as(kUhd.format, test::kHlg), nv12},
       {"PQ P010 to P010", kUhd, kUhd.as(kUhd.format)},
       {"PQ P010 to RGBA", kUhd, rgba},
-      {"PQ P010 to NV12, 3836x1604", sized(kUhd, 3836, 1604), sized(nv12, 3836, 1604)},
+      {"PQ P010 to NV12, 3836x1604", kUhd.sized(3836, 1604), nv12.sized(3836, 1604)},
       {"PQ P010 to NV12, 33-point `lut`", kUhd, nv12, with_cube(33)},
       {"PQ I422_10LE to NV12", kUhd.as("I422_10LE", test::kPq), nv12},
       {"PQ Y444_16LE to NV12", kUhd.as("Y444_16LE", test::kPq), nv12},
@@ -58,8 +52,8 @@ std::vector<Path> common_paths() {
 }
 
 std::vector<Path> other_paths() {
-  const Video hd = sized(kUhd, 1920, 1080);
-  const Video thermal = sized(kUhd.as("GRAY16_LE", ""), 640, 512);
+  const Video hd = kUhd.sized(1920, 1080);
+  const Video thermal = kUhd.as("GRAY16_LE", "").sized(640, 512);
   return {
       {"PQ P010 to NV12, 4K", kUhd, kUhd.as("NV12")},
       {"PQ P010 to NV12, 1080p", hd, hd.as("NV12")},

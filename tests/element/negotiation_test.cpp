@@ -36,6 +36,11 @@ TEST(FreeOutput, KeepsTheChromaLayoutAtEightBits) {
     const std::string choice = chosen(input);
     const reference::Encoding output = input.as(choice.substr(0, choice.find(' '))).encoding();
     EXPECT_EQ(output.bits, 8) << format.name;
+    if (format.family == tonemap::Family::kYuv && format.fourth == tonemap::Fourth::kAlpha) {
+      // No YUV output has alpha. The two bits of Y410 are seldom more than padding.
+      EXPECT_EQ(choice.substr(0, 4), input.format == "Y410" ? "Y444" : "RGBA");
+      continue;
+    }
     EXPECT_EQ(output.model, input.encoding().model) << format.name;
     EXPECT_EQ(output.chroma_step_x, input.encoding().chroma_step_x) << format.name;
     EXPECT_EQ(output.chroma_step_y, input.encoding().chroma_step_y) << format.name;
@@ -52,6 +57,9 @@ TEST(FreeOutput, LosesAsLittleAsDownstreamAllows) {
   EXPECT_EQ(chosen(kHdr.as("ARGB64", kPqRgb), "", "video/x-raw,format={RGBx,BGRA}"), "BGRA 1:1:5:1");
   EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format=RGB,colorimetry={1:1:1:1,sRGB}"), "RGB sRGB");
   EXPECT_EQ(chosen(kHdr.as("RGB", "sRGB"), "", "video/x-raw,format=NV12"), "NV12 2:3:7:1");
+  EXPECT_EQ(chosen(kHdr.as("RGB", "sRGB"), "", "video/x-raw,format={RGBP,NV12}"), "NV12 2:3:7:1");
+  EXPECT_EQ(chosen(kHdr, "", "video/x-raw,format=BGRP"), "BGRP 1:1:5:1");
+  EXPECT_EQ(chosen(kHdr.as("A420"), "", "video/x-raw,format={Y444,RGBx,I420}"), "I420 bt709");
   EXPECT_EQ(chosen(kHdr.as("RGBA_F32LE", kLinearRgb)), "RGBA sRGB");
   EXPECT_EQ(chosen(kHdr.as("GRAY16_LE", ""), "", "video/x-raw,format={Y444,I420}"), "I420 2:3:7:1");
   EXPECT_EQ(chosen(kHdr.as("GRAY16_LE", ""), "palette=iron"), "RGBx sRGB");

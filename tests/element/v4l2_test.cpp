@@ -92,5 +92,20 @@ TEST_P(V4l2, MjpegGivesThePictureOfItsFileThroughShortAndLostFrames) {
   }
 }
 
+TEST_P(V4l2, ASizeAskedForDownstreamIsServedByTheCameraIfItCanAndElseScaled) {
+  const Video video{"YUY2", 160, 120};
+  const MockCamera camera(video, camera_scene(video), {});
+  for (const std::string size : {"width=160,height=120", "width=80,height=60"}) {
+    std::vector<std::string> command = camera.preloaded(
+        {"sh", "-c",
+         "gst-launch-1.0 -v v4l2src num-buffers=2 ! cudatonemap " + with() + " ! video/x-raw," + size + " ! fakesink"});
+    command.insert(command.begin(), {"timeout", "60", "env"});
+    const Outcome outcome = run_program(command);
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    EXPECT_TRUE(g_regex_match_simple("cudatonemap0.GstPad:sink: [^\n]*width=.int.160", outcome.output.c_str(), {}, {}))
+        << outcome.output;
+  }
+}
+
 }  // namespace
 }  // namespace test::v4l2_test

@@ -35,11 +35,15 @@ std::vector<Case> cases() {
   const Video thermal = kP010.as("GRAY16_LE", "");
   Video ragged = kP010;
   ragged.width = 516;
+  const Video small = kNv12.sized(128, 8);
   std::vector<Case> all{
-      {kP010, kNv12, "", "", video + "remap/pq-420"},
-      {ragged, ragged.as("NV12"), "", "", video + "remap/pq-420 remap"},
+      {kP010, kNv12, "", "", video + "remap/halves-420"},
+      {kP010.as("v210", kHlg), kP010.as("UYVY"), "", "", "measure adapt/known-scene remap/halves-yuv"},
+      {kP010, kNv12, "temperature=0.2", "", video + "remap/pq-420"},
+      {ragged, ragged.as("NV12"), "", "", video + "remap/halves-420 remap"},
       {kP010, kP010.as("P010_10LE"), "", "", video + "remap/pq-420-any"},
-      {hlg, kNv12, "", "", video + "remap/hlg-420"},
+      {hlg, kNv12, "", "", video + "remap/halves-420"},
+      {hlg, kNv12, "temperature=0.2", "", video + "remap/hlg-420"},
       {kP010, kNv12, "method=adaptive sharpen=0.5", "", video + "remap/pq-local-420 filter/narrow-sharpen"},
       {kP010, kNv12, "lut", "cube-only", video + "remap/pq-cube-420"},
       {kP010, kNv12, "method=equalize", "", "equalize/420 equalize/420 scan-bins remap/pq-equalize-420"},
@@ -55,8 +59,15 @@ std::vector<Case> cases() {
       {kP010.as("GRAY8"), kNv12, "", "grey", "measure adapt/known-scene remap/grey"},
       {kP010.as("rggb12le", ""), kNv12, "", "", bayer + "remap/bayer-420"},
       {kP010.as("rggb12le", ""), rgba, "", "", bayer + "remap/bayer"},
+      {kP010, kNv12.sized(16, 512), "video-direction=90r", "", video + "remap/halves-420 place"},
+      {ragged, small, "crop=<3,1,510,15>", "", video + "scale/halves-420 place"},
+      {kP010, small.as("RGBP", "sRGB"), "add-borders=false", "", video + "scale/hdr-420"},
+      {kNv12, small, "add-borders=false", "gain-on-light", video + "scale/sdr-420"},
+      {kP010.as("rggb12le", ""), small, "add-borders=false", "", bayer + "scale/bayer"},
+      {kP010.as("YUY2"), kNv12.sized(700, 20), "add-borders=false", "gain-on-light", video + "scale/color"},
   };
   if (tonemap::kHasDolby) {
+    all.push_back({as_dolby(kP010), small, "add-borders=false", "", "measure adapt/known-scene scale/dolby-420"});
     all.push_back({as_dolby(kP010), kNv12, "", "", "measure adapt/known-scene remap/dolby-5-420"});
     all.push_back({as_dolby(hlg), kNv12, "", "one-piece-mmr", "measure adapt/known-scene remap/dolby-8-420"});
   }

@@ -1,8 +1,10 @@
-// Random formats, sizes, strides, colorimetries and settings against the reference, with guard bytes around each plane.
+// Random formats, sizes, crops, turns, strides, colorimetries and settings against the reference, with guard bytes
+// around each plane.
 // TONEMAP_RANDOM_CASES sets how many, and TONEMAP_RANDOM_SEED the first seed.
 #include <random>
 
 #include "core/format/pixel_format.h"
+#include "core/framing.h"
 #include "core/support/portable.h"
 #include "tests/support/backends.h"
 
@@ -27,6 +29,7 @@ class Case {
     choose_format(output, true, tidy);
     choose_properties();
     choose_front_end(!tidy && !input.interlaced && one_in(5));
+    if (one_in(3)) choose_geometry(tidy);
   }
 
   Picture frame() const {
@@ -108,6 +111,35 @@ class Case {
       properties += " decompand=<<" + std::to_string(top / 4) + "," + std::to_string(top / 4) + ">,<" +
                     std::to_string(top) + "," + std::to_string(4 * top) + ">> white-level=" + std::to_string(4 * top);
     }
+  }
+
+  void choose_geometry(bool tidy) {
+    // An interlaced picture ends on whole chroma rows of both fields.
+    const int row_block = input.interlaced ? 4 : 1;
+    reference::Region crop{0, 0, input.width, input.height};
+    if (one_in(2)) {
+      crop.x = between(0, input.width - 1);
+      crop.y = between(0, input.height - row_block);
+      crop.width = between(1, input.width - crop.x);
+      crop.height =
+          (row_block * between(tonemap::ceil_div(crop.y + row_block, row_block), input.height / row_block)) - crop.y;
+      properties += " crop=" + tonemap::text_of(tonemap::Rect{crop.x, crop.y, crop.width, crop.height});
+    }
+    // matches_reference() filters the finished steps of `equalize`, which must then have no bars and keep their chroma.
+    const bool is_plain =
+        properties.starts_with("method=equalize") &&
+        (properties.find("sharpen=") != std::string::npos || properties.find("gradient") != std::string::npos);
+    if (is_plain || one_in(3)) properties += " add-borders=false";
+    if (!is_plain && one_in(2)) {
+      const std::string direction =
+          input.interlaced || one_in(2) ? pick({"180", "horiz", "vert"}) : pick({"90r", "90l", "ul-lr", "ur-ll"});
+      properties += " video-direction=" + direction;
+      if (direction.starts_with("9") || direction.starts_with("u")) std::swap(crop.width, crop.height);
+    }
+    output.width = one_in(3) ? crop.width : between(1, one_in(2) ? crop.width : 160);
+    output.height = tonemap::round_up(one_in(3) ? crop.height : between(1, one_in(2) ? crop.height : 100), row_block);
+    if (tidy && one_in(2))
+      output = output.sized(tonemap::round_up(output.width, 8), tonemap::round_up(output.height, 8));
   }
 
   void choose_properties() {

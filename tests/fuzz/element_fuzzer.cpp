@@ -81,6 +81,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     output = caps_of(lines[2], false);
   }
   if (!input || !output || size == 0) return 0;
+  // A side that follows from the other could be too large to be quick.
+  for (const char* side : {"width", "height"}) {
+    if (gst_structure_has_field_typed(gst_caps_get_structure(output.get(), 0), side, G_TYPE_INT)) continue;
+    const Caps small(gst_caps_new_simple("video/x-raw", side, GST_TYPE_INT_RANGE, 1, 200, nullptr));
+    output.reset(gst_caps_intersect(output.get(), small.get()));
+    if (gst_caps_is_empty(output.get())) return 0;
+  }
   gst_harness_set_sink_caps(rig.harness(), output.release());
   gst_harness_push_event(rig.harness(), gst_event_new_caps(input.get()));
   test::Bytes bytes(std::size_t{100} * 100 * 16);

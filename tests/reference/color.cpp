@@ -22,6 +22,13 @@ double hlg_oetf(double light) {
   return light <= 1.0 / 12 ? std::sqrt(3 * light) : (kHlgA * std::log((12 * light) - kHlgB)) + kHlgC;
 }
 
+double hlg_scene_light(double e) { return e <= 0.5 ? e * e / 3 : (std::exp((e - kHlgC) / kHlgA) + kHlgB) / 12; }
+
+double hlg_gamma(double peak_nits) {
+  return peak_nits < 400 || peak_nits > 2000 ? 1.2 * std::pow(1.111, std::log2(peak_nits / 1000))
+                                             : 1.2 + (0.42 * std::log10(peak_nits / 1000));
+}
+
 Rgb cross(const Rgb& a, const Rgb& b) {
   return {(a[1] * b[2]) - (a[2] * b[1]), (a[2] * b[0]) - (a[0] * b[2]), (a[0] * b[1]) - (a[1] * b[0])};
 }
@@ -48,7 +55,7 @@ struct Range {
 Range range_of(const Encoding& encoding, std::size_t component) {
   if (encoding.bits == 0) return {0, 1, HUGE_VAL};
   const double codes = std::exp2(component == 3 ? encoding.alpha_bits : encoding.bits);
-  const bool chroma = encoding.model == Model::kYuv && component > 0;
+  const bool chroma = encoding.model == Model::kYuv && (component == 1 || component == 2);
   if (encoding.full_range || component == 3) return {chroma ? codes / 2 : 0, codes - 1, codes - 1};
   return {codes * (chroma ? 128 : 16) / 256, codes * (chroma ? 224 : 219) / 256, codes - 1};
 }
@@ -70,6 +77,8 @@ Plane subsampled(const Plane& full, const Encoding& encoding) {
     const auto across = [&](int row) {
       const int held = std::min(row, full.height - 1);
       const double second = full.at(std::min((x * step_x) + step_x - 1, full.width - 1), held);
+      if (encoding.smooths_chroma)
+        return ((x == 0 ? second : full.at((2 * x) - 1, held)) + (2 * full.at(2 * x, held)) + second) / 4;
       return std::lerp(full.at(x * step_x, held), second, encoding.cosited_x ? 0 : 0.5);
     };
     if (step_y == 1) return across(y);
@@ -128,8 +137,7 @@ Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
     case Curve::kPq:
       return each_of(valid, [&](double e) { return pq_nits(e) / white_nits; });
     case Curve::kHlg: {
-      const Rgb scene =
-          each_of(valid, [](double e) { return e <= 0.5 ? e * e / 3 : (std::exp((e - kHlgC) / kHlgA) + kHlgB) / 12; });
+      const Rgb scene = each_of(valid, hlg_scene_light);
       return scaled(scene, 1000 / white_nits * std::pow(dot(luminance_weights(encoding.gamut), scene), 0.2));
     }
     default:
@@ -137,9 +145,14 @@ Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
   }
 }
 
+Rgb hlg_nits(const Rgb& signal, const Gamut& gamut, double peak_nits) {
+  const Rgb scene = each_of(clipped(signal), hlg_scene_light);
+  return scaled(scene,
+                peak_nits * std::pow(std::max(dot(luminance_weights(gamut), scene), 1e-30), hlg_gamma(peak_nits) - 1));
+}
+
 Rgb hlg_signal(const Rgb& nits, const Gamut& gamut, double peak_nits) {
-  const double gamma = peak_nits < 400 || peak_nits > 2000 ? 1.2 * std::pow(1.111, std::log2(peak_nits / 1000))
-                                                           : 1.2 + (0.42 * std::log10(peak_nits / 1000));
+  const double gamma = hlg_gamma(peak_nits);
   const Rgb display = scaled(nits, 1 / peak_nits);
   const Rgb scene = scaled(display, std::pow(std::max(dot(luminance_weights(gamut), display), 1e-30), (1 / gamma) - 1));
   return each_of(scaled(scene, 1 / std::max(std::ranges::max(scene), 1.0)), hlg_oetf);
@@ -201,7 +214,7 @@ Picture values_of(const Image& signals, const Encoding& encoding) {
   const auto [kr, kg, kb] = luma_weights(encoding);
   if (encoding.model == Model::kGray) return {plane({kr, kg, kb})};
   return {plane({kr, kg, kb}), subsampled(plane(scaled({-kr, -kg, 1 - kb}, 0.5 / (1 - kb))), encoding),
-          subsampled(plane(scaled({1 - kr, -kg, -kb}, 0.5 / (1 - kr))), encoding)};
+          subsampled(plane(scaled({1 - kr, -kg, -kb}, 0.5 / (1 - kr))), encoding), opaque};
 }
 
 }  // namespace reference

@@ -26,6 +26,7 @@ Rgb signal_of(const Rgb& light, const Encoding& encoding, double white_nits);
 
 // For a display of this peak. A colour that HLG cannot reach is dimmed.
 Rgb hlg_signal(const Rgb& nits, const Gamut& gamut, double peak_nits);
+Rgb hlg_nits(const Rgb& signal, const Gamut& gamut, double peak_nits);
 
 Picture values_of(const Picture& codes, const Encoding& encoding);
 // Not rounded, but limited to what the format can hold.

@@ -17,7 +17,7 @@ Options::Options(const std::string& properties) {
       "method=auto bins=1024 reference-white=203 source-peak=0 adaptation-time=1 strength=1 max-gain=4 "
       "local-contrast=1 metering-region=<0,0,99999,99999> range-min=-1 range-max=0 palette=gray blur=0 sharpen=0 "
       "sharpen-radius=1 sharpen-threshold=0 border=replicate border-value=0 exposure=0 saturation=1 temperature=0 "
-      "target-peak=1000 "
+      "target-peak=1000 crop=<0,0,99999,99999> video-direction=identity add-borders=true "
       "tint=0 view=picture dehaze=0 black-level=-1 white-level=0 decompand=<> channel-gains=<1,1,1> color-matrix=<> " +
       properties);
   for (std::string word; words >> word;) values_[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
@@ -30,8 +30,8 @@ std::optional<double> Options::range_min() const {
   return is_fixed ? std::optional(number("range-min")) : std::nullopt;
 }
 
-Region Options::metering_region(int width, int height) const {
-  const std::vector<double> numbers = numbers_in(text("metering-region"));
+Region Options::region(const std::string& name, int width, int height) const {
+  const std::vector<double> numbers = numbers_in(text(name));
   const auto at = [&](std::size_t index) { return static_cast<int>(numbers.at(index)); };
   const Region region{at(0), at(1), at(2), at(3)};
   return {region.x, region.y, std::min(region.width, width - region.x), std::min(region.height, height - region.y)};

@@ -26,8 +26,8 @@ class Options {
   const std::string& text(const std::string& name) const { return values_.at(name); }
   void set(const std::string& name, const std::string& value) { values_[name] = value; }
   double number(const std::string& name) const;
-  std::optional<double> range_min() const;  // none if it is automatic
-  Region metering_region(int width, int height) const;
+  std::optional<double> range_min() const;                              // none if it is automatic
+  Region region(const std::string& name, int width, int height) const;  // clipped to the frame
 
   Cube lut;
   std::optional<Dolby> dolby;

@@ -69,6 +69,10 @@ struct Encoding {
   bool is_mosaic = false;  // then it is grey counts
   int red_x = 0;
   int red_y = 0;
+  int width = 0;  // of an output; 0 keeps the input's
+  int height = 0;
+  int block_width = 1;          // the pixels that share their words or their chroma
+  bool smooths_chroma = false;  // co-sited chroma is the 1-2-1 mean of its pixel and those beside it
 
   bool operator==(const Encoding&) const = default;
 };

@@ -48,6 +48,30 @@ Options with_signal_peak(Options options, const Encoding& input, const Encoding&
   return options;
 }
 
+template <class T>
+Grid<T> part_of(const Grid<T>& grid, const Region& region) {
+  if (grid.cells.empty()) return grid;
+  return Grid<T>::of(region.width, region.height, [&](int x, int y) { return grid.at(region.x + x, region.y + y); });
+}
+
+// The part of `region` inside the crop, in the crop's own coordinates; or all of the crop if there is none.
+Region within_crop(const Region& region, const Region& crop) {
+  const int left = std::max(region.x - crop.x, 0);
+  const int top = std::max(region.y - crop.y, 0);
+  const Region part{left, top, std::min(region.x + region.width - crop.x, crop.width) - left,
+                    std::min(region.y + region.height - crop.y, crop.height) - top};
+  return part.width > 0 && part.height > 0 ? part : Region{0, 0, crop.width, crop.height};
+}
+
+// The encoding of a mosaic follows its crop.
+Encoding after_crop(Encoding input, const Options& options) {
+  const Region crop = options.region("crop", 1, 1);
+  if (!input.is_mosaic) return input;
+  input.red_x = (input.red_x + crop.x) % 2;
+  input.red_y = (input.red_y + crop.y) % 2;
+  return input;
+}
+
 double ceiling_level(const Encoding& input, const Options& options) {
   if (!is_graded(input)) return input.bits == 0 ? HUGE_VAL : 1;
   return light_of({2, 2, 2}, input, options.number("reference-white"))[0];
@@ -91,7 +115,7 @@ Rgb look_up(const Cube& cube, const Rgb& signal) {
 }  // namespace
 
 Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Options& options)
-    : Tonemapper(with_signal_peak(options, input, output), input, output) {}
+    : Tonemapper(with_signal_peak(options, input, output), after_crop(input, options), output) {}
 
 Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Encoding& output)
     : input_(input),
@@ -223,7 +247,7 @@ Plane Tonemapper::visible(Plane levels) const {
 
 Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
   const Plane level = levels(light);
-  const Region region = options_.metering_region(light.width, light.height);
+  const Region region = metered_;
   const Plane metered = visible(level);
   std::vector<double> logs;
   level.each([&](int x, int y) {
@@ -238,7 +262,7 @@ Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
 }
 
 Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
-  const Samples samples(visible(on_axis(sampled_levels)), options_.metering_region(light.width, light.height));
+  const Samples samples(visible(on_axis(sampled_levels)), metered_);
   const Profile target = toner_.profile_of(samples);
   std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
   if (profile_ && source_ == Source::kCounts) {
@@ -283,7 +307,7 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   });
 }
 
-void Tonemapper::grade(const Image& light, Image& signals) const {
+void Tonemapper::grade(const Image& light, const Framing& framing, Image& signals) const {
   const std::string& view = options_.text("view");
   signals.each([&](int x, int y) {
     Rgb& signal = signals.at(x, y);
@@ -293,7 +317,7 @@ void Tonemapper::grade(const Image& light, Image& signals) const {
                              raised(signal, 2.4)));
     }
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
-    if (view == "split" && 2 * x < signals.width) {
+    if (view == "split" && framing.is_left(x, y)) {
       signal = encoded(clipped_light(times(conversion_, light.at(x, y)), is_grey_sensor()
                                                                              ? 65535 / (std::exp2(input_.bits) - 1)
                                                                              : 1 / toner_.sensor_top_level()));
@@ -320,35 +344,94 @@ bool Tonemapper::keeps_layout() const {
   requantised.bits = output_.bits;
   requantised.alpha_bits = output_.alpha_bits;
   requantised.full_range = output_.full_range;
+  requantised.width = output_.width;
+  requantised.height = output_.height;
+  requantised.block_width = output_.block_width;
   return requantised == output_;
 }
 
-Picture Tonemapper::process(const Picture& codes, double seconds_since_previous, EdgeNudge nudge) {
-  const Picture input = values_of(codes, input_);
-  Picture output = input;
-  alpha_ = input_.alpha_bits > 0 && output_.alpha_bits > 0 ? input[3] : Plane();
-  // Chroma that the input has for every pixel is averaged, wherever the output's lies.
-  Encoding sited = output_;
-  sited.cosited_x = sited.cosited_x && input_.chroma_step_x == 2;
-  sited.cosited_y = sited.cosited_y && input_.chroma_step_y == 2;
-  if (keeps_signal()) {
-    if (!keeps_layout()) output = values_of(signals_of(input, input_), sited);
+Image Tonemapper::signals_in(const Picture& codes, const Region& crop, const Framing& framing, double seconds,
+                             EdgeNudge nudge) {
+  if (keeps_signal()) return part_of(signals_of(values_of(codes, input_), input_), crop);
+  const Image light = part_of(lights(values_of(codes, input_), true), crop);
+  Image signals = light;
+  if (method_ == "equalize") {
+    signals = equalized(light, nudge);
+  } else if (method_ == "none" && !is_grey_sensor()) {
+    for (Rgb& pixel : signals.cells) pixel = rendered(clipped_light(corrected(pixel), exposure_gain_));
   } else {
-    const Image light = lights(input, true);
-    Image signals = light;
-    if (method_ == "equalize") {
-      signals = equalized(light, nudge);
-    } else if (method_ == "none" && !is_grey_sensor()) {
-      for (Rgb& pixel : signals.cells) pixel = rendered(clipped_light(corrected(pixel), exposure_gain_));
-    } else {
-      signals = curved(light, block_levels(codes), seconds_since_previous);
-    }
-    grade(light, signals);
+    signals = curved(light, part_of(block_levels(codes), crop), seconds);
+  }
+  grade(light, framing, signals);
+  return signals;
+}
+
+Rgb Tonemapper::shown_light(const Rgb& signal) const {
+  if (output_.curve == Curve::kHlg) return hlg_nits(signal, output_.gamut, options_.number("target-peak"));
+  return light_of(clipped(signal), output_, 1);
+}
+
+Rgb Tonemapper::signal_of_shown(const Rgb& light) const {
+  const Rgb positive{std::max(light[0], 0.0), std::max(light[1], 0.0), std::max(light[2], 0.0)};
+  if (output_.curve == Curve::kHlg) return hlg_signal(positive, output_.gamut, options_.number("target-peak"));
+  // Ringing stays below the peak, unless codes were graded or kept, and so may lie above it anyway.
+  const bool has_peak = output_.curve == Curve::kPq && !keeps_signal() && !is_grey_sensor() &&
+                        input_.model != Model::kGray && !promotes_ && options_.lut.size == 0 &&
+                        options_.text("view") == "picture";
+  const Rgb signal = signal_of(positive, output_, 1);
+  const double top = has_peak ? encoded({1, 1, 1})[0] : 1;
+  return {std::min(signal[0], top), std::min(signal[1], top), std::min(signal[2], top)};
+}
+
+// `crop` says where the signals lie in a picture that starts on its top field.
+void Tonemapper::scale(Image& signals, Plane& alpha, const Region& crop, const Framing& framing,
+                       double lobe_factor) const {
+  const auto filter = [&](const auto& value) {
+    const Plane plane = Plane::of(crop.width, crop.y + crop.height,
+                                  [&](int x, int y) { return y < crop.y ? 0 : value(x, y - crop.y); });
+    return resampled(plane, {0, crop.y, crop.width, crop.height}, framing.rendered_width, framing.rendered_height,
+                     input_.interlaced, lobe_factor);
+  };
+  const auto weight = [&](int x, int y) { return alpha_.cells.empty() ? 1 : alpha_.at(x, y) + 1e-4; };
+  const Image light =
+      Image::of(signals.width, signals.height, [&](int x, int y) { return shown_light(signals.at(x, y)); });
+  const auto channel = [&](int index) {
+    return filter([&](int x, int y) { return light.at(x, y)[index] * weight(x, y); });
+  };
+  const std::array planes{channel(0), channel(1), channel(2)};
+  alpha = alpha_.cells.empty() ? Plane(framing.rendered_width, framing.rendered_height, 1 + 1e-4) : filter(weight);
+  signals = Image::of(alpha.width, alpha.height, [&](int x, int y) {
+    const double gain = alpha_.cells.empty() ? 1 : 1 / std::max(alpha.at(x, y), 1e-4);
+    return signal_of_shown(scaled({planes[0].at(x, y), planes[1].at(x, y), planes[2].at(x, y)}, gain));
+  });
+  for (double& value : alpha.cells) value -= 1e-4;
+}
+
+Picture Tonemapper::process(const Picture& whole_codes, double seconds_since_previous, EdgeNudge nudge) {
+  const Framing framing(options_, output_, whole_codes[0].width, whole_codes[0].height);
+  const Region& wanted = framing.crop;
+  const Region crop{wanted.x % input_.block_width, wanted.y % (input_.chroma_step_y * (input_.interlaced ? 2 : 1)),
+                    wanted.width, wanted.height};
+  const Picture codes =
+      cropped(whole_codes, input_, {wanted.x - crop.x, wanted.y - crop.y, crop.x + crop.width, crop.y + crop.height});
+  const bool scales =
+      crop.x > 0 || crop.y > 0 || framing.rendered_width != crop.width || framing.rendered_height != crop.height;
+  metered_ = within_crop(options_.region("metering-region", whole_codes[0].width, whole_codes[0].height), wanted);
+
+  Picture output = values_of(codes, input_);
+  Plane alpha = input_.alpha_bits > 0 ? part_of(output[3], crop) : Plane(crop.width, crop.height, 1);
+  alpha_ = input_.alpha_bits > 0 && output_.alpha_bits > 0 ? alpha : Plane();
+  if (scales || !keeps_signal() || !keeps_layout()) {
+    Image signals = signals_in(codes, crop, framing, seconds_since_previous, nudge);
+    if (scales) scale(signals, alpha, crop, framing, 1 + nudge.lobes);
+    // Chroma that is known for every pixel is filtered along the rows, and averaged down the columns.
+    Encoding sited = output_;
+    sited.smooths_chroma = sited.cosited_x && (scales || input_.chroma_step_x == 1);
+    sited.cosited_y = sited.cosited_y && !scales && input_.chroma_step_y == 2;
     output = values_of(signals, sited);
   }
-  output[3] = input_.alpha_bits > 0 ? input[3] : Plane(input[0].width, input[0].height, 1);
-  if (output_.alpha_bits == 0) output[3] = {};
-  return codes_of(filtered(output, output_, options_), output_);
+  output[3] = output_.alpha_bits > 0 ? alpha : Plane();
+  return codes_of(framing.placed(filtered(output, output_, options_), output_), output_);
 }
 
 }  // namespace reference

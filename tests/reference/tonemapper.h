@@ -5,15 +5,19 @@
 #include <string>
 
 #include "tests/reference/color.h"
+#include "tests/reference/framing.h"
 #include "tests/reference/profile.h"
 #include "tests/reference/sensor.h"
 
 namespace reference {
 
-// Shifts of log10(luminance) under `equalize`, to show what becomes of a sample that lies on the edge of its bin.
+// Tiny changes that show what becomes of a sample whose value is ill-conditioned.
 struct EdgeNudge {
+  // Shifts of log10(luminance) under `equalize`, for a sample that lies on the edge of its bin.
   double counted = 0;  // as the histogram is filled
   double shown = 0;    // as a pixel's bin is looked up
+  // A share of the negative weights of scaling, for a sample beside a bright one, whose light they all but cancel.
+  double lobes = 0;
 };
 
 class Tonemapper {
@@ -43,7 +47,11 @@ class Tonemapper {
   Plane visible(Plane levels) const;  // -1 where the output is transparent
   Image equalized(const Image& light, EdgeNudge nudge) const;
   Image curved(const Image& light, const Plane& sampled_levels, double seconds);
-  void grade(const Image& light, Image& signals) const;
+  void grade(const Image& light, const Framing& framing, Image& signals) const;
+  Image signals_in(const Picture& codes, const Region& crop, const Framing& framing, double seconds, EdgeNudge nudge);
+  Rgb shown_light(const Rgb& signal) const;
+  Rgb signal_of_shown(const Rgb& light) const;
+  void scale(Image& signals, Plane& alpha, const Region& crop, const Framing& framing, double lobe_factor) const;
   bool keeps_signal() const;
   bool keeps_layout() const;
 
@@ -64,7 +72,8 @@ class Tonemapper {
   Toner toner_;
   std::optional<Profile> profile_;
   std::vector<double> thumbnail_;
-  Plane alpha_;  // of the present frame, if the output keeps it
+  Region metered_;  // of the present frame, in its crop
+  Plane alpha_;     // of the present frame, if the output keeps it
 };
 
 }  // namespace reference

@@ -36,7 +36,17 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
                                            const Video& output, const std::string& properties) {
   const reference::Options options(properties);
   reference::Tonemapper mapper(input.encoding(), output.encoding(), options);
-  if (options.text("method") != "equalize") return matches(actual, {mapper.process(codes)}, output);
+  // Where the negative lobes of scaling all but cancel the light, a code follows from a small difference of large sums.
+  constexpr double kLobeShare = 0.004;
+  const bool may_scale =
+      output.width != input.width || output.height != input.height || properties.find("crop") != std::string::npos;
+  const std::vector<double> lobes = may_scale ? std::vector{0.0, -kLobeShare, kLobeShare} : std::vector{0.0};
+  std::vector<Picture> references;
+  if (options.text("method") != "equalize") {
+    for (const double share : lobes)
+      references.push_back(reference::Tonemapper(mapper).process(codes, 0, {.lobes = share}));
+    return matches(actual, references, output);
+  }
 
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
@@ -59,10 +69,10 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
     return matches(actual, {wanted}, output);
   }
   constexpr double kEdge = 2e-4;  // 0.05% of luminance
-  std::vector<Picture> references;
   for (const reference::EdgeNudge nudge :
        {reference::EdgeNudge{}, {kEdge, -kEdge}, {-kEdge, kEdge}, {kEdge, kEdge}, {-kEdge, -kEdge}}) {
-    references.push_back(mapper.process(codes, 0, nudge));
+    for (const double share : lobes)
+      references.push_back(mapper.process(codes, 0, {nudge.counted, nudge.shown, share}));
   }
   return matches(actual, references, output);
 }

@@ -46,6 +46,12 @@ Field field_of(const GstVideoFormatInfo& format, int scale, guint component, std
     const bool reversed = format.format == GST_VIDEO_FORMAT_BGR10A2_LE && component < 3;
     return {row + (4 * x), 4, 10 * (reversed ? 2 - component : component), mask, false};
   }
+  if (format.format == GST_VIDEO_FORMAT_Y410) {
+    return {row + (4 * x), 4, std::array{10U, 0U, 20U, 30U}.at(component), component == 3 ? 3 : mask, false};
+  }
+  if (format.format == GST_VIDEO_FORMAT_Y210) {
+    return {row + (component == 0 ? 4 * x : (8 * x) + (std::ptrdiff_t{4} * component) - 2), 2, 6, mask, false};
+  }
   // The table of GStreamer 1.22 puts Cr of the P010 family at byte 1.
   const guint offset = component == 2 && g_str_has_prefix(format.name, "P0") ? 2 : format.poffset[component];
   return {row + (scale * (offset + (x * format.pixel_stride[component]))), static_cast<int>((depth + 7) / 8),

@@ -48,7 +48,8 @@ void apply(const std::string& properties, Settings& settings) {
 }
 
 tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {
-  return {input.width, input.height, format_of(input), format_of(output), input.on_device, output.on_device, threads};
+  return {input.width,     input.height,     format_of(input), format_of(output),
+          input.on_device, output.on_device, threads,          {output.width, output.height}};
 }
 
 tonemap::DolbyMetadata plain_dolby(const Video& input) {

@@ -24,6 +24,7 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
   if (G_IS_PARAM_SPEC_ENUM(spec)) return std::to_string(random_() % G_PARAM_SPEC_ENUM(spec)->enum_class->n_values);
   const std::map<std::string, std::string> texts{{"input-colorimetry", share < 0.5 ? "bt709" : "bt2100-hlg"},
                                                  {"metering-region", "<3,1,25,999>"},
+                                                 {"crop", share < 0.5 ? "<3,1,25,15>" : "<8,4,48,28>"},
                                                  {"probe-points", "<<1,2>,<30,20>>"},
                                                  {"decompand", "<<100,100>,<255,9000>>"},
                                                  {"channel-gains", "<2,1,1.5>"},

@@ -80,6 +80,13 @@ Video Video::as(const std::string& other_format, const std::string& other_colori
   return other;
 }
 
+Video Video::sized(int other_width, int other_height) const {
+  Video other = *this;
+  other.width = other_width;
+  other.height = other_height;
+  return other;
+}
+
 std::string Video::caps() const {
   std::string text = std::string(on_device ? "video/x-raw(memory:CUDAMemory)" : "video/x-raw") + ",format=" + format +
                      ",width=" + std::to_string(width) + ",height=" + std::to_string(height) +
@@ -101,6 +108,8 @@ Encoding Video::encoding() const {
                     .interlaced = interlaced,
                     .curve = curve_of(tags.transfer),
                     .gamma = tags.transfer == GST_VIDEO_TRANSFER_GAMMA22 ? 2.2 : 2.4};
+  encoding.width = width;
+  encoding.height = height;
   if (GST_VIDEO_FORMAT_INFO_IS_GRAY(pixels)) {
     encoding.model = Model::kGray;
     encoding.full_range = encoding.full_range || colorimetry.empty();
@@ -127,6 +136,7 @@ Encoding Video::encoding() const {
   }
   encoding.chroma_step_x = 1 << pixels->w_sub[1];
   encoding.chroma_step_y = 1 << pixels->h_sub[1];
+  encoding.block_width = format == "v210" ? 6 : encoding.chroma_step_x;
   encoding.cosited_x = encoding.chroma_step_x == 2 && chroma_site != "jpeg";
   encoding.cosited_y = encoding.chroma_step_y == 2 && chroma_site == "dv";
   return encoding;

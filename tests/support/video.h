@@ -37,6 +37,7 @@ struct Video {
 
   // The same frame in another format.
   Video as(const std::string& other_format, const std::string& other_colorimetry = "bt709") const;
+  Video sized(int other_width, int other_height) const;
 
   bool is_bayer() const { return format.size() >= 4 && format.find_first_not_of("rgb") >= 4; }
   int float_bytes() const;  // 0 for integer formats
