@@ -11,8 +11,8 @@ namespace tonemap {
 
 // All names are string literals, so recording a path allocates nothing.
 struct FramePath {
-  // Two fields with every stage and filter need 29.
-  static constexpr int kMostStages = 32;
+  // Two fields with every stage and filter need 33.
+  static constexpr int kMostStages = 40;
 
   Method method = Method::kAuto;     // never kAuto once a frame has run
   std::string_view shader_shortcut;  // the shader's quick path on both engines, if it has one
@@ -22,7 +22,7 @@ struct FramePath {
 
   void add_stage(std::string_view name) { stage_names.at(stage_count++) = name; }
 
-  // In the order in which they ran. A GPU kernel that is specialised has its variant after a slash.
+  // In the order in which they ran. A stage that is specialised has its variant after a slash.
   std::span<const std::string_view> stages() const { return std::span(stage_names).first(stage_count); }
 
   bool operator==(const FramePath&) const = default;

@@ -68,6 +68,7 @@ class CpuEngine final : public Engine {
       : config_(config),
         planner_(config),
         transfer_(planner_),
+        fine_(config, planner_),
         pool_(config.threads, automatic_threads(config)),
         workers_(pool_.workers()) {}
 
@@ -92,7 +93,7 @@ class CpuEngine final : public Engine {
 
   void find_gains(AnalysisPlan& plan) {
     path().add_stage("find-gains");
-    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.decode, memory_, chroma_, sensor_, plan.setup);
+    tonemap::find_gains(team_, plan.scene, plan.sensor, plan.input, plan.decode, chroma_, sensor_, plan.setup);
   }
 
   void measure(const AnalysisPlan& plan) {
@@ -100,9 +101,10 @@ class CpuEngine final : public Engine {
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
       measure_cell_row(plan, plan.setup, &transfer_, cell_y, workers_[worker].measured, cells_);
     });
+    if (plan.balances_beside_scene) cpu::count_chroma(plan, chroma_);
   }
 
-  void adapt(const AnalysisPlan& plan) {
+  void adapt(AnalysisPlan& plan) {
     path().add_stage("adapt");
     Measurements measured{};
     for (Worker& worker : workers_) move_measurements(worker.measured, measured);
@@ -117,6 +119,7 @@ class CpuEngine final : public Engine {
         summarise(team_, plan.scene, plan.setup, measured, tables_, plan.encode, cut, summary_, scene_scratch_);
       }
     });
+    if (plan.balances_beside_scene) update_gains(team_, plan.scene, chroma_, sensor_, plan.setup);
   }
 
   // Runs one pass of equalisation, and merges all workers' histograms into the first worker's.
@@ -144,8 +147,13 @@ class CpuEngine final : public Engine {
   }
 
   void remap(const FramePlan& plan, const FieldPlan& field) {
-    path().add_stage("remap");
-    for_bands(field.target.height(), [&](Rows rows, Worker&) { cpu::remap(plan, field, shader_tables(), rows); });
+    const bool uses_tables = fine_.fit(plan.render, field);
+    path().add_stage(uses_tables ? "remap/tables-420" : "remap");
+    if (uses_tables) fine_.fill_curve(plan.render.pixel, tables_);
+    for_bands(field.target.height(), [&](Rows rows, Worker&) {
+      const int drawn = uses_tables ? table_remap(plan, field, shader_tables(), rows) : 0;
+      if (drawn < field.target.width()) cpu::remap(plan, field, shader_tables(), rows, drawn);
+    });
   }
 
   void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
@@ -179,6 +187,7 @@ class CpuEngine final : public Engine {
     Report& report = reports_.at(report_ring().next_slot());
     plan.start_report(report);
     report.scene = summary_;
+    report.scene.figures.channel_gains = plan.analysis.setup.levels.gains;
     pool_.run(1 + kSharpnessBands, [&](int task, int) {
       if (task == 0) {
         read_probes(plan.inspect, plan.analysis.setup.levels, &transfer_, report);
@@ -237,7 +246,9 @@ class CpuEngine final : public Engine {
     sensor_ = state.sensor;
   }
 
-  ShaderTables shader_tables() const { return {tables_, transfer_, planner_.output_transfer_table(), detail_, guide_}; }
+  ShaderTables shader_tables() const {
+    return {tables_, transfer_, planner_.output_transfer_table(), detail_, guide_, fine_};
+  }
 
   template <class Body>
   void for_bands(int height, const Body& body, int band_rows = kBandRows) {
@@ -249,6 +260,7 @@ class CpuEngine final : public Engine {
   StreamConfig config_;
   Planner planner_;
   TransferTable transfer_;
+  FineTables fine_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
   std::vector<std::uint8_t> filter_scratch_;

@@ -43,7 +43,16 @@ HWY_INLINE Floats load(const float* from) { return Floats(hn::LoadU(FloatTag(), 
 HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value.raw, FloatTag(), to); }
 HWY_INLINE Ints ints(std::int32_t value) { return hn::Set(IntTag(), value); }
 HWY_INLINE Floats to_floats(Ints value) { return Floats(hn::ConvertTo(FloatTag(), value)); }
-HWY_INLINE Ints truncated(Floats value) { return hn::ConvertTo(IntTag(), value.raw); }
+
+// The value must fit an integer. Highway's conversion saturates, which on AVX2 takes four more instructions.
+HWY_INLINE Ints truncated(Floats value) {
+#if HWY_TARGET == HWY_AVX2
+  return {_mm256_cvttps_epi32(value.raw.raw)};
+#else
+  return hn::ConvertTo(IntTag(), value.raw);
+#endif
+}
+
 HWY_INLINE Ints bits_of(Floats value) { return hn::BitCast(IntTag(), value.raw); }
 HWY_INLINE Floats from_bits(Ints bits) { return Floats(hn::BitCast(FloatTag(), bits)); }
 HWY_INLINE Floats lane_numbers() { return Floats(hn::Iota(FloatTag(), 0)); }
@@ -56,7 +65,19 @@ HWY_INLINE Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulA
 HWY_INLINE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }
 HWY_INLINE Floats maximum(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
 HWY_INLINE Floats saturate(Floats a) { return minimum(maximum(a, Floats(0.0F)), Floats(1.0F)); }
-HWY_INLINE Floats saturated_mul_add(Floats a, Floats b, Floats c) { return saturate(mul_add(a, b, c)); }
+
+// Floats from 0 up order like integers, whose comparisons leave the multipliers of AMD's processors free. On x86, the
+// NaN of an invalid operation is negative, and so still becomes 0.
+HWY_INLINE Floats higher_of_positive(Floats a, Floats positive) {
+  return HWY_ARCH_X86 ? from_bits(hn::Max(bits_of(a), bits_of(positive))) : maximum(a, positive);
+}
+HWY_INLINE Floats saturated_mul_add(Floats a, Floats b, Floats c) {
+  return from_bits(hn::Min(bits_of(higher_of_positive(mul_add(a, b, c), Floats(0.0F))), bits_of(Floats(1.0F))));
+}
+HWY_INLINE Floats positive_mul_add(Floats a, Floats b, Floats c) {
+  return higher_of_positive(mul_add(a, b, c), Floats(0.0F));
+}
+
 HWY_INLINE Floats round_down(Floats a) { return Floats(hn::Floor(a.raw)); }
 HWY_INLINE Floats reciprocal(Floats a) { return Floats(hn::Div(Floats(1.0F).raw, a.raw)); }
 HWY_INLINE Floats square_root(Floats a) { return Floats(hn::Sqrt(a.raw)); }
@@ -83,7 +104,7 @@ HWY_INLINE std::array<Floats, 3> pick_three(const float* table, Floats index) {
 }
 
 HWY_INLINE Floats highest_from_zero(Floats a, Floats b, Floats c) {
-  return maximum(maximum(a, b), maximum(c, Floats(0.0F)));
+  return higher_of_positive(a, higher_of_positive(b, higher_of_positive(c, Floats(0.0F))));
 }
 HWY_INLINE Floats lowest_below(Floats a, Floats b, Floats c, float limit) {
   return minimum(minimum(a, b), minimum(c, Floats(limit)));

@@ -125,7 +125,7 @@ class CellRow {
   void sample_span(const TransferTable* transfer, int row, int begin_cell, int end_cell, bool metered) {
     const SampleGrid& sample_grid = plan_.sample_grid;
     const int sample_y = (cell_y_ * kCellSamples) + row;
-    const Point shift = sample_grid.jitter(sample_y);
+    const Point shift = sample_grid.jitters(cell_y_).at(row);
     const int y = sample_grid.down.pixel(sample_y, shift.y, metered);
     const int first = begin_cell * kCellSamples;
     const int count = (end_cell * kCellSamples) - first;

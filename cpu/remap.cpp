@@ -27,12 +27,13 @@ void copy_rows(const FieldPlan& field, Rows rows) {
   }
 }
 
-void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const FieldPlan& field, Rows rows) {
+void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const FieldPlan& field, Rows rows,
+                int first_column) {
   std::array<RunBuffers, 2> pair;
   const int width = field.target.width();
   for (int y = rows.begin; y < rows.end; y += 2) {
     const int pair_rows = std::min(2, field.target.height() - y);
-    for (int x = 0; x < width; x += kRunPixels) {
+    for (int x = first_column; x < width; x += kRunPixels) {
       const int count = std::min(kRunPixels, width - x);
       for (int row = 0; row < pair_rows; ++row) {
         reader.read(x, y + row, count, pair.at(row));
@@ -45,11 +46,12 @@ void remap_with(auto& reader, RunShader& shader, PixelWriter& writer, const Fiel
   }
 }
 
-void remap_rows(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows) {
+void remap_rows(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows,
+                int first_column) {
   RunShader shader(plan, tables);
   PixelWriter writer(field, plan.render.pixel.encode);
   with_reader(field.source, plan.analysis,
-              [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows); });
+              [&](auto& reader) HWY_ATTR { remap_with(reader, shader, writer, field, rows, first_column); });
 }
 
 }  // namespace
@@ -64,8 +66,8 @@ HWY_EXPORT(remap_rows);
 
 void copy(const FieldPlan& field, Rows rows) { HWY_DYNAMIC_DISPATCH(copy_rows)(field, rows); }
 
-void remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows) {
-  HWY_DYNAMIC_DISPATCH(remap_rows)(plan, field, tables, rows);
+void remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows, int first_column) {
+  HWY_DYNAMIC_DISPATCH(remap_rows)(plan, field, tables, rows, first_column);
 }
 
 }  // namespace tonemap::cpu

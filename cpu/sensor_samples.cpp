@@ -6,12 +6,6 @@ namespace {
 
 using Shifts = std::array<Point, kCellSamples>;
 
-Shifts shifts_of_cell_row(const SampleGrid& sample_grid, int cell_y) {
-  Shifts shifts;
-  for (int row = 0; row < kCellSamples; ++row) shifts[row] = sample_grid.jitter((cell_y * kCellSamples) + row);
-  return shifts;
-}
-
 // The pixel of a sample in a metered cell. A coordinate is negative if the sample lies outside the region.
 Point pixel_of(const SampleGrid& sample_grid, Point cell, int column, int row, const Shifts& shifts) {
   return {sample_grid.across.pixel((cell.x * kCellSamples) + column, shifts[row].x, true),
@@ -22,7 +16,7 @@ Point pixel_of(const SampleGrid& sample_grid, Point cell, int column, int row, c
 void for_metered_cells(const SampleGrid& sample_grid, const auto& visit) {
   for (int down = 0; down < sample_grid.down.metered_cells; ++down) {
     const int cell_y = sample_grid.down.first_metered_cell + down;
-    const Shifts shifts = shifts_of_cell_row(sample_grid, cell_y);
+    const Shifts shifts = sample_grid.jitters(cell_y);
     for (int across = 0; across < sample_grid.across.metered_cells; ++across) {
       visit(Point{sample_grid.across.first_metered_cell + across, cell_y}, shifts);
     }

@@ -8,6 +8,7 @@
 #include "core/analysis/guided_filter.h"
 #include "core/analysis/sensor_range.h"
 #include "core/plan/frame_plan.h"
+#include "cpu/fine_tables.h"
 #include "cpu/scale_taps.h"
 #include "cpu/tables.h"
 
@@ -40,10 +41,13 @@ struct ShaderTables {
   const LineTable& output_transfer;
   const DetailTable& detail;
   const GuideGrid& guide;
+  const FineTables& fine;
 };
 
-// These two draw a band of the target's rows, which must start on an even row.
-void remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows);
+// These three draw a band of the target's rows, which must start on an even row.
+void remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows, int first_column);
+// The field must FineTables::fit(). Returns how many columns it drew; those after the last whole vector are left.
+int table_remap(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, Rows rows);
 // The band must be no higher than ScaleTaps::band_rows(), and `sums` hold ScaleTaps::sum_floats().
 void scale(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, const ScaleTaps& taps, Rows rows,
            float* sums);

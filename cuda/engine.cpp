@@ -12,6 +12,7 @@
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
 #include "cuda/runtime/trace.h"
+#include "cuda/scale/scale_scratch.h"
 #include "cuda/stages.h"
 
 namespace tonemap::cuda {
@@ -106,6 +107,7 @@ class DeviceWork {
   void reserve(const Settings& settings) {
     filter_scratch_.get(planner_.filter_scratch_bytes(settings));
     rendered_picture_.get(planner_.rendered_picture_bytes(settings));
+    if (planner_.may_resample(settings)) scale_scratch();
   }
 
   Readiness submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) {
@@ -156,7 +158,7 @@ class DeviceWork {
   void copy(const FieldPlan& field) { launch_copy(queue_, field); }
   void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
   void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
-    launch_scale(queue_, plan, field, resampling, state_.get());
+    launch_scale(queue_, plan, field, resampling, state_.get(), scale_scratch());
   }
   void place(const PlacePlan& plan) { launch_place(queue_, plan); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
@@ -197,6 +199,11 @@ class DeviceWork {
     if (!job.output.on_device) output_link().download(job.output, queue_.stream);
   }
 
+  ScaleScratch& scale_scratch() {
+    if (!scale_scratch_) scale_scratch_.emplace(config_.input_size(), config_.output_size());
+    return *scale_scratch_;
+  }
+
   // A link is made with the engine, unless a host frame arrives where the configuration promised device memory.
   HostLink& link(std::optional<HostLink>& link, const VideoFormat& format, Size size) {
     if (!pool_) pool_.emplace(config_.threads, kMostCopyThreads);
@@ -213,6 +220,7 @@ class DeviceWork {
   LazyMemory filter_scratch_;
   LazyMemory staged_input_;
   LazyMemory rendered_picture_;
+  std::optional<ScaleScratch> scale_scratch_;
   DeviceTable palette_;
   DeviceTable shaper_;
   DeviceTable lut_;

@@ -2,9 +2,11 @@
 // than on any one of them.
 #include "cuda/kernels/convolution.cu"
 #include "cuda/kernels/copy.cu"
+#include "cuda/kernels/encode_light.cu"
 #include "cuda/kernels/equalize.cu"
 #include "cuda/kernels/inspect.cu"
 #include "cuda/kernels/measure.cu"
+#include "cuda/kernels/patch_shares.cu"
 #include "cuda/kernels/place.cu"
 #include "cuda/kernels/scene.cu"
 #include "cuda/kernels/sensor.cu"

@@ -38,7 +38,7 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
-  'runtime/resources.cpp', 'scale/matrix_layout.cpp',
+  'runtime/resources.cpp', 'scale/matrix_layout.cpp', 'scale/patch_layout.cpp',
   nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',

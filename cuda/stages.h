@@ -28,6 +28,8 @@ struct DeviceState {
   DolbyTables dolby;
 };
 
+struct ScaleScratch;
+
 struct Queue {
   cudaStream_t stream;
   int multiprocessors;
@@ -37,6 +39,13 @@ struct Queue {
   bool uses_quick_paths;   // see StreamConfig
   FramePath* path;         // each launch adds its kernel's name, unless this is null
 };
+
+// The multiprocessors for a render whose blocks each fill one. With overlapping launches, a block on the multiprocessor
+// that builds the curve could only start when that is done, and the whole frame would wait for it.
+inline int render_multiprocessors(const Queue& queue, const FramePlan& plan) {
+  const bool spares_one = queue.overlaps_launches && plan.analysis.extent != Analysis::kNone;
+  return std::max(queue.multiprocessors - (spares_one ? 1 : 0), 1);
+}
 
 // Describes the device of the current context. Throws if this build has no code for it.
 Queue describe_device();
@@ -54,7 +63,7 @@ void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
 void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const Resampling& resampling,
-                  const DeviceState* state);
+                  const DeviceState* state, ScaleScratch& scratch);
 void launch_place(const Queue& queue, const PlacePlan& plan);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);

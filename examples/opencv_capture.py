@@ -14,7 +14,7 @@ def main(path: str) -> int:
     # The file is passed as a descriptor, because its name would be parsed as part of the pipeline.
     with open(path, "rb") as file:
         capture = cv2.VideoCapture(
-            f"filesrc location=/dev/fd/{file.fileno()} ! decodebin ! cudatonemap hdr-only=true"
+            f"filesrc location=/dev/fd/{file.fileno()} ! decodebin ! cudatonemap hdr-only=true video-direction=auto"
             " ! video/x-raw,format=BGR ! appsink sync=false",
             cv2.CAP_GSTREAMER,
         )

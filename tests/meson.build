@@ -26,7 +26,7 @@ test_sources = files(
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
-  'element/geometry_test.cpp', 'engine/paths_test.cpp', 'unit/settings_test.cpp',
+  'element/geometry_test.cpp', 'engine/paths_test.cpp', 'engine/table_shading_test.cpp', 'unit/settings_test.cpp',
   'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )

@@ -69,7 +69,7 @@ TONEMAP_SHARED void find_key(Team& team, const SceneParams& params, SceneScratch
     return Sums<2>{mass * signal, maximum(1 - ramp(rank, tuning::kShoulderLowRank, tuning::kShoulderHighRank),
                                           minimum(near / (kNearStops * tuning::kGlowSharePerStop), 1.0F))};
   });
-  team.once([&] {
+  team.each(1, [&](int) {
     Traits& traits = scratch.target.traits;
     traits.key_stops = log2f(maximum(pq_to_nits(totals[0]), kTinyShare));
     // All peaks below white give the same curve. Clamping them to white saves adaptation from climbing back later.
@@ -88,7 +88,7 @@ TONEMAP_SHARED void find_count_key(Team& team, const Axis& axis, SceneScratch& s
     const float from_end = minimum(scratch.target.share_below[node], 1 - scratch.target.share_below[node]);
     return Sums<1>{ramp(from_end, 0.15F, 0.35F)};
   });
-  team.once([&] {
+  team.each(1, [&](int) {
     Traits& traits = scratch.target.traits;
     traits.key_stops = log2f((nodes[0] / kLastNode / axis.position_per_level) + (1 / kFullScaleCounts));
     traits.end_position = traits.peak_position;

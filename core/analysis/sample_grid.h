@@ -1,6 +1,8 @@
 // Where a frame is sampled. The sample grid scales with the frame, so that every size gives the same picture.
 #pragma once
 
+#include <array>
+
 #include "core/geometry.h"
 
 namespace tonemap {
@@ -76,12 +78,17 @@ struct SampleGrid {
     return across.is_metered(cell_x) && down.is_metered(cell_y);
   }
 
-  // The offset of a row of samples. It differs from row to row, so that neither stripes nor one field of an interlaced
-  // frame can fall between the samples. All samples of a row share one line of pixels, which keeps GPU reads compact.
-  TONEMAP_SHARED Point jitter(int sample_y) const {
+  // The offset of each row of samples in a row of cells. It differs from row to row, so that neither stripes nor one
+  // field of an interlaced frame can fall between the samples. All samples of a row share one line of pixels, which
+  // keeps GPU reads compact.
+  TONEMAP_SHARED std::array<Point, kCellSamples> jitters(int cell_y) const {
     const int step = down.step_pixels;
-    const int row = sample_y - (down.first_metered_cell * kCellSamples);
-    return {modulo(row, step), ((step - 1) / 2) + ((step & 1) == 0 ? row & 1 : 0)};
+    int x = modulo((cell_y - down.first_metered_cell) * kCellSamples, step);
+    std::array<Point, kCellSamples> shifts;
+    for (int row = 0; row < kCellSamples; ++row, x = x + 1 < step ? x + 1 : 0) {
+      shifts[row] = {x, ((step - 1) / 2) + ((step & 1) == 0 ? row & 1 : 0)};
+    }
+    return shifts;
   }
 
   // Either coordinate is negative if the sample has no pixel.

@@ -79,7 +79,7 @@ TONEMAP_SHARED SceneChange compare_with_previous(Team& team, const Totals& total
       abrupt || (axis.is_linear() && cells > 0) ? median_of(team, changes, static_cast<int>(cells), scratch) : 0;
   const bool cut = abrupt && is_cut(team, cells, median, motion_stops, scratch);
 
-  team.once([&] {
+  team.start(1, [&](int) {
     // A cut adds only a quarter of its change to the motion. The frame after a flash can then be a cut too, but not a
     // third.
     memory.motion_stops = cut ? motion_stops + (0.25F * change_stops) : change_stops;

@@ -46,7 +46,9 @@ struct FrameSetup {
   float units_per_level;   // nits or counts
   float dark_noise_level;  // the noise of the darkest cells, from Darkest::noise
   SensorReading reading;
-  bool restarts;  // the meaning of levels has changed, so adaptation must start again
+  Weights metered_gains;  // those that the frame is measured with; see AnalysisPlan::balances_beside_scene
+  bool follows_cut;       // the previous frame was a scene cut
+  bool restarts;          // the meaning of levels has changed, so adaptation must start again
 };
 
 // The estimates that are kept from frame to frame. A zeroed struct means that nothing is known yet.
@@ -63,6 +65,12 @@ struct SensorMemory {
   float clip_age_seconds;
   std::array<float, 2> gain_stops;  // the gains of red and blue relative to green
   float gain_evidence;              // the weight of the colours that those gains rest on
+
+  // The gains are scaled so that the lowest is 1. Otherwise clipped white would be tinted.
+  TONEMAP_SHARED Weights gains() const {
+    const float least = std::min({gain_stops[0], gain_stops[1], 0.0F});
+    return {exp2f(gain_stops[0] - least), exp2f(-least), exp2f(gain_stops[1] - least)};
+  }
 };
 
 inline constexpr int kCountsPerChunk = kCountBins / kNodes;

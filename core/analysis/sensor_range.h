@@ -111,6 +111,8 @@ TONEMAP_SHARED void find_sensor_range(Team& team, const SceneParams& scene, cons
     clear_counts(team, samples.histogram);
   }
   team.once([&] {
+    setup.follows_cut = shown.was_cut;
+    if (sensor.balance != WhiteBalance::kManual) setup.metered_gains = setup.levels.gains = memory.gains();
     kept = memory;
     result = setup;
   });

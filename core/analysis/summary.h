@@ -53,10 +53,9 @@ TONEMAP_SHARED void summarise(Team& team, const SceneParams& params, const Frame
     figures.median_level = median;
     figures.clipped_low_share = static_cast<float>(measured.totals.clipped_low) * per_sample;
     figures.clipped_high_share = static_cast<float>(measured.totals.clipped_high) * per_sample;
-    figures.channel_gains = setup.levels.gains;
     figures.reading = setup.reading;
     for (int channel = 0; channel < 3; ++channel) {
-      figures.channel_means[channel] = mean(channel) / setup.levels.gains[channel];
+      figures.channel_means[channel] = mean(channel) / setup.metered_gains[channel];
     }
     if (!owns_bins) return;
     figures.bins = kNodes;

@@ -175,36 +175,49 @@ TONEMAP_SHARED float gain_share(float time_share, float own_evidence, float kept
   return maximum(time_share * minimum(tuning::kEvidenceRatio * ratio, 1.0F), 1 - (tuning::kEvidenceRatio / ratio));
 }
 
-// Moves the gains towards this frame's estimate and stores them in `setup`. Cuts are detected later in the frame, so
-// the gains jump one frame after a cut.
+// Moves the gains towards this frame's estimate, and stores them in `setup`. One member of the team calls it. This
+// frame's cut has not been detected yet, so the gains jump one frame after a cut.
+TONEMAP_SHARED void follow_gains(const SceneParams& scene, bool rebalances, const GainEstimate& own,
+                                 SensorMemory& memory, FrameSetup& setup) {
+  const bool is_new = !memory.has_gains || rebalances;
+  auto& [red_stops, blue_stops] = memory.gain_stops;
+  if (is_new || !scene.freeze) {
+    const float time_share = -expm1f(-scene.elapsed);
+    float share = 0;
+    if (own.evidence > 0) {
+      const bool jumps = is_new || setup.follows_cut || setup.restarts || time_share == 1;
+      share = jumps ? 1 : gain_share(time_share, own.evidence, memory.gain_evidence);
+      memory.has_gains = true;
+    }
+    red_stops = mix(red_stops, own.red_stops, share);
+    blue_stops = mix(blue_stops, own.blue_stops, share);
+    // Evidence fades sooner than the gains move, or a bright disturbance would slow their return.
+    const float evidence_share = maximum(share, -expm1f(-tuning::kEvidenceRatio * scene.elapsed));
+    memory.gain_evidence = mix(memory.gain_evidence, own.evidence, evidence_share);
+  }
+  setup.levels.gains = memory.gains();
+}
+
+// Finds the gains before the frame is measured.
 template <class Team>
 TONEMAP_SHARED void find_gains(Team& team, const SceneParams& scene, const SensorParams& sensor, const Picture& input,
-                               const DecodeParams& decode, const SceneMemory& shown, ChromaHistogram& histogram,
-                               SensorMemory& memory, FrameSetup& setup) {
+                               const DecodeParams& decode, ChromaHistogram& histogram, SensorMemory& memory,
+                               FrameSetup& setup) {
   const GainEstimate own = sensor.balance == WhiteBalance::kProbe
                                ? gains_of_probe(team, input, decode, setup.levels, sensor)
                                : estimate_gains(team, histogram, memory);
   team.once([&] {
-    const bool is_new = !memory.has_gains || sensor.rebalances;
-    auto& [red_stops, blue_stops] = memory.gain_stops;
-    if (is_new || !scene.freeze) {
-      const float time_share = -expm1f(-scene.elapsed);
-      float share = 0;
-      if (own.evidence > 0) {
-        const bool jumps = is_new || shown.was_cut || setup.restarts || time_share == 1;
-        share = jumps ? 1 : gain_share(time_share, own.evidence, memory.gain_evidence);
-        memory.has_gains = true;
-      }
-      red_stops = mix(red_stops, own.red_stops, share);
-      blue_stops = mix(blue_stops, own.blue_stops, share);
-      // Evidence fades sooner than the gains move, or a bright disturbance would slow their return.
-      const float evidence_share = maximum(share, -expm1f(-tuning::kEvidenceRatio * scene.elapsed));
-      memory.gain_evidence = mix(memory.gain_evidence, own.evidence, evidence_share);
-    }
-    // The gains are scaled so that the lowest is 1. Otherwise clipped white would be tinted.
-    const float least = std::min({red_stops, blue_stops, 0.0F});
-    setup.levels.gains = {exp2f(red_stops - least), exp2f(-least), exp2f(blue_stops - least)};
+    follow_gains(scene, sensor.rebalances, own, memory, setup);
+    setup.metered_gains = setup.levels.gains;
   });
+}
+
+// Finds the gains after the frame has been measured. It may run at the same time as adapt().
+template <class Team>
+TONEMAP_SHARED void update_gains(Team& team, const SceneParams& scene, ChromaHistogram& histogram, SensorMemory& memory,
+                                 FrameSetup& setup) {
+  const GainEstimate own = estimate_gains(team, histogram, memory);
+  team.start(1, [&](int) { follow_gains(scene, false, own, memory, setup); });
 }
 
 }  // namespace tonemap

@@ -70,7 +70,10 @@ Picture window_of(const Picture& picture, const Rect& window) {
                                                             : (window.x >> shift_x) * component.step;
     component.plane = component.row(window.y >> shift_y) + x_bytes;
     component.width = ceil_div(window.width, 1 << shift_x);
-    component.height = ceil_div(window.height, 1 << shift_y);
+    // Rows of interlaced 4:2:0 chroma alternate between the fields, so a last row of the second may need one more.
+    const int more_rows = picture.interlaced && shift_y != 0 && window.height % 4 == 2 ? 1 : 0;
+    component.height =
+        std::min(ceil_div(window.height, 1 << shift_y) + more_rows, component.height - (window.y >> shift_y));
   }
   return result;
 }

@@ -51,7 +51,7 @@ template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> enrich_within_gamut(const auto& look, const Triple<F>& rgb) {
   const F lowest = minimum(minimum(rgb.first, rgb.second), rgb.third);
   const F share = -F(look.vibrance);
-  return {positive_mul_add(lowest, share, rgb.first), rgb.second + maximum(lowest * share, -lowest),
+  return {positive_mul_add(lowest, share, rgb.first), maximum(mul_add(lowest, share, rgb.second), rgb.second - lowest),
           positive_mul_add(lowest, share, rgb.third)};
 }
 
@@ -64,7 +64,10 @@ TONEMAP_LANE_FUNCTION F roll_off(const auto& luminance, const auto& look, Triple
   const F top = highest_from_zero(color.first, color.second, color.third);
   const F level_squared = mul_add(level, level, F(Precision<F>::kLeastSquare));
   const F soft = level_squared * F(look.knee_softness);
-  const F bound = mul_add(w * w, mul_add(top, top, -soft), soft);
+  // With coarse rounding, a grey's two squares are only equal if they are computed alike.
+  const F excess =
+      Precision<F>::kIsCoarse ? mul_add(top, top, F(Precision<F>::kLeastSquare)) - soft : mul_add(top, top, -soft);
+  const F bound = mul_add(w * w, excess, soft);
   const F gain = w * inverse_root(maximum(bound, level_squared));
   color = {color.first * gain, color.second * gain, color.third * gain};
   // Coarse rounding must not pass for lost luminance, as whitening would then tint greys and lift empty channels.

@@ -149,8 +149,9 @@ TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& param
   } else {
     map_tones(run, steps, params, tables);
   }
-  if (steps & step::kBackToLight)
+  if (steps & step::kBackToLight) {
     TONEMAP_EACH(p.color = shown_light(params.scaled_encode, tables.output_transfer, p.color));
+  }
 }
 
 #undef TONEMAP_EACH

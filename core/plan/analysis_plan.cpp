@@ -11,6 +11,7 @@ namespace tonemap {
 namespace {
 
 constexpr double kUnsmoothedTime = 1e6;  // an elapsed time long enough to forget any scene
+constexpr float kMostCreepTime = 0.25F;  // in units of adaptation-time; a longer step can move the gains far
 
 // The level of a grey with this signal: its display light in units of reference white.
 double signal_level(const Colorimetry& input, double signal, double white_nits) {
@@ -23,8 +24,9 @@ double signal_level(const Colorimetry& input, double signal, double white_nits) 
 bool has_jumped(const CropShares& before, const CropShares& now) {
   constexpr float kMostPanShare = 0.02F;
   for (std::size_t edge = 0; edge < now.size(); ++edge) {
-    if (std::abs(now.at(edge) - before.at(edge)) > kMostPanShare * (now.at(2 + (edge % 2)) - now.at(edge % 2)))
+    if (std::abs(now.at(edge) - before.at(edge)) > kMostPanShare * (now.at(2 + (edge % 2)) - now.at(edge % 2))) {
       return true;
+    }
   }
   return false;
 }
@@ -102,6 +104,9 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   analysis.equalizes = method == Method::kEqualize && (restart || !settings.freeze);
   analysis.scene.restart = restart || !measured_before;
   analysis.scene.fixed_range = has_range;
+  // The scene may be metered with the previous frame's gains, unless there are none or they are due to jump.
+  const bool gains_creep = !analysis.scene.restart && !sensor.rebalances && analysis.scene.elapsed < kMostCreepTime;
+  analysis.balances_beside_scene = sensor.balance == WhiteBalance::kAuto && gains_creep;
 }
 
 SceneParams Planner::scene_params(const FrameJob& job, const Settings& settings, Method method) const {
@@ -147,6 +152,7 @@ void Planner::plan_setup(const Settings& settings) {
       .clipped_light = pixels.is_float() ? kInfiniteLight : static_cast<float>(kClippedShare * white),
       .units_per_level = analysis.sensor.has_counts ? kFullScaleCounts : analysis.scene.white_nits,
       .reading = plan_reading(settings, config_.input)};
+  analysis.setup.metered_gains = analysis.setup.levels.gains;
   if (kind_ == SceneKind::kCounts) analysis.setup.clipped_light *= analysis.sensor.white_level;
 }
 

@@ -30,6 +30,9 @@ struct AnalysisPlan {
   bool skips_transparent;  // transparent pixels are left out of all statistics
   bool summarises;         // a report or the scope needs the SceneSummary
   bool filters_guide;      // local contrast needs the guided filter
+  // White balance is estimated as part of measuring and adapting, and not before them. The picture gets this frame's
+  // gains either way.
+  bool balances_beside_scene;
   int bins;
   Rect region;
   SampleGrid sample_grid;

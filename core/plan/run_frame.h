@@ -12,8 +12,10 @@ void run_analysis(AnalysisPlan& plan, Stages& stages) {
   if (plan.finds_setup()) {
     if (plan.sensor.has_counts) stages.count_samples(plan);
     stages.find_range(plan);
+  }
+  if (plan.sensor.balance != WhiteBalance::kManual && !plan.balances_beside_scene) {
     if (plan.sensor.balance == WhiteBalance::kAuto) stages.count_chroma(plan);
-    if (plan.sensor.balance != WhiteBalance::kManual) stages.find_gains(plan);
+    stages.find_gains(plan);
   }
   if (plan.extent != Analysis::kNone) {
     stages.measure(plan);

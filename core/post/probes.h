@@ -61,7 +61,7 @@ TONEMAP_SHARED void read_probe(Team& team, const InspectParams& params, const Se
     const auto light = lanes::decode_sample(params.decode, levels, transfer, lanes::Triple<float>{in[0], in[1], in[2]});
     return Sums<4>{rgb.first, rgb.second, rgb.third, lanes::level_of(params.decode, light)};
   });
-  team.once([&] { reading = reading_of(totals, square); });
+  team.start(1, [&](int) { reading = reading_of(totals, square); });
 }
 
 // Calls `use(luma)`, where `luma(x, y)` reads the output's luma.
@@ -102,7 +102,7 @@ TONEMAP_SHARED void measure_sharpness(Team& team, const InspectParams& params, i
                                       (luma(x, down.after) - luma(x, down.before)) * down.scale)};
     });
   });
-  team.once([&] { share = total[0] * params.codes_per_value / static_cast<float>(rows * columns); });
+  team.start(1, [&](int) { share = total[0] * params.codes_per_value / static_cast<float>(rows * columns); });
 }
 
 }  // namespace tonemap

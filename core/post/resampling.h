@@ -50,8 +50,11 @@ struct ResampleAxis {
   }
 
   // The weight of one of an output's taps, before it is divided by total_weight().
-  TONEMAP_SHARED float weight(int input, int output) const {
-    return mitchell(fabsf(static_cast<float>(distance(input, output))) / static_cast<float>(kernel_unit()));
+  TONEMAP_SHARED float weight(int input, int output) const { return mitchell(fabsf(kernel_distance(input, output))); }
+
+  // From an output to an input, in the units of mitchell().
+  TONEMAP_SHARED float kernel_distance(int input, int output) const {
+    return static_cast<float>(distance(input, output)) / static_cast<float>(kernel_unit());
   }
 
   TONEMAP_SHARED float total_weight(int output) const {

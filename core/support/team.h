@@ -1,6 +1,6 @@
 // The code between measuring a frame and remapping it is written once, for a "team" of cooperating threads. A team is
 // one CPU thread (SerialTeam) or one GPU thread block (cuda/kernels/block_team.cuh). Every call returns the same value
-// to all members and acts as a barrier, so the next call can read what it wrote.
+// to all members and, except start(), acts as a barrier, so the next call can read what it wrote.
 #pragma once
 
 #include <array>
@@ -15,6 +15,7 @@ template <std::size_t kCount>
 using Sums = std::array<float, kCount>;
 
 struct SerialTeam {
+  // One member calls `body()`, after all have arrived. each(1, ...) is quicker if no member still reads what it writes.
   template <class Body>
   static void once(Body body) {
     body();
@@ -23,6 +24,12 @@ struct SerialTeam {
   template <class Body>
   static void each(int count, Body body) {
     for (int index = 0; index < count; ++index) body(index);
+  }
+
+  // Like each(), but what it writes can only be read after the next call.
+  template <class Body>
+  static void start(int count, Body body) {
+    each(count, body);
   }
 
   // Adds up `term(index)`, a Sums, over all indices below `count`.

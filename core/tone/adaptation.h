@@ -22,7 +22,7 @@ template <class Team>
 TONEMAP_SHARED bool find_target(Team& team, const SceneParams& params, const Totals& totals, const FrameSetup& frame,
                                 SceneScratch& scratch) {
   const bool adaptive = params.method == Method::kAdaptive && !params.fixed_range;
-  team.each(kNodes, [&](int node) {
+  team.start(kNodes, [&](int node) {
     scratch.target.curve[node] = node_position(node);
     scratch.target.share_below[node] = 1;
     if (node != 0) return;
@@ -185,7 +185,7 @@ TONEMAP_SHARED void follow_target(Team& team, const SceneParams& params, const A
 template <class Team>
 TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, FrameSetup frame, SceneMemory& memory,
                           ToneTables& tables, SceneScratch& scratch) {
-  team.each(1, [&](int) { tables.axis = frame.axis; });
+  team.start(1, [&](int) { tables.axis = frame.axis; });
   params.restart = params.restart || frame.restarts;
   // From here on, the counts of a light sensor are light like any other.
   if (frame.axis.kind == AxisKind::kLightCounts) {

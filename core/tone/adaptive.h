@@ -135,7 +135,7 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScr
     const float below = scratch.target.share_below[node];
     return Sums<2>{rise * maximum(1 - (4 * below), 0.0F), rise * minimum(10 * (1 - below), 1.0F)};
   });
-  team.once([&] {
+  team.each(1, [&](int) {
     Traits& traits = scratch.target.traits;
     const float shadows = maximum(dehazed(params, traits, codes[0]), 1e-3F);
     traits.shadow_lift =
@@ -149,7 +149,7 @@ TONEMAP_SHARED void adapt_to_sdr(Team& team, const SceneParams& params, SceneScr
 // count.
 template <class Team>
 TONEMAP_SHARED void adapt_to_counts(Team& team, const Axis& axis, float slope_limit, SceneScratch& scratch) {
-  team.once([&] { scratch.target.traits.detail_slope = minimum(slope_limit, tuning::kCountDetailSlope); });
+  team.start(1, [&](int) { scratch.target.traits.detail_slope = minimum(slope_limit, tuning::kCountDetailSlope); });
   share_out_slopes(team, axis,
                    {minimum(slope_limit, tuning::kCountSlope), tuning::kCountMeanCode, tuning::kCountEmptyStopWeight,
                     tuning::kCountBlurStepNodes, 1},

@@ -45,7 +45,7 @@ struct AlignedPlane {
 
   // Prefetches a line into the L2 cache.
   __device__ __forceinline__ void prefetch(unsigned x_bytes, unsigned y) const {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(at<const char>(x_bytes, y)));
+    prefetch_to_l2(at<const char>(x_bytes, y));
   }
 
   // Stores with the streaming cache hint, so that output pixels do not evict tables and code.

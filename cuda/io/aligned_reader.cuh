@@ -40,7 +40,7 @@ class AlignedReader {
     const unsigned after = x + kWidth >= picture.width() ? 3 : 4;
     const unsigned last_row = picture.components[1].height - 1;
     chroma_[0] = load_chroma(x / 2, kAnySize ? min(y / 2, last_row) : y / 2, after);
-    chroma_[1] = source.blends_rows ? load_chroma(x / 2, min((y / 2) + 1, last_row), after) : chroma_[0];
+    chroma_[1] = source.blends_rows ? load_chroma(x / 2, min((y / 2) + 1, last_row), after) : Pairs{};
     if (kAnySize && x + kWidth > picture.width()) repeat_last_chroma(picture.width() - x);
   }
 

@@ -25,7 +25,7 @@ struct SampleScale {
   explicit SampleScale(const Component& component)
       : gain(std::ldexp(component.value_per_code, 125 + depth_bits(component))),
         offset(-component.zero_code * component.value_per_code),
-        raising_bits(16 - depth_bits(component) - component.shift_bits),
+        raising_factor(1U << (16 - depth_bits(component) - component.shift_bits)),
         mask((component.max_code << (16 - depth_bits(component))) * 0x10001U) {}
 
   static int depth_bits(const Component& component) { return static_cast<int>(std::bit_width(component.max_code)); }
@@ -38,7 +38,7 @@ struct SampleScale {
   }
 
   __device__ __forceinline__ float of_half(unsigned word, unsigned place) const {
-    return of_placed(placed_half((word << raising_bits) & mask, place));
+    return of_placed(placed_half((word * raising_factor) & mask, place));
   }
 
   // The value of the 10-bit sample that starts at `lowest_bit`.
@@ -55,7 +55,7 @@ struct SampleScale {
 
   float gain;
   float offset;
-  int raising_bits;
+  unsigned raising_factor;  // a shift would take the integer units, which the remap already keeps busy
   unsigned mask;
 };
 

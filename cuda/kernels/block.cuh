@@ -15,6 +15,13 @@ inline constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
 __device__ __forceinline__ int thread_index() { return static_cast<int>(threadIdx.x); }
 __device__ __forceinline__ int block_index() { return static_cast<int>(blockIdx.x); }
 
+// Like __syncthreads(), for warps that reach it in different branches.
+__device__ __forceinline__ void meet_block() { asm volatile("barrier.sync 2;" ::: "memory"); }
+
+__device__ __forceinline__ void prefetch_to_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // The widest word that a T's alignment allows.
 template <class T>
 using WordOf =

@@ -25,6 +25,11 @@ class BlockTeam {
     __syncthreads();
   }
 
+  template <class Body>
+  __device__ void start(int count, Body body) {
+    own_share(count, body);
+  }
+
   template <class Term>
   __device__ auto sum(int count, Term term) {
     return reduce(count, term, std::plus<>{});

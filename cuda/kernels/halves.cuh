@@ -15,6 +15,10 @@
 
 namespace tonemap::lanes {
 
+// The overloads below would hide these.
+using tonemap::maximum;
+using tonemap::minimum;
+
 struct Halves {
   __half2 raw;
 
@@ -36,7 +40,8 @@ struct Halves {
 TONEMAP_HALF_FUNCTION operator+(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hadd2(a.raw, b.raw)); }
 TONEMAP_HALF_FUNCTION operator-(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hsub2(a.raw, b.raw)); }
 TONEMAP_HALF_FUNCTION operator-(Halves a) { return TONEMAP_IN_HALVES(__hneg2(a.raw)); }
-TONEMAP_HALF_FUNCTION operator*(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hmul2(a.raw, b.raw)); }
+// The compiler must not fuse this with a subtraction, or two equal products would differ by the rounding of one.
+TONEMAP_HALF_FUNCTION operator*(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hmul2_rn(a.raw, b.raw)); }
 TONEMAP_HALF_FUNCTION mul_add(Halves a, Halves b, Halves c) { return TONEMAP_IN_HALVES(__hfma2(a.raw, b.raw, c.raw)); }
 TONEMAP_HALF_FUNCTION minimum(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hmin2(a.raw, b.raw)); }
 TONEMAP_HALF_FUNCTION maximum(Halves a, Halves b) { return TONEMAP_IN_HALVES(__hmax2(a.raw, b.raw)); }

@@ -10,10 +10,11 @@ constexpr int kInspectThreads = 512;
 // Block 0 copies the summary to the report. Each other block measures the sharpness of one band, or one probe.
 __global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
                                                               const DeviceState* state, Report* report) {
+  prefetch_parameters(params);
   wait_for_previous_kernel();
   BlockTeam<kInspectThreads> team;
+  const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
   if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
-    const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
     read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
     return;
   }
@@ -26,6 +27,7 @@ __global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID
     report->scene.histogram[bin] = state->summary.histogram[bin];
     report->scene.curve[bin] = state->summary.curve[bin];
   });
+  team.start(1, [&](int) { report->scene.figures.channel_gains = levels.gains; });
 }
 
 __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,

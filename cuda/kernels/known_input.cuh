@@ -10,6 +10,7 @@ namespace tonemap::cuda {
 
 struct AnyInput {
   static constexpr bool kMayHaveAlpha = true;
+  static constexpr bool kMayBeMosaic = true;
   __device__ __forceinline__ static const Picture& picture(const Picture& picture) { return picture; }
   __device__ __forceinline__ static const DecodeParams& decode(const DecodeParams& params) { return params; }
   __device__ __forceinline__ static const Axis& axis(const Axis& axis) { return axis; }
@@ -20,6 +21,7 @@ struct AnyInput {
 template <Family kFamily, Storage kStorage>
 struct KnownInput {
   static constexpr bool kMayHaveAlpha = kFamily == Family::kRgb;
+  static constexpr bool kMayBeMosaic = kFamily == Family::kBayer;
 
   static bool fits(const AnalysisPlan& plan) {
     const DecodeParams& params = plan.decode;

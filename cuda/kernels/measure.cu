@@ -1,11 +1,13 @@
 // Samples a frame on its sample grid.
-#include "cuda/kernels/sample_column.cuh"
+#include "cuda/kernels/chroma_column.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace tonemap::cuda {
 namespace {
 
-constexpr int kMeasureBlocksPerMultiprocessor = 4;
+// Blocks start wherever the previous frame's remap first leaves room, and four on one multiprocessor take much longer
+// than two. So a block has as many threads again, which only fill and empty its shared memory.
+constexpr int kMeasureThreads = 2 * kSamplingThreads;
 
 struct MeasureParams {
   Picture input;
@@ -16,6 +18,8 @@ struct MeasureParams {
   bool needs_cells;
   bool needs_levels;
   bool skips_transparent;
+  bool counts_chroma;
+  SensorParams sensor;
 };
 
 // Sums a cell's values over the rows for which `included(row)` is true.
@@ -61,24 +65,28 @@ __device__ __forceinline__ void add_lights(const Pixels<kCellSamples>& light, co
   atomic_widen(total.levels, Extremes::of(fminf(low, kMaxSummedLevel), fminf(high, kMaxSummedLevel)));
 }
 
+struct MeasureShared {
+  LineTable transfer;
+  Totals totals;
+  ChromaHistogram chroma;
+};
+
+// The work of a thread that has a column.
 template <class Input>
-__global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) void measure(
-    const TONEMAP_GRID_CONSTANT MeasureParams params, DeviceState* state) {
-  __shared__ LineTable transfer;
-  __shared__ Totals totals;
-  prefetch_parameters(params);
+__device__ __forceinline__ void measure_column(const MeasureParams& params, MeasureShared& shared, DeviceState* state) {
+  LineTable& transfer = shared.transfer;
+  Totals& totals = shared.totals;
   const Column column(params.sample_grid);
-  block_copy<kSamplingThreads>(transfer, state->transfer);
-  block_clear<kSamplingThreads>(totals);
+  const Picture& picture = Input::picture(params.input);
+  column.prefetch(picture);
   const bool leads_cell = thread_index() % kCellSamples == 0 && column.cell.x < params.sample_grid.across.cells;
   const int thumbnail_index = params.sample_grid.thumbnail_index(column.cell.x, column.cell.y);
-  __syncthreads();
+  meet_block();
   wait_for_previous_kernel();
 
   FrameSetup setup = params.setup;
   if (params.setup_on_device) setup = state->setup;
   const Axis& axis = Input::axis(setup.axis);
-  const Picture& picture = Input::picture(params.input);
   const Pixels<kCellSamples> values = column.read(picture);
   std::array<bool, kCellSamples> is_hidden{};
   if (params.skips_transparent && Input::kMayHaveAlpha) {
@@ -117,20 +125,50 @@ __global__ __launch_bounds__(kSamplingThreads, kMeasureBlocksPerMultiprocessor) 
   if (params.needs_levels) {
     add_lights(light, levels, decode.channel_level, setup, is_counted, totals, state->measured);
   }
+  if (Input::kMayBeMosaic && params.counts_chroma) {
+    add_column_chroma(column, unbalanced_light(decode, setup.levels, values), GreyRange(params.sensor, setup),
+                      shared.chroma);
+  }
+}
+
+template <class Input>
+__global__ __launch_bounds__(kMeasureThreads, 2) void measure(const TONEMAP_GRID_CONSTANT MeasureParams params,
+                                                              DeviceState* state) {
+  __shared__ MeasureShared shared;
+  prefetch_parameters(params);
+  const bool counts_chroma = Input::kMayBeMosaic && params.counts_chroma;
+  block_copy<kMeasureThreads>(shared.transfer, state->transfer);
+  block_clear<kMeasureThreads>(shared.totals);
+  if (counts_chroma) block_clear<kMeasureThreads>(shared.chroma);
+  if (thread_index() < kSamplingThreads) {
+    measure_column<Input>(params, shared, state);
+  } else {
+    meet_block();
+    wait_for_previous_kernel();
+  }
   __syncthreads();
-  add_to_global<kSamplingThreads>(totals, state->measured.totals);
+  add_to_global<kMeasureThreads>(shared.totals, state->measured.totals);
+  if (counts_chroma) add_to_global<kMeasureThreads>(shared.chroma, state->chroma);
 }
 
 }  // namespace
 
 void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const MeasureParams params{plan.input,         plan.decode,        plan.sample_grid, plan.setup,
-                             plan.finds_setup(), plan.needs_cells(), plan.summarises,  plan.skips_transparent};
+  const MeasureParams params{plan.input,
+                             plan.decode,
+                             plan.sample_grid,
+                             plan.setup,
+                             plan.finds_setup(),
+                             plan.needs_cells(),
+                             plan.summarises,
+                             plan.skips_transparent,
+                             plan.balances_beside_scene,
+                             plan.sensor};
   const auto [kernel, is_known] =
       kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                        KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
           queue, plan, []<class Input>(Input) { return measure<Input>; });
-  launch(queue, is_known ? "measure/known-input" : "measure", kernel, blocks_for(plan.sample_grid), kSamplingThreads,
+  launch(queue, is_known ? "measure/known-input" : "measure", kernel, blocks_for(plan.sample_grid), kMeasureThreads,
          params, state);
 }
 

@@ -7,7 +7,6 @@
 
 namespace tonemap::cuda {
 
-// A block is small enough to be resident while the previous frame's remap is still running.
 inline constexpr int kSamplingThreads = 256;
 
 using Samples = Floats<kCellSamples>;
@@ -17,14 +16,33 @@ struct Column {
     const int sample_x = (block_index() * kSamplingThreads) + thread_index();
     cell = {sample_x / kCellSamples, static_cast<int>(blockIdx.y)};
     metered = sample_grid.is_metered(cell.x, cell.y);
+    const auto shifts = sample_grid.jitters(cell.y);
 #pragma unroll
     for (int row = 0; row < kCellSamples; ++row) {
-      const int sample_y = (cell.y * kCellSamples) + row;
-      pixels[row] = sample_grid.pixel(sample_x, sample_y, sample_grid.jitter(sample_y));
+      pixels[row] = sample_grid.pixel(sample_x, (cell.y * kCellSamples) + row, shifts[row]);
     }
   }
 
   __device__ __forceinline__ bool exists(int row) const { return pixels[row].x >= 0 && pixels[row].y >= 0; }
+
+  // Brings the column into the L2 cache, which takes most of a sampling kernel's time. This is safe while an earlier
+  // kernel still writes the picture, because that cache is coherent.
+  __device__ __forceinline__ void prefetch(const Picture& picture) const {
+    const auto& [first, second, third, alpha] = picture.components;
+    const auto fetch = [&](const Component& component, int x, int y) {
+      // v210 counts in samples, and has three of them in four bytes.
+      prefetch_to_l2(first.storage == Storage::kV210 ? component.row(y) + (x * 8 / 3) : component.address(x, y));
+    };
+#pragma unroll
+    for (const Point& pixel : pixels) {
+      const Point at{max(pixel.x, 0), max(pixel.y, 0)};
+      fetch(first, at.x, at.y);
+      if (picture.family == Family::kBayer) fetch(first, at.x, min(at.y ^ 1, first.height - 1));
+      if (picture.family != Family::kYuv || second.plane == first.plane) continue;
+      fetch(second, at.x >> picture.chroma_shift_x, picture.chroma_row(at.y));
+      if (third.plane != second.plane) fetch(third, at.x >> picture.chroma_shift_x, picture.chroma_row(at.y));
+    }
+  }
 
   // Reads the column with all loads in flight at once. A sample outside the frame reads the edge instead.
   __device__ __forceinline__ Pixels<kCellSamples> read(const Picture& picture) const {

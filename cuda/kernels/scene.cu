@@ -16,6 +16,7 @@ struct AdaptParams {
   FrameSetup setup;
   bool setup_on_device;
   bool summarises;
+  int guide_tiles;
 };
 
 // The adaptation kernel is one long dependency chain, so all its data is first copied to shared memory.
@@ -47,7 +48,8 @@ struct KnownScene {
   }
 };
 
-// Block 0 builds the tables, while the others each filter a tile of the guide.
+// Block 0 builds the tables, while the next ones each filter a tile of the guide. If there is another, it updates the
+// white balance.
 template <class Scene>
 __global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
                                                                 DeviceState* state) {
@@ -56,6 +58,11 @@ __global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GR
     GuideScratch guide;
   } shared;
   Team team;
+  if (block_index() > params.guide_tiles) {
+    wait_for_previous_kernel();
+    update_gains(team, params.scene, state->chroma, state->sensor, state->setup);
+    return;
+  }
   if (block_index() > 0) {
     wait_for_previous_kernel();
     filter_guide_tile(team, params.sample_grid, state->cells, block_index() - 1, state->guide, shared.guide);
@@ -97,13 +104,14 @@ auto kernel_for_scene(const Queue& queue, const SceneParams& scene) {
 }  // namespace
 
 void launch_adapt(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const AdaptParams params{plan.scene, plan.encode, plan.sample_grid, plan.setup, plan.finds_setup(), plan.summarises};
+  const AdaptParams params{plan.scene,         plan.encode,     plan.sample_grid,       plan.setup,
+                           plan.finds_setup(), plan.summarises, plan.guide_tile_count()};
   const auto [kernel, is_known] =
       kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kSdr>,
                        KnownScene<Method::kAdaptive, SceneKind::kCounts>>(queue, plan.scene);
-  launch(queue, is_known ? "adapt/known-scene" : "adapt", kernel, 1 + plan.guide_tile_count(), kSceneThreads, params,
-         state);
+  const int blocks = 1 + params.guide_tiles + (plan.balances_beside_scene ? 1 : 0);
+  launch(queue, is_known ? "adapt/known-scene" : "adapt", kernel, blocks, kSceneThreads, params, state);
 }
 
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state) {

@@ -28,6 +28,7 @@ struct SensorKernelParams {
 __global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
                                                              DeviceState* state) {
   __shared__ SceneScratch scratch;
+  prefetch_parameters(params);
   wait_for_previous_kernel();
   Team team;
   find_sensor_range(team, params.scene, params.sensor, params.count_grid, params.decode.decompanding, params.setup,
@@ -38,8 +39,8 @@ __global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CON
                                                           DeviceState* state) {
   wait_for_previous_kernel();
   Team team;
-  find_gains(team, params.scene, params.sensor, params.input, params.decode, state->memory, state->chroma,
-             state->sensor, state->setup);
+  find_gains(team, params.scene, params.sensor, params.input, params.decode, state->chroma, state->sensor,
+             state->setup);
 }
 
 }  // namespace

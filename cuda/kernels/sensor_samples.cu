@@ -1,5 +1,5 @@
 // The histograms of a sensor's samples: of counts, and of colours.
-#include "cuda/kernels/sample_column.cuh"
+#include "cuda/kernels/chroma_column.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace tonemap::cuda {
@@ -67,11 +67,12 @@ __global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_
                                                                   const SensorParams sensor, bool restart,
                                                                   DeviceState* state) {
   __shared__ CountCache cache;
-  block_clear<kSamplingThreads>(cache);
   const Column column(sample_grid);
+  const Picture& picture = Input::picture(input);
+  column.prefetch(picture);
+  block_clear<kSamplingThreads>(cache);
   __syncthreads();
   wait_for_previous_kernel();
-  const Picture& picture = Input::picture(input);
   const bool needs_dark_cells = may_be_light(sensor, restart, state->sensor);
   std::array<Sites, kCellSamples> rows;
   with_sample_reader(picture.components[0].storage, [&](auto read) {
@@ -116,22 +117,9 @@ __global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_G
   const Column column(sample_grid);
   __syncthreads();
   wait_for_previous_kernel();
-  const auto [red, green, blue] =
-      unbalanced_light(Input::decode(decode), state->setup.levels, column.read(Input::picture(input)));
-  const GreyRange range(sensor, state->setup);
-  CellColor own;
-#pragma unroll
-  for (int row = 0; row < kCellSamples; ++row) {
-    if (column.exists(row)) own.add(red[row], green[row], blue[row]);
-  }
-  const CellColor cell{
-      {sum_over_cell(own.total.first), sum_over_cell(own.total.second), sum_over_cell(own.total.third)},
-      sum_over_cell(own.samples),
-      reduce_lanes<kCellSamples>(own.highest, Most{})};
-  if (column.metered && thread_index() % kCellSamples == 0) {
-    add_cell_chroma(cell, range, own_histogram,
-                    [](std::uint32_t& total, std::uint32_t amount) { atomicAdd(&total, amount); });
-  }
+  const Pixels<kCellSamples> values = column.read(Input::picture(input));
+  add_column_chroma(column, unbalanced_light(Input::decode(decode), state->setup.levels, values),
+                    GreyRange(sensor, state->setup), own_histogram);
   __syncthreads();
   add_to_global<kSamplingThreads>(own_histogram, state->chroma);
 }

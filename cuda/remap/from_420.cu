@@ -12,7 +12,7 @@ bool Remap::launch_420() const {
          launch_with<Words, shaders::Pq, ToAny, 768>("remap/pq-420-any") ||
          launch_with<Words, shaders::Hlg, ToBytes, 768>("remap/hlg-420") ||
          launch_with<Words, shaders::Dolby, ToBytes, 768>("remap/dolby-5-420") ||
-         launch_with<Words, shaders::DolbyPhone, ToBytes, 768>("remap/dolby-8-420") ||
+         launch_with<Words, shaders::DolbyPhone, ToBytes>("remap/dolby-8-420") ||
          launch_with<Words, shaders::PqLocal, AlignedWriter<Target420::kByteChroma>>("remap/pq-local-420") ||
          launch_with<Words, shaders::PqCube, ToBytes>("remap/pq-cube-420") ||
          launch_with<Words, shaders::PqEqualize, ToBytes, 768>("remap/pq-equalize-420") ||

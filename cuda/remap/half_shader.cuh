@@ -2,8 +2,7 @@
 // is exact enough for 8-bit Y'CbCr alone. The EOTF, the curve and the encoding are tables without interpolation.
 #pragma once
 
-#include <cmath>
-
+#include "core/plan/table_shading.h"
 #include "cuda/kernels/halves.cuh"
 #include "cuda/remap/tables.cuh"
 
@@ -35,17 +34,14 @@ class HalfShader {
                     lanes::UnitWeights(pixel.render.to_output[1], unit),
                     lanes::UnitWeights(pixel.render.to_output[2], unit)},
           output_luminance(pixel.render.luminance),
-          top_level(unit),
-          system_gamma(pixel.steps & step::kFromHlg ? static_cast<float>(kHlgSystemGamma) : 1),
+          level_of(pixel),
           encode(pixel.encode) {}
 
     ChromaToRgb matrix;
     lanes::UnitWeights input_luminance;
     std::array<lanes::UnitWeights, 3> to_output;
     lanes::UnitWeights output_luminance;
-    float top_level;
-    // Only the ratios of a pixel's channels are used, so the OOTF of HLG acts on the curve alone.
-    float system_gamma;
+    LevelOfShare level_of;
     EncodeParams encode;
   };
 
@@ -56,21 +52,7 @@ class HalfShader {
   };
 
   static bool fits(const FramePlan& plan, int /*run_width*/) {
-    using namespace step;
-    const PixelParams& pixel = plan.render.pixel;
-    const Picture& output = plan.render.rendered;
-    const Steps optional = kFromHlg | (kEncodes ? kToGamma | kToSrgb : 0);
-    const auto keeps_grey_and_range = [&](const Weights& row) {
-      constexpr float kMostGain = 4;  // squares of larger colours could overflow
-      const float unit = pixel.decode.channel_level;
-      return std::abs(row[0] + row[1] + row[2] - unit) < 1e-4F * unit &&
-             std::abs(row[0]) + std::abs(row[1]) + std::abs(row[2]) < kMostGain * unit;
-    };
-    // Sharpening and the gradient would amplify the rounding.
-    const FieldPlan& field = plan.render.fields()[0];
-    return (pixel.steps & ~optional) == (kFromYuv | kTransfer | kCurve | kRollOff) && output.family == Family::kYuv &&
-           output.components[0].storage == Storage::kU8 && field.pass_count == 0 &&
-           std::ranges::all_of(pixel.render.to_output, keeps_grey_and_range);
+    return suits_table_shading(plan.render, kEncodes ? step::kToGamma | step::kToSrgb : 0);
   }
 
   // As Shader::load(). Most of the work on the tables is done while the analysis still runs.
@@ -87,8 +69,7 @@ class HalfShader {
     }
     Floats<ceil_div(kCurveNodes, kThreads)> positions;
     for_own_nodes<kThreads, kCurveNodes>([&](int node, int turn) {
-      const float share = middle_of<kCurveShift>(node) / kTopLight;
-      positions[turn] = lanes::light_position(params.top_level * lanes::raise(share, params.system_gamma));
+      positions[turn] = lanes::light_position(params.level_of(middle_of<kCurveShift>(node) / kTopLight));
     });
     await();
     const Line whitening = state.tables.whitening;
@@ -148,8 +129,9 @@ class HalfShader {
   __device__ __forceinline__ static void for_own_nodes(Visit visit) {
 #pragma unroll
     for (int first = 0; first < kCount; first += kThreads) {
-      if (first + kThreads <= kCount || first + thread_index() < kCount)
+      if (first + kThreads <= kCount || first + thread_index() < kCount) {
         visit(first + thread_index(), first / kThreads);
+      }
     }
   }
 

@@ -37,7 +37,7 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
   const int spared =
       queue.overlaps_launches && vectors_end < width ? queue.multiprocessors / kMultiprocessorsPerSpared : 0;
   Remap remap{queue, plan, field, state, {0, vectors_end, height}};
-  remap.queue.multiprocessors -= spared;
+  remap.queue.multiprocessors = std::min(queue.multiprocessors - spared, render_multiprocessors(queue, plan));
   const bool took_vectors =
       queue.uses_quick_paths && vectors_end > 0 &&
       (remap.launch_halves() || remap.launch_420() || remap.launch_cameras() || remap.launch_vectors());

@@ -78,8 +78,9 @@ struct Remap {
   // Launches this kernel and returns true, unless its reader, shader or writer does not fit the frame.
   template <class Reader, class Shader, class Writer, int kThreads = 512>
   bool launch_with(const char* name) const {
-    if (!Shader::fits(plan, Reader::kWidth) || !Reader::fits(field.source) || !Writer::fits(field, plan.render.pixel))
+    if (!Shader::fits(plan, Reader::kWidth) || !Reader::fits(field.source) || !Writer::fits(field, plan.render.pixel)) {
       return false;
+    }
     const RemapParams<Reader, Shader, Writer> params{typename Reader::Source(field.source),
                                                      {field, plan.render.pixel.encode},
                                                      {plan, field},

@@ -18,18 +18,9 @@ using LeftMatrix = Packed<16>;
 // 16 by 8. Word i holds column `group`, and rows 2 member + 8 i and the next.
 using RightMatrix = std::array<unsigned, 2>;
 // 16 by 8. Pair i holds row group + 8 i, and columns 2 member and the next.
-using FloatSums = std::array<float, 4>;
 using HalfSums = std::array<unsigned, 2>;
 
 // NOLINTBEGIN(misc-unused-parameters,misc-const-correctness): they are unused only where there are no such instructions
-__device__ __forceinline__ void add_product(FloatSums& sums, const LeftMatrix& a, const RightMatrix& b) {
-  TONEMAP_TENSOR_ASM(
-      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(
-          sums[0]),
-      "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]),
-      "r"(b[0]), "r"(b[1]));
-}
-
 __device__ __forceinline__ void add_product(HalfSums& sums, const LeftMatrix& a, const RightMatrix& b) {
   TONEMAP_TENSOR_ASM(
       "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%0,%1};" : "+r"(sums[0]),

@@ -11,7 +11,7 @@ constexpr int kSchedulers = 4;
 // With more enlargement than this, a slab would leave more than two tiles of rows unfinished.
 constexpr float kLeastRatio = 0.3F;
 // The work of a filter warp on a slab, and on a finished tile, as shares of a shading warp's work on its runs.
-constexpr float kSlabWork = 0.08F;
+constexpr float kSlabWork = 0.15F;
 constexpr float kTileWork = 0.35F;
 // Beside its work, a step costs a barrier. A block costs a start, and an end in which nothing is shaded.
 constexpr float kStepWork = 1.5F;

@@ -10,7 +10,8 @@ namespace tonemap::cuda {
 
 // The side of the matrices that are multiplied. A slab is this many input rows, and a tile as many output rows or
 // columns.
-inline constexpr int kMatrixSide = 16;
+inline constexpr int kMatrixSideBits = 4;
+inline constexpr int kMatrixSide = 1 << kMatrixSideBits;
 inline constexpr int kFragmentBytes = kMatrixSide * kMatrixSide * 2;
 
 // What the layout must fit.

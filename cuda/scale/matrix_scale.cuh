@@ -3,21 +3,16 @@
 // and write each tile of output rows as it is finished.
 #pragma once
 
-#include "cuda/io/aligned_writer.cuh"
-#include "cuda/io/any_writer.cuh"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/scale/matrix_weights.cuh"
+#include "cuda/scale/scaled_light.cuh"
 
 namespace tonemap::cuda {
 
-inline constexpr int kTileRunPixels = 4;
-using TileWriter420 = AlignedWriter<Target420::kAny, kTileRunPixels>;
-
 struct MatrixTarget {
-  AnyTarget any;
   AlignedTarget aligned;
-  bool is_usual;  // it is aligned 4:2:0 in whole runs, with a plain gamma
-  EncodeParams encode;
+  float inverse_gamma;
+  ScaledLight light;  // is written instead, unless its runs are null
 };
 
 template <class Reader, class Shader>
@@ -35,32 +30,10 @@ struct alignas(16) MatrixShared {
   AlignedOffsets offsets;
 };
 
-// Both are indexed by channel, and then by the first or the second pair of each lane's four columns.
-using Slab = std::array<std::array<RightMatrix, 2>, 3>;
+// Indexed by channel, and then by the first or the second pair of each lane's four columns.
 using TileSums = std::array<std::array<HalfSums, 2>, 3>;
-
-__device__ __forceinline__ Pixels<kTileRunPixels> light_of(const TileSums& sums, int row, float light_per_half) {
-  const auto channel = [&](int index) {
-    return Floats<kTileRunPixels>::of([&](int lane) {
-      const Halves pair = Halves::of_bits(row == 0 ? sums[index][lane / 2][0] : sums[index][lane / 2][1]);
-      return (lane % 2 == 0 ? pair.first() : pair.second()) * light_per_half;
-    });
-  };
-  return {channel(0), channel(1), channel(2)};
-}
-
-// A whole warp calls this. It is not inlined, because with its many branches inside the filter's loops, nvcc takes
-// minutes for each kernel.
-inline __device__ __noinline__ void write_any_tile(const MatrixTarget& target, TileSums sums, float light_per_half,
-                                                   Point at, bool writes) {
-  AnyWriter<kTileRunPixels> writer(target.any, {}, at.x, at.y);
-#pragma unroll 1
-  for (int row = 0; row < 2; ++row) {
-    const Pixels<kTileRunPixels> colors = lanes::encode_resampled(target.encode, light_of(sums, row, light_per_half));
-    const Color left = left_neighbour(kWholeWarp, colors);
-    if (writes) writer.write_row(row, colors, left, Floats<kTileRunPixels>(1));
-  }
-}
+// Indexed by channel, and then by the upper or the lower eight rows.
+using Slab = std::array<std::array<HalfSums, 2>, 3>;
 
 // One warp's tile of columns, all the way down the band.
 class TileFilter {
@@ -73,74 +46,86 @@ class TileFilter {
         layout_(layout),
         weights_(weights),
         tile_(tile),
+        row_tiles_(ceil_div(weights.rows().length(), kMatrixSide)),
         light_per_half_(1 / half_white) {}
 
   // Adds the slab whose first row is `y` of the input. `light` points at its first row, in the tile's first input
   // column.
   __device__ __forceinline__ void add_slab(const std::uint8_t* light, int y) {
-    const Slab slab = filter_along(light + lane_offset_bytes(layout_.row_bytes()));
-    const int rows = weights_.rows().length();
-    for (; row_tile_ * kMatrixSide < rows; ++row_tile_) {
-      filter_down(slab, y, row_tile_, sums_);
-      if (weights_.input_end(min((row_tile_ + 1) * kMatrixSide, rows) - 1) > y + kMatrixSide) break;
+    light += lane_offset_bytes(layout_.row_bytes());
+    // In an enlargement, a slab reaches more than two tiles of rows. It is then filtered along its rows again, as the
+    // registers cannot hold it during a write.
+    for (bool is_new = true; row_tile_ < row_tiles_; is_new = false) {
+      const int step = is_new ? row_step(row_tile_, y) : -1;
+      const int next_step = row_step(row_tile_ + 1, y);
+      if (max(step, next_step) >= 0) {
+        const Slab slab = filter_along(light);
+        if (step >= 0) filter_down(slab, weights_.row_matrix(row_tile_, step), sums_);
+        if (next_step >= 0) filter_down(slab, weights_.row_matrix(row_tile_ + 1, next_step), next_sums_);
+      }
+      if (weights_.input_end(row_tile_) > y + kMatrixSide) return;
       write_tile();
       sums_ = next_sums_;
       next_sums_ = {};
+      ++row_tile_;
     }
-    if ((row_tile_ + 1) * kMatrixSide < rows) filter_down(slab, y, row_tile_ + 1, next_sums_);
   }
 
  private:
+  // Which of a tile's matrices of weights belongs to the slab at `y`. It is negative if the tile does not reach it.
+  __device__ __forceinline__ int row_step(int row_tile, int y) const {
+    return row_tile < row_tiles_ ? (y - weights_.first_input(layout_.filter_warps + row_tile)) >> kMatrixSideBits : -1;
+  }
+
   // The product's rows are output columns, so in a lane's registers it is already the right matrix of the next product.
   __device__ __forceinline__ Slab filter_along(const std::uint8_t* light) const {
-    std::array<std::array<FloatSums, 2>, 3> sums{};
+    Slab slab{};
 #pragma unroll 1
-    for (std::ptrdiff_t step = 0; step < layout_.column_steps; ++step) {
-      const LeftMatrix weights = weights_.column_matrix(tile_, static_cast<int>(step));
+    for (int step = 0; step < layout_.column_steps; ++step, light += std::ptrdiff_t{2} * kMatrixSide) {
+      const LeftMatrix weights = weights_.column_matrix(tile_, step);
 #pragma unroll
       for (std::ptrdiff_t channel = 0; channel < 3; ++channel) {
-        const auto rows = load_transposed(light + (channel * layout_.channel_bytes()) + (step * 2 * kMatrixSide));
-        add_product(sums[channel][0], weights, rows[0]);
-        add_product(sums[channel][1], weights, rows[1]);
+        const auto rows = load_transposed(light + (channel * layout_.channel_bytes()));
+        add_product(slab[channel][0], weights, rows[0]);
+        add_product(slab[channel][1], weights, rows[1]);
       }
-    }
-    Slab slab;
-#pragma unroll
-    for (std::size_t index = 0; index < 12; ++index) {
-      const FloatSums& eight_rows = sums[index / 4][index % 2];
-      const std::size_t pair = index / 2 % 2;
-      slab[index / 4][pair][index % 2] = Halves(eight_rows[2 * pair], eight_rows[(2 * pair) + 1]).bits();
     }
     return slab;
   }
 
-  __device__ __forceinline__ void filter_down(const Slab& slab, int y, int row_tile, TileSums& sums) const {
-    const int rows_in = y - weights_.first_input(layout_.filter_warps + row_tile);
-    if (rows_in < 0) return;
-    const LeftMatrix weights = weights_.row_matrix(row_tile, rows_in / kMatrixSide);
+  __device__ __forceinline__ static void filter_down(const Slab& slab, const LeftMatrix& weights, TileSums& sums) {
 #pragma unroll
-    for (int index = 0; index < 6; ++index)
-      add_product(sums[index / 2][index % 2], weights, slab[index / 2][index % 2]);
+    for (int index = 0; index < 6; ++index) {
+      const auto& [upper, lower] = slab[index / 2];
+      add_product(sums[index / 2][index % 2], weights, {upper[index % 2], lower[index % 2]});
+    }
   }
 
   __device__ __forceinline__ void write_tile() const {
     const int member = thread_index() % 4;
     const Point at{weights_.first_column(tile_) + (member * kTileRunPixels),
                    weights_.rows().begin + (row_tile_ * kMatrixSide) + (thread_index() % kWarpSize / 4 * 2)};
-    const bool writes = member * kTileRunPixels >= layout_.lead_columns && at.x < target_.any.picture.width() &&
+    const bool writes = member * kTileRunPixels >= layout_.lead_columns && at.x < weights_.columns(tile_, 1).end &&
                         at.y < weights_.rows().end;
-    if (!target_.is_usual) {
-      write_any_tile(target_, sums_, light_per_half_, at, writes);
+    if (target_.light.runs != nullptr) {
+      if (!writes) return;
+      target_.light.at(at.x, at.y) = run_of(0);
+      target_.light.at(at.x, at.y + 1) = run_of(1);
       return;
     }
     TileWriter420 writer(target_.aligned, offsets_, at.x, at.y);
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
       const Pixels<kTileRunPixels> colors =
-          lanes::raise_each(lanes::saturate_each(light_of(sums_, row, light_per_half_)), target_.encode.inverse_gamma);
-      const Color left = left_neighbour(kWholeWarp, colors);
+          lanes::raise_each(lanes::saturate_each(light_of(run_of(row), light_per_half_)), target_.inverse_gamma);
+      const Color left = layout_.lead_columns > 0 ? left_neighbour(kWholeWarp, colors) : Color{};
       if (writes) writer.write_row(row, colors, left);
     }
+  }
+
+  __device__ __forceinline__ LightRun run_of(int row) const {
+    const auto channel = [&](int index) { return uint2{sums_[index][0][row], sums_[index][1][row]}; };
+    return {channel(0), channel(1), channel(2)};
   }
 
   const MatrixTarget& target_;
@@ -148,6 +133,7 @@ class TileFilter {
   const MatrixLayout& layout_;
   const MatrixWeights& weights_;
   int tile_;
+  int row_tiles_;
   float light_per_half_;
   int row_tile_ = 0;  // the first that is unfinished
   TileSums sums_{};
@@ -217,15 +203,15 @@ __global__ __launch_bounds__(kThreads,
   const MatrixLayout& layout = params.layout;
   prefetch_parameters(params);
   const MatrixWeights weights(params.resampling, layout, light + (std::ptrdiff_t{2} * layout.buffer_bytes()));
-  const Rect inputs = weights.inputs();
+  const Rect inputs = weights.build();
   if (const Point own = shading_place(layout); own.x < inputs.width && own.y < inputs.height) {
     Reader::prefetch(params.source, inputs.x + own.x, inputs.y + own.y);
   }
   // A weight of zero must never meet a stray infinity.
-  for (int index = thread_index(); index < 2 * layout.buffer_bytes() / 16; index += kThreads)
+  for (int index = thread_index(); index < 2 * layout.buffer_bytes() / 16; index += kThreads) {
     reinterpret_cast<uint4*>(light)[index] = {};
+  }
   shared.offsets.fill(params.target.aligned.luma, params.target.aligned.cb);
-  weights.build(inputs);
   const Shader shader =
       Shader::template load<kThreads>(params.shader, *state, shared.shader, [] { wait_for_previous_kernel(); });
 
@@ -237,37 +223,5 @@ __global__ __launch_bounds__(kThreads,
                  light + (std::ptrdiff_t{2} * (weights.first_input(tile) - inputs.x)));
   }
 }
-
-struct MatrixScale {
-  const Queue& queue;
-  const FramePlan& plan;
-  const FieldPlan& field;
-  const Resampling& resampling;
-  const DeviceState* state;
-
-  // Launches this kernel and returns true, unless its reader or shader does not fit the frame, or no layout the ratio.
-  template <class Reader, class Shader, int kThreads>
-  bool launch_with(const char* name) const {
-    const bool has_whole_runs = field.source.width() % kVectorPixels == 0 || !Reader::kMayHaveFullChroma;
-    if (!Shader::fits(plan, kVectorPixels) || !Reader::fits(field.source) || !has_whole_runs) return false;
-    constexpr int kFixedBytes = sizeof(MatrixShared<Shader>);
-    const std::optional<MatrixLayout> layout =
-        plan_matrix_layout(resampling, field.target.smooths_chroma,
-                           {queue.multiprocessors, kThreads, queue.block_shared_bytes - kFixedBytes});
-    if (!layout) return false;
-    const PixelParams& pixel = plan.render.pixel;
-    const bool is_usual = TileWriter420::fits(field, pixel) && field.target.width() % kTileRunPixels == 0 &&
-                          pixel.scaled_encode.transfer == Transfer::kGamma;
-    const MatrixParams<Reader, Shader> params{
-        typename Reader::Source(field.source),
-        {plan, field},
-        {{field, pixel.encode}, {field, pixel.encode}, is_usual, pixel.scaled_encode},
-        resampling,
-        *layout};
-    launch_with_shared(queue, name, matrix_scale<Reader, Shader, kThreads>, dim3(layout->strips, layout->bands),
-                       kThreads, kFixedBytes + layout->shared_bytes(), params, state);
-    return true;
-  }
-};
 
 }  // namespace tonemap::cuda

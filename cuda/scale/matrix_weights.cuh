@@ -31,30 +31,31 @@ class MatrixWeights {
     return corner_.x + (tile * layout_.tile_columns()) - layout_.lead_columns;
   }
 
-  // The input pixels that the block shades. They start on a whole block of a reader.
-  __device__ __forceinline__ Rect inputs() const {
-    const Span across = columns(0, layout_.filter_warps);
-    const Point begin{resampling_.across.taps(across.begin).begin & -8, resampling_.down.taps(rows().begin).begin & -2};
-    return {begin.x, begin.y, resampling_.across.taps(across.end - 1).end - begin.x,
-            resampling_.down.taps(rows().end - 1).end - begin.y};
-  }
-
-  // The whole block calls this, and must synchronise before it reads the matrices.
-  __device__ __forceinline__ void build(const Rect& inputs) const {
+  // The whole block calls this, and must synchronise before it reads the matrices. Returns the input pixels that the
+  // block shades, which start on a whole block of a reader.
+  __device__ __forceinline__ Rect build() const {
     const auto threads = static_cast<int>(blockDim.x);
-    for (int index = thread_index(); index < layout_.tiles() * kMatrixSide; index += threads)
-      outputs_[index] = describe_output(index, inputs);
-    __syncthreads();
-    for (int fragment = thread_index() / kWarpSize; fragment < layout_.fragments(); fragment += threads / kWarpSize) {
-      fragments_[(fragment * kWarpSize) + (thread_index() % kWarpSize)] = make_fragment(fragment);
+    for (int index = thread_index(); index < layout_.tiles() * kMatrixSide; index += threads) {
+      outputs_[index] = describe_output(index);
     }
+    __syncthreads();
+    const int warp = thread_index() / kWarpSize;
+    make_fragments(resampling_.across, 0, layout_.filter_warps, layout_.column_steps, warp);
+    make_fragments(resampling_.down, layout_.filter_warps, layout_.row_tiles(), layout_.row_steps,
+                   (threads / kWarpSize) - 1 - warp);
+    const int last_column = columns(0, layout_.filter_warps).end - 1 - corner_.x;
+    const Output& right =
+        outputs_[(last_column / layout_.tile_columns() * layout_.lead_columns) + last_column + layout_.lead_columns];
+    const Point begin{first_input(0), first_input(layout_.filter_warps)};
+    return {begin.x, begin.y, right.taps.end - begin.x, input_end(layout_.row_tiles() - 1) - begin.y};
   }
 
   // The input at which a tile's first matrix starts.
   __device__ __forceinline__ int first_input(int tile) const { return outputs_[tile * kMatrixSide].tile_start; }
 
-  // The end of the inputs of a tile of rows, whose last row is `last_row` of the band.
-  __device__ __forceinline__ int input_end(int last_row) const {
+  // The end of the inputs of a tile of rows.
+  __device__ __forceinline__ int input_end(int row_tile) const {
+    const int last_row = min((row_tile + 1) * kMatrixSide, rows().length()) - 1;
     return outputs_[(layout_.filter_warps * kMatrixSide) + last_row].taps.end;
   }
 
@@ -82,42 +83,50 @@ class MatrixWeights {
     return tile < layout_.filter_warps ? first_column(tile) : corner_.y + ((tile - layout_.filter_warps) * kMatrixSide);
   }
 
-  __device__ __forceinline__ Output describe_output(int index, const Rect& inputs) const {
+  __device__ __forceinline__ Output describe_output(int index) const {
     const int tile = index / kMatrixSide;
     const bool is_column = tile < layout_.filter_warps;
     const ResampleAxis axis = axis_of(tile);
     const Span own = is_column ? columns(tile, 1) : Span{first_output(tile), rows().end};
-    if (own.length() <= 0) return {{}, 0, is_column ? inputs.x : inputs.y};
-    // A matrix load starts on 16 bytes, and a matrix of row weights on a slab.
-    const int first_tap = axis.taps(own.begin).begin;
-    const int tile_start = is_column ? first_tap & -8 : inputs.y + ((first_tap - inputs.y) & -kMatrixSide);
+    // A matrix load starts on 16 bytes, and a matrix of row weights on a slab. A tile past the edge has no weights, and
+    // reads what the first one does.
+    const int first_tap = axis.taps(own.length() > 0 ? own.begin : columns(0, 1).begin).begin;
+    const int top = resampling_.down.taps(rows().begin).begin & -2;
+    const int tile_start = is_column ? first_tap & -8 : top + ((first_tap - top) & -kMatrixSide);
     const int output = first_output(tile) + (index % kMatrixSide);
     if (!own.holds(output)) return {{}, 0, tile_start};
     return {axis.taps(output), 1 / axis.total_weight(output), tile_start};
   }
 
-  // The order of the outputs in a matrix is free. This one leaves each lane with four neighbouring columns of two
-  // neighbouring rows, as a writer needs them.
-  __device__ __forceinline__ LeftMatrix make_fragment(int fragment) const {
-    const int column_fragments = layout_.filter_warps * layout_.column_steps;
-    const bool is_column = fragment < column_fragments;
-    const int place = is_column ? fragment : fragment - column_fragments;
-    const int steps = is_column ? layout_.column_steps : layout_.row_steps;
-    const int tile = (place / steps) + (is_column ? 0 : layout_.filter_warps);
+  // Makes the matrices of some tiles, a warp for each tile. The order of the outputs in a matrix is free. This one
+  // leaves each lane with four neighbouring columns of two neighbouring rows, as a writer needs them.
+  __device__ __forceinline__ void make_fragments(const ResampleAxis& axis, int first_tile, int tiles, int steps,
+                                                 int warp) const {
+    const bool is_column = first_tile == 0;
     const int group = thread_index() % kWarpSize / 4;
-    const ResampleAxis axis = axis_of(tile);
-    LeftMatrix matrix;
+    const float distance_per_input = minimum(1 / axis.ratio(), 1.0F);
+    for (int own = warp; own < tiles; own += static_cast<int>(blockDim.x) / kWarpSize) {
+      const int tile = first_tile + own;
+      LeftMatrix* matrix = fragments_ + ((((first_tile * layout_.column_steps) + (own * steps)) * kWarpSize) +
+                                         (thread_index() % kWarpSize));
 #pragma unroll
-    for (int word = 0; word < 4; ++word) {
-      const int in_tile = is_column ? (group / 2 * 4) + (word % 2 * 2) + (group % 2) : (2 * group) + (word % 2);
-      const Output output = outputs_[(tile * kMatrixSide) + in_tile];
-      const int first = output.tile_start + (place % steps * kMatrixSide) + (thread_index() % 4 * 2) + (word / 2 * 8);
-      const auto weight = [&](int input) {
-        return output.taps.holds(input) ? axis.weight(input, first_output(tile) + in_tile) * output.inverse_total : 0;
-      };
-      matrix.words[word] = Halves(weight(first), weight(first + 1)).bits();
+      for (int half = 0; half < 2; ++half) {
+        const int in_tile = is_column ? (group / 2 * 4) + (half * 2) + (group % 2) : (2 * group) + half;
+        const Output output = outputs_[(tile * kMatrixSide) + in_tile];
+        const float first_distance = axis.kernel_distance(output.taps.begin, first_output(tile) + in_tile);
+        const auto weight = [&](int tap) {
+          const float distance = fabsf(fmaf(static_cast<float>(tap), distance_per_input, first_distance));
+          return tap >= 0 && tap < output.taps.length() ? mitchell(distance) * output.inverse_total : 0;
+        };
+#pragma unroll 1
+        for (int step = 0; step < steps; ++step) {
+          const int tap = output.tile_start - output.taps.begin + (step * kMatrixSide) + (thread_index() % 4 * 2);
+          auto& words = matrix[std::ptrdiff_t{step} * kWarpSize].words;
+          words[half] = Halves(weight(tap), weight(tap + 1)).bits();
+          words[half + 2] = Halves(weight(tap + 8), weight(tap + 9)).bits();
+        }
+      }
     }
-    return matrix;
   }
 
   const Resampling& resampling_;

@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <thread>
 
 #include "cpu/engine.h"
@@ -52,6 +54,11 @@ void run_cpu_engine() {
   const double usual = time_engine(hd, hd.as("I420"), 1);
   if (ffmpeg > 0) report("FFmpeg `zscale` and `tonemap`, 1080p", ffmpeg);
   report("CPU, one thread, 1080p I420_10LE PQ", usual, ffmpeg > 0 ? "FFmpeg" : "", ffmpeg);
+  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) {
+    hwy::SetSupportedTargetsForTest(HWY_AVX2);
+    report("The same with AVX2 only", time_engine(hd, hd.as("I420"), 1), ffmpeg > 0 ? "FFmpeg" : "", ffmpeg);
+    hwy::SetSupportedTargetsForTest(0);
+  }
   for (const std::string format : {"YUY2", "NV12"}) {
     report("CPU, one thread, `adaptive`, 1080p " + format, time_engine(hd.as(format), hd.as(format), 1), "PQ", usual);
   }

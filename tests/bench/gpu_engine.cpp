@@ -78,6 +78,7 @@ void run_gpu_engine() {
   const double usual = photo.engine();
   report("Floor", floor);
   report("Default settings", usual, "floor", floor);
+  report("The host's time to queue that frame", photo.host_time());
   report("`none`", photo.engine({.method = Method::kNone}), "floor", floor);
   report("`equalize`", photo.engine({.method = Method::kEqualize}), "floor", floor);
   report("`adaptive`", photo.engine({.method = Method::kAdaptive}), "floor", floor);

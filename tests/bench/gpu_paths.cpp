@@ -57,6 +57,8 @@ std::vector<Path> other_paths() {
   return {
       {"PQ P010 to NV12, 4K", kUhd, kUhd.as("NV12")},
       {"PQ P010 to NV12, 1080p", hd, hd.as("NV12")},
+      {"PQ P010 to NV12, scaled to 1080p", kUhd, hd.as("NV12")},
+      {"PQ P010 to NV12, scaled to 360p", kUhd, hd.as("NV12").sized(640, 360)},
       {"SDR YUY2 to NV12, 1080p", hd.as("YUY2"), hd.as("NV12")},
       {"12-bit Bayer to NV12", kUhd.as("rggb12le", ""), kUhd.as("NV12")},
       {"GRAY16 to RGBx, 640x512, `iron`", thermal, thermal.as("RGBx", "sRGB"), {.palette = tonemap::Palette::kIron}},

@@ -1,5 +1,6 @@
 #include "tests/bench/reel.h"
 
+#include <algorithm>
 #include <future>
 
 #include "cuda/engine.h"
@@ -50,6 +51,22 @@ double Reel::floor() const {
 double Reel::engine(const tonemap::Settings& settings) const { return time_engine(settings, false); }
 
 double Reel::latency(const tonemap::Settings& settings) const { return time_engine(settings, true); }
+
+// The batch is short, so that the stream's queue never fills.
+double Reel::host_time() const {
+  constexpr int kFrames = 100;
+  const auto engine = cuda::make_engine(config_of(input_, output_));
+  const tonemap::Settings settings;
+  std::array<double, 21> times{};
+  for (double& time : times) {
+    time = microseconds_of([&] {
+      for (int frame = 0; frame < kFrames; ++frame) engine->process(jobs_.at(frame % kRotatedFrames), settings);
+    });
+    engine->finish();
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2] / kFrames;
+}
 
 double Reel::other(const Launch& launch) const {
   return time([&](const tonemap::FrameJob& job) { launch(job.input, job.output, stream_.get()); });

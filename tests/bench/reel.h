@@ -19,6 +19,9 @@ class Reel {
   // Microseconds from handing a frame to an idle stream until it is finished.
   double latency(const tonemap::Settings& settings = {}) const;
 
+  // Microseconds that the host spends on queueing a frame.
+  double host_time() const;
+
   // `launch(input, output, stream)` queues another's work on a frame.
   using Launch = std::function<void(const tonemap::Frame&, const tonemap::Frame&, cudaStream_t)>;
   double other(const Launch& launch) const;

@@ -1,6 +1,7 @@
 // The examples and the manual's pipelines, on the built plugin, with stand-ins for cameras, screens and NVIDIA's
 // codecs.
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "tests/support/backends.h"
@@ -71,6 +72,14 @@ class Example : public testing::Test {
 
 const std::string kDeliverable = ",yuv420p,bt709,bt709,bt709,";
 const std::string kUprightWithSound = "^(?=.*h264,182,320" + kDeliverable + "24\n)(?=.*aac,)";
+const std::vector<std::array<std::string, 2>> kResultsOfTheManual{
+    {"sdr.mp4", kUprightWithSound},
+    {"raw.mp4", "320,240" + kDeliverable + "3\n"},
+    {"720p.mp4", "^h264,410,720" + kDeliverable + "24\n$"},
+    {"360p.mp4", "^h264,204,360" + kDeliverable + "24\n$"},
+    {"thumbnail.jpg", "^mjpeg,160,282,yuvj420p,"},
+    {"hlg.mp4", "^(?=.*hevc,182,320,yuv420p10le,bt2020nc,arib-std-b67,bt2020,24)(?=.*aac,)"},
+    {"600-nits.mp4", "^(?=.*hevc,182,320,yuv420p10le,bt2020nc,smpte2084,bt2020,24)(?=.*aac,)"}};
 const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
 const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n.*){3}";
 
@@ -87,6 +96,9 @@ TEST_F(Example, Player) {
   EXPECT_TRUE(runs(
       {build_path("examples/player"), kAwkwardName, "capsfilter caps=video/x-raw,colorimetry=bt709 ! checksumsink"},
       kThreeFrames));
+  EXPECT_TRUE(runs({build_path("examples/player"), "hdr.mp4",
+                    "capsfilter caps=video/x-raw,width=182,height=320,pixel-aspect-ratio=1/1 ! checksumsink"},
+                   kThreeFrames));
 }
 
 TEST_F(Example, StatisticsFromPython) {
@@ -106,6 +118,13 @@ TEST_F(Example, Rtsp) {
            kThreeFrames));
 }
 
+TEST_F(Example, AnRtspAddressStaysText) {
+  const std::string with_query = "exec \"$0\" \"$1\"'?key=a\\ ! \"b\\'";
+  EXPECT_TRUE(runs({kCountingSink, source_path("tests/support/rtsp_camera.py"), "sh", "-c", with_query,
+                    source_path("examples/pipelines/rtsp.sh")},
+                   "key=a%5C%20%21%20%22b%5C.*" + kThreeFrames));
+}
+
 TEST_F(Example, Transcode) {
   ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-pix_fmt", "yuv422p10le", "-c:v", "libx265", "422.mp4"}));
   ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-color_trc", "bt2020-10", "-c:v", "libx265", "sdr2020.mp4"}));
@@ -118,6 +137,20 @@ TEST_F(Example, Transcode) {
   }
 }
 
+TEST_F(Example, AFailedTranscodeKeepsTheOldOutput) {
+  const std::string transcode = "DECODER=avdec_h265 ENCODER=x264enc " + source_path("examples/pipelines/transcode.sh");
+  EXPECT_TRUE(
+      runs({"sh", "-c", "echo old >sdr.mp4; ! " + transcode + " grade.cube sdr.mp4 && cat sdr.mp4*"}, "\nold\n$"));
+}
+
+TEST_F(Example, AnOddSizeBecomesOneThatH264Takes) {
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-vf", "scale=321:241,setsar=1", "-pix_fmt", "yuv444p10le",
+                    "-c:v", "libx265", "odd.mp4"}));
+  EXPECT_TRUE(runs(
+      {"DECODER=avdec_h265", "ENCODER=x264enc", source_path("examples/pipelines/transcode.sh"), "odd.mp4", "sdr.mp4"}));
+  EXPECT_TRUE(holds_video("sdr.mp4", "^h264,32[02],24[02]" + kDeliverable + "24\n$"));
+}
+
 TEST_F(Example, TheDemoSaysWhyItFailsAndPassesOnWarnings) {
   const std::string demo = "BUILD_DIR=" + build_path("") + " OUTPUT_DIR=out " + source_path("examples/demo.sh");
   EXPECT_TRUE(runs({"sh", "-c", "! " + demo + " grade.cube && ! ls out/*"}, "ERROR: .*No video could be made"));
@@ -128,6 +161,7 @@ TEST_F(Example, TheDemoSaysWhyItFailsAndPassesOnWarnings) {
 
 TEST_F(Example, OpenCv) {
   EXPECT_TRUE(runs({source_path("examples/opencv_capture.py"), kAwkwardName}, "24 frames of 320x182"));
+  EXPECT_TRUE(runs({source_path("examples/opencv_capture.py"), "hdr.mp4"}, "24 frames of 182x320"));
 }
 
 TEST_F(Example, Demo) {
@@ -165,6 +199,7 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
     manual = replaced(manual, real, stand_in);
   }
   int count = 0;
+  std::set<std::string> checked;
   std::istringstream lines(manual);
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("gst-launch-1.0 ") || line.find("nvh26") != std::string::npos) continue;
@@ -172,15 +207,15 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
     if (line.find("gldownload") != std::string::npos) line = "xvfb-run -a " + line;
     const std::vector<std::string> command{"sh", "-c", line};
     EXPECT_TRUE(runs(line.find("v4l2src") == std::string::npos ? command : camera_for(line).preloaded(command)));
-    if (line.find("location=sdr.mp4") != std::string::npos) {
-      EXPECT_TRUE(holds_video("sdr.mp4", kUprightWithSound)) << line;
-    }
-    if (line.find("location=raw.mp4") != std::string::npos) {
-      EXPECT_TRUE(holds_video("raw.mp4", "320,240" + kDeliverable + "3\n"));
+    for (const auto& [file, video] : kResultsOfTheManual) {
+      if (line.find("filesink location=" + file) == std::string::npos) continue;
+      EXPECT_TRUE(holds_video(file, video)) << line;
+      checked.insert(file);
     }
     ++count;
   }
   EXPECT_GE(count, 8);
+  EXPECT_EQ(checked.size(), kResultsOfTheManual.size());
 }
 
 using GpuExample = OnGpu;

@@ -65,8 +65,26 @@ Plane luminance_of(const Image& light) {
 struct Renderer {
   bool as_floats;
   std::string properties;
+  bool as_video = false;  // from P010 to NV12, which the quick shaders draw
+
+  // Each pixel becomes a square of a whole dither pattern, whose mean code is far finer than 8 bits.
+  Image through_video(const Image& nits) const {
+    constexpr int kSide = 16;
+    const Video small{"Y444_16LE", nits.width, nits.height, kPq};
+    const Video input{"P016_LE", kSide * nits.width, kSide * nits.height, kPq};
+    Picture codes = small.encode(nits);
+    for (int index = 0; index < 3; ++index) {
+      const int side = index == 0 ? kSide : kSide / 2;
+      codes.at(index) = Plane::of(side * nits.width, side * nits.height,
+                                  [&](int x, int y) { return codes.at(index).at(x / side, y / side); });
+    }
+    codes = Direct(properties + " dither=true", input, input.as("NV12")).process(codes);
+    for (int index = 0; index < 3; ++index) codes.at(index) = reduced(codes.at(index), index == 0 ? kSide : kSide / 2);
+    return shown(codes, small.as("Y444"));
+  }
 
   Image operator()(const Image& nits) const {
+    if (as_video) return through_video(nits);
     const Video input{as_floats ? "RGBA_F32LE" : "RGBA64_LE", nits.width, nits.height, as_floats ? kLinearRgb : kPqRgb};
     const Video output = input.as("RGBA64_LE", kVideoRgb);
     return shown(Direct(properties, input, output).process(nits), output);
@@ -96,7 +114,7 @@ struct Renderer {
 
 class Criteria : public OnEngine {
  protected:
-  static std::vector<Renderer> defaults() { return {{false, with()}, {true, with()}}; }
+  static std::vector<Renderer> defaults() { return {{false, with()}, {true, with()}, {false, with(), true}}; }
 
   static std::vector<Renderer> defaults_and_fixed_curves() {
     std::vector<Renderer> renderers = defaults();
@@ -108,7 +126,9 @@ class Criteria : public OnEngine {
 };
 INSTANTIATE_BOTH_BACKENDS(Criteria);
 
-#define TRACE(render) SCOPED_TRACE((render).properties + ((render).as_floats ? " on floats" : " on PQ"))
+#define TRACE(render)                                                                 \
+  SCOPED_TRACE((render).properties + ((render).as_floats ? " on floats" : " on PQ") + \
+               ((render).as_video ? " as video" : ""))
 
 // As a phone records a chart in daylight: diffuse white near 600 nits, and a few glints.
 TEST_P(Criteria, ABrightChartKeepsItsYellowAndItsGreys) {

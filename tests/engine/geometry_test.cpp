@@ -102,6 +102,28 @@ TEST_P(Geometry, ExtremeRatiosMatchTheReference) {
   }
 }
 
+// The GPU has kernels of their own for these. Each engine draws two crops, as it keeps its weights between frames.
+TEST_P(Geometry, LargeReductionsOfRandomCropsMatchTheReference) {
+  std::mt19937 random(1);
+  const auto draw = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
+  for (int round = 0; round < 16; ++round) {
+    Video input{"P010_10LE", draw(300, 420), 4 * draw(36, 50), kPq, "mpeg2"};
+    input.interlaced = round % 4 == 3;
+    const Video output = (round % 2 == 0 ? input.as("NV12") : input.as("RGB", "sRGB")).sized(draw(5, 70), draw(4, 34));
+    const Picture codes = scene_for(input);
+    Direct engine(with(), input, output);
+    for (int frame = 0; frame < 2; ++frame) {
+      const std::string properties =
+          (testing::Message() << "add-borders=false adaptation-time=0 crop=<" << draw(0, 39) << "," << draw(0, 19)
+                              << "," << input.width - 40 << "," << input.height - 20 << ">")
+              .GetString();
+      engine.set(properties);
+      EXPECT_TRUE(matches_reference(engine.process(codes), codes, input, output, with(properties)))
+          << round << properties;
+    }
+  }
+}
+
 TEST_P(Geometry, EachOrientationIsThePlainOutputTurned) {
   for (const Video& input : {Video{"P010_10LE", 528, 48, kPq, "mpeg2"}, Video{"I420_10LE", 37, 22, kHlg}}) {
     const Picture codes = scene_for(input);

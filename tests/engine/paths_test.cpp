@@ -36,6 +36,8 @@ std::vector<Case> cases() {
   Video ragged = kP010;
   ragged.width = 516;
   const Video small = kNv12.sized(128, 8);
+  const Video tall = kP010.sized(512, 64);
+  const Video thumbnail = kNv12.sized(94, 14);
   std::vector<Case> all{
       {kP010, kNv12, "", "", video + "remap/halves-420"},
       {kP010.as("v210", kHlg), kP010.as("UYVY"), "", "", "measure adapt/known-scene remap/halves-yuv"},
@@ -61,12 +63,22 @@ std::vector<Case> cases() {
       {kP010.as("rggb12le", ""), rgba, "", "", bayer + "remap/bayer"},
       {kP010, kNv12.sized(16, 512), "video-direction=90r", "", video + "remap/halves-420 place"},
       {ragged, small, "crop=<3,1,510,15>", "", video + "scale/halves-420 place"},
-      {kP010, small.as("RGBP", "sRGB"), "add-borders=false", "", video + "scale/hdr-420"},
+      {kP010, small.as("RGBP", "sRGB"), "add-borders=false", "", video + "scale/hdr-420 encode-light"},
       {kNv12, small, "add-borders=false", "gain-on-light", video + "scale/sdr-420"},
       {kP010.as("rggb12le", ""), small, "add-borders=false", "", bayer + "scale/bayer"},
       {kP010.as("YUY2"), kNv12.sized(700, 20), "add-borders=false", "gain-on-light", video + "scale/color"},
+      {tall, thumbnail, "add-borders=false", "", video + "patch-weights reduce/halves-420 encode-shares"},
+      {tall, thumbnail.as("RGBP", "sRGB"), "add-borders=false crop=<3,5,501,57>", "",
+       video + "patch-weights reduce/hdr-420 encode-shares"},
+      {tall.as("NV12"), thumbnail, "add-borders=false", "gain-on-light",
+       video + "patch-weights reduce/sdr-420 encode-shares"},
+      {tall.as("rggb12le", ""), thumbnail, "add-borders=false", "", bayer + "patch-weights reduce/bayer encode-shares"},
+      {tall.as("YUY2"), thumbnail.sized(7, 3), "add-borders=false", "gain-on-light",
+       video + "patch-weights reduce/color encode-shares"},
   };
   if (tonemap::kHasDolby) {
+    all.push_back({as_dolby(tall), thumbnail, "add-borders=false", "",
+                   "measure adapt/known-scene patch-weights reduce/dolby-420 encode-shares"});
     all.push_back({as_dolby(kP010), small, "add-borders=false", "", "measure adapt/known-scene scale/dolby-420"});
     all.push_back({as_dolby(kP010), kNv12, "", "", "measure adapt/known-scene remap/dolby-5-420"});
     all.push_back({as_dolby(hlg), kNv12, "", "one-piece-mmr", "measure adapt/known-scene remap/dolby-8-420"});
@@ -106,6 +118,10 @@ TEST_P(Paths, EachQuickPathIsTakenAndMatchesTheGeneralOne) {
     EXPECT_EQ(quick_path.shader_shortcut, wanted.shortcut);
     if (GetParam() == "cuda" || wanted.kernels == "copy") {
       EXPECT_EQ(joined(quick_path), wanted.kernels);
+    }
+    if (GetParam() == "cpu") {
+      EXPECT_EQ(joined(quick_path).find("remap/tables-420") != std::string::npos,
+                wanted.kernels.find("remap/halves-420") != std::string::npos);
     }
     EXPECT_EQ(joined(general_path).find_first_of('/'), std::string::npos);
     EXPECT_EQ(joined(general_path).find("copy"), std::string::npos);

@@ -12,8 +12,9 @@ double cubic(double x) {
   constexpr double kB = 1.0 / 3;
   constexpr double kC = 1.0 / 3;
   x = std::abs(x);
-  if (x < 1)
+  if (x < 1) {
     return (((12 - (9 * kB) - (6 * kC)) * x * x * x) + ((-18 + (12 * kB) + (6 * kC)) * x * x) + 6 - (2 * kB)) / 6;
+  }
   if (x >= 2) return 0;
   return (((-kB - (6 * kC)) * x * x * x) + (((6 * kB) + (30 * kC)) * x * x) + (((-12 * kB) - (48 * kC)) * x) +
           (8 * kB) + (24 * kC)) /
@@ -81,8 +82,11 @@ Picture cropped(const Picture& picture, const Encoding& encoding, const Region& 
     if (picture[index].cells.empty()) continue;
     const int step_x = index == 1 || index == 2 ? encoding.chroma_step_x : 1;
     const int step_y = index == 1 || index == 2 ? encoding.chroma_step_y : 1;
+    // Interlaced 4:2:0 has a row of chroma for each field in every four rows.
+    const int rows =
+        encoding.interlaced && step_y == 2 ? (region.height + 3) / 4 * 2 : (region.height + step_y - 1) / step_y;
     part[index] =
-        Plane::of((region.width + step_x - 1) / step_x, (region.height + step_y - 1) / step_y,
+        Plane::of((region.width + step_x - 1) / step_x, std::min(rows, picture[index].height - (region.y / step_y)),
                   [&](int x, int y) { return picture[index].at((region.x / step_x) + x, (region.y / step_y) + y); });
   }
   return part;

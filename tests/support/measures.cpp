@@ -45,7 +45,8 @@ double largest_difference(const Picture& a, const Picture& b) {
   return largest;
 }
 
-testing::AssertionResult matches(const Picture& actual, const std::vector<Picture>& references, const Video& video) {
+testing::AssertionResult matches(const Picture& actual, const std::vector<Picture>& references, const Video& video,
+                                 int most_codes) {
   const double codes_per_step = std::exp2(std::max(video.encoding().bits - 10, 0));
   int samples = 0;
   int beyond_one = 0;
@@ -70,7 +71,7 @@ testing::AssertionResult matches(const Picture& actual, const std::vector<Pictur
     });
   }
   // A small frame may have its share of one.
-  if (worst <= 2 && beyond_one <= (samples + 999) / 1000) return testing::AssertionSuccess();
+  if (worst <= most_codes && beyond_one <= (samples + 999) / 1000) return testing::AssertionSuccess();
   return testing::AssertionFailure() << beyond_one << " of " << samples
                                      << " samples are off by more than 1, the worst by " << worst << ":" << where;
 }

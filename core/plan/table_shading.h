@@ -1,0 +1,42 @@
+// What the quick shaders of HDR video to 8-bit Y'CbCr have in common. They look the EOTF and the curve up in fine
+// tables without interpolation, and know a pixel's light only as a share of the input's highest.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/plan/frame_plan.h"
+
+namespace tonemap {
+
+// Whether a frame is the default picture of PQ or HLG video, for an output that is too coarse to show their rounding.
+// `encodings` are the last steps that the shader can take.
+inline bool suits_table_shading(const RenderPlan& plan, Steps encodings) {
+  using namespace step;
+  const PixelParams& pixel = plan.pixel;
+  const auto keeps_grey_and_range = [&](const Weights& row) {
+    constexpr float kMostGain = 4;  // squares of larger colours could overflow a half float
+    const float unit = pixel.decode.channel_level;
+    return std::abs(row[0] + row[1] + row[2] - unit) < 1e-4F * unit &&
+           std::abs(row[0]) + std::abs(row[1]) + std::abs(row[2]) < kMostGain * unit;
+  };
+  // Sharpening and the gradient would amplify the rounding.
+  return (pixel.steps & ~(kFromHlg | encodings)) == (kFromYuv | kTransfer | kCurve | kRollOff) &&
+         plan.rendered.family == Family::kYuv && plan.rendered.components[0].storage == Storage::kU8 &&
+         plan.fields()[0].pass_count == 0 && std::ranges::all_of(pixel.render.to_output, keeps_grey_and_range);
+}
+
+// The level of a pixel, from the luminance of its light as the EOTF table gives it. Only the ratios of its channels
+// matter to the gamut mapping, so the OOTF of HLG acts here alone.
+struct LevelOfShare {
+  explicit LevelOfShare(const PixelParams& pixel)
+      : top_level(pixel.decode.channel_level),
+        system_gamma(pixel.steps & step::kFromHlg ? static_cast<float>(kHlgSystemGamma) : 1) {}
+
+  TONEMAP_SHARED float operator()(float share) const { return top_level * power(share, system_gamma); }
+
+  float top_level;
+  float system_gamma;
+};
+
+}  // namespace tonemap
