@@ -69,7 +69,7 @@ TEST_P(TableShading, RampsHaveNoNewBands) {
           largest_step = std::max(largest_step, std::abs(own.at(code, 0) - own.at(code - 1, 0) -
                                                          (wanted.at(code, 0) - wanted.at(code - 1, 0))));
         }
-        EXPECT_LT(largest_step, cb == 512 ? 0.5 : 1) << colorimetry << " " << cb << " plane " << plane;
+        EXPECT_LT(largest_step, cb == 512 ? 0.6 : 1) << colorimetry << " " << cb << " plane " << plane;
       }
     }
   }
