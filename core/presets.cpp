@@ -10,10 +10,12 @@ namespace {
 void take_preset_values(Settings& settings, const Settings& values) {
   settings.method = values.method;
   settings.palette = values.palette;
+  settings.corrects_defects = values.corrects_defects;
+  settings.destripes = values.destripes;
   for (double Settings::* const member :
        {&Settings::adaptation_seconds, &Settings::strength, &Settings::max_gain, &Settings::local_contrast,
         &Settings::dehaze, &Settings::blur_sigma_pixels, &Settings::sharpen_amount, &Settings::sharpen_sigma_pixels,
-        &Settings::sharpen_threshold_codes, &Settings::saturation}) {
+        &Settings::sharpen_threshold_codes, &Settings::saturation, &Settings::denoise}) {
     settings.*member = values.*member;
   }
 }
@@ -34,20 +36,33 @@ constexpr auto kPresets = std::to_array<Preset>({
                                .adaptation_seconds = 1.5,
                                .max_gain = 12,
                                .local_contrast = 0,
-                               .blur_sigma_pixels = 0.6,
-                               .saturation = 0.85});
+                               .saturation = 0.85,
+                               .denoise = 1});
      }},
     {"thermal",
      [](Settings& to) {
-       take_preset_values(
-           to,
-           {.method = Method::kAdaptive, .adaptation_seconds = 1.5, .local_contrast = 1.5, .palette = Palette::kIron});
+       take_preset_values(to, {.method = Method::kAdaptive,
+                               .adaptation_seconds = 1.5,
+                               .local_contrast = 1.5,
+                               .palette = Palette::kIron,
+                               .denoise = 1,
+                               .destripes = true});
        to.sensor = Sensor::kThermal;
      }},
     {"log", [](Settings& to) { take_preset_values(to, {.method = Method::kNone}); }},
     {"fog",
      [](Settings& to) {
        take_preset_values(to, {.method = Method::kAdaptive, .adaptation_seconds = 1.5, .dehaze = 1});
+     }},
+    {"night",
+     [](Settings& to) {
+       take_preset_values(to, {.method = Method::kAdaptive,
+                               .adaptation_seconds = 1.5,
+                               .max_gain = 16,
+                               .local_contrast = 0.5,
+                               .saturation = 0.85,
+                               .denoise = 1,
+                               .corrects_defects = true});
      }},
 });
 

@@ -188,6 +188,11 @@ struct Settings {
   Rect crop;  // empty is the whole frame
   Direction direction = Direction::kIdentity;
   bool adds_borders = true;
+
+  double denoise = 0;
+  bool corrects_defects = false;
+  bool destripes = false;
+  Vector3 vignetting{1, 1, 1};  // the gains at the corners
 };
 
 }  // namespace tonemap

@@ -138,6 +138,21 @@ void write_matrix(Settings& settings, std::span<const double> numbers) {
   settings.color_matrix = numbers.empty() ? std::nullopt : std::optional(matrix);
 }
 
+std::vector<double> read_vignetting(const Settings& settings) {
+  if (settings.vignetting == Settings{}.vignetting) return {};
+  return {settings.vignetting.begin(), settings.vignetting.end()};
+}
+
+void write_vignetting(Settings& settings, std::span<const double> numbers) {
+  const auto is_gain = [](double gain) { return gain >= 1.0 / 16 && gain <= 16; };
+  if (numbers.size() == 2 || numbers.size() > 3 || !std::ranges::all_of(numbers, is_gain)) {
+    throw std::runtime_error("it must be <red,green,blue> or <all>, each from 1/16 to 16, or <> for none");
+  }
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    settings.vignetting.at(channel) = numbers.empty() ? 1 : numbers[channel % numbers.size()];
+  }
+}
+
 std::vector<Setting> make_table() {
   return {
       choice<&Settings::method>({"method", "Method", "How luminance is mapped"}, kMethods),
@@ -283,6 +298,19 @@ std::vector<Setting> make_table() {
                                    kDirections),
       FlagSetting{{"add-borders", "Add borders", "Black bars keep the picture's shape if the output has another"},
                   &Settings::adds_borders},
+      Real{{"denoise", "Denoise", "Strength of temporal and spatial denoising; 1 suits the noise that it measures"},
+           &Settings::denoise,
+           0,
+           2},
+      FlagSetting{{"defective-pixels", "Defective pixels", "Replace hot and dead samples of Bayer and grey sensors"},
+                  &Settings::corrects_defects},
+      FlagSetting{{"destripe", "Destripe", "Remove a sensor's fixed column and row offsets"}, &Settings::destripes},
+      ListSetting{{"vignetting", "Vignetting",
+                   "Gains at the corners, as <red,green,blue> or <all>; they rise with the square of the radius"},
+                  false,
+                  false,
+                  read_vignetting,
+                  write_vignetting},
   };
 }
 

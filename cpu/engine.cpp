@@ -12,6 +12,7 @@
 #include "core/post/scope.h"
 #include "core/support/thread_pool.h"
 #include "core/tone/adaptation.h"
+#include "cpu/clean.h"
 #include "cpu/stages.h"
 
 namespace tonemap::cpu {
@@ -73,6 +74,31 @@ class CpuEngine final : public Engine {
         workers_(pool_.workers()) {}
 
   // The stages of run_frame().
+
+  void find_stripes(const CleanPlan& plan) {
+    path().add_stage("find-stripes");
+    cpu::find_stripes(plan, pool_);
+  }
+
+  void repair(const CleanPlan& plan) {
+    path().add_stage("repair");
+    cpu::repair(plan, pool_);
+  }
+
+  void measure_noise(const CleanPlan& plan) {
+    path().add_stage("measure-noise");
+    cpu::measure_noise(plan, pool_);
+  }
+
+  void denoise(const CleanPlan& plan) {
+    path().add_stage("denoise");
+    cpu::denoise(plan, pool_);
+  }
+
+  void correct_vignetting(const VignettingPlan& plan, const AnalysisPlan& analysis) {
+    path().add_stage("vignetting");
+    cpu::correct_vignetting(plan, analysis.setup, pool_);
+  }
 
   void count_samples(const AnalysisPlan& plan) {
     path().add_stage("count-samples");
@@ -207,6 +233,8 @@ class CpuEngine final : public Engine {
   void do_reserve(const Settings& settings) override {
     make_room(filter_scratch_, planner_.filter_scratch_bytes(settings));
     make_room(rendered_picture_, planner_.rendered_picture_bytes(settings));
+    const ForCleanBlocks<std::size_t> bytes = planner_.cleaning_bytes(settings);
+    for (std::size_t block = 0; block < bytes.size(); ++block) make_room(cleaning_.at(block), bytes.at(block));
     const auto [width, height] = config_.output_size();
     if (uses_filters(settings)) {
       for (Worker& worker : workers_) make_room(worker.filter, filter_floats(std::max(width, height)));
@@ -220,8 +248,9 @@ class CpuEngine final : public Engine {
     if (job.input.on_device || job.output.on_device) throw std::runtime_error("The CPU engine cannot use CUDA memory");
     do_reserve(settings);
     make_room(staged_input_, planner_.staged_input_bytes(job.input, job.output));
-    FramePlan& plan = planner_.plan(job, job.input, job.output,
-                                    {filter_scratch_.data(), staged_input_.data(), rendered_picture_.data()}, settings);
+    EngineMemory memory{filter_scratch_.data(), staged_input_.data(), rendered_picture_.data()};
+    std::ranges::transform(cleaning_, memory.cleaning.begin(), [](auto& block) { return block.data(); });
+    FramePlan& plan = planner_.plan(job, job.input, job.output, memory, settings);
     plan.render.pixel.palette = view_of(plan.render.palette);
     plan.render.pixel.shaper = view_of(plan.render.shaper);
     plan.render.pixel.lut = view_of(plan.render.lut);
@@ -266,6 +295,7 @@ class CpuEngine final : public Engine {
   std::vector<std::uint8_t> filter_scratch_;
   std::vector<std::uint8_t> staged_input_;
   std::vector<std::uint8_t> rendered_picture_;
+  ForCleanBlocks<std::vector<std::uint8_t>> cleaning_;
   std::array<ScaleTaps, 2> scale_taps_;  // one for each field
   SerialTeam team_;
   CountSamples counts_{};

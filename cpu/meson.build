@@ -9,9 +9,9 @@ sanitizer_args = get_option('b_sanitize') == 'address,undefined' ? ['-fno-saniti
 
 cpu_lib = static_library(
   'tonemap-cpu',
-  'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'place.cpp', 'probes.cpp', 'remap.cpp', 'scale.cpp',
+  'clean.cpp', 'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'place.cpp', 'probes.cpp', 'remap.cpp', 'scale.cpp',
   'fine_tables.cpp', 'scale_taps.cpp', 'sensor_samples.cpp', 'table_remap.cpp', 'tables.cpp',
-  cpp_args: ['-fno-math-errno'] + sanitizer_args,
+  cpp_args: ['-fno-math-errno', '-fno-trapping-math'] + sanitizer_args,
   # Highway includes each file again for each instruction set.
   override_options: ['unity=off'],
   dependencies: [core_dep, highway_dep],

@@ -1,5 +1,6 @@
 #include "cuda/engine.h"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -107,6 +108,7 @@ class DeviceWork {
   void reserve(const Settings& settings) {
     filter_scratch_.get(planner_.filter_scratch_bytes(settings));
     rendered_picture_.get(planner_.rendered_picture_bytes(settings));
+    cleaning_memory(settings);
     if (planner_.may_resample(settings)) scale_scratch();
   }
 
@@ -145,6 +147,13 @@ class DeviceWork {
 
   // The stages of run_frame().
 
+  void find_stripes(const CleanPlan& plan) { launch_find_stripes(queue_, plan); }
+  void repair(const CleanPlan& plan) { launch_repair(queue_, plan); }
+  void measure_noise(const CleanPlan& plan) { launch_measure_noise(queue_, plan); }
+  void denoise(const CleanPlan& plan) { launch_denoise(queue_, plan); }
+  void correct_vignetting(const VignettingPlan& plan, const AnalysisPlan& analysis) {
+    launch_correct_vignetting(queue_, plan, analysis, state_.get());
+  }
   void count_samples(const AnalysisPlan& plan) { launch_count_samples(queue_, plan, state_.get()); }
   void find_range(const AnalysisPlan& plan) { launch_find_range(queue_, plan, state_.get()); }
   void count_chroma(const AnalysisPlan& plan) { launch_count_chroma(queue_, plan, state_.get()); }
@@ -181,7 +190,8 @@ class DeviceWork {
     const Frame& output = job.output.on_device ? job.output : output_link().device_frame();
     const EngineMemory memory{filter_scratch_.get(planner_.filter_scratch_bytes(settings)),
                               staged_input_.get(planner_.staged_input_bytes(input, output)),
-                              rendered_picture_.get(planner_.rendered_picture_bytes(settings))};
+                              rendered_picture_.get(planner_.rendered_picture_bytes(settings)),
+                              cleaning_memory(settings)};
     FramePlan& plan = planner_.plan(job, input, output, memory, settings);
     describe_plan(plan, *queue_.path);
     RenderPlan& render = plan.render;
@@ -197,6 +207,12 @@ class DeviceWork {
     if (!job.input.on_device) input_link().upload(job.input, queue_.stream);
     run_frame(plan, *this);
     if (!job.output.on_device) output_link().download(job.output, queue_.stream);
+  }
+
+  ForCleanBlocks<std::uint8_t*> cleaning_memory(const Settings& settings) {
+    ForCleanBlocks<std::uint8_t*> memory{};
+    std::ranges::transform(cleaning_, planner_.cleaning_bytes(settings), memory.begin(), &LazyMemory::get);
+    return memory;
   }
 
   ScaleScratch& scale_scratch() {
@@ -220,6 +236,7 @@ class DeviceWork {
   LazyMemory filter_scratch_;
   LazyMemory staged_input_;
   LazyMemory rendered_picture_;
+  ForCleanBlocks<LazyMemory> cleaning_;
   std::optional<ScaleScratch> scale_scratch_;
   DeviceTable palette_;
   DeviceTable shaper_;

@@ -39,7 +39,7 @@ cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
   'runtime/resources.cpp', 'scale/matrix_layout.cpp', 'scale/patch_layout.cpp',
-  nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu'),
+  nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu', 'clean.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

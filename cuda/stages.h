@@ -50,6 +50,13 @@ inline int render_multiprocessors(const Queue& queue, const FramePlan& plan) {
 // Describes the device of the current context. Throws if this build has no code for it.
 Queue describe_device();
 
+void launch_find_stripes(const Queue& queue, const CleanPlan& plan);
+void launch_repair(const Queue& queue, const CleanPlan& plan);
+void launch_measure_noise(const Queue& queue, const CleanPlan& plan);
+void launch_denoise(const Queue& queue, const CleanPlan& plan);
+void launch_correct_vignetting(const Queue& queue, const VignettingPlan& plan, const AnalysisPlan& analysis,
+                               const DeviceState* state);
+
 void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
 void launch_find_range(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);
 void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state);

@@ -11,6 +11,7 @@ quick_build = ['optimization=1']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all', '-DTONEMAP_CHECKS_LEAKS'] : []
 
 support_sources = files(
+  'reference/cleaning.cpp', 'reference/denoiser.cpp', 'reference/repairer.cpp',
   'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp',
   'reference/framing.cpp', 'reference/profile.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor.cpp', 'reference/tonemapper.cpp',
@@ -22,7 +23,7 @@ test_sources = files(
   'support/mock_camera.cpp', 'element/camera_buffers_test.cpp', 'element/v4l2_test.cpp', 'engine/estimates_test.cpp', 'engine/recovery_test.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp', 'unit/transfer_table_test.cpp',
   'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
-  'engine/bayer_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
+  'engine/bayer_test.cpp', 'engine/cleaning_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',

@@ -40,22 +40,21 @@ TONEMAP_SHARED std::uint32_t ordered_key(float value) {
   return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
 }
 
+TONEMAP_SHARED float value_of_key(std::uint32_t key) {
+  return std::bit_cast<float>((key & kSignBit) != 0 ? key & ~kSignBit : ~key);
+}
+
 // A minimum and a maximum, stored as ordered_key() values. A zeroed struct is an empty range.
 struct Extremes {
   std::uint32_t inverted_low_key;
   std::uint32_t high_key;
 
   TONEMAP_SHARED static Extremes of(float low, float high) { return {~ordered_key(low), ordered_key(high)}; }
-  TONEMAP_SHARED float low() const { return high_key == 0 ? 0 : value_of(~inverted_low_key); }
-  TONEMAP_SHARED float high() const { return high_key == 0 ? 0 : value_of(high_key); }
+  TONEMAP_SHARED float low() const { return high_key == 0 ? 0 : value_of_key(~inverted_low_key); }
+  TONEMAP_SHARED float high() const { return high_key == 0 ? 0 : value_of_key(high_key); }
   TONEMAP_SHARED void widen(const Extremes& other) {
     inverted_low_key = maximum(inverted_low_key, other.inverted_low_key);
     high_key = maximum(high_key, other.high_key);
-  }
-
- private:
-  TONEMAP_SHARED static float value_of(std::uint32_t key) {
-    return std::bit_cast<float>((key & kSignBit) != 0 ? key & ~kSignBit : ~key);
   }
 };
 

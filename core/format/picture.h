@@ -26,6 +26,7 @@ struct Component {
   Storage storage = Storage::kU8;
   bool dithered = false;
 
+  TONEMAP_SHARED Size size() const { return {width, height}; }
   TONEMAP_SHARED std::uint8_t* row(int y) const { return plane + (y * stride_bytes); }
   TONEMAP_SHARED std::uint8_t* address(int x, int y) const { return row(y) + (offset + (x * step)); }
   TONEMAP_SHARED float value_of(float code) const { return (code - zero_code) * value_per_code; }

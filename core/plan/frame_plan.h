@@ -9,6 +9,7 @@
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
 #include "core/analysis/white_balance.h"
+#include "core/clean/vignetting.h"
 #include "core/engine.h"
 #include "core/pixel/color_table.h"
 #include "core/plan/routing.h"
@@ -66,8 +67,10 @@ struct RenderPlan {
 };
 
 struct FramePlan {
-  // The stage before the analysis. It writes a picture that the engine owns, which all later stages read as the input.
+  // The stages before the analysis. Each writes a picture that the engine owns, which later stages read as the input.
   std::optional<FieldPlan> staging;
+  std::optional<CleanPlan> cleaning;
+  std::optional<VignettingPlan> vignetting;  // it needs a sensor's levels, so it runs once those are found
   AnalysisPlan analysis;
   RenderPlan render;
   const DolbyTables* new_dolby_tables;  // null if the previous frame's are still valid

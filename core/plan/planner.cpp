@@ -46,6 +46,7 @@ Planner::Planner(const StreamConfig& config)
       kind_(kind_of(config.input)),
       top_signal_(top_signal_of(config.input.colorimetry)),
       staged_layout_(*config.input.pixels, config.width, config.height),
+      cleaner_(config),
       to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
       input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
       output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
@@ -96,6 +97,8 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   plan_.staging.reset();
   if (staged_input_bytes(input, output) > 0) source = plan_staging(source, memory.staged_input);
   source.is_over_black = config_.input.was_premultiplied && config_.output.pixels->fourth != Fourth::kAlpha;
+  source = cleaner_.plan(job, source, memory.cleaning, settings, plan_.cleaning);
+  plan_vignetting(source, settings);
   plan_window(source);
   source = window_of(source, window_);
   plan_.reports = settings.report;
@@ -107,6 +110,19 @@ FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& o
   plan_.analysis.filters_guide = plan_.render.pixel.render.local_contrast;
   plan_.analysis.encode = plan_.render.pixel.encode;
   return plan_;
+}
+
+void Planner::plan_vignetting(const Picture& cleaned, const Settings& settings) {
+  plan_.vignetting.reset();
+  if (!plan_.cleaning || !Cleaning::of(settings, config_.input).corrects_vignetting) return;
+  const Colorimetry& colorimetry = config_.input.colorimetry;
+  plan_.vignetting = {.picture = cleaned,
+                      .corner_gains = narrowed(settings.vignetting),
+                      .is_linear = has_counts(config_.input) || is_linear_rgb(config_.input),
+                      .decompanding = plan_decompanding(settings, config_.input),
+                      .matrix = chroma_to_rgb(colorimetry),
+                      .encode = plan_encoding(settings, colorimetry, OutputRange::kSdr, false)};
+  apply_levels(settings, config_.input, plan_.vignetting->picture);
 }
 
 // Widens the crop to the left and upwards, until it starts on a block of samples. Resampling then leaves the rest out.

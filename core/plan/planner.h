@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/plan/cleaner.h"
 #include "core/plan/frame_plan.h"
 #include "core/plan/output_plan.h"
 
@@ -16,6 +17,7 @@ struct EngineMemory {
   std::uint8_t* filter_scratch;
   std::uint8_t* staged_input;
   std::uint8_t* rendered_picture;
+  ForCleanBlocks<std::uint8_t*> cleaning;
 };
 
 class Planner {
@@ -27,6 +29,9 @@ class Planner {
 
   // The size of EngineMemory::rendered_picture for these settings. It is 0 unless the picture is turned or has borders.
   std::size_t rendered_picture_bytes(const Settings& settings) const;
+
+  // The sizes of EngineMemory::cleaning for these settings. They are 0 while nothing is cleaned.
+  ForCleanBlocks<std::size_t> cleaning_bytes(const Settings& settings) const { return cleaner_.bytes(settings); }
 
   // Whether frames with these settings may need Resampling.
   bool may_resample(const Settings& settings) const;
@@ -61,6 +66,7 @@ class Planner {
   const Settings& with_signal_peak(const Settings& settings);
   Picture plan_staging(const Picture& input, std::uint8_t* memory);
 
+  void plan_vignetting(const Picture& cleaned, const Settings& settings);
   void plan_window(const Picture& input);
   Rect in_window(const Rect& input) const { return input.moved_by(-window_.x, -window_.y); }
 
@@ -85,6 +91,7 @@ class Planner {
   SceneKind kind_;
   double top_signal_;
   PackedLayout staged_layout_;
+  Cleaner cleaner_;
   LineTable transfer_table_{};
   LineTable output_transfer_table_{};
   Matrix3 to_output_primaries_;

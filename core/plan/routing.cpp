@@ -133,8 +133,9 @@ Component ScratchLayout::plane(std::uint8_t* base, int index, const Component& l
 
 void route_filters(const Settings& settings, const VideoFormat& output, std::uint8_t* scratch, FieldPlan& field) {
   field.pass_count = 0;
-  if (uses_filters(settings))
+  if (uses_filters(settings)) {
     Router(settings, output, field).route(ScratchLayout(*output.pixels, field.target.size()), scratch);
+  }
 }
 
 }  // namespace tonemap

@@ -8,11 +8,21 @@
 namespace tonemap {
 
 template <class Stages>
-void run_analysis(AnalysisPlan& plan, Stages& stages) {
+void run_cleaning(const CleanPlan& plan, Stages& stages) {
+  if (plan.stripe_share > 0) stages.find_stripes(plan);
+  if (plan.repairs) stages.repair(plan);
+  if (plan.strength == 0) return;
+  stages.measure_noise(plan);
+  stages.denoise(plan);
+}
+
+template <class Stages>
+void run_analysis(AnalysisPlan& plan, const std::optional<VignettingPlan>& vignetting, Stages& stages) {
   if (plan.finds_setup()) {
     if (plan.sensor.has_counts) stages.count_samples(plan);
     stages.find_range(plan);
   }
+  if (vignetting) stages.correct_vignetting(*vignetting, plan);
   if (plan.sensor.balance != WhiteBalance::kManual && !plan.balances_beside_scene) {
     if (plan.sensor.balance == WhiteBalance::kAuto) stages.count_chroma(plan);
     stages.find_gains(plan);
@@ -51,7 +61,8 @@ void run_render(const FramePlan& plan, Stages& stages) {
 template <class Stages>
 void run_frame(FramePlan& plan, Stages& stages) {
   if (plan.staging) stages.copy(*plan.staging);
-  run_analysis(plan.analysis, stages);
+  if (plan.cleaning) run_cleaning(*plan.cleaning, stages);
+  run_analysis(plan.analysis, plan.vignetting, stages);
   run_render(plan, stages);
 }
 

@@ -15,8 +15,10 @@
 #endif
 
 #ifdef __CUDA_ARCH__
+#define TONEMAP_UNROLL _Pragma("unroll")
 #define TONEMAP_NO_UNROLL _Pragma("unroll 1")
 #else
+#define TONEMAP_UNROLL
 #define TONEMAP_NO_UNROLL
 #endif
 

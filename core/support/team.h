@@ -1,12 +1,13 @@
 // The code between measuring a frame and remapping it is written once, for a "team" of cooperating threads. A team is
 // one CPU thread (SerialTeam) or one GPU thread block (cuda/kernels/block_team.cuh). Every call returns the same value
-// to all members and, except start(), acts as a barrier, so the next call can read what it wrote.
+// to all members and, except start() and start_in(), acts as a barrier, so the next call can read what it wrote.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <functional>
 
+#include "core/geometry.h"
 #include "core/support/portable.h"
 
 namespace tonemap {
@@ -30,6 +31,33 @@ struct SerialTeam {
   template <class Body>
   static void start(int count, Body body) {
     each(count, body);
+  }
+
+  // Calls `body(x, y)` for each place of a rectangle of kWidth by kHeight, or of a `part` at its upper left.
+  template <int kWidth, int kHeight, class Body>
+  static void each_in(Body body) {
+    each_in<kWidth, kHeight>({kWidth, kHeight}, body);
+  }
+
+  template <int kWidth, int kHeight, class Body>
+  static void each_in(Size part, Body body) {
+    for (int y = 0; y < part.height; ++y) {
+      for (int x = 0; x < part.width; ++x) body(x, y);
+    }
+  }
+
+  // Like each_in(), but no barrier. A place goes to the same member in each call with that size.
+  template <int kWidth, int kHeight, class Body>
+  static void start_in(Size part, Body body) {
+    each_in<kWidth, kHeight>(part, body);
+  }
+
+  // Fills `keys` with `key(index)` for the indices below `count`, in rising order. `key` may read `keys[index]`. On the
+  // GPU only the team of cuda/clean.cu has this.
+  template <class Keys, class Key>
+  static void sort(int count, Keys& keys, Key key) {
+    for (int index = 0; index < count; ++index) keys[index] = key(index);
+    std::sort(keys.begin(), keys.begin() + count);
   }
 
   // Adds up `term(index)`, a Sums, over all indices below `count`.

@@ -30,6 +30,41 @@ class BlockTeam {
     own_share(count, body);
   }
 
+  template <int kWidth, int kHeight, class Body>
+  __device__ __forceinline__ void each_in(Body body) {
+    each_in<kWidth, kHeight>({kWidth, kHeight}, body);
+  }
+
+  template <int kWidth, int kHeight, class Body>
+  __device__ __forceinline__ void each_in(Size part, Body body) {
+    start_in<kWidth, kHeight>(part, body);
+    __syncthreads();
+  }
+
+  // A thread keeps to one column and to neighbouring rows, whose addresses and loads then have much in common. The
+  // few columns beyond a multiple of the warp's size are shared out separately.
+  template <int kWidth, int kHeight, class Body>
+  __device__ __forceinline__ void start_in(Size part, Body body) {
+    constexpr int kColumns = kWidth / kWarpSize * kWarpSize;
+    constexpr int kBands = kThreads / kColumns;
+    constexpr int kRows = ceil_div(kHeight, kBands);
+    const Point first{static_cast<int>(threadIdx.x % kColumns), static_cast<int>(threadIdx.x / kColumns) * kRows};
+    __builtin_assume(first.y <= (kBands - 1) * kRows);
+    if (first.x < part.width && first.y + kRows <= part.height) {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) body(first.x, first.y + row);
+    } else if (first.x < part.width) {
+#pragma unroll 1
+      for (int y = first.y; y < part.height; ++y) body(first.x, y);
+    }
+    if constexpr (kWidth > kColumns) {
+      own_share((kWidth - kColumns) * kHeight, [&](int index) {
+        const Point at{kColumns + (index % (kWidth - kColumns)), index / (kWidth - kColumns)};
+        if (at.x < part.width && at.y < part.height) body(at.x, at.y);
+      });
+    }
+  }
+
   template <class Term>
   __device__ auto sum(int count, Term term) {
     return reduce(count, term, std::plus<>{});

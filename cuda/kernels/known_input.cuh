@@ -33,7 +33,7 @@ struct KnownInput {
 
   __device__ __forceinline__ static Picture picture(Picture picture) {
     picture.family = kFamily;
-    picture.components[0].storage = kStorage;
+    picture.components[0].storage = picture.components[3].storage = kStorage;
     return picture;
   }
 

@@ -90,8 +90,7 @@ __device__ __forceinline__ void measure_column(const MeasureParams& params, Meas
   const Pixels<kCellSamples> values = column.read(picture);
   std::array<bool, kCellSamples> is_hidden{};
   if (params.skips_transparent && Input::kMayHaveAlpha) {
-    Component alpha = picture.components[3];
-    alpha.storage = picture.components[0].storage;  // the same value, but one that the compiler may know
+    const Component& alpha = picture.components[3];
 #pragma unroll
     for (int row = 0; row < kCellSamples; ++row) {
       is_hidden[row] = is_transparent(alpha, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0));

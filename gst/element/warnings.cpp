@@ -7,6 +7,7 @@
 
 #include "core/format/dolby.h"
 #include "core/framing.h"
+#include "core/plan/cleaner.h"
 #include "core/plan/sensor_plan.h"
 #include "gst/messages.h"
 
@@ -17,6 +18,7 @@ void Warnings::check_settings(const Settings& settings, const VideoCaps& input, 
   check_region(settings.metering_region, shown);
   check_probes(settings.probes, shown, picture);
   check_white_balance(settings, input.format);
+  check_cleaning(settings, input.format);
 }
 
 void Warnings::note_lost_frame() {
@@ -90,8 +92,8 @@ void Warnings::check_probes(const ProbePoints& probes, const Rect& shown, const 
   if (!has_stray_probes_ || (had_strays && !is_new)) return;
   std::string strays;
   for (const Point& centre : centres) {
-    if (is_stray(centre))
-      strays += " <" + std::to_string(centre.x - picture.x) + "," + std::to_string(centre.y - picture.y) + ">";
+    if (!is_stray(centre)) continue;
+    strays += " <" + std::to_string(centre.x - picture.x) + "," + std::to_string(centre.y - picture.y) + ">";
   }
   post_warning(element_, Failure(GST_RESOURCE_ERROR_SETTINGS,
                                  "probe-points outside the frame of " + text_of(shown.size()) + ":" + strays));
@@ -109,6 +111,24 @@ void Warnings::check_white_balance(const Settings& settings, const VideoFormat& 
   if (!std::exchange(ignores_gains_, ignores_gains) && ignores_gains) {
     post_warning(element_, Failure(GST_RESOURCE_ERROR_SETTINGS,
                                    "channel-gains is ignored for this input; set white-balance=manual to use it"));
+  }
+}
+
+void Warnings::check_cleaning(const Settings& settings, const VideoFormat& input) {
+  constexpr auto kTexts = std::to_array<std::pair<bool Cleaning::*, const char*>>({
+      {&Cleaning::denoises, "denoise is ignored, as it does not take floating-point input"},
+      {&Cleaning::corrects_defects, "defective-pixels is ignored, as it only takes Bayer and grey input"},
+      {&Cleaning::destripes, "destripe is ignored, as it does not take floating-point input"},
+      {&Cleaning::corrects_vignetting,
+       "vignetting is ignored, as it does not take PQ, HLG, thermal or floating-point input"},
+  });
+  const Cleaning asked = Cleaning::asked_by(settings);
+  const Cleaning done = Cleaning::of(settings, input);
+  for (const auto& [part, text] : kTexts) {
+    const bool is_ignored = asked.*part && !(done.*part);
+    if (!std::exchange(ignored_cleaning_.*part, is_ignored) && is_ignored) {
+      post_warning(element_, Failure(GST_RESOURCE_ERROR_SETTINGS, text));
+    }
   }
 }
 

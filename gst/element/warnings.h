@@ -1,6 +1,7 @@
 // Warns, once each, of input that is probably misread and of settings that have no effect.
 #pragma once
 
+#include "core/plan/cleaner.h"
 #include "gst/caps/video_caps.h"
 
 namespace tonemap::gst {
@@ -24,6 +25,7 @@ class Warnings {
  private:
   void check_region(const Rect& region, const Rect& shown);
   void check_probes(const ProbePoints& probes, const Rect& shown, const Rect& picture);
+  void check_cleaning(const Settings& settings, const VideoFormat& input);
   void check_white_balance(const Settings& settings, const VideoFormat& input);
 
   GstElement* element_;
@@ -31,6 +33,7 @@ class Warnings {
   bool warned_lost_frame_ = false;
   bool warned_crop_meta_ = false;
   bool warned_turned_fields_ = false;
+  Cleaning ignored_cleaning_;
   bool ignores_gains_ = false;
   bool lacks_probe_ = false;
   ProbePoints checked_probes_;

@@ -60,8 +60,9 @@ Property make_property(const ChoiceSetting& setting) {
       g_str_equal(name, "video-direction") ? GST_TYPE_VIDEO_ORIENTATION_METHOD : register_enum(name, setting.choices);
   return {g_param_spec_enum(name, nick, blurb, type, setting.read({}), kControllable),
           [&setting](const GValue* value) {
-            if (g_value_get_enum(value) >= std::ssize(setting.choices))
+            if (g_value_get_enum(value) >= std::ssize(setting.choices)) {
               throw std::runtime_error("custom is not supported");
+            }
             return [&setting, wanted = g_value_get_enum(value)](Options& options) { setting.write(options, wanted); };
           },
           [&setting](const Options& options, GValue* value) { g_value_set_enum(value, setting.read(options)); }};

@@ -66,6 +66,9 @@ void run_cpu_engine() {
          "PQ", usual);
   report("CPU, one thread, `equalize`, 1080p PQ",
          time_engine(hd, hd.as("I420"), 1, {.method = tonemap::Method::kEqualize}), "PQ", usual);
+  const Video camera = hd.as("NV12").sized(1280, 720);
+  report("CPU, two threads, `denoise=1`, 720p NV12", time_engine(camera, camera, 2, {.denoise = 1}),
+         "30 frames a second", 1e6 / 30);
   if (std::thread::hardware_concurrency() < 8) return;
   const double alone = time_engine(kUhd, kUhd.as("NV12"), 1);
   report("CPU, one thread, 4K", alone);

@@ -1,4 +1,5 @@
 // Methods, options and content on the default's formats, and NPP's filters beside ours.
+#include "tests/bench/floor.h"
 #include "tests/bench/reel.h"
 #include "tests/support/device.h"
 #if TONEMAP_HAS_NPP
@@ -67,6 +68,22 @@ void report_beside_npp(const std::string& name, double microseconds, const std::
   report(name, microseconds, npp > 0 ? "NPP" : "", npp);
 }
 
+// The floor reads a frame and four bytes of history for each sample, and writes both.
+void report_denoising(const std::string& name, const Video& input) {
+  const std::size_t frame_bytes = test::Layout(input).size_bytes;
+  const std::size_t bytes = frame_bytes + (4 * frame_bytes / (input.encoding().bits > 8 ? 2 : 1));
+  const auto memory = tonemap::cuda::allocate_device<std::uint8_t>(2 * bytes);
+  const Reel reel(input, kUhd.as("NV12"));
+  const double floor = reel.other([&](const tonemap::Frame&, const tonemap::Frame&, cudaStream_t stream) {
+    launch_floor(memory.get(), bytes, memory.get() + bytes, bytes, stream);
+  });
+  const double plain = reel.engine();
+  report("`denoise=1` on " + name + ", time added", reel.engine({.denoise = 1}) - plain, "its floor", floor);
+  if (!input.is_bayer()) return;
+  const tonemap::Settings corrected{.corrects_defects = true, .destripes = true, .vignetting = {1.5, 1.5, 1.5}};
+  report("The three sensor corrections, time added", reel.engine(corrected) - plain);
+}
+
 }  // namespace
 
 void run_gpu_engine() {
@@ -103,6 +120,8 @@ void run_gpu_engine() {
   report_beside_npp("`blur=2`, time added", photo.engine({.blur_sigma_pixels = 2}) - usual, "NPP 13x13 Gaussian",
                     npp_gaussian());
   const Video mosaic = kUhd.as("rggb12le", "");
+  report_denoising("12-bit Bayer", mosaic);
+  report_denoising("NV12", sdr);
   report_beside_npp("12-bit Bayer to NV12", Reel(mosaic, sdr).engine(), "NPP demosaic alone", npp_demosaic(mosaic));
 }
 

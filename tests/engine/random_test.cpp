@@ -30,6 +30,7 @@ class Case {
     choose_properties();
     choose_front_end(!tidy && !input.interlaced && one_in(5));
     if (one_in(3)) choose_geometry(tidy);
+    if (one_in(3)) choose_cleaning();
   }
 
   Picture frame() const {
@@ -138,8 +139,16 @@ class Case {
     }
     output.width = one_in(3) ? crop.width : between(1, one_in(2) ? crop.width : 160);
     output.height = tonemap::round_up(one_in(3) ? crop.height : between(1, one_in(2) ? crop.height : 100), row_block);
-    if (tidy && one_in(2))
+    if (tidy && one_in(2)) {
       output = output.sized(tonemap::round_up(output.width, 8), tonemap::round_up(output.height, 8));
+    }
+  }
+
+  void choose_cleaning() {
+    if (one_in(2)) properties += " denoise=" + pick({"0.3", "1", "2"});
+    if (one_in(2)) properties += " defective-pixels=true adaptation-time=0";
+    if (one_in(2)) properties += " destripe=true";
+    if (one_in(2)) properties += " vignetting=" + pick({"<1.7>", "<2,1.2,0.8>"});
   }
 
   void choose_properties() {

@@ -40,6 +40,9 @@ class Case {
                                 3, seed);
     }
     flat_share_ = between(0, 1000) / 1000.0;
+    for (const char* property : {" denoise=1", " defective-pixels=true", " destripe=true", " vignetting=<1.5>"}) {
+      if (between(0, 2) == 0) properties += property;
+    }
   }
 
   bool loses_frames() const { return disturbance_ == Disturbance::kLost; }
@@ -55,8 +58,8 @@ class Case {
   }
 
   std::string description() const {
-    return video.caps() + " disturbance " + std::to_string(static_cast<int>(disturbance_)) + " from frame " +
-           std::to_string(first_frame) + " for " + std::to_string(frames) + ", in a region " +
+    return video.caps() + properties + " disturbance " + std::to_string(static_cast<int>(disturbance_)) +
+           " from frame " + std::to_string(first_frame) + " for " + std::to_string(frames) + ", in a region " +
            std::to_string(region_.width) + " wide; black " + std::to_string(black_) + ", share " +
            std::to_string(flat_share_);
   }
@@ -65,6 +68,7 @@ class Case {
   Picture clean;
   int first_frame;
   int frames;
+  std::string properties;
 
  private:
   int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
@@ -105,7 +109,7 @@ TEST_P(Recovery, EveryCameraIsBackThreeSecondsAfterADisturbance) {
       const Layout output_layout(rgb);
       Bytes clean = pack(drawn.clean, drawn.video, input_layout);
       Bytes output(output_layout.size_bytes);
-      Direct engine(with(), drawn.video, rgb);
+      Direct engine(with(drawn.properties), drawn.video, rgb);
       const auto play_clean = [&](int frames) {
         for (int frame = 0; frame < frames; ++frame) engine.process(clean, input_layout, output, output_layout);
       };
@@ -118,8 +122,12 @@ TEST_P(Recovery, EveryCameraIsBackThreeSecondsAfterADisturbance) {
         }
       }
       play_clean(3 * drawn.video.fps);
-      // The scene is still, so every frame of the undisturbed stream is its first.
-      const Picture wanted = render(drawn.clean, drawn.video, rgb);
+      // The scene is still, so once defects are known, all frames of the undisturbed stream are much the same.
+      Direct undisturbed(with(drawn.properties), drawn.video, rgb);
+      for (int frame = 0; !drawn.properties.empty() && frame < 3 * drawn.video.fps; ++frame) {
+        undisturbed.process(clean, input_layout, output, output_layout);
+      }
+      const Picture wanted = undisturbed.process(drawn.clean);
       const Picture shown = engine.process(drawn.clean);
       for (int channel = 0; channel < 3; ++channel) {
         EXPECT_LE(mean(difference(shown[channel], wanted[channel])), 6)

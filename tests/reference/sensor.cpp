@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/reference/denoiser.h"
+
 namespace reference {
 namespace {
 
@@ -15,11 +17,6 @@ constexpr Kernel kRowColorAtGreen{
     {{0, 0, 0.5, 0, 0}, {0, -1, 0, -1, 0}, {-1, 4, 5, 4, -1}, {0, -1, 0, -1, 0}, {0, 0, 0.5, 0, 0}}};
 constexpr Kernel kOppositeColor{
     {{0, 0, -1.5, 0, 0}, {0, 2, 0, 2, 0}, {-1.5, 0, 6, 0, -1.5}, {0, 2, 0, 2, 0}, {0, 0, -1.5, 0, 0}}};
-
-int mirrored(int index, int length) {
-  const int inside = index < 0 ? -index : std::min(index, (2 * length) - 2 - index);
-  return inside >= 0 && inside < length ? inside : std::min(std::abs(index) % 2, length - 1);
-}
 
 }  // namespace
 
@@ -61,9 +58,7 @@ Image FrontEnd::developed(const Plane& values, bool interpolates) const {
   const auto color_at = [&](int x, int y) {
     return std::abs((x - input_.red_x) % 2) + std::abs((y - input_.red_y) % 2);
   };
-  const auto code_at = [&](int x, int y) {
-    return top_code_ * values.at(mirrored(x, values.width), mirrored(y, values.height));
-  };
+  const auto code_at = [&](int x, int y) { return top_code_ * mirrored_at(values, x, y); };
   const auto light = [&](double code, int color) {
     return std::min(normalised(decompanded(code)) * gains_[color], 1.0);
   };

@@ -115,10 +115,12 @@ Rgb look_up(const Cube& cube, const Rgb& signal) {
 }  // namespace
 
 Tonemapper::Tonemapper(const Encoding& input, const Encoding& output, const Options& options)
-    : Tonemapper(with_signal_peak(options, input, output), after_crop(input, options), output) {}
+    : Tonemapper(with_signal_peak(options, input, output), after_crop(input, options), output,
+                 Cleaner(input, options)) {}
 
-Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Encoding& output)
-    : input_(input),
+Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Encoding& output, Cleaner cleaner)
+    : cleaner_(std::move(cleaner)),
+      input_(input),
       output_(output),
       options_(options),
       method_(method_for(input, output, options)),
@@ -412,8 +414,8 @@ Picture Tonemapper::process(const Picture& whole_codes, double seconds_since_pre
   const Region& wanted = framing.crop;
   const Region crop{wanted.x % input_.block_width, wanted.y % (input_.chroma_step_y * (input_.interlaced ? 2 : 1)),
                     wanted.width, wanted.height};
-  const Picture codes =
-      cropped(whole_codes, input_, {wanted.x - crop.x, wanted.y - crop.y, crop.x + crop.width, crop.y + crop.height});
+  const Picture codes = cropped(cleaner_.cleaned(whole_codes, nudge.cleaned), input_,
+                                {wanted.x - crop.x, wanted.y - crop.y, crop.x + crop.width, crop.y + crop.height});
   const bool scales =
       crop.x > 0 || crop.y > 0 || framing.rendered_width != crop.width || framing.rendered_height != crop.height;
   metered_ = within_crop(options_.region("metering-region", whole_codes[0].width, whole_codes[0].height), wanted);

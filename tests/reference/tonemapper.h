@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "tests/reference/cleaning.h"
 #include "tests/reference/color.h"
 #include "tests/reference/framing.h"
 #include "tests/reference/profile.h"
@@ -18,6 +19,7 @@ struct EdgeNudge {
   double shown = 0;    // as a pixel's bin is looked up
   // A share of the negative weights of scaling, for a sample beside a bright one, whose light they all but cancel.
   double lobes = 0;
+  double cleaned = 0;  // is added to a cleaned code before it is rounded
 };
 
 class Tonemapper {
@@ -31,7 +33,7 @@ class Tonemapper {
   Plane block_levels(const Picture& codes) const;
 
  private:
-  Tonemapper(const Options& options, const Encoding& input, const Encoding& output);
+  Tonemapper(const Options& options, const Encoding& input, const Encoding& output, Cleaner cleaner);
 
   Image lights(const Picture& values, bool interpolates) const;
   Plane levels(const Image& light) const;
@@ -55,6 +57,7 @@ class Tonemapper {
   bool keeps_signal() const;
   bool keeps_layout() const;
 
+  Cleaner cleaner_;
   Encoding input_;
   Encoding output_;
   Options options_;

@@ -40,11 +40,18 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   constexpr double kLobeShare = 0.004;
   const bool may_scale =
       output.width != input.width || output.height != input.height || properties.find("crop") != std::string::npos;
-  const std::vector<double> lobes = may_scale ? std::vector{0.0, -kLobeShare, kLobeShare} : std::vector{0.0};
+  // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
+  constexpr double kRoundingCodes = 0.01;
+  const bool cleans =
+      options.number("denoise") > 0 || options.text("destripe") == "true" || options.text("vignetting") != "<>";
+  std::vector<std::pair<double, double>> nudges{{0, 0}};
+  if (may_scale) nudges.insert(nudges.end(), {{-kLobeShare, 0}, {kLobeShare, 0}});
+  if (cleans) nudges.insert(nudges.end(), {{0, -kRoundingCodes}, {0, kRoundingCodes}});
   std::vector<Picture> references;
   if (options.text("method") != "equalize") {
-    for (const double share : lobes)
-      references.push_back(reference::Tonemapper(mapper).process(codes, 0, {.lobes = share}));
+    for (const auto& [share, rounding] : nudges) {
+      references.push_back(reference::Tonemapper(mapper).process(codes, 0, {.lobes = share, .cleaned = rounding}));
+    }
     return matches(actual, references, output);
   }
 
@@ -71,8 +78,10 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   constexpr double kEdge = 2e-4;  // 0.05% of luminance
   for (const reference::EdgeNudge nudge :
        {reference::EdgeNudge{}, {kEdge, -kEdge}, {-kEdge, kEdge}, {kEdge, kEdge}, {-kEdge, -kEdge}}) {
-    for (const double share : lobes)
-      references.push_back(mapper.process(codes, 0, {nudge.counted, nudge.shown, share}));
+    for (const auto& [share, rounding] : nudges) {
+      references.push_back(
+          reference::Tonemapper(mapper).process(codes, 0, {nudge.counted, nudge.shown, share, rounding}));
+    }
   }
   return matches(actual, references, output);
 }

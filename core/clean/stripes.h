@@ -1,0 +1,141 @@
+// Finds the fixed offsets of a plane's columns and rows. The step between two lines is what most samples along them
+// agree on, so detail that does not span the frame leaves no trace. The steps add up to a profile, and a line's offset
+// is how far it lies from the trend of that profile.
+#pragma once
+
+#include "core/clean/clean_plan.h"
+#include "core/clean/tuning.h"
+#include "core/support/sorting.h"
+#include "core/support/team.h"
+
+namespace tonemap {
+
+// Direction 0 is the columns, and 1 the rows.
+TONEMAP_SHARED int line_count(const CleanPlane& plane, int direction) {
+  return direction == 0 ? plane.input.width : plane.input.height;
+}
+
+TONEMAP_SHARED void measure_line(const CleanPlan& plan, const CleanPlane& plane, int direction, int line) {
+  using tuning::kModeSamples;
+  using tuning::kStripeSamples;
+  if (line + plan.site_step >= line_count(plane, direction)) return;
+  const int length = line_count(plane, 1 - direction);
+  const int phase = static_cast<int>(plan.stripe_phase * static_cast<float>(length));
+  std::array<float, kStripeSamples> steps{};
+  with_code_reader(plane.input, [&](auto read) {
+    TONEMAP_UNROLL
+    for (int index = 0; index < kStripeSamples; ++index) {
+      const int place = ((index * length) + phase) / kStripeSamples;
+      steps[index] = direction == 0 ? read(line + plan.site_step, place) - read(line, place)
+                                    : read(place, line + plan.site_step) - read(place, line);
+    }
+  });
+  sort_small(steps);
+  // The mode is the middle of the narrowest run of samples.
+  float width = kInfiniteLight;
+  float mode = 0;
+  TONEMAP_UNROLL
+  for (int first = 0; first + kModeSamples <= kStripeSamples; ++first) {
+    const float own = steps[first + kModeSamples - 1] - steps[first];
+    if (own >= width) continue;
+    width = own;
+    mode = steps[first] + (own / 2);
+  }
+  const float inverse_reach = 1 / (tuning::kModeReach * (width + 1));
+  float sum = 0;
+  float weights = 0;
+  TONEMAP_UNROLL
+  for (const float step : steps) {
+    const float distance = (step - mode) * inverse_reach;
+    const float weight = maximum(1 - (distance * distance), 0.0F);
+    sum += weight * step;
+    weights += weight;
+  }
+  StripeLine& kept = plane.lines[direction][line];
+  const float step_codes = sum / weights;
+  if (plan.stripe_share == 1) kept = {step_codes, width, 0, 0};
+  kept.wander_codes = mix(kept.wander_codes, fabsf(step_codes - kept.step_codes), plan.stripe_share);
+  kept.step_codes = mix(kept.step_codes, step_codes, plan.stripe_share);
+  kept.spread_codes = mix(kept.spread_codes, width, plan.stripe_share);
+}
+
+// How strong the stripes are, and over how many lines the profile can be trusted.
+struct StripeScale {
+  float sigma_codes;
+  float window_lines;
+  float trust;  // the share of their variance that is not an error of measuring
+};
+
+template <class Team>
+TONEMAP_SHARED StripeScale find_stripe_scale(Team& team, const StripeLine* lines, int count, int site_step,
+                                             float samplings, SortKeys& keys) {
+  // The median size of the second difference of independent offsets, in their standard deviations.
+  constexpr float kMedianBend = 0.6745F * 2.4495F;
+  const int bends = count - (2 * site_step);
+  if (bends <= 0) return {0, 1, 0};
+  const int samples = minimum(bends, +kNodes);
+  const auto line_of = [&](int index) { return lines + (index * bends / samples); };
+  const float bend = median_of_values(team, samples, keys, [&](int index) {
+    return fabsf(line_of(index)[site_step].step_codes - line_of(index)->step_codes);
+  });
+  const float spread = median_of_values(team, samples, keys, [&](int index) { return line_of(index)->spread_codes; });
+  // Texture makes each step uncertain, and those errors add up along the profile.
+  const float sigma_codes = bend / kMedianBend;
+  const float error = tuning::kErrorPerSpread * spread / maximum(sigma_codes, 1e-3F);
+  return {
+      sigma_codes,
+      clamped(tuning::kWindowLinesPerClarity * sigma_codes / maximum(spread, 1e-3F), 1.0F, +tuning::kMostWindowLines),
+      maximum(1 - (error * error / samplings), 0.0F)};
+}
+
+// Fits a straight line to the profile around a line, up to the nearest edges of the scene.
+TONEMAP_SHARED float offset_of_line(const StripeLine* lines, int count, int site_step, int line,
+                                    const StripeScale& scale) {
+  constexpr float kWindowSigmas = 2.5F;
+  float weights = 1;
+  float places = 0;
+  float squares = 0;
+  float heights = 0;
+  float products = 0;
+  int taken = 0;
+  for (int side = -1; side <= 1; side += 2) {
+    float height = 0;
+    for (int reach = 1;; ++reach, ++taken) {
+      const auto place = static_cast<float>(side * reach);
+      const float share = place / (kWindowSigmas * scale.window_lines);
+      const int from = line + ((side > 0 ? reach - 1 : -reach) * site_step);
+      if (fabsf(share) >= 1 || from < 0 || from + site_step >= count) break;
+      // An edge along about half of a line is the mode in some frames only, and so has a step that wanders.
+      const float wander_codes = maximum(lines[from].wander_codes - lines[from].spread_codes, 0.0F);
+      if (fabsf(lines[from].step_codes) + (2 * wander_codes) > tuning::kEdgeSigmas * scale.sigma_codes) break;
+      height += static_cast<float>(side) * lines[from].step_codes;
+      const float weight = (1 - (share * share)) * (1 - (share * share));
+      weights += weight;
+      places += weight * place;
+      squares += weight * place * place;
+      heights += weight * height;
+      products += weight * place * height;
+    }
+  }
+  if (taken < 2) return 0;
+  const float trend = ((squares * heights) - (places * products)) / ((weights * squares) - (places * places));
+  const float most = tuning::kMostStripeSigmas * scale.sigma_codes;
+  return scale.trust * clamped(-trend, -most, most);
+}
+
+// Finds the offsets of up to kNodes lines from `first`.
+template <class Team>
+TONEMAP_SHARED void find_offsets(Team& team, const CleanPlan& plan, const CleanPlane& plane, int direction, int first,
+                                 SortKeys& keys) {
+  StripeLine* lines = plane.lines[direction];
+  const int count = line_count(plane, direction);
+  // Once a whole line has been sampled, more frames may only see the same texture again.
+  const float samplings =
+      minimum(1 / plan.stripe_share, static_cast<float>(line_count(plane, 1 - direction)) / tuning::kStripeSamples);
+  const StripeScale scale = find_stripe_scale(team, lines, count, plan.site_step, samplings, keys);
+  team.start(minimum(count - first, +kNodes), [&](int index) {
+    lines[first + index].offset_codes = offset_of_line(lines, count, plan.site_step, first + index, scale);
+  });
+}
+
+}  // namespace tonemap
