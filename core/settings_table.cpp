@@ -146,7 +146,8 @@ std::vector<double> read_vignetting(const Settings& settings) {
 void write_vignetting(Settings& settings, std::span<const double> numbers) {
   const auto is_gain = [](double gain) { return gain >= 1.0 / 16 && gain <= 16; };
   if (numbers.size() == 2 || numbers.size() > 3 || !std::ranges::all_of(numbers, is_gain)) {
-    throw std::runtime_error("it must be <red,green,blue> or <all>, each from 1/16 to 16, or <> for none");
+    throw std::runtime_error(
+        "it must be <red,green,blue> or one gain such as <1.5>, each from 1/16 to 16, or <> for none");
   }
   for (std::size_t channel = 0; channel < 3; ++channel) {
     settings.vignetting.at(channel) = numbers.empty() ? 1 : numbers[channel % numbers.size()];
@@ -306,7 +307,8 @@ std::vector<Setting> make_table() {
                   &Settings::corrects_defects},
       FlagSetting{{"destripe", "Destripe", "Remove a sensor's fixed column and row offsets"}, &Settings::destripes},
       ListSetting{{"vignetting", "Vignetting",
-                   "Gains at the corners, as <red,green,blue> or <all>; they rise with the square of the radius"},
+                   "Gains at the corners, as <red,green,blue>, or a list of one for all; they rise with the square "
+                   "of the radius"},
                   false,
                   false,
                   read_vignetting,
