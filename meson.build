@@ -1,6 +1,6 @@
 project(
   'gst-cuda-tonemap', 'cpp',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   # Most of a file's time to compile goes on the same headers, so files are compiled together.
@@ -16,15 +16,18 @@ add_project_arguments(cpp.get_supported_arguments('-Wno-missing-field-initialize
 dolby_arg = '-DTONEMAP_HAS_DOLBY=@0@'.format(get_option('dolby_vision').to_int())
 add_project_arguments(dolby_arg, language: 'cpp')
 
-gstreamer_deps = []
-foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
-  gstreamer_deps += dependency(name, version: '>= 1.22', include_type: 'system')
-endforeach
-system_libdir = gstreamer_deps[0].get_variable(pkgconfig: 'libdir')
-
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-gstreamer_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'), include_type: 'system')
-has_cuda = nvcc.found() and gstreamer_cuda_dep.found()
+has_cuda = nvcc.found()
+has_plugin = get_option('plugin')
+if has_plugin
+  gstreamer_deps = []
+  foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+    gstreamer_deps += dependency(name, version: '>= 1.22', include_type: 'system')
+  endforeach
+  openexr_dep = dependency('OpenEXR', version: '>= 3.1.4', required: get_option('openexr'), include_type: 'system')
+  gstreamer_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'), include_type: 'system')
+  has_cuda = has_cuda and gstreamer_cuda_dep.found()
+endif
 if has_cuda
   choice = run_command('scripts/choose-architectures.sh', nvcc.full_path(), get_option('gpu_architectures'), check: false)
   gpu_architectures = choice.stdout().split()
@@ -35,18 +38,25 @@ if has_cuda
     warning(choice.stderr().strip(), 'This build uses the CPU.')
   endif
 endif
-openexr_dep = dependency('OpenEXR', version: '>= 3.1.4', required: get_option('openexr'), include_type: 'system')
 
 subdir('core')
 subdir('cpu')
 if has_cuda
   subdir('cuda')
 endif
-subdir('gst')
-if get_option('examples')
-  subdir('examples')
+subdir('lib')
+if get_option('python') != ''
+  subdir('python/cudatonemap')
 endif
-subdir('tests')
+if has_plugin
+  subdir('gst')
+  if get_option('examples')
+    subdir('examples')
+  endif
+  subdir('tests')
+endif
 
-summary({'CUDA engine': has_cuda, 'exrfloatdec': openexr_dep.found(), 'Dolby Vision': get_option('dolby_vision')},
+summary({'CUDA engine': has_cuda, 'GStreamer plugin': has_plugin, 'exrfloatdec': has_plugin and openexr_dep.found(),
+         'C library': get_option('library'), 'Python package': get_option('python') != '',
+         'Dolby Vision': get_option('dolby_vision')},
         bool_yn: true)

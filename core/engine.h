@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 
 #include "core/format/colorimetry.h"
 #include "core/format/pixel_format.h"
@@ -18,13 +19,26 @@ namespace tonemap {
 struct DolbyMetadata;
 struct SceneState;
 
+// Float samples are (value - mean) / deviation, as neural networks take them.
+struct Normalization {
+  Vector3 mean{0, 0, 0};
+  Vector3 deviation{1, 1, 1};
+  bool operator==(const Normalization&) const = default;
+};
+
 struct VideoFormat {
   const PixelFormat* pixels = nullptr;
   Colorimetry colorimetry;
   bool is_dolby = false;           // each frame's Dolby Vision metadata converts its codes to PQ in BT.2020
   bool was_premultiplied = false;  // floats that were divided by alpha; output without alpha shows them over black
+  Normalization normalization;
   bool operator==(const VideoFormat&) const = default;
 };
+
+inline constexpr int kMostThreads = 256;
+
+// The pace of a stream that has neither timestamps nor a frame rate.
+inline constexpr int kUntimedFramesPerSecond = 30;
 
 // Everything that sizes an engine's memory. A change needs a new engine.
 struct StreamConfig {
@@ -69,6 +83,12 @@ struct FrameJob {
 using InputOwner = std::unique_ptr<void, void (*)(void*)>;
 
 inline InputOwner no_input_owner() { return {nullptr, nullptr}; }
+
+// A failure of the GPU or its driver. Any other std::runtime_error of an engine is caused by what it was given.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // When the caller may use a frame's output.
 enum class Readiness : std::uint8_t {

@@ -1,7 +1,7 @@
 core_lib = static_library(
   'tonemap-core',
-  'engine.cpp', 'format/color_tags.cpp', 'format/colorimetry.cpp', 'format/picture.cpp', 'format/pixel_format.cpp',
-  'framing.cpp',
+  'advice.cpp', 'engine.cpp', 'format/color_tags.cpp', 'format/colorimetry.cpp', 'format/picture.cpp', 'format/pixel_format.cpp',
+  'format/rpu.cpp', 'framing.cpp',
   'pixel/color_table.cpp', 'pixel/cube_parser.cpp',
   'plan/analysis_plan.cpp', 'plan/cleaner.cpp', 'plan/dolby_plan.cpp', 'plan/output_plan.cpp', 'plan/planner.cpp', 'plan/render_plan.cpp',
   'plan/routing.cpp', 'plan/sensor_plan.cpp', 'plan/step_plan.cpp',

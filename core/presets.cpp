@@ -70,6 +70,15 @@ constexpr auto kPresets = std::to_array<Preset>({
 
 std::span<const Preset> presets() { return kPresets; }
 
+Settings conversion_alone(const Settings& settings) {
+  return {.method = Method::kNone,
+          .reference_white_nits = settings.reference_white_nits,
+          .dither = settings.dither,
+          .crop = settings.crop,
+          .direction = settings.direction,
+          .adds_borders = settings.adds_borders};
+}
+
 void apply_preset(Settings& settings, std::string_view name) {
   std::string names;
   for (const Preset& preset : presets()) {

@@ -20,4 +20,7 @@ std::span<const Preset> presets();
 // Throws std::runtime_error, which lists the presets, if there is none of that name.
 void apply_preset(Settings& settings, std::string_view name);
 
+// What is left of `settings` for video that hdr-only spares: it is framed and converted, and nothing else.
+Settings conversion_alone(const Settings& settings);
+
 }  // namespace tonemap

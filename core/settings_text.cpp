@@ -1,6 +1,7 @@
 #include "core/settings_text.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
@@ -44,18 +45,29 @@ int take_list(std::string_view& rest, const auto& take_item) {
   return items;
 }
 
+std::string shortest_text(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), number).ptr};
+}
+
 template <class Number>
-void assign(const NumberSetting<Number>& setting, std::string_view text, Settings& settings) {
+Number number_from(std::string_view text, Number low, Number high) {
   const double number = take_number(text);
   if (!text.empty()) throw std::runtime_error("something follows the number");
-  if (number < setting.low || number > setting.high) throw std::runtime_error("it is outside its range");
+  if (number < low || number > high) {
+    throw std::runtime_error("it is outside its range of " + shortest_text(low) + " to " + shortest_text(high));
+  }
   if (static_cast<Number>(number) != number) throw std::runtime_error("it must be a whole number");
-  settings.*setting.member = static_cast<Number>(number);
+  return static_cast<Number>(number);
+}
+
+template <class Number>
+void assign(const NumberSetting<Number>& setting, std::string_view text, Settings& settings) {
+  settings.*setting.member = number_from(text, setting.low, setting.high);
 }
 
 void assign(const FlagSetting& setting, std::string_view text, Settings& settings) {
-  if (text != "true" && text != "false") throw std::runtime_error("it must be true or false");
-  settings.*setting.member = text == "true";
+  settings.*setting.member = flag_from(text);
 }
 
 void assign(const ChoiceSetting& setting, std::string_view text, Settings& settings) {
@@ -71,6 +83,7 @@ void assign(const ChoiceSetting& setting, std::string_view text, Settings& setti
 }
 
 void assign(const ListSetting& setting, std::string_view text, Settings& settings) {
+  if (text.empty()) text = "<>";
   std::vector<double> numbers;
   const auto take_one = [&] { numbers.push_back(take_number(text)); };
   take_list(text, [&] {
@@ -85,6 +98,14 @@ void assign(const ListSetting& setting, std::string_view text, Settings& setting
 }
 
 }  // namespace
+
+int integer_from(std::string_view text, int low, int high) { return number_from(text, low, high); }
+
+bool flag_from(std::string_view text) {
+  if (text == "true" || text == "1") return true;
+  if (text == "false" || text == "0") return false;
+  throw std::runtime_error("it must be true or false");
+}
 
 void set_by_name(Settings& settings, std::string_view name, std::string_view value) try {
   const auto name_of = [](const Setting& any) {

@@ -129,8 +129,35 @@ inline void read_run(const Component& component, int x, int y, int count, float*
   for (; done < count; ++done) values[done] = read_value(component, x + done, y);
 }
 
-inline void write_run(const Component& component, int x, int y, int count, const float* values) {
+// Quantises whole vectors into a buffer, and then stores the codes one by one, for steps that no vector has.
+inline int write_spaced(const Component& component, int x, int y, int count, const float* values) {
+  constexpr int kDitherPeriod = 8;
+  std::array<std::uint16_t, kDitherPeriod + kRunPixels> codes;
+  Component dense = component;
+  dense.plane = reinterpret_cast<std::uint8_t*>(codes.data());
+  dense.stride_bytes = dense.offset = dense.shift_bits = 0;
+  dense.storage = Storage::kU16;
+  const Component target = component;  // a copy, which the stores cannot alias
+  const int phase = x % kDitherPeriod;
   int done = 0;
+  while (count - done >= kLanes) {
+    const int length = write_groups<std::uint16_t>(dense, phase, y, std::min(count - done, kRunPixels), values + done);
+    for (int index = 0; index < length; ++index) {
+      write_code(target, target.address(x + done + index, y), codes[phase + index]);
+    }
+    done += length;
+  }
+  return done;
+}
+
+inline void write_run(const Component& component, int x, int y, int count, const float* values) {
+  if (component.is_float()) {
+    const Component target = component;
+    for (int index = 0; index < count; ++index) write_float(target, target.address(x + index, y), values[index]);
+    return;
+  }
+  int done = 0;
+  if (component.step == 3 || component.step > 4) done = write_spaced(component, x, y, count, values);
   if (component.step == 1) done = write_groups<std::uint8_t>(component, x, y, count, values);
   if (component.step == 2) done = write_groups<std::uint16_t>(component, x, y, count, values);
   if (component.step == 4) done = write_groups<std::int32_t>(component, x, y, count, values);

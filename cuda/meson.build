@@ -9,7 +9,7 @@ toolkit_dep = declare_dependency(
   # Debian's toolkit lives in /usr, which must not be moved ahead of the C++ library's headers.
   compile_args: ['-idirafter', toolkit_root / 'include'],
   dependencies: [
-    cpp.find_library('cudart_static', dirs: [toolkit_root / 'lib', system_libdir]),
+    cpp.find_library('cudart_static', dirs: toolkit_root / 'lib'),
     cpp.find_library('dl'),
     cpp.find_library('rt'),
     dependency('threads'),
@@ -38,7 +38,7 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
-  'runtime/resources.cpp', 'scale/matrix_layout.cpp', 'scale/patch_layout.cpp',
+  'runtime/resources.cpp', 'runtime/result_pool.cpp', 'scale/matrix_layout.cpp', 'scale/patch_layout.cpp',
   nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu', 'clean.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',

@@ -4,13 +4,14 @@ element_sources = files(
   'dolby/dolby_meta.cpp', 'element/bayer_parser.cpp', 'element/debug_text.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
   'element/overlays.cpp', 'element/placed_metas.cpp', 'element/reframer.cpp',
   'element/stats.cpp', 'element/transformer.cpp', 'element/warnings.cpp',
-  'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp', 'messages.cpp', 'properties/presets.cpp',
+  'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp', 'messages.cpp',
+  'nvmm/nvmm_caps.cpp', 'nvmm/nvmm_frame.cpp', 'nvmm/nvmm_pool.cpp', 'properties/presets.cpp',
   'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
 )
 if get_option('dolby_vision')
-  element_sources += files('dolby/rpu.cpp', 'dolby/rpu_element.cpp')
+  element_sources += files('dolby/rpu_element.cpp')
 endif
-element_deps = gstreamer_deps + [cpu_dep]
+element_deps = gstreamer_deps + [cpu_dep, dependency('dl')]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
 

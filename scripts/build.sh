@@ -11,12 +11,9 @@ packages=(g++ meson ninja-build pkg-config libgstreamer1.0-dev libgstreamer-plug
   libopenexr-dev libgtest-dev gstreamer1.0-{tools,libav} gstreamer1.0-plugins-{base,base-apps,good,bad,ugly})
 read -ra options <<<"${MESON_OPTIONS:-}"
 if nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
-  # Without a GPU, any one architecture shows that the code compiles.
-  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || capabilities=7.5
-  mapfile -t wanted < <(tr -d . <<<"$capabilities" | sort -u)
   # A toolkit can only be tried once there is a compiler.
   "$root/scripts/install-packages.sh" g++
-  if architectures=$("$root/scripts/choose-architectures.sh" "$nvcc" "${wanted[@]}"); then
+  if architectures=$("$root/scripts/choose-architectures.sh" "$nvcc" native); then
     packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
     options=("-Dgpu_architectures=$(paste -sd, <<<"$architectures")" "${options[@]}")
   else

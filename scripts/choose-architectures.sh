@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Prints the GPU architectures to build for, a line each, or fails with a sentence on why this toolkit cannot serve.
 # Usage: choose-architectures.sh NVCC [ARCHITECTURE...]. With none, it takes all that toolkit and kernels support.
+# "native" stands for this machine's GPUs.
 set -euo pipefail
 nvcc=$1
 shift
@@ -16,6 +17,12 @@ release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
 "$nvcc" -std=c++20 -E -x cu /dev/null >/dev/null 2>&1 ||
   refuse "CUDA $release does not take this C++ compiler; name an older one, as in NVCC_PREPEND_FLAGS='-ccbin g++-12'."
 
+if [[ $* == native ]]; then
+  # Without a GPU, 7.5 is the oldest that every toolkit builds for, and newer GPUs can compile its PTX.
+  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || capabilities=7.5
+  mapfile -t present < <(tr -d . <<<"$capabilities" | sort -u)
+  set -- "${present[@]}"
+fi
 mapfile -t known < <("$nvcc" --list-gpu-arch | sed -n 's/^compute_\([0-9]*\)$/\1/p' | sort -n | awk "\$1 >= $oldest_kernels")
 # Code for the first of a family runs on the rest of it.
 (($# > 0)) || printf '%s\n' "${known[@]}" | awk '!seen[int($1 / 10)]++'

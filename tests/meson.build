@@ -28,15 +28,16 @@ test_sources = files(
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
   'element/geometry_test.cpp', 'engine/paths_test.cpp', 'engine/table_shading_test.cpp', 'unit/settings_test.cpp',
-  'element/interface_test.cpp', 'element/programs_test.cpp',
+  'library/c_interface_test.cpp', 'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )
 # Calls that support/faults.cpp and support/cuda_faults.cpp can make fail.
 wrapped = ['_Znwm', '_Znam', '_ZnwmSt11align_val_t']
 
 if has_cuda
-  support_sources += files('support/device.cpp')
-  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/cuda_race_test.cpp', 'element/nvdec_test.cpp')
+  support_sources += files('support/clips.cpp', 'support/device.cpp')
+  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/cuda_race_test.cpp', 'element/nvdec_test.cpp',
+                        'element/deepstream_test.cpp', 'element/nvmm_test.cpp')
   test_sources += nvcc_objects.process('unit/primitives_on_device.cu')
   foreach line : fs.read('support/cuda_faults.cpp').split('\n')
     if line.startswith('WRAP(')
@@ -60,12 +61,14 @@ support_dep = declare_dependency(
                             cpp_args: unchecked, override_options: quick_build),
   dependencies: test_deps,
 )
-tests = executable('tonemap-tests', test_sources, dependencies: support_dep, link_args: wrap_args,
+tests = executable('tonemap-tests', test_sources, dependencies: [support_dep, mapper_dep], link_args: wrap_args,
                    cpp_args: unchecked, override_options: ['optimization=0'])
 
 # Preloaded into gst-launch-1.0, which has no sanitizer.
 mock_v4l2 = shared_module('mock-v4l2', 'support/mock_v4l2.cpp', include_directories: root_include,
                           override_options: quick_build + ['b_sanitize=none'])
+
+subdir('mock-deepstream')
 
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
 executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp',
@@ -78,8 +81,9 @@ test_env = environment({
   'TONEMAP_BUILD_DIR': meson.project_build_root(),
   'TONEMAP_SOURCE_DIR': meson.project_source_root(),
 })
-meson.add_devenv({'TONEMAP_BUILD_DIR': meson.project_build_root(), 'TONEMAP_SOURCE_DIR': meson.project_source_root()})
-test('tonemap', tests, env: test_env, depends: [plugin, mock_v4l2], timeout: 1800)
+meson.add_devenv({'TONEMAP_BUILD_DIR': meson.project_build_root(), 'TONEMAP_SOURCE_DIR': meson.project_source_root(),
+                  'TONEMAP_HAS_CUDA': has_cuda.to_int().to_string()})
+test('tonemap', tests, env: test_env, depends: [plugin, mock_v4l2, mock_nvmm_pool], timeout: 1800)
 
 executable('tonemap-soak', 'soak.cpp', dependencies: support_dep, override_options: quick_build)
 subdir('bench')

@@ -4,9 +4,6 @@ namespace tonemap {
 namespace {
 
 constexpr int kTallestSdRows = 576;
-constexpr LumaWeights kBt601Luma{0.299, 0.114};
-constexpr LumaWeights kBt709Luma{0.2126, 0.0722};
-constexpr LumaWeights kBt2020Luma{0.2627, 0.0593};
 
 }  // namespace
 

@@ -13,6 +13,10 @@ struct LumaWeights {
   double kb;
 };
 
+inline constexpr LumaWeights kBt601Luma{0.299, 0.114};
+inline constexpr LumaWeights kBt709Luma{0.2126, 0.0722};
+inline constexpr LumaWeights kBt2020Luma{0.2627, 0.0593};
+
 struct ChromaSiting {
   bool cosited_x;
   bool cosited_y;

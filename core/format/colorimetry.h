@@ -22,6 +22,7 @@ struct Primaries {
 };
 
 inline constexpr Chromaticity kD65{0.3127, 0.3290};
+inline constexpr Chromaticity kEqualEnergy{1.0 / 3, 1.0 / 3};
 inline constexpr Primaries kRec709{{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, kD65};
 inline constexpr Primaries kRec2020{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, kD65};
 
@@ -36,6 +37,7 @@ enum class Transfer : std::uint8_t {
 
 constexpr bool is_hdr(Transfer transfer) { return transfer == Transfer::kPq || transfer == Transfer::kHlg; }
 
+inline constexpr int kLeastHdrBits = 10;
 inline constexpr double kDisplayGamma = 2.4;
 inline constexpr double kPqPeakNits = 10000;
 inline constexpr double kHlgPeakNits = 1000;

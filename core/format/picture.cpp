@@ -19,6 +19,12 @@ void set_range(Component& component, int depth_bits, bool full_range, bool is_ch
   component.value_per_code = 1 / component.codes_per_value;
 }
 
+void normalize(Component& component, double mean, double deviation) {
+  component.zero_code = static_cast<float>((0 - mean) / deviation);
+  component.codes_per_value = static_cast<float>(1 / deviation);
+  component.value_per_code = static_cast<float>(deviation);
+}
+
 }  // namespace
 
 Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced) {
@@ -45,7 +51,11 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
                  .step = layout.step,
                  .shift_bits = layout.shift_bits,
                  .storage = pixels.storage};
-    if (pixels.is_float()) continue;
+    if (pixels.is_float()) {
+      if (!is_fourth)
+        normalize(component, format.normalization.mean.at(index), format.normalization.deviation.at(index));
+      continue;
+    }
     const int depth_bits = is_fourth && pixels.storage == Storage::kU32 ? 32 - layout.shift_bits : pixels.depth_bits;
     set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma && !format.is_dolby);
   }

@@ -27,6 +27,7 @@ struct Component {
   bool dithered = false;
 
   TONEMAP_SHARED Size size() const { return {width, height}; }
+  TONEMAP_SHARED bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
   TONEMAP_SHARED std::uint8_t* row(int y) const { return plane + (y * stride_bytes); }
   TONEMAP_SHARED std::uint8_t* address(int x, int y) const { return row(y) + (offset + (x * step)); }
   TONEMAP_SHARED float value_of(float code) const { return (code - zero_code) * value_per_code; }
@@ -60,9 +61,7 @@ struct Picture {
   TONEMAP_SHARED int height() const { return components[0].height; }
   TONEMAP_SHARED Size size() const { return {width(), height()}; }
   TONEMAP_SHARED int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
-  TONEMAP_SHARED bool is_float() const {
-    return components[0].storage == Storage::kF16 || components[0].storage == Storage::kF32;
-  }
+  TONEMAP_SHARED bool is_float() const { return components[0].is_float(); }
 
   // The rows of interlaced 4:2:0 chroma alternate between the fields.
   TONEMAP_SHARED int chroma_row(int y) const {

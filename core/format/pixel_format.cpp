@@ -76,6 +76,19 @@ constexpr PixelFormat planar_rgb(const char* name, std::string_view order, int d
   return format;
 }
 
+constexpr PixelFormat planar_floats(const char* name, std::string_view order, Storage storage) {
+  PixelFormat format = planar_rgb(name, order, 8 * word_bytes(storage));
+  format.storage = storage;
+  for (int index = 0; index < 3; ++index) format.components.at(index).step = word_bytes(storage);
+  return format;
+}
+
+// Floats are light and never a sensor's counts, so grey floats are RGB whose three components are the same sample.
+constexpr PixelFormat gray_floats(const char* name, Storage storage) {
+  const ComponentLayout sample{0, 0, word_bytes(storage)};
+  return input_only({name, Family::kRgb, storage, 8 * sample.step, 0, 0, kAbsent, {sample, sample, sample}, "RGB"});
+}
+
 constexpr PixelFormat rgb10a2(const char* name, int red_shift, const char* free_output) {
   const std::array<ComponentLayout, 4> components{
       {{0, 0, 4, red_shift}, {0, 0, 4, 10}, {0, 0, 4, 20 - red_shift}, {0, 0, 4, 30}}};
@@ -142,8 +155,8 @@ constexpr std::array kFormats{
     rgb10a2("BGR10A2_LE", 20, "BGRA"),
     packed_rgb("RGBA64_LE", "rgba", kU16, "RGBA"),
     packed_rgb("ARGB64", "argb", kU16, "ARGB"),
-    packed_rgb("RGBA_F16LE", "rgba", kF16, "RGBA"),
-    packed_rgb("RGBA_F32LE", "rgba", kF32, "RGBA"),
+    input_only(packed_rgb("RGBA_F16LE", "rgba", kF16, "RGBA")),
+    input_only(packed_rgb("RGBA_F32LE", "rgba", kF32, "RGBA")),
     gray("GRAY8", kU8, 8),
     gray("GRAY16_LE", kU16, 16),
     gray("GRAY16_BE", kU16Swapped, 16),
@@ -158,6 +171,24 @@ constexpr std::array kFormats{
     input_only(planar_rgb("GBR_12LE", "gbr", 12)),
     planar_rgb("RGBP", "rgb", 8),
     planar_rgb("BGRP", "bgr", 8),
+};
+
+constexpr std::array kArrayFormats{
+    packed_rgb("RGB_F16LE", "rgb", kF16, "RGB"),
+    packed_rgb("RGB_F32LE", "rgb", kF32, "RGB"),
+    planar_floats("RGBP_F16LE", "rgb", kF16),
+    planar_floats("RGBP_F32LE", "rgb", kF32),
+    input_only(packed_rgb("BGR_F32LE", "bgr", kF32, "RGB")),
+    input_only(packed_rgb("RGB_16LE", "rgb", kU16, "RGB")),
+    input_only(packed_rgb("BGR_16LE", "bgr", kU16, "RGB")),
+    input_only(planar_rgb("RGBP_16LE", "rgb", 16)),
+    input_only(planar_rgb("GBR_16LE", "gbr", 16)),
+    input_only(planar_floats("GBR_F16LE", "gbr", kF16)),
+    input_only(planar_floats("GBR_F32LE", "gbr", kF32)),
+    input_only(gray("GRAY12_LE", kU16, 12)),
+    input_only(gray("GRAY14_LE", kU16, 14)),
+    gray_floats("GRAY_F16LE", kF16),
+    gray_floats("GRAY_F32LE", kF32),
 };
 
 }  // namespace
@@ -182,6 +213,8 @@ int PixelFormat::rows(int plane, int height) const {
 std::span<const PixelFormat> pixel_formats() { return kFormats; }
 
 std::span<const PixelFormat> bayer_formats() { return kBayerFormats; }
+
+std::span<const PixelFormat> array_formats() { return kArrayFormats; }
 
 const PixelFormat* find_pixel_format(std::string_view name) {
   for (const auto table : {pixel_formats(), bayer_formats()}) {

@@ -56,9 +56,7 @@ struct PixelFormat {
   int color_components() const { return family == Family::kGray || family == Family::kBayer ? 1 : 3; }
   int component_count() const { return fourth == Fourth::kAbsent ? color_components() : 4; }
   bool is_float() const { return storage == Storage::kF16 || storage == Storage::kF32; }
-  bool is_writable() const {
-    return !is_input_only && (storage == Storage::kU8 || storage == Storage::kU16 || storage == Storage::kU32);
-  }
+  bool is_writable() const { return !is_input_only && storage != Storage::kU16Swapped && storage != Storage::kV210; }
   bool is_planar_rgb() const { return family == Family::kRgb && plane_count() > 1; }
   int plane_count() const;
   int row_bytes(int plane, int width) const;
@@ -71,5 +69,8 @@ std::span<const PixelFormat> bayer_formats();
 
 // Null if the name is in neither table.
 const PixelFormat* find_pixel_format(std::string_view name);
+
+// Further formats that programs hold in arrays, and that the element does not offer in its caps.
+std::span<const PixelFormat> array_formats();
 
 }  // namespace tonemap

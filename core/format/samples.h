@@ -34,6 +34,21 @@ TONEMAP_SHARED float half_to_float(std::uint16_t half) {
 #endif
 }
 
+// Rounds a finite float of at most 65504 to the nearest half float.
+TONEMAP_SHARED std::uint16_t float_to_half(float value) {
+#ifdef __CUDA_ARCH__
+  return __half_as_ushort(__float2half_rn(value));
+#else
+  const std::uint32_t sign = (std::bit_cast<std::uint32_t>(value) >> 16U) & 0x8000U;
+  const float size = fabsf(value);
+  // Floats from 0.5 to 1 have the spacing of subnormal halves, so this sum does their rounding.
+  const std::uint32_t subnormal = std::bit_cast<std::uint32_t>(size + 0.5F) - std::bit_cast<std::uint32_t>(0.5F);
+  const std::uint32_t rebiased = std::bit_cast<std::uint32_t>(size) - 0x38000000U;
+  const std::uint32_t normal = (rebiased + 0xFFFU + ((rebiased >> 13U) & 1U)) >> 13U;
+  return static_cast<std::uint16_t>(sign | (size < 0x1p-14F ? subnormal : normal));
+#endif
+}
+
 TONEMAP_SHARED float read_float(const Component& component, int x, int y) {
   const std::uint8_t* address = component.address(x, y);
   return component.storage == Storage::kF16 ? half_to_float(load_word<std::uint16_t>(address))
@@ -200,7 +215,24 @@ TONEMAP_SHARED void write_code(const Component& component, std::uint8_t* address
   }
 }
 
+// What a float component holds for a value. As with codes, that stays between black and white.
+TONEMAP_SHARED float float_sample(const Component& component, float value) {
+  return (std::min(std::max(0.0F, value), 1.0F) * component.codes_per_value) + component.zero_code;
+}
+
+TONEMAP_SHARED void write_float(const Component& component, std::uint8_t* address, float value) {
+  if (component.storage == Storage::kF16) {
+    store_word(address, float_to_half(float_sample(component, value)));
+  } else {
+    store_word(address, float_sample(component, value));
+  }
+}
+
 TONEMAP_SHARED void write_value(const Component& component, int x, int y, float value) {
+  if (component.is_float()) {
+    write_float(component, component.address(x, y), value);
+    return;
+  }
   const float threshold = component.dithered ? dither_threshold(x, y) : 0.5F;
   const float code = (value * component.codes_per_value) + (component.zero_code + threshold);
   write_code(component, component.address(x, y),

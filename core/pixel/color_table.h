@@ -28,6 +28,9 @@ struct ColorTable {
 // Throws std::runtime_error, whose text starts with "name:line:".
 ColorTable parse_cube(std::istream& text, const std::string& name);
 
+// As parse_cube(), from a regular file.
+std::shared_ptr<const ColorTable> read_cube_file(const char* path);
+
 // A 1D table that colours a grey. Null for Palette::kGray.
 std::shared_ptr<const ColorTable> palette_table(Palette palette);
 

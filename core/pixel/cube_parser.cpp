@@ -1,7 +1,10 @@
 // The Cube LUT format (Adobe, version 1.0), with DaVinci Resolve's shaper, input ranges and video ranges.
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -195,5 +198,15 @@ class CubeParser {
 }  // namespace
 
 ColorTable parse_cube(std::istream& text, const std::string& name) { return CubeParser(text, name).parse(); }
+
+std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
+  // Only regular files are read, because a pipe or a device could block for ever.
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
+    throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error(std::string(path) + ": " + std::generic_category().message(errno));
+  return std::make_shared<const ColorTable>(parse_cube(file, path));
+}
 
 }  // namespace tonemap

@@ -1,4 +1,4 @@
-// What the quick shaders of HDR video to 8-bit Y'CbCr have in common. They look the EOTF and the curve up in fine
+// What the quick shaders of HDR video have in common. They look the EOTF and the curve up in fine
 // tables without interpolation, and know a pixel's light only as a share of the input's highest.
 #pragma once
 
@@ -8,6 +8,17 @@
 #include "core/plan/frame_plan.h"
 
 namespace tonemap {
+
+// Whether the output is 8-bit Y'CbCr, or half floats that each average many pixels.
+inline bool hides_table_rounding(const RenderPlan& plan) {
+  constexpr int kLeastReduction = 4;
+  const Picture& output = plan.rendered;
+  if (output.family == Family::kYuv) return output.components[0].storage == Storage::kU8;
+  const Picture& input = plan.fields()[0].source;
+  const Size size = plan.fields()[0].target.size();
+  return output.components[0].storage == Storage::kF16 && input.width() >= kLeastReduction * size.width &&
+         input.height() >= kLeastReduction * size.height;
+}
 
 // Whether a frame is the default picture of PQ or HLG video, for an output that is too coarse to show their rounding.
 // `encodings` are the last steps that the shader can take.
@@ -22,8 +33,8 @@ inline bool suits_table_shading(const RenderPlan& plan, Steps encodings) {
   };
   // Sharpening and the gradient would amplify the rounding.
   return (pixel.steps & ~(kFromHlg | encodings)) == (kFromYuv | kTransfer | kCurve | kRollOff) &&
-         plan.rendered.family == Family::kYuv && plan.rendered.components[0].storage == Storage::kU8 &&
-         plan.fields()[0].pass_count == 0 && std::ranges::all_of(pixel.render.to_output, keeps_grey_and_range);
+         hides_table_rounding(plan) && plan.fields()[0].pass_count == 0 &&
+         std::ranges::all_of(pixel.render.to_output, keeps_grey_and_range);
 }
 
 // The level of a pixel, from the luminance of its light as the EOTF table gives it. Only the ratios of its channels

@@ -18,15 +18,24 @@ std::uint64_t black_element(const Picture& picture, const std::uint8_t* plane) {
   return std::bit_cast<std::uint64_t>(bytes);
 }
 
+std::uint64_t black_sample(const Component& component) {
+  if (!component.is_float()) return nearest(component.zero_code);
+  std::array<std::uint8_t, sizeof(std::uint64_t)> bytes{};
+  write_float(component, bytes.data(), 0);
+  return std::bit_cast<std::uint64_t>(bytes);
+}
+
 }  // namespace
 
 PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Framing& framing) {
   // The samples of 4:2:2 move one by one, as luma and chroma may share a plane but do not turn alike.
   const bool is_422 = output.chroma_shift_x != output.chroma_shift_y;
+  // So do floats, whose pixels may be larger than an element.
+  const bool moves_samples = is_422 || output.is_float();
   PlacePlan plan{};
   for (int index = 0; index < output.color_components(); ++index) {
     const Component& target = output.components.at(index);
-    if (!is_422 && index > 0 && target.plane == output.components.at(index - 1).plane) continue;
+    if (!moves_samples && index > 0 && target.plane == output.components.at(index - 1).plane) continue;
     const bool chroma = is_chroma(output.family, index);
     const int block_x = chroma ? 1 << output.chroma_shift_x : 1;
     const int block_y = chroma ? 1 << output.chroma_shift_y : 1;
@@ -37,10 +46,10 @@ PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Fra
             .element_bytes = word_bytes(target.storage),
             .placement = {x / block_x, y / block_y, ceil_div(width, block_x), ceil_div(height, block_y)},
             .turn = framing.turn,
-            .black = nearest(target.zero_code),
+            .black = black_sample(target),
             .resamples_chroma = is_422 && chroma && framing.turn.transposes,
             .pixels = rendered.size()};
-    if (is_422) continue;
+    if (moves_samples) continue;
     move.source.offset = move.target.offset = 0;
     move.element_bytes = target.step;
     move.black = black_element(output, target.plane);

@@ -63,8 +63,15 @@ __device__ __forceinline__ int sample_bytes(const Component& component) {
 // Writes a run in any layout, and drops values beyond the right edge.
 template <int kCount>
 __device__ __forceinline__ void write_run(const Component& component, int x, int y, const Floats<kCount>& values) {
-  const Codes<kCount> codes = quantise(component, x, y, values);
   std::uint8_t* address = component.address(x, y);
+  if (component.is_float()) {
+#pragma unroll
+    for (int lane = 0; lane < kCount; ++lane, address += component.step) {
+      if (x + lane < component.width) write_float(component, address, values[lane]);
+    }
+    return;
+  }
+  const Codes<kCount> codes = quantise(component, x, y, values);
   if constexpr (kCount % 4 == 0) {
     const bool aligned = (reinterpret_cast<std::uintptr_t>(address) & ((kCount * sample_bytes(component)) - 1)) == 0;
     if (component.step == sample_bytes(component) && aligned && x + kCount <= component.width) {

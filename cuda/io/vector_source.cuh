@@ -29,13 +29,13 @@ inline Packing packing_of(const Picture& picture) {
       return std::array{kBytes, kBytePairs, kByteTriples, kByteQuads}.at(first.step - 1);  // by the bytes of a pixel
     case Storage::kU16:
       if (first.step == 2) return kWords;
-      return picture.family == Family::kRgb ? kWordQuads : kOther;
+      return picture.family == Family::kRgb && first.step == 8 ? kWordQuads : kOther;
     case Storage::kU32:
       return picture.family == Family::kRgb ? kTenBitQuads : kOther;
     case Storage::kV210:
       return kV210;
     case Storage::kF16:
-      return kHalfQuads;
+      return first.step == 8 ? kHalfQuads : kOther;
     default:
       return kOther;
   }

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <stdexcept>
 #include <string>
 #include <thread>
+
+#include "core/engine.h"
 
 namespace tonemap::cuda {
 namespace {
@@ -25,7 +26,7 @@ void check_allocation(cudaError_t result, std::size_t bytes, const char* kind) {
 void check(cudaError_t result, const char* action) {
   if (result == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // clears the error, so that the next call on this thread does not report it
-  throw std::runtime_error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(result));
+  throw DeviceError(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(result));
 }
 
 void* allocate_device_bytes(std::size_t bytes) {

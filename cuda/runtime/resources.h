@@ -9,7 +9,7 @@
 
 namespace tonemap::cuda {
 
-// Throws std::runtime_error, naming `action` and CUDA's reason.
+// Throws DeviceError, naming `action` and CUDA's reason.
 void check(cudaError_t result, const char* action);
 
 // A deleter that ignores errors. A release cannot be retried, and fails only after an error that was already reported.

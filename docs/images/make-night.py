@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Makes night.jpg: a photo as a noisy raw sensor would record it, before and after cleaning.
 
-    GST_PLUGIN_PATH=build/gst docs/images/make-night.py /usr/share/blender/datafiles/studiolights/world/night.exr
+GST_PLUGIN_PATH=build/gst docs/images/make-night.py /usr/share/blender/datafiles/studiolights/world/night.exr
 """
 
 import os

@@ -58,7 +58,9 @@ Primaries primaries_of(GstVideoColorPrimaries tag) {
   const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(tag);
   // GStreamer's table rounds D65 in two ways.
   const bool is_d65 = std::abs(xy.Wx - kD65.x) + std::abs(xy.Wy - kD65.y) < 1e-4;
-  return {{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, is_d65 ? kD65 : Chromaticity{xy.Wx, xy.Wy}};
+  // For XYZ, the table has 0 in place of the equal-energy white.
+  const Chromaticity white = tag == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428 ? kEqualEnergy : Chromaticity{xy.Wx, xy.Wy};
+  return {{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, is_d65 ? kD65 : white};
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "gst/nvmm/nvmm_caps.h"
+
 namespace tonemap::gst {
 namespace {
 
@@ -18,6 +20,10 @@ constexpr auto kCudaFormats = std::to_array<std::string_view>({
 #endif
 });
 
+// Those whose NVMM surfaces are laid out as their names say. DeepStream's I420_12LE, for one, has interleaved chroma.
+constexpr auto kNvmmFormats = std::to_array<std::string_view>(
+    {"P010_10LE", "NV12", "I420", "UYVY", "Y444", "RGBA", "BGRx", "RGB", "BGR", "GRAY8", "GRAY16_LE"});
+
 // The size is unlimited here, so that a frame that is too large gives a clear error and not a failure to link.
 constexpr const char* kAnyGeometry =
     ",width=" GST_VIDEO_SIZE_RANGE ",height=" GST_VIDEO_SIZE_RANGE ",framerate=" GST_VIDEO_FPS_RANGE ";";
@@ -29,11 +35,11 @@ std::string bayer_video() {
 }
 
 std::string raw_video(GstPadDirection pad, const std::string& features) {
-  const bool on_device = features == kCudaMemoryFeature;
   std::string formats;
   for (const PixelFormat& format : pixel_formats()) {
     if (pad == GST_PAD_SRC && !format.is_writable()) continue;
-    if (on_device && std::ranges::find(kCudaFormats, format.name) == kCudaFormats.end()) continue;
+    if (features == kCudaMemoryFeature && std::ranges::count(kCudaFormats, format.name) == 0) continue;
+    if (features == kNvmmMemoryFeature && std::ranges::count(kNvmmFormats, format.name) == 0) continue;
     formats += (formats.empty() ? "" : ",") + std::string(format.name);
   }
   return "video/x-raw(" + features + "),format={" + formats + "}" + kAnyGeometry;
@@ -45,6 +51,8 @@ Caps with_any_colors(GstPadDirection pad, const GstCaps* caps) {
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
     gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
                                 kWasPremultipliedField, nullptr);
+    if (memory_of(freed.get(), index) == Memory::kNvmm)
+      remove_surface_fields(gst_caps_get_structure(freed.get(), index));
   }
   // Bayer can become raw video, so each structure is offered with both media types.
   for (guint index = 0, count = gst_caps_get_size(freed.get()); index < count; ++index) {
@@ -97,7 +105,8 @@ Caps template_caps(GstPadDirection pad) {
   const std::string overlays = GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION;
   const std::string caps = (TONEMAP_HAS_CUDA ? raw_video(pad, kCudaMemoryFeature) : "") + raw_video(pad, system) +
                            raw_video(pad, system + "," + overlays) + raw_video(pad, overlays) +
-                           (pad == GST_PAD_SINK ? bayer_video() : "");
+                           (pad == GST_PAD_SINK ? bayer_video() : "") +
+                           (TONEMAP_HAS_CUDA ? raw_video(pad, kNvmmMemoryFeature) : "");
   return Caps(gst_caps_from_string(caps.c_str()));
 }
 

@@ -167,14 +167,19 @@ Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const
   if (options.hdr_only && input.is_sdr() && !options.asks_geometry && gst_caps_can_intersect(input_caps, allowed)) {
     return Caps(gst_caps_copy(input_caps));
   }
-  const Caps possible = by_colorimetry(allowed);
+  // NVMM output needs DeepStream's library, so other input gets it only if downstream takes nothing else.
+  const Caps possible = those_if_any(by_colorimetry(allowed).get(), [&](const GstCaps* caps, guint index) {
+    return input.memory == Memory::kNvmm || memory_of(caps, index) != Memory::kNvmm;
+  });
   const Caps unscaled = of_natural_size(possible.get(), input, options);
   const bool scales = gst_caps_is_empty(unscaled.get());
   Caps output = those_if_any((scales ? possible : unscaled).get(),
                              [](const GstCaps* caps, guint index) { return !is_hdr(tags_at(caps, index).transfer); });
   const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr(tags_at(output.get(), 0).transfer);
-  output = those_if_any(
-      output.get(), [&](const GstCaps* caps, guint index) { return has_cuda_memory(caps, index) == input.on_device; });
+  for (const Memory memory : {input.memory, input.on_device() ? Memory::kCuda : Memory::kSystem}) {
+    output =
+        those_if_any(output.get(), [&](const GstCaps* caps, guint index) { return memory_of(caps, index) == memory; });
+  }
   // A sink with ANY caps also accepts the overlay feature, so caps without it are preferred. The allocation query
   // decides who draws overlays.
   output =

@@ -74,7 +74,7 @@ VideoCaps parse(const GstCaps* caps, const std::optional<GstVideoColorimetry>& o
   return {.info = info,
           .format = {format, to_colorimetry(tags, info.chroma_site, *format, info.height)},
           .tags = tags,
-          .on_device = has_cuda_memory(caps),
+          .memory = memory_of(caps),
           .has_overlays = has_overlay_feature(caps),
           .has_transfer = tags.transfer != GST_VIDEO_TRANSFER_UNKNOWN || format->is_float()};
 }
@@ -116,7 +116,10 @@ bool VideoCaps::is_sdr() const {
   return !is_hdr(format.colorimetry.transfer) && !format.pixels->is_float() && format.pixels->family != Family::kBayer;
 }
 
-bool has_cuda_memory(const GstCaps* caps, guint index) { return has_feature(caps, index, kCudaMemoryFeature); }
+Memory memory_of(const GstCaps* caps, guint index) {
+  if (has_feature(caps, index, kCudaMemoryFeature)) return Memory::kCuda;
+  return has_feature(caps, index, kNvmmMemoryFeature) ? Memory::kNvmm : Memory::kSystem;
+}
 
 bool has_overlay_feature(const GstCaps* caps, guint index) {
   return has_feature(caps, index, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
@@ -157,8 +160,8 @@ StreamConfig stream_config(const VideoCaps& input, const VideoCaps& output, int 
                       .height = input.info.height,
                       .input = input.format,
                       .output = output.format,
-                      .input_on_device = input.on_device,
-                      .output_on_device = output.on_device,
+                      .input_on_device = input.on_device(),
+                      .output_on_device = output.on_device(),
                       .threads = threads,
                       .scaled_size = output.size(),
                       .input_pixel_aspect = pixel_aspect_of(input.info),

@@ -11,16 +11,15 @@
 namespace tonemap::gst {
 
 inline constexpr const char* kCudaMemoryFeature = "memory:CUDAMemory";
+inline constexpr const char* kNvmmMemoryFeature = "memory:NVMM";
+
+// kNvmm is DeepStream's.
+enum class Memory : std::uint8_t { kSystem, kCuda, kNvmm };
 
 inline constexpr const char* kBayerMediaType = "video/x-bayer";
 
 // A boolean in the caps of floats whose colours exrfloatdec has divided by their alpha.
 inline constexpr const char* kWasPremultipliedField = "was-premultiplied";
-
-inline constexpr int kLeastHdrBits = 10;
-
-// The pace of a stream that has neither timestamps nor a frame rate.
-inline constexpr int kUntimedFramesPerSecond = 30;
 
 // What negotiation depends on besides caps: some properties, and metadata that only buffers carry.
 struct CapsOptions {
@@ -39,16 +38,17 @@ struct VideoCaps {
   GstVideoInfo info;  // for float, Bayer and grey formats, only its geometry and timing are valid
   VideoFormat format;
   GstVideoColorimetry tags;  // as the caps or input-colorimetry have them
-  bool on_device;
+  Memory memory;
   bool has_overlays;      // the caps have the overlay composition feature
   bool has_transfer;      // false if the transfer function was guessed
   int max_content_nits;   // MaxCLL; 0 is unknown
   bool has_pixel_aspect;  // false if the caps leave it out
   bool is_sdr() const;
+  bool on_device() const { return memory != Memory::kSystem; }
   Size size() const { return {info.width, info.height}; }
 };
 
-bool has_cuda_memory(const GstCaps* caps, guint index = 0);
+Memory memory_of(const GstCaps* caps, guint index = 0);
 bool has_overlay_feature(const GstCaps* caps, guint index = 0);
 
 // Both throw on caps that cannot work.

@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "core/format/rpu.h"
 #include "gst/caps/colorimetry.h"
 #include "gst/dolby/dolby_meta.h"
-#include "gst/dolby/rpu.h"
 #include "gst/memory/mapped_buffer.h"
 #include "gst/messages.h"
 

@@ -5,7 +5,8 @@
 
 namespace tonemap::gst {
 
-std::string describe(const VideoFormat& format, bool on_device) {
+std::string describe(const VideoFormat& format, Memory memory) {
+  constexpr std::array kMemoryNames{"system", "CUDA", "NVMM"};
   constexpr std::array kTransferNames{"gamma", "sRGB", "PQ", "HLG", "linear", "sensor counts"};
   const Colorimetry& colors = format.colorimetry;
   std::ostringstream text;
@@ -17,7 +18,8 @@ std::string describe(const VideoFormat& format, bool on_device) {
     text << ", " << (colors.primaries == kRec709 ? "BT.709" : other_primaries) << " primaries";
   }
   if (format.pixels->family == Family::kYuv && !format.is_dolby) text << ", Kr " << colors.kr << ", Kb " << colors.kb;
-  text << (colors.full_range ? ", full" : ", limited") << " range, " << (on_device ? "CUDA" : "system") << " memory)";
+  text << (colors.full_range ? ", full" : ", limited") << " range, "
+       << kMemoryNames.at(static_cast<std::size_t>(memory)) << " memory)";
   return text.str();
 }
 

@@ -12,6 +12,7 @@
 #include "gst/caps/negotiation.h"
 #include "gst/element/transformer.h"
 #include "gst/messages.h"
+#include "gst/nvmm/nvmm_caps.h"
 #include "gst/properties/presets.h"
 
 namespace tonemap::gst {
@@ -161,6 +162,7 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && pad == GST_PAD_SINK) {
     const Geometry geometry = parts_of(base).store.geometry();
     offer_size_before_geometry(query, !geometry.crop.empty(), turn_of(geometry.direction).transposes);
+    offer_nvmm_only_if_needed(query);
   }
   return TRUE;
 }
@@ -294,8 +296,10 @@ gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMe
       meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
     return FALSE;
   }
-  constexpr auto kHarmless = std::to_array<const char*>(
-      {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr});
+  // The last two are the tags of DeepStream's metas.
+  constexpr auto kHarmless =
+      std::to_array<const char*>({GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+                                  GST_META_TAG_VIDEO_ORIENTATION_STR, "nvdsmeta", "nvdssei", nullptr});
   for (const gchar* const* tag = gst_meta_api_type_get_tags(meta->info->api); tag != nullptr && *tag != nullptr;
        ++tag) {
     if (!g_strv_contains(kHarmless.data(), *tag)) return FALSE;

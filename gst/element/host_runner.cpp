@@ -1,22 +1,65 @@
+#include <optional>
+#include <vector>
+
 #include "cpu/engine.h"
 #include "gst/element/runner.h"
+#include "gst/memory/gpu.h"
 #include "gst/memory/mapped_frame.h"
+#include "gst/nvmm/nvmm_frame.h"
 
 namespace tonemap::gst {
 namespace {
+
+// A plain map downloads CUDA memory, and later uploads it. An NVMM surface on a GPU has to be copied here.
+class HostFrame {
+ public:
+  HostFrame(PadBuffer pad, GstMapFlags access, std::vector<std::uint8_t>& staging) : staging_(staging) {
+    if (pad.caps.memory != Memory::kNvmm) {
+      frame_ = mapped_.emplace(pad.buffer, pad.caps, pad.caps.info, access).frame();
+      return;
+    }
+    const NvmmFrame& surface = surface_.emplace(pad.buffer, pad.caps, access);
+    if (surface.frame().on_device) staging.resize(surface.bytes().size());
+    frame_ = surface.frame().on_device ? surface.frame_at(staging.data()) : surface.frame();
+  }
+
+  const Frame& frame() const { return frame_; }
+
+  void download() const {
+    if (!surface_ || !surface_->frame().on_device) return;
+    copy_nvmm_bytes(surface_->device_id(), staging_.data(), surface_->bytes().data(), staging_.size());
+  }
+
+  void upload() const {
+    if (!surface_ || !surface_->frame().on_device) return;
+    copy_nvmm_bytes(surface_->device_id(), surface_->bytes().data(), staging_.data(), staging_.size());
+  }
+
+ private:
+  std::vector<std::uint8_t>& staging_;
+  std::optional<NvmmFrame> surface_;
+  std::optional<MappedFrame> mapped_;
+  Frame frame_;
+};
 
 class HostRunner final : public Runner {
  public:
   explicit HostRunner(const StreamConfig& config) : Runner(cpu::make_engine(config)) {}
 
-  // A plain map of CUDA memory downloads it, so this accepts any buffer.
   Readiness submit(PadBuffer input, PadBuffer output, FrameJob job, const Settings& settings) override {
-    const MappedFrame source(input.buffer, input.caps, input.caps.info, GST_MAP_READ);
-    const MappedFrame target(output.buffer, output.caps, output.caps.info, GST_MAP_WRITE);
+    const HostFrame source(input, GST_MAP_READ, input_staging_);
+    const HostFrame target(output, GST_MAP_WRITE, output_staging_);
     job.input = source.frame();
     job.output = target.frame();
-    return engine().submit(job, settings, no_input_owner());
+    source.download();
+    engine().process(job, settings);
+    target.upload();
+    return Readiness::kNow;
   }
+
+ private:
+  std::vector<std::uint8_t> input_staging_;
+  std::vector<std::uint8_t> output_staging_;
 };
 
 }  // namespace

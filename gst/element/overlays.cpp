@@ -64,6 +64,9 @@ Composition for_output(GstVideoOverlayComposition* overlay, const Colorimetry& o
 }  // namespace
 
 void draw_overlays(GstBuffer* buffer, const VideoCaps& caps, const Settings& settings) {
+  if (caps.memory == Memory::kNvmm) {
+    throw Failure(GST_STREAM_ERROR_FORMAT, "An overlay cannot be drawn on NVMM memory; draw it on system memory first");
+  }
   while (GstVideoOverlayCompositionMeta* meta = gst_buffer_get_video_overlay_composition_meta(buffer)) {
     const Composition overlay = for_output(meta->overlay, caps.format.colorimetry, settings);
     if (!gst_video_overlay_composition_blend(overlay.get(), VideoFrame(buffer, caps.info, GST_MAP_READWRITE).get())) {

@@ -1,7 +1,6 @@
 #include "gst/element/stats.h"
 
 #include <functional>
-#include <numeric>
 #include <span>
 
 #include "gst/properties/value_array.h"
@@ -17,20 +16,15 @@ void set_array(GstStructure* structure, const char* field, const auto& items, co
   gst_structure_take_value(structure, field, &array);
 }
 
-const char* sensor_name(Sensor sensor) {
-  return sensor == Sensor::kAuto ? "none" : kSensors.at(static_cast<std::size_t>(sensor)).nick;
-}
-
 }  // namespace
 
 Structure stats_structure(const Report& report) {
   const SceneFigures& figures = report.scene.figures;
   const double unit = figures.units_per_level;
-  const double sharpness = std::accumulate(report.sharpness_shares.begin(), report.sharpness_shares.end(), 0.0);
   // clang-format off
   Structure stats(gst_structure_new("cudatonemap-stats",
       "timestamp", G_TYPE_UINT64, static_cast<guint64>(report.timestamp),
-      "unit", G_TYPE_STRING, report.in_counts ? "counts" : "nits",
+      "unit", G_TYPE_STRING, report.unit_name(),
       "min", G_TYPE_DOUBLE, figures.min_level * unit,
       "max", G_TYPE_DOUBLE, figures.max_level * unit,
       "mean", G_TYPE_DOUBLE, figures.mean_level * unit,
@@ -38,12 +32,12 @@ Structure stats_structure(const Report& report) {
       "clipped-low", G_TYPE_DOUBLE, double{figures.clipped_low_share},
       "clipped-high", G_TYPE_DOUBLE, double{figures.clipped_high_share},
       "scene-cut", G_TYPE_BOOLEAN, static_cast<gboolean>(figures.scene_cut),
-      "sharpness", G_TYPE_DOUBLE, sharpness,
-      "axis-scale", G_TYPE_STRING, figures.logarithmic ? "log" : "linear",
+      "sharpness", G_TYPE_DOUBLE, report.sharpness(),
+      "axis-scale", G_TYPE_STRING, report.axis_scale_name(),
       "axis-min", G_TYPE_DOUBLE, figures.axis_low_level * unit,
       "axis-max", G_TYPE_DOUBLE, figures.axis_high_level * unit,
       "axis-offset", G_TYPE_DOUBLE, figures.logarithmic ? figures.axis_offset_level * unit : 0.0,
-      "sensor", G_TYPE_STRING, sensor_name(figures.reading.sensor),
+      "sensor", G_TYPE_STRING, report.sensor_name(),
       "black-level", G_TYPE_DOUBLE, double{figures.reading.black_counts},
       "white-level", G_TYPE_DOUBLE, double{figures.reading.white_counts},
       nullptr));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/plan/output_plan.h"
+#include "core/presets.h"
 #include "gst/caps/negotiation.h"
 #include "gst/caps/output_choice.h"
 #include "gst/element/debug_text.h"
@@ -14,6 +15,7 @@
 #include "gst/memory/allocation.h"
 #include "gst/memory/mapped_frame.h"
 #include "gst/messages.h"
+#include "gst/nvmm/nvmm_caps.h"
 
 namespace tonemap::gst {
 namespace {
@@ -25,11 +27,16 @@ bool is_interlaced(const GstBuffer* buffer, const GstVideoInfo& info) {
 }
 
 // Whether upstream may leave cropping to a crop meta. A frame cannot start inside the pixel pair of a packed format,
-// and CUDA memory could not be cropped if passthrough began.
+// and device memory could not be cropped if passthrough began.
 bool can_skip_to_any_pixel(const VideoCaps& input) {
   const PixelFormat& pixels = *input.format.pixels;
-  return !input.on_device && pixels.family != Family::kBayer &&
+  return !input.on_device() && pixels.family != Family::kBayer &&
          (pixels.chroma_shift_x == 0 || pixels.plane_count() > 1);
+}
+
+CudaUsers cuda_users(const VideoCaps& input, const VideoCaps& output) {
+  if (input.memory != Memory::kNvmm && output.memory != Memory::kNvmm) return CudaUsers::kGStreamer;
+  return input.memory == Memory::kCuda || output.memory == Memory::kCuda ? CudaUsers::kBoth : CudaUsers::kDeepStream;
 }
 
 [[noreturn]] void refuse_cuda(const char* wish, const NoGpu& cause) {
@@ -58,6 +65,8 @@ Transformer::Transformer(GstBaseTransform* element, PropertyStore& store, GpuSha
   store_.set_active_backend(uses_cuda_ ? Backend::kCuda : Backend::kCpu);
 }
 
+int Transformer::device_id() const { return gpu_ ? gpu_->device_id() : std::max(start_options_.device_id, 0); }
+
 CapsOptions Transformer::caps_options(const GstCaps* input_caps) const {
   CapsOptions options = store_.caps_options();
   options.dolby = dolby_ ? std::optional(dolby_->profile) : std::nullopt;
@@ -69,7 +78,9 @@ Caps Transformer::choose_output(const GstCaps* input_caps, const GstCaps* allowe
   const Settings settings = store_.settings();
   const CapsOptions options = caps_options(input_caps);
   light_levels_ = light_levels_of(settings, parse_input_caps(input_caps, options));
-  return choose_output_caps(input_caps, allowed, options, settings);
+  const Caps narrowed(gst_caps_copy(allowed));
+  prefer_device_surfaces(narrowed.get(), device_id());
+  return choose_output_caps(input_caps, narrowed.get(), options, settings);
 }
 
 void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
@@ -96,11 +107,12 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   if (parser_) parser_->set_caps(input);
   const VideoCaps output = parse_output_caps(output_caps);
   const StreamConfig config = stream_config(input, output, start_options_.threads);
-  if (!runner_ || !stream_ || config != stream_->config) {
+  const CudaUsers users = cuda_users(input, output);
+  if (!runner_ || !stream_ || config != stream_->config || users != cuda_users(stream_->input, stream_->output)) {
     drop_runner();  // before the new one is made, so that two engines never hold memory at once
     GST_DEBUG_OBJECT(base_, "Allocating an engine for %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input_caps,
                      output_caps);
-    runner_ = uses_cuda_ ? gpu_->make_runner(config) : make_host_runner(config);
+    runner_ = uses_cuda_ ? gpu_->make_runner(config, users) : make_host_runner(config);
     warnings_.forget_places();
     row_stride_ = {};
     latest_input_bytes_ = 1;
@@ -110,8 +122,8 @@ void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_cap
   }
   stream_ = Stream{input, output, spared, config};
   runner_->engine().reserve(frame_settings());
-  GST_DEBUG_OBJECT(base_, "Negotiated %s to %s on the %s back end", describe(config.input, input.on_device).c_str(),
-                   describe(config.output, output.on_device).c_str(), uses_cuda_ ? "CUDA" : "CPU");
+  GST_DEBUG_OBJECT(base_, "Negotiated %s to %s on the %s back end", describe(config.input, input.memory).c_str(),
+                   describe(config.output, output.memory).c_str(), uses_cuda_ ? "CUDA" : "CPU");
 }
 
 bool Transformer::can_ignore(const GstCaps* input_caps) const {
@@ -130,7 +142,8 @@ void Transformer::propose_allocation(GstQuery* query) {
   if (caps != nullptr && stream_ && can_skip_to_any_pixel(stream_->input)) {
     gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
   }
-  if (caps == nullptr || !has_overlay_feature(caps)) return;
+  // Overlays cannot be drawn on NVMM output, so upstream is left to draw them.
+  if (caps == nullptr || !has_overlay_feature(caps) || (stream_ && stream_->output.memory == Memory::kNvmm)) return;
   gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
   offered_overlays_ = true;
 }
@@ -139,12 +152,12 @@ void Transformer::decide_allocation(GstQuery* query) {
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
   try {
-    if (!gpu_ && caps != nullptr && has_cuda_memory(caps)) gpu_ = sharing_.open(start_options_.device_id);
+    if (!gpu_ && caps != nullptr && memory_of(caps) == Memory::kCuda) gpu_ = sharing_.open(start_options_.device_id);
   } catch (const NoGpu& cause) {
     refuse_cuda("Output in CUDA memory", cause);
   }
   note_downstream(query);
-  decide_pool(query, gpu_.get(), uses_cuda_);
+  decide_pool(query, gpu_.get(), uses_cuda_, device_id());
 }
 
 bool Transformer::drops_as_lost(GstBuffer* input) {
@@ -215,12 +228,7 @@ void Transformer::finish_reconfiguring() {
 
 Settings Transformer::frame_settings() const {
   Settings settings = store_.settings();
-  if (stream_ && stream_->converts_only) {
-    settings = {.method = Method::kNone,
-                .reference_white_nits = settings.reference_white_nits,
-                .dither = settings.dither,
-                .adds_borders = settings.adds_borders};
-  }
+  if (stream_ && stream_->converts_only) settings = conversion_alone(settings);
   // A new target-peak only takes effect together with the output caps that announce it.
   if (light_levels_.target_peak_nits > 0) settings.target_peak_nits = light_levels_.target_peak_nits;
   if (stream_) {
@@ -237,7 +245,7 @@ void Transformer::transform(GstBuffer* input, GstBuffer* output) {
   const Settings settings = frame_settings();
   warnings_.check_settings(settings, stream.input, reframer_.picture_in(stream.input.size()));
   VideoCaps source = stream.input;
-  if (layout_meta(input) == nullptr && !source.on_device) source.info = row_stride_.layout_of(input, stream.input);
+  if (layout_meta(input) == nullptr && !source.on_device()) source.info = row_stride_.layout_of(input, stream.input);
   const FrameJob job{.interlaced = is_interlaced(input, stream.input.info),
                      .restart = std::exchange(restart_, false),
                      .elapsed_seconds = seconds_since_previous(input, stream.input.info),
@@ -297,7 +305,7 @@ std::optional<GstSegment> Transformer::start_segment(const GstSegment& segment) 
 }
 
 Buffer Transformer::pass(Buffer input) const {
-  if (!stream_ || stream_->input.on_device || gst_buffer_get_size(input.get()) == 0) return input;
+  if (!stream_ || stream_->input.on_device() || gst_buffer_get_size(input.get()) == 0) return input;
   if (!downstream_.takes_layouts ||
       (!downstream_.takes_crops && pending_crop(input.get(), stream_->input.info) != nullptr)) {
     input = with_default_layout(std::move(input), stream_->input);

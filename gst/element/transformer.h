@@ -76,6 +76,7 @@ class Transformer {
   };
 
   GstElement* element() const { return GST_ELEMENT(base_); }
+  int device_id() const;
   CapsOptions caps_options(const GstCaps* input_caps) const;
   void follow_geometry(GstBuffer* input);
   void follow_picture(GstBuffer* input, GstBuffer* output, const Framing& framing, bool interlaced);

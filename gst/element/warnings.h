@@ -1,7 +1,7 @@
 // Warns, once each, of input that is probably misread and of settings that have no effect.
 #pragma once
 
-#include "core/plan/cleaner.h"
+#include "core/advice.h"
 #include "gst/caps/video_caps.h"
 
 namespace tonemap::gst {
@@ -20,26 +20,15 @@ class Warnings {
   void note_turned_fields();
 
   // Call this after a change of size, so that probe points and the metering region are checked again.
-  void forget_places();
+  void forget_places() { adviser_.forget_places(); }
 
  private:
-  void check_region(const Rect& region, const Rect& shown);
-  void check_probes(const ProbePoints& probes, const Rect& shown, const Rect& picture);
-  void check_cleaning(const Settings& settings, const VideoFormat& input);
-  void check_white_balance(const Settings& settings, const VideoFormat& input);
-
   GstElement* element_;
   bool warned_of_input_ = false;
   bool warned_lost_frame_ = false;
   bool warned_crop_meta_ = false;
   bool warned_turned_fields_ = false;
-  Cleaning ignored_cleaning_;
-  bool ignores_gains_ = false;
-  bool lacks_probe_ = false;
-  ProbePoints checked_probes_;
-  bool has_stray_probes_ = false;
-  Rect checked_region_;
-  bool has_stray_region_ = false;
+  Adviser adviser_;
 };
 
 }  // namespace tonemap::gst

@@ -2,7 +2,10 @@
 
 #include <gst/video/video.h>
 
+#include <algorithm>
+
 #include "gst/messages.h"
+#include "gst/nvmm/nvmm_pool.h"
 
 namespace tonemap::gst {
 namespace {
@@ -57,9 +60,10 @@ Pool new_host_pool(const Gpu* gpu, bool pins, PoolTerms& terms) {
 void propose_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   PoolTerms terms;
-  if (!read_terms(query, terms)) return;
+  // DeepStream's elements make their own pools.
+  if (!read_terms(query, terms) || memory_of(terms.caps) == Memory::kNvmm) return;
   Pool pool;
-  if (has_cuda_memory(terms.caps)) {
+  if (memory_of(terms.caps) == Memory::kCuda) {
     if (gpu == nullptr) return;
     terms.device = gpu;
     pool = gpu->device_pool(nullptr);
@@ -71,7 +75,7 @@ void propose_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   if (configure(pool.get(), terms)) gst_query_add_allocation_pool(query, pool.get(), terms.size_bytes, 0, 0);
 }
 
-void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
+void decide_pool(GstQuery* query, const Gpu* gpu, bool pins, int device_id) {
   PoolTerms terms;
   if (!read_terms(query, terms)) throw Failure(GST_STREAM_ERROR_FORMAT, "The allocation query has no video caps");
   terms.video_meta = gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
@@ -88,7 +92,11 @@ void decide_pool(GstQuery* query, const Gpu* gpu, bool pins) {
   }
 
   bool configured = false;
-  if (has_cuda_memory(terms.caps)) {
+  if (memory_of(terms.caps) == Memory::kNvmm) {
+    // With at least one surface, a lack of device memory shows at negotiation.
+    pool = make_nvmm_pool(terms.caps, device_id, std::max(terms.min_buffers, 1U), terms.max_buffers);
+    configured = true;
+  } else if (memory_of(terms.caps) == Memory::kCuda) {
     terms.device = gpu;
     terms.video_meta = true;  // the planes of CUDA memory are always padded
     pool = gpu->device_pool(offered);

@@ -10,7 +10,8 @@ namespace tonemap::gst {
 // Answers upstream's allocation query.
 void propose_pool(GstQuery* query, const Gpu* gpu, bool pins);
 
-// Makes the first pool of downstream's answer one that fits, and configures it.
-void decide_pool(GstQuery* query, const Gpu* gpu, bool pins);
+// Makes the first pool of downstream's answer one that fits, and configures it. NVMM surfaces are made on the GPU with
+// `device_id`.
+void decide_pool(GstQuery* query, const Gpu* gpu, bool pins, int device_id);
 
 }  // namespace tonemap::gst

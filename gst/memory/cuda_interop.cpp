@@ -13,6 +13,8 @@
 #include <utility>
 
 #include "cuda/engine.h"
+#include "cuda/runtime/context.h"
+#include "cuda/runtime/resources.h"
 #include "gst/element/cuda_runner.h"
 #include "gst/memory/gpu.h"
 #include "gst/memory/pinned_allocator.h"
@@ -49,8 +51,10 @@ class CudaGpu final : public Gpu {
 #endif
   }
 
-  std::unique_ptr<Runner> make_runner(const StreamConfig& config) const override {
-    return make_cuda_runner(share(context_.get()), config);
+  int device_id() const override { return device_id_of(raw(context_)); }
+
+  std::unique_ptr<Runner> make_runner(const StreamConfig& config, CudaUsers users) const override {
+    return make_cuda_runner(share(context_.get()), device_id(), users, config);
   }
 
   Pool device_pool(GstBufferPool* offered) const override {
@@ -177,5 +181,12 @@ bool streams_are_hidden() {
 }
 
 std::unique_ptr<GpuSharing> make_gpu_sharing(GstElement* element) { return std::make_unique<CudaSharing>(element); }
+
+void copy_nvmm_bytes(int device_id, std::uint8_t* to, const std::uint8_t* from, std::size_t bytes) {
+  const cuda::ContextScope primary(cuda::primary_context(device_id));
+  primary.check();
+  cuda::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamLegacy), "copy an NVMM surface");
+  cuda::wait(cudaStreamLegacy);
+}
 
 }  // namespace tonemap::gst

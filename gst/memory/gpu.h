@@ -15,6 +15,10 @@ class NoGpu : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Who else touches a stream's frames on the GPU. DeepStream works in the primary CUDA context, and GStreamer's CUDA
+// elements in a context of their own.
+enum class CudaUsers : std::uint8_t { kGStreamer, kDeepStream, kBoth };
+
 // An open device.
 class Gpu {
  public:
@@ -23,7 +27,9 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
   virtual ~Gpu() = default;
 
-  virtual std::unique_ptr<Runner> make_runner(const StreamConfig& config) const = 0;
+  virtual int device_id() const = 0;
+
+  virtual std::unique_ptr<Runner> make_runner(const StreamConfig& config, CudaUsers users) const = 0;
 
   // Returns `offered` if it is a CUDA pool on this context, and otherwise a new pool. `offered` may be null.
   virtual Pool device_pool(GstBufferPool* offered) const = 0;
@@ -54,5 +60,8 @@ class GpuSharing {
 };
 
 std::unique_ptr<GpuSharing> make_gpu_sharing(GstElement* element);
+
+// Copies to or from the memory of DeepStream on a GPU, and waits for the copy.
+void copy_nvmm_bytes(int device_id, std::uint8_t* to, const std::uint8_t* from, std::size_t bytes);
 
 }  // namespace tonemap::gst

@@ -1,10 +1,7 @@
 #include "gst/properties/properties.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <iterator>
-#include <stdexcept>
 #include <vector>
 
 #include "core/pixel/color_table.h"
@@ -16,16 +13,6 @@ namespace {
 
 std::optional<GstVideoColorimetry> read_tags(const char* colorimetry) { return parse_color_tags(colorimetry); }
 
-std::shared_ptr<const ColorTable> read_cube_file(const char* path) {
-  // Only regular files are read, because a pipe or a device could block for ever.
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-    throw std::runtime_error(std::string(path) + ": no such file, or not a plain one");
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error(std::string(path) + ": " + g_strerror(errno));
-  return std::make_shared<const ColorTable>(parse_cube(file, path));
-}
-
 std::vector<Property> make_properties() {
   std::vector<Property> properties{
       plain(g_param_spec_enum("backend", "Backend", "Where frames are computed; cuda without a GPU is an error",
@@ -33,7 +20,8 @@ std::vector<Property> make_properties() {
             &Options::backend, g_value_get_enum, g_value_set_enum),
       integer({"cuda-device-id", "CUDA device ID", "Index of the GPU; -1 takes the pipeline's, or the first"},
               &Options::device_id, -1, G_MAXINT, kAtStart),
-      integer({"n-threads", "Threads", "Number of CPU threads; 0 chooses"}, &Options::threads, 0, 256, kAtStart),
+      integer({"n-threads", "Threads", "Number of CPU threads; 0 chooses"}, &Options::threads, 0, kMostThreads,
+              kAtStart),
 
       text({"input-colorimetry", "Input colorimetry",
             "Overrides the colorimetry of the input caps, in their notation, such as bt2100-pq"},

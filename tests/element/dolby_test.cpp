@@ -1,6 +1,6 @@
 // Dolby Vision profiles 5 and 8.4, from the RPU's bits to the picture.
+#include "core/format/rpu.h"
 #include "gst/dolby/dolby_meta.h"
-#include "gst/dolby/rpu.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 #include "tests/support/pipeline.h"
@@ -10,8 +10,8 @@ namespace test::dolby_test {
 namespace {
 
 using tonemap::DolbyMetadata;
+using tonemap::RpuParser;
 using tonemap::gst::dolby_of;
-using tonemap::gst::RpuParser;
 using tonemap::gst::SharedDolby;
 
 TEST_BOTH_BACKENDS(Dolby);

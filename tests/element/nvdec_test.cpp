@@ -1,7 +1,6 @@
-// Behind NVIDIA's decoder. TONEMAP_HEVC_CLIPS may list more HDR MP4 files, with colons between them.
-#include <sstream>
-
+// Behind NVIDIA's decoder.
 #include "tests/support/backends.h"
+#include "tests/support/clips.h"
 #include "tests/support/device.h"
 #include "tests/support/pipeline.h"
 
@@ -15,13 +14,6 @@ class Nvdec : public OnGpu {
     if (!IsSkipped() && !ObjectRef<GstElementFactory>(gst_element_factory_find("nvh265dec"))) {
       GTEST_SKIP() << "No nvh265dec";
     }
-  }
-
-  static std::vector<std::string> clips() {
-    std::vector<std::string> paths{source_path("tests/data/ball-pq.mp4")};
-    std::istringstream more(g_getenv("TONEMAP_HEVC_CLIPS") != nullptr ? g_getenv("TONEMAP_HEVC_CLIPS") : "");
-    for (std::string path; std::getline(more, path, ':');) paths.push_back(path);
-    return paths;
   }
 
   static std::string decoded(const std::string& clip, const std::string& properties = "") {
@@ -44,7 +36,7 @@ TEST_F(Nvdec, FramesStayOnTheDeviceAndMatchTheCpuEngine) {
   // From 1.24 the decoder can lend its own surfaces.
   const bool lends = g_object_class_find_property(G_OBJECT_GET_CLASS(make_element("nvh265dec").get()),
                                                   "num-output-surfaces") != nullptr;
-  for (const std::string& clip : clips()) {
+  for (const std::string& clip : hevc_clips()) {
     Pipeline cpu(decoded(clip) + "video/x-raw ! cudatonemap backend=cpu dither=false" + kKeep);
     ASSERT_TRUE(cpu.run());
     const auto wanted = cpu.samples();
@@ -67,8 +59,8 @@ TEST_F(Nvdec, FramesStayOnTheDeviceAndMatchTheCpuEngine) {
 
 // An encoder copies through the host unless it is the same object.
 TEST_F(Nvdec, TheOutputIsInTheDecodersContext) {
-  Pipeline pipeline(decoded(clips()[0]) + "video/x-raw(memory:CUDAMemory) ! tee name=t ! queue ! cudatonemap" + kKeep +
-                    " t. ! queue ! appsink name=decoded sync=false wait-on-eos=false");
+  Pipeline pipeline(decoded(hevc_clips()[0]) + "video/x-raw(memory:CUDAMemory) ! tee name=t ! queue ! cudatonemap" +
+                    kKeep + " t. ! queue ! appsink name=decoded sync=false wait-on-eos=false");
   ASSERT_TRUE(pipeline.run());
   GstObject* context = context_of(gst_sample_get_buffer(pipeline.samples().at(0).get()));
   EXPECT_NE(context, nullptr);
@@ -76,7 +68,7 @@ TEST_F(Nvdec, TheOutputIsInTheDecodersContext) {
 }
 
 TEST_F(Nvdec, SeeksGiveTheSameFramesAgain) {
-  Pipeline pipeline(decoded(clips()[0]) + "cudatonemap method=adaptive post-messages=true" + kKeep);
+  Pipeline pipeline(decoded(hevc_clips()[0]) + "cudatonemap method=adaptive post-messages=true" + kKeep);
   ASSERT_TRUE(pipeline.run());
   const auto first = pipeline.samples();
   for (int seek = 0; seek < 5; ++seek) {

@@ -202,7 +202,8 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
   std::set<std::string> checked;
   std::istringstream lines(manual);
   for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with("gst-launch-1.0 ") || line.find("nvh26") != std::string::npos) continue;
+    if (!line.starts_with("gst-launch-1.0 ") || g_regex_match_simple("! (nv|cudaupload)", line.c_str(), {}, {}))
+      continue;
     if (line.find("exrfloatdec") != std::string::npos && !TONEMAP_HAS_OPENEXR) continue;
     if (line.find("gldownload") != std::string::npos) line = "xvfb-run -a " + line;
     const std::vector<std::string> command{"sh", "-c", line};

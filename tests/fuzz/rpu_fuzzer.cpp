@@ -2,14 +2,14 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "core/format/rpu.h"
 #include "core/pixel/lanes.h"
 #include "core/plan/dolby_plan.h"
-#include "gst/dolby/rpu.h"
 #include "tests/support/rpu_writer.h"
 
 namespace {
 
-void try_parsing(tonemap::gst::RpuParser& parser, tonemap::gst::ByteSpan rpu) {
+void try_parsing(tonemap::RpuParser& parser, tonemap::ByteSpan rpu) {
   std::optional<tonemap::DolbyMetadata> metadata;
   try {
     metadata = parser.parse(rpu);
@@ -32,9 +32,9 @@ void try_parsing(tonemap::gst::RpuParser& parser, tonemap::gst::ByteSpan rpu) {
 
 // NOLINTNEXTLINE(*-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  tonemap::gst::RpuParser parser;
+  tonemap::RpuParser parser;
   for (int length_bytes = 0; length_bytes <= 4; ++length_bytes) {
-    if (const auto rpu = tonemap::gst::find_rpu({data, size}, length_bytes)) try_parsing(parser, *rpu);
+    if (const auto rpu = tonemap::find_rpu({data, size}, length_bytes)) try_parsing(parser, *rpu);
   }
   // Chance finds no good CRC and few good headers, so the bytes are also changes to a good RPU. It comes first, to be
   // referred to.

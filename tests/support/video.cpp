@@ -91,6 +91,7 @@ std::string Video::caps() const {
   std::string text = std::string(on_device ? "video/x-raw(memory:CUDAMemory)" : "video/x-raw") + ",format=" + format +
                      ",width=" + std::to_string(width) + ",height=" + std::to_string(height) +
                      ",framerate=" + std::to_string(fps) + "/1";
+  if (is_nvmm) text.replace(0, text.find(','), "video/x-raw(memory:NVMM)");
   if (is_bayer()) text.replace(0, text.find(','), "video/x-bayer");
   if (!colorimetry.empty()) text += ",colorimetry=" + colorimetry;
   if (encoding().chroma_step_x == 2) text += ",chroma-site=" + chroma_site;

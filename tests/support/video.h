@@ -34,6 +34,7 @@ struct Video {
   int fps = 30;
   std::string more_fields;
   bool is_dolby = false;  // for an engine; an element sees it in the buffers
+  bool is_nvmm = false;
 
   // The same frame in another format.
   Video as(const std::string& other_format, const std::string& other_colorimetry = "bt709") const;

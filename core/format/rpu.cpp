@@ -1,6 +1,4 @@
-#include "gst/dolby/rpu.h"
-
-#include <gst/base/gstbitreader.h>
+#include "core/format/rpu.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace tonemap::gst {
+namespace tonemap {
 namespace {
 
 constexpr int kRpuNalType = 62;
@@ -54,12 +52,15 @@ std::vector<std::uint8_t> checked_payload(ByteSpan escaped) {
 
 class Bits {
  public:
-  explicit Bits(ByteSpan bytes) { gst_bit_reader_init(&reader_, bytes.data(), static_cast<guint>(bytes.size())); }
+  explicit Bits(ByteSpan bytes) : bytes_(bytes) {}
 
   // Reads `count` bits, at most 32.
   std::uint32_t take(unsigned count) {
-    guint32 value = 0;
-    require(gst_bit_reader_get_bits_uint32(&reader_, &value, count), "it is cut short");
+    require(position_bits_ + count <= 8 * bytes_.size(), "it is cut short");
+    std::uint32_t value = 0;
+    for (; count > 0; --count, ++position_bits_) {
+      value = (value << 1U) | ((bytes_[position_bits_ / 8] >> (7 - (position_bits_ % 8))) & 1U);
+    }
     return value;
   }
 
@@ -87,7 +88,8 @@ class Bits {
   }
 
  private:
-  GstBitReader reader_{};
+  ByteSpan bytes_;
+  std::size_t position_bits_ = 0;
 };
 
 struct Header {
@@ -258,4 +260,4 @@ std::optional<DolbyMetadata> RpuParser::parse(ByteSpan escaped) {
   return DolbyMetadata{*curves, *color, header->profile};
 }
 
-}  // namespace tonemap::gst
+}  // namespace tonemap

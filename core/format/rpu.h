@@ -8,7 +8,7 @@
 
 #include "core/format/dolby.h"
 
-namespace tonemap::gst {
+namespace tonemap {
 
 using ByteSpan = std::span<const std::uint8_t>;
 
@@ -30,4 +30,4 @@ class RpuParser {
   std::optional<DolbyColor> color_;
 };
 
-}  // namespace tonemap::gst
+}  // namespace tonemap

@@ -1,0 +1,187 @@
+// The functions of cudatonemap.h. Each catches every exception.
+#include <algorithm>
+#include <new>
+#include <string>
+
+#include "lib/cudatonemap.h"
+#include "lib/mapper.h"
+
+struct CudaTonemapMapper {
+  tonemap::lib::Mapper mapper;
+  std::mutex statistics_mutex;
+  std::unique_ptr<tonemap::lib::Statistics> statistics;  // holds the arrays that the caller was last given
+};
+
+namespace tonemap::lib {
+namespace {
+
+static_assert(static_cast<int>(Direction::kAntiTransposed) == CUDATONEMAP_ANTI_TRANSPOSE);
+
+// A fixed buffer, so that running out of memory can be reported too.
+thread_local std::array<char, 1024> last_error{};
+
+CudaTonemapStatus fail(CudaTonemapStatus status, std::string_view message) {
+  last_error.at(message.copy(last_error.data(), last_error.size() - 1)) = '\0';
+  return status;
+}
+
+CudaTonemapStatus status_of(const auto& call) {
+  try {
+    call();
+    return CUDATONEMAP_OK;
+  } catch (const DeviceError& cause) {
+    return fail(CUDATONEMAP_ERROR_DEVICE, cause.what());
+  } catch (const NoStatistics& cause) {
+    return fail(CUDATONEMAP_ERROR_NO_STATS, cause.what());
+  } catch (const std::bad_alloc&) {
+    return fail(CUDATONEMAP_ERROR_MEMORY, "Out of host memory");
+  } catch (const std::exception& cause) {
+    return fail(CUDATONEMAP_ERROR_ARGUMENT, cause.what());
+  }
+}
+
+template <class Value>
+Value* required(Value* pointer, const char* name) {
+  if (pointer == nullptr) throw std::runtime_error(std::string("The ") + name + " is null");
+  return pointer;
+}
+
+Mapper& mapper_of(CudaTonemapMapper* handle) { return required(handle, "mapper")->mapper; }
+
+// Only one version of each struct has been released.
+template <class Struct>
+Struct& versioned(Struct* pointer, const char* name) {
+  if (required(pointer, name)->struct_size == sizeof(Struct)) return *pointer;
+  throw std::runtime_error(std::string("The struct_size of the ") + name + " is " +
+                           std::to_string(pointer->struct_size) + ", but this library knows only " +
+                           std::to_string(sizeof(Struct)));
+}
+
+std::string_view optional_text(const char* text) { return text != nullptr ? text : ""; }
+
+// A kernel that touched host memory would ruin the caller's CUDA context, so both ends of each plane are checked.
+int checked_device_id(const Image& image, const char* role) {
+  const std::optional<int> id = device_holding(image.frame.planes[0]);
+  for (int plane = 0; plane < image.pixels().plane_count(); ++plane) {
+    const ByteRange bytes = bytes_of(image, plane);
+    if (!id || device_holding(bytes.begin) != id || device_holding(bytes.end - 1) != id) {
+      throw std::runtime_error("Plane " + std::to_string(plane) + " of the " + role +
+                               " is marked as CUDA memory, but does not lie in the memory of one CUDA device");
+    }
+  }
+  return id.value_or(0);
+}
+
+Image image_of(const CudaTonemapFrame& frame, const char* role, void* stream) {
+  if (frame.memory != CUDATONEMAP_MEMORY_HOST && frame.memory != CUDATONEMAP_MEMORY_CUDA) {
+    throw std::runtime_error(std::string("The ") + role + "'s memory is no CudaTonemapMemory");
+  }
+  Image image{.format = format_named(required(frame.format, "format")),
+              .colors = colors_named(optional_text(frame.colorimetry)),
+              .siting = siting_named(optional_text(frame.chroma_site)),
+              .size = {frame.width, frame.height},
+              .pixel_aspect = frame.pixel_aspect};
+  for (int plane = 0; plane < image.pixels().plane_count(); ++plane) {
+    image.frame.planes.at(plane) = static_cast<std::uint8_t*>(frame.planes[plane]);
+    image.frame.strides_bytes.at(plane) = frame.strides[plane];
+  }
+  if (frame.memory == CUDATONEMAP_MEMORY_HOST) return image;
+  image.frame.on_device = true;
+  image.frame.stream = stream != nullptr ? stream : legacy_stream();
+  check_layout(image, role);
+  image.device_id = checked_device_id(image, role);
+  return image;
+}
+
+Direction orientation_of(const CudaTonemapFrame& frame) {
+  if (frame.orientation < CUDATONEMAP_UPRIGHT || frame.orientation > CUDATONEMAP_ANTI_TRANSPOSE) {
+    throw std::runtime_error("The input's orientation is no CudaTonemapOrientation");
+  }
+  return static_cast<Direction>(frame.orientation);
+}
+
+FrameFacts facts_of(const CudaTonemapFrame& frame) {
+  const ByteSpan rpu =
+      frame.dolby_rpu_bytes == 0 ? ByteSpan() : ByteSpan(required(frame.dolby_rpu, "dolby_rpu"), frame.dolby_rpu_bytes);
+  return {frame.time_seconds, orientation_of(frame), frame.interlaced != 0, rpu};
+}
+
+}  // namespace
+}  // namespace tonemap::lib
+
+using namespace tonemap;
+using namespace tonemap::lib;
+
+const char* cudatonemap_version() { return TONEMAP_VERSION; }
+
+const char* cudatonemap_last_error() { return last_error.data(); }
+
+CudaTonemapMapper* cudatonemap_new() {
+  std::unique_ptr<CudaTonemapMapper> handle;
+  status_of([&] { handle = std::make_unique<CudaTonemapMapper>(); });
+  return handle.release();
+}
+
+void cudatonemap_free(CudaTonemapMapper* mapper) { delete mapper; }
+
+CudaTonemapStatus cudatonemap_set(CudaTonemapMapper* mapper, const char* name, const char* value) {
+  return status_of([&] {
+    mapper_of(mapper).change_options(
+        [&](Options& options) { options.set(required(name, "name"), required(value, "value")); });
+  });
+}
+
+CudaTonemapStatus cudatonemap_load_preset(CudaTonemapMapper* mapper, const char* name) {
+  return cudatonemap_set(mapper, "preset", name);
+}
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+CudaTonemapStatus cudatonemap_set_normalization(CudaTonemapMapper* mapper, const double mean[3],
+                                                const double deviation[3]) {
+  return status_of([&] {
+    Normalization wanted;
+    std::copy_n(required(mean, "mean"), wanted.mean.size(), wanted.mean.begin());
+    std::copy_n(required(deviation, "deviation"), wanted.deviation.size(), wanted.deviation.begin());
+    mapper_of(mapper).change_options([&](Options& options) { options.set_normalization(wanted); });
+  });
+}
+
+CudaTonemapStatus cudatonemap_reset(CudaTonemapMapper* mapper) {
+  return status_of([&] { mapper_of(mapper).forget_scene(); });
+}
+
+CudaTonemapStatus cudatonemap_output_size(CudaTonemapMapper* mapper, const CudaTonemapFrame* input, int* width,
+                                          int* height) {
+  return status_of([&] {
+    const CudaTonemapFrame& frame = versioned(input, "input");
+    const Size size = mapper_of(mapper).natural_size({frame.width, frame.height}, orientation_of(frame));
+    *required(width, "width") = size.width;
+    *required(height, "height") = size.height;
+  });
+}
+
+CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonemapFrame* input,
+                                      const CudaTonemapFrame* output, void* stream) {
+  return status_of([&] {
+    const Image source = image_of(versioned(input, "input"), "input", stream);
+    const Image target = image_of(versioned(output, "output"), "output", stream);
+    mapper_of(mapper).process(source, target, facts_of(*input));
+  });
+}
+
+CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats) {
+  return status_of([&] {
+    CudaTonemapStats& figures = versioned(stats, "stats");
+    std::unique_ptr<Statistics> latest = mapper_of(mapper).statistics();
+    if (!latest) throw NoStatistics("There are no statistics before the first frame");
+    figures = latest->figures();
+    const std::scoped_lock lock(mapper->statistics_mutex);
+    mapper->statistics = std::move(latest);
+  });
+}
+
+const char* cudatonemap_take_warning(CudaTonemapMapper* mapper) {
+  thread_local std::optional<std::string> taken;
+  taken = mapper != nullptr ? mapper->mapper.take_warning() : std::nullopt;
+  return taken ? taken->c_str() : nullptr;
+}

@@ -1,0 +1,165 @@
+"""The package's interface."""
+
+import functools
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, SupportsFloat
+
+from . import _host_arrays, _native, _pyav, _settings, _streams
+
+_FRAME_ARGUMENTS = ("format", "colorimetry", "time", "out", "chroma_site", "interlaced", "dolby_rpu", "stream")
+
+
+class ToneMapper:
+    """Maps the frames of one video to SDR RGB. It adapts to the scene over time, so call reset() between videos.
+
+    size: (width, height) of the output. A side that is None keeps the picture's shape.
+    layout: "hwc" or "chw".
+    dtype: "uint8", or "float16" or "float32" for values from 0 to 1.
+    mean, std: floats become (value - mean) / std. Each is one number, or one for each of red, green and blue.
+    preset: a stock preset, such as "webcam". It is applied before the properties.
+    properties: any property of the GStreamer element, with underscores, such as exposure=0.5.
+    """
+
+    def __init__(
+        self,
+        size: Sequence[int | None] | None = None,
+        layout: Literal["hwc", "chw"] = "hwc",
+        dtype: object = "uint8",
+        mean: float | Sequence[float] | None = None,
+        std: float | Sequence[float] | None = None,
+        preset: str | None = None,
+        **properties: object,
+    ) -> None:
+        width, height = _settings.checked_size(size)
+        dtype_name = _settings.checked_dtype(dtype)
+        if str(layout).lower() not in ("hwc", "chw"):
+            raise ValueError(f'layout must be "hwc" or "chw", not {layout!r}')
+        if dtype_name == "uint8" and (mean is not None or std is not None):
+            raise ValueError('mean and std need dtype="float16" or "float32"')
+        self._native = _native.ToneMapper(width, height, layout.lower() == "chw", _settings.SAMPLE_BITS[dtype_name])
+        self._native.set_normalization(
+            _settings.channel_values("mean", mean, 0), _settings.channel_values("std", std, 1)
+        )
+        self._arguments = (size, layout, dtype_name, mean, std)
+        self._changes: list[tuple[bytes, bytes]] = []
+        self.set(preset, **properties)
+
+    def set(self, preset: str | None = None, **properties: object) -> None:
+        """Changes properties from the next frame on. If one of them is wrong, none changes."""
+        wanted = properties if preset is None else {"preset": preset, **properties}
+        self._apply([(os.fsencode(name), _settings.property_text(name, value)) for name, value in wanted.items()])
+
+    def reset(self) -> None:
+        """Forgets the scene, as after a seek."""
+        self._native.forget_scene()
+
+    @property
+    def stats(self) -> dict[str, Any] | None:
+        """The statistics of the latest frame, or None before the first. Device frames need post_messages=True."""
+        return self._native.statistics()
+
+    def __call__(
+        self,
+        frame: object,
+        format: str | None = None,
+        colorimetry: str | None = None,
+        time: SupportsFloat | None = None,
+        out: object = None,
+        *,
+        chroma_site: str | None = None,
+        interlaced: bool | None = None,
+        dolby_rpu: bytes | None = None,
+        stream: object = None,
+    ) -> Any:
+        """Maps one frame. Returns `out`, or else a NumPy array for a host frame and a DeviceImage for one on a GPU.
+
+        frame: an array or a list of planes with DLPack; or a PyAV frame, whose tags the other arguments override.
+        format: FFmpeg's or GStreamer's name. Grey, RGB and RGBA arrays need none.
+        colorimetry: such as "bt2100-pq", "bt2100-hlg" or "bt709". Floats are linear light unless it says otherwise.
+        time: in seconds. Frames without it are 1/30 second apart.
+        out: the array to write, with the mapper's size, layout and dtype.
+        chroma_site: "left", "center", "topleft" or "top".
+        interlaced: whether the rows alternate between two fields.
+        dolby_rpu: the frame's Dolby Vision RPU. b"" ignores that of a PyAV frame.
+        stream: the CUDA stream to work on. By default it is PyTorch's current one, or that of the library of `out`.
+        """
+        orientation = 0
+        if _is_pyav_frame(frame.__class__):
+            decoded = _pyav.read_frame(frame)
+            if format is not None:
+                raise ValueError("A PyAV frame has its own format, so none may be given")
+            frame, format, orientation = decoded.planes, decoded.format, decoded.orientation
+            colorimetry = colorimetry or decoded.colorimetry
+            chroma_site = chroma_site or decoded.chroma_site
+            time = decoded.time if time is None else time
+            interlaced = decoded.interlaced if interlaced is None else interlaced
+            dolby_rpu = decoded.dolby_rpu if dolby_rpu is None else dolby_rpu
+        if stream is None and out is not None and (find_stream := _streams.stream_finder(out.__class__)):
+            stream = find_stream(out)
+        rest = (
+            _text("format", format),
+            _text("colorimetry", colorimetry),
+            _text("chroma_site", chroma_site),
+            math.nan if time is None else _seconds(time),
+            orientation,
+            bool(interlaced),
+            b"" if dolby_rpu is None else _rpu_bytes(dolby_rpu),
+            out,
+            None if stream is None else _streams.handle_of(stream),
+            stream,
+        )
+        try:
+            return self._native.map(frame, *rest)
+        except (TypeError, _native.StrideError):
+            copy = _host_arrays.readable_copy(frame, format or "")
+            if copy is None:
+                raise
+        return self._native.map(copy, *rest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, such as a data loader's worker gets, has the same settings and has seen no frame."""
+        return type(self), self._arguments, self._changes
+
+    def __setstate__(self, changes: list[tuple[bytes, bytes]]) -> None:
+        self._apply(changes)
+
+    def _apply(self, changes: list[tuple[bytes, bytes]]) -> None:
+        self._native.set_options(changes)
+        # A change replaces the earlier one of its property. Presets differ in what they set, so each is kept.
+        replaced = {name for name, _ in changes} - {b"preset"}
+        self._changes = [old for old in self._changes if old[0] not in replaced and old not in changes] + changes
+
+
+def tonemap(frame: object, **arguments: Any) -> Any:
+    """Maps one still picture. It takes the arguments of ToneMapper, and those of its call."""
+    of_frame = {name: arguments.pop(name) for name in _FRAME_ARGUMENTS if name in arguments}
+    return ToneMapper(**{"post_messages": False, **arguments})(frame, **of_frame)
+
+
+@functools.cache
+def _is_pyav_frame(frame_type: type) -> bool:
+    return any((base.__module__, base.__name__) == ("av.video.frame", "VideoFrame") for base in frame_type.__mro__)
+
+
+def _text(name: str, value: object) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, not {value!r}")
+    return value
+
+
+def _seconds(time: SupportsFloat) -> float:
+    try:
+        return float(time)
+    except (TypeError, ValueError):
+        raise TypeError(f"time must be a number of seconds, not {time!r}") from None
+
+
+def _rpu_bytes(dolby_rpu: bytes) -> bytes:
+    try:
+        return memoryview(dolby_rpu).tobytes()
+    except TypeError:
+        raise TypeError(f"dolby_rpu must be bytes, not of type {type(dolby_rpu).__name__}") from None

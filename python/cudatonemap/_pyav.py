@@ -1,0 +1,92 @@
+"""Reads the planes, the tags, the time and the rotation of a PyAV frame."""
+
+import math
+import struct
+from typing import Any, NamedTuple
+
+from . import _native
+
+_UNSPECIFIED = 2  # in ITU-T H.273, whose code points FFmpeg's tags are
+_HDR_TRANSFERS = (16, 18)
+_RANGE_FIELDS = {1: ":0", 2: ":1"}  # from FFmpeg's AVColorRange to H.273's full-range flag
+_CHROMA_SITES = {2: "center", 3: "topleft", 4: "top"}  # of FFmpeg's AVChromaLocation
+# By the signs of a display matrix's entries a, b, c and d, which take (x, y) to (ax + cy, bx + dy). The values are
+# those of CudaTonemapOrientation.
+_ORIENTATIONS = {
+    (0, 1, -1, 0): 1,
+    (-1, 0, 0, -1): 2,
+    (0, -1, 1, 0): 3,
+    (-1, 0, 0, 1): 4,
+    (1, 0, 0, -1): 5,
+    (0, 1, 1, 0): 6,
+    (0, -1, -1, 0): 7,
+}
+
+
+class DecodedFrame(NamedTuple):
+    planes: object
+    owner: object  # keeps the planes' memory alive
+    format: str
+    colorimetry: str
+    chroma_site: str
+    time: float
+    orientation: int
+    interlaced: bool
+    dolby_rpu: bytes
+
+
+def read_frame(frame: Any) -> DecodedFrame:
+    # frame.side_data would tie the frame into a cycle, and so keep its memory until the next garbage collection.
+    from av.sidedata.sidedata import SideDataContainer
+
+    side_data: Any = SideDataContainer(frame)
+    planes: object
+    if frame.format.name == "cuda":
+        pixels, name = frame, frame.sw_format.name
+        planes = frame.planes
+    else:
+        pixels, name = _with_known_format(frame)
+        addresses = [plane.buffer_ptr for plane in pixels.planes]
+        planes = _native.RawFrame(pixels.width, pixels.height, addresses, [plane.line_size for plane in pixels.planes])
+    return DecodedFrame(
+        planes,
+        pixels,
+        name,
+        _colorimetry(frame, pixels, name),
+        _CHROMA_SITES.get(getattr(frame, "chroma_location", 0), "center" if name.startswith("yuvj") else "left"),
+        math.nan if frame.time is None else frame.time,
+        _orientation(bytes(side_data["DISPLAYMATRIX"])) if "DISPLAYMATRIX" in side_data else 0,
+        bool(frame.interlaced_frame),
+        bytes(side_data.get("DOVI_RPU_BUFFER", b"")),
+    )
+
+
+def _with_known_format(frame: Any) -> tuple[Any, str]:
+    """The output has no alpha, so a last plane of it can be left out. Other rare formats are converted."""
+    name = frame.format.name
+    for candidate in (name, name.replace("yuva", "yuv").replace("gbrap", "gbrp")):
+        if _native.has_format(candidate):
+            return frame, candidate
+    is_deep = any(component.bits > 8 for component in frame.format.components)
+    if frame.format.is_rgb or frame.format.has_palette:
+        name = "rgb48le" if is_deep else "rgb24"
+    else:
+        name = "yuv444p16le" if is_deep else "yuv444p"
+    return frame.reformat(format=name), name
+
+
+def _colorimetry(frame: Any, pixels: Any, name: str) -> str:
+    transfer = int(frame.color_trc)
+    # Drivers often tag a sensor's raw counts as SDR, so on deep grey only an HDR tag is believed.
+    if name.startswith("gray1") and transfer not in _HDR_TRANSFERS:
+        transfer = _UNSPECIFIED
+    full_range = _RANGE_FIELDS.get(int(pixels.color_range), "")
+    return f"h273:{int(frame.color_primaries)}:{transfer}:{int(pixels.colorspace)}{full_range}"
+
+
+def _orientation(display_matrix: bytes) -> int:
+    """An angle between the quarter turns is rounded to the nearest."""
+    a, b, _, c, d = struct.unpack_from("=5i", display_matrix)
+    entries = (0, b, c, 0) if abs(b) > abs(a) else (a, 0, 0, d)
+    sign_a, sign_b, sign_c, sign_d = ((entry > 0) - (entry < 0) for entry in entries)
+    return _ORIENTATIONS.get((sign_a, sign_b, sign_c, sign_d), 0)

@@ -1,0 +1,24 @@
+// Finds the planes of a picture in arrays of any of the shapes that libraries hand out.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+
+#include "lib/image.h"
+#include "python/native/array.h"
+
+namespace tonemap::python {
+
+// The arrays hold a picture, but it could only be read from a contiguous copy.
+class StrideError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Fills in the format, the size and the memory. Without `format.pixels`, the one array is grey, RGB or RGBA.
+lib::Image image_in(std::span<const Array> arrays, lib::NamedFormat format);
+
+// The RGB picture in an array of three axes, with its channels on the first or the last. It may be stored either way.
+lib::Image rgb_image_in(const Array& array, bool has_channels_first);
+
+}  // namespace tonemap::python

@@ -1,0 +1,63 @@
+// The native half of cudatonemap.ToneMapper: from Python's arrays to a mapper's frames, and back.
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "lib/mapper.h"
+#include "python/native/array.h"
+
+namespace tonemap::python {
+
+// Planes in host memory, at addresses that a decoder has given. The caller keeps them alive.
+struct RawFrame {
+  Size size;
+  std::vector<std::uintptr_t> addresses;
+  std::vector<std::ptrdiff_t> strides_bytes;
+};
+
+struct OutputKind {
+  Size size;  // a side of 0 follows the picture's shape
+  bool has_channels_first = false;
+  nb::dlpack::dtype type;
+};
+
+struct Call {
+  nb::handle frame;  // a RawFrame, an array, or a list or a tuple of arrays
+  std::string_view format;
+  std::string_view colorimetry;
+  std::string_view chroma_site;
+  lib::FrameFacts facts;
+  nb::handle out;               // None for a new array
+  std::optional<void*> stream;  // if empty, that of the arrays' library, or else the legacy default stream
+  nb::handle stream_owner;
+};
+
+// Each function is called with the GIL, and releases it while it waits for the mapper.
+class ToneMapper {
+ public:
+  explicit ToneMapper(const OutputKind& output) : output_(output) {}
+
+  nb::object map(const Call& call);
+
+  lib::Mapper& mapper() { return mapper_; }
+
+ private:
+  // Arrays of other libraries that a stream may still be using.
+  struct Borrowed {
+    lib::Device device;
+    std::unique_ptr<lib::StreamMark> mark;
+    std::vector<ArraySource> arrays;
+  };
+
+  Array result_layout(Size natural) const;
+  void hold_until_done(std::vector<ArraySource> arrays, int device_id, void* stream);
+  void pass_on_warnings();
+
+  OutputKind output_;
+  std::deque<Borrowed> borrowed_;
+  lib::Mapper mapper_;  // last, so that its frames are waited for before their arrays are let go
+};
+
+}  // namespace tonemap::python

@@ -1,0 +1,277 @@
+// The C library, against the element and on wrong arguments.
+#include <functional>
+#include <sstream>
+
+#include "core/format/rpu.h"
+#include "gst/caps/colorimetry.h"
+#include "gst/properties/properties.h"
+#include "lib/color_names.h"
+#include "lib/cudatonemap.h"
+#include "tests/support/backends.h"
+#include "tests/support/rpu_writer.h"
+#if TONEMAP_HAS_CUDA
+#include "cuda/runtime/context.h"
+#include "cuda/runtime/resources.h"
+#endif
+
+namespace test::c_interface_test {
+namespace {
+
+using Mapper = std::unique_ptr<CudaTonemapMapper, tonemap::gst::Free<cudatonemap_free>>;
+
+const Video kHdr{"P010_10LE", 96, 64, kPq};
+const Video kRgb = kHdr.as("RGB", "");
+
+Mapper make_mapper(const std::string& properties) {
+  Mapper mapper(cudatonemap_new());
+  std::istringstream words(properties);
+  for (std::string name, value; std::getline(words >> std::ws, name, '=') && words >> value;) {
+    EXPECT_EQ(cudatonemap_set(mapper.get(), name.c_str(), value.c_str()), CUDATONEMAP_OK) << cudatonemap_last_error();
+  }
+  return mapper;
+}
+
+// A frame with padded rows.
+class HostImage {
+ public:
+  explicit HostImage(Video video) : video_(std::move(video)), layout_(video_, 12), bytes_(layout_.size_bytes) {}
+  HostImage(Video video, const Picture& codes) : HostImage(std::move(video)) { bytes_ = pack(codes, video_, layout_); }
+
+  CudaTonemapFrame frame() { return frame_at(bytes_.data()); }
+
+  CudaTonemapFrame frame_at(std::uint8_t* bytes) const {
+    CudaTonemapFrame frame{sizeof frame, video_.format.c_str(), video_.colorimetry.c_str(), video_.chroma_site.c_str(),
+                           video_.width, video_.height};
+    for (guint plane = 0; plane < layout_.planes; ++plane) {
+      frame.planes[plane] = bytes + layout_.offsets.at(plane);
+      frame.strides[plane] = layout_.strides.at(plane);
+    }
+    return frame;
+  }
+
+  Bytes& bytes() { return bytes_; }
+  Picture picture() const { return unpack(bytes_, video_, layout_); }
+
+ private:
+  Video video_;
+  Layout layout_;
+  Bytes bytes_;
+};
+
+Picture mapped(const Mapper& mapper, const CudaTonemapFrame& input, const Video& output) {
+  HostImage result(output);
+  const CudaTonemapFrame target = result.frame();
+  EXPECT_EQ(cudatonemap_process(mapper.get(), &input, &target, nullptr), CUDATONEMAP_OK) << cudatonemap_last_error();
+  return result.picture();
+}
+
+TEST_BOTH_BACKENDS(Library);
+
+TEST_P(Library, AClipIsTheElementsClip) {
+  struct Case {
+    Video input;
+    Video output;
+    std::string properties;
+  };
+  const std::vector<Case> cases{
+      {kHdr, kHdr.as("NV12"), "dither=true"},
+      {kHdr, kRgb.sized(32, 48), "video-direction=90r exposure=0.5"},
+      {kHdr.as("I420_10LE", kHlg), kHdr.as("P010_10LE", kPq), "target-peak=600"},
+      {kHdr.as("YUY2", "bt601"), kHdr.as("BGRx", ""), "denoise=1 sharpen=1"},
+      {kHdr.as("NV12"), kRgb, "hdr-only=true exposure=2"},
+      {kHdr.as("NV12", ""), kRgb, ""},
+      {kHdr.as("P010_10LE", ""), kRgb.sized(40, 30), "input-colorimetry=bt2100-hlg crop=<8,8,40,30>"},
+      {kHdr.as("RGBA_F16LE", kLinearRgb), kRgb, ""},
+      {kHdr.as("GRAY16_LE", ""), kRgb, "palette=iron"}};
+  for (const auto& [input, output, properties] : cases) {
+    Rig element(with(properties), input, output);
+    const Mapper mapper = make_mapper(with(properties));
+    for (int index = 0; index < 6; ++index) {
+      const Picture codes = input.encode(dimmed(landscape(input.width, input.height), 1 - (0.1 * index)));
+      HostImage image(input, codes);
+      CudaTonemapFrame frame = image.frame();
+      frame.time_seconds = static_cast<double>(index) / input.fps;
+      EXPECT_LE(largest_difference(mapped(mapper, frame, output), element.process(codes)), 1)
+          << input.format << " " << properties;
+    }
+  }
+}
+
+TEST_P(Library, StatisticsAreThoseOfTheMessage) {
+  const std::string properties = with("probe-points=<<9,9>,<50,40>> post-messages=true");
+  const Picture codes = kHdr.encode(landscape(kHdr.width, kHdr.height));
+  Rig element(properties, kHdr, kRgb);
+  element.process(codes);
+  const Structure message = std::move(element.finish().at(0));
+  const Mapper mapper = make_mapper(properties);
+  CudaTonemapStats stats{sizeof stats};
+  EXPECT_EQ(cudatonemap_get_stats(mapper.get(), &stats), CUDATONEMAP_ERROR_NO_STATS);
+  mapped(mapper, HostImage(kHdr, codes).frame(), kRgb);
+  ASSERT_EQ(cudatonemap_get_stats(mapper.get(), &stats), CUDATONEMAP_OK);
+  for (const auto& [field, value] : {std::pair{"min", stats.min},
+                                     {"max", stats.max},
+                                     {"mean", stats.mean},
+                                     {"median", stats.median},
+                                     {"sharpness", stats.sharpness},
+                                     {"axis-max", stats.axis_max},
+                                     {"axis-offset", stats.axis_offset}}) {
+    EXPECT_NEAR(value, number(message, field), 1e-4 * value) << field;
+  }
+  EXPECT_EQ(std::vector<double>(stats.histogram, stats.histogram + stats.bins), numbers(message, "histogram"));
+  EXPECT_NEAR(stats.probe_colors[5], numbers(message, "probe-colors").at(5), 1e-4);
+  EXPECT_NEAR(stats.probe_luminance[1], numbers(message, "probe-luminance").at(1), 0.1);
+}
+
+#if TONEMAP_HAS_DOLBY
+TEST_P(Library, AnRpuReshapesItsFrameAndHoldsOverALostOne) {
+  Video input = kHdr.as(kHdr.format, "1:6:14:7");
+  input.chroma_site = "mpeg2";
+  input.is_dolby = true;
+  const Video output = kHdr.as("NV12");
+  const Picture codes = input.encode(landscape(input.width, input.height));
+  const Bytes rpu = Rpu{drawn_dolby(2, true)}.bytes();
+  const tonemap::DolbyMetadata metadata = tonemap::RpuParser().parse(rpu).value_or(tonemap::DolbyMetadata{});
+  Direct engine(with("adaptation-time=0"), input, output);
+  engine.set(metadata);
+  const Picture wanted = engine.process(codes);
+
+  HostImage source(input.as(input.format, ""), codes);
+  CudaTonemapFrame frame = source.frame();
+  const Mapper mapper = make_mapper(with("adaptation-time=0"));
+  Bytes with_header{2 * kRpuNalType, 1};
+  with_header.insert(with_header.end(), rpu.begin(), rpu.end());
+  for (const Bytes& given : {rpu, with_header, Bytes{}}) {
+    EXPECT_EQ(cudatonemap_take_warning(mapper.get()), nullptr);
+    frame.dolby_rpu = given.data();
+    frame.dolby_rpu_bytes = given.size();
+    frame.time_seconds += 0.04;
+    EXPECT_LE(largest_difference(mapped(mapper, frame, output), wanted), 1);
+  }
+  EXPECT_TRUE(says_once({cudatonemap_take_warning(mapper.get())}, "missing"));
+}
+#endif
+
+TEST(LibraryNames, EveryPropertyOfTheElementIsASetting) {
+  const Mapper mapper(cudatonemap_new());
+  for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
+    const GValue* usual = g_param_spec_get_default_value(property.spec);
+    const bool is_empty = G_VALUE_HOLDS_STRING(usual) || GST_VALUE_HOLDS_ARRAY(usual);
+    const std::string value = is_empty ? "" : tonemap::gst::Text(gst_value_serialize(usual)).get();
+    EXPECT_EQ(cudatonemap_set(mapper.get(), property.spec->name, value.c_str()), CUDATONEMAP_OK)
+        << cudatonemap_last_error();
+  }
+  EXPECT_EQ(cudatonemap_load_preset(mapper.get(), "night"), CUDATONEMAP_OK);
+}
+
+TEST(LibraryNames, AColorimetryMeansWhatItDoesInGStreamer) {
+  const tonemap::PixelFormat& format = *tonemap::find_pixel_format("Y444");
+  std::vector<std::string> names{"bt601", "bt709", "smpte240m", "bt2020", "bt2020-10", "bt2100-pq", "bt2100-hlg"};
+  for (int index = 0; index <= 16; ++index) {
+    if (index == GST_VIDEO_TRANSFER_LOG100 || index == GST_VIDEO_TRANSFER_LOG316) continue;
+    names.push_back(std::to_string(index % 3) + ":" + std::to_string(2 + (index % 5)) + ":" + std::to_string(index) +
+                    ":" + std::to_string((index + 8) % 13));
+  }
+  for (const std::string& name : names) {
+    const tonemap::Colorimetry ours = resolve_colorimetry(tonemap::lib::colors_named(name).tags, format, 720);
+    const tonemap::Colorimetry theirs =
+        tonemap::gst::to_colorimetry(tonemap::gst::parse_color_tags(name.c_str()), {}, format, 720);
+    EXPECT_EQ(std::tie(ours.transfer, ours.gamma, ours.full_range),
+              std::tie(theirs.transfer, theirs.gamma, theirs.full_range))
+        << name;
+    EXPECT_NEAR(ours.kr + (2 * ours.kb), theirs.kr + (2 * theirs.kb), 1e-3) << name;
+    const tonemap::Matrix3 between = convert_primaries(ours.primaries, theirs.primaries);
+    for (int row = 0; row < 3; ++row) EXPECT_NEAR(between.at(row).at(row), 1, 2e-3) << name;
+  }
+}
+
+TEST(LibraryArguments, AWrongOneIsNamedAndLeavesTheMapperUsable) {
+  using Damage = std::function<void(CudaTonemapFrame&, CudaTonemapFrame&)>;
+  const std::vector<std::pair<Damage, std::string>> cases{
+      {[](auto& input, auto&) { input.struct_size = 0; }, "struct_size of the input"},
+      {[](auto&, auto& output) { output.format = nullptr; }, "format is null"},
+      {[](auto&, auto& output) { output.format = "gray16be"; }, "input format only"},
+      {[](auto&, auto& output) { output.colorimetry = kPq; }, "10 bits"},
+      {[](auto& input, auto&) { input.colorimetry = "1:2:3"; }, "1:2:3"},
+      {[](auto& input, auto&) { input.width = -4; }, "-4x64"},
+      {[](auto&, auto& output) { output.height = 20000; }, "16384"},
+      {[](auto& input, auto&) { input.planes[1] = nullptr; }, "Plane 1 of the input is null"},
+      {[](auto& input, auto&) { input.strides[0] = 96; }, "stride of 96"},
+      {[](auto& input, auto&) { input.strides[0] = PTRDIFF_MIN; }, "stride of -"},
+      {[](auto& input, auto&) { input.memory = 9; }, "memory"},
+      {[](auto& input, auto&) { input.memory = CUDATONEMAP_MEMORY_CUDA; }, "CUDA"},
+      {[](auto& input, auto&) { input.orientation = 8; }, "orientation"},
+      {[](auto& input, auto&) { input.pixel_aspect = NAN; }, "pixel_aspect"},
+      {[](auto& input, auto&) { input.dolby_rpu_bytes = 5; }, "dolby_rpu"},
+      {[](auto& input, auto& output) { output.planes[0] = input.planes[1]; }, "overlaps"}};
+  HostImage source(kHdr, kHdr.encode(landscape(kHdr.width, kHdr.height)));
+  HostImage target(kRgb);
+  const Mapper mapper(cudatonemap_new());
+  for (const auto& [damage, words] : cases) {
+    CudaTonemapFrame input = source.frame();
+    CudaTonemapFrame output = target.frame();
+    damage(input, output);
+    EXPECT_NE(cudatonemap_process(mapper.get(), &input, &output, nullptr), CUDATONEMAP_OK) << words;
+    EXPECT_TRUE(says_once({cudatonemap_last_error()}, words));
+  }
+  EXPECT_EQ(cudatonemap_process(nullptr, nullptr, nullptr, nullptr), CUDATONEMAP_ERROR_ARGUMENT);
+  EXPECT_EQ(cudatonemap_set(mapper.get(), "exposure", nullptr), CUDATONEMAP_ERROR_ARGUMENT);
+  EXPECT_EQ(cudatonemap_set(mapper.get(), std::string(5000, 'x').c_str(), "1"), CUDATONEMAP_ERROR_ARGUMENT);
+  EXPECT_TRUE(mapped(mapper, source.frame(), kRgb) == mapped(Mapper(cudatonemap_new()), source.frame(), kRgb));
+}
+
+TEST(LibraryArguments, AnOrientationTurnsTheSizeAndThePicture) {
+  HostImage source(kHdr, kHdr.encode(landscape(kHdr.width, kHdr.height)));
+  CudaTonemapFrame turned = source.frame();
+  turned.orientation = CUDATONEMAP_TURN_LEFT;
+  const Mapper mapper(cudatonemap_new());
+  Video upright = kRgb;
+  ASSERT_EQ(cudatonemap_output_size(mapper.get(), &turned, &upright.width, &upright.height), CUDATONEMAP_OK);
+  EXPECT_EQ(std::pair(upright.width, upright.height), std::pair(kHdr.height, kHdr.width));
+  EXPECT_TRUE(mapped(mapper, turned, upright) == mapped(make_mapper("video-direction=90l"), source.frame(), upright));
+}
+
+TEST(LibraryFile, ExportsOnlyItsOwnSymbolsAndNeedsNeitherGStreamerNorTheDriver) {
+  const std::string library = build_path("lib/libcudatonemap.so");
+  std::istringstream symbols(run_program({"nm", "-D", "--defined-only", "--format=just-symbols", library}).output);
+  int count = 0;
+  for (std::string symbol; symbols >> symbol; ++count) {
+    EXPECT_TRUE(symbol.starts_with("cudatonemap_") || symbol.starts_with("CUDATONEMAP_")) << symbol;
+  }
+  EXPECT_GT(count, 10);
+  const std::string header = run_program({"objdump", "-p", library}).output;
+  EXPECT_TRUE(g_regex_match_simple("SONAME +libcudatonemap.so.1\n", header.c_str(), {}, {}));
+  EXPECT_FALSE(g_regex_match_simple("NEEDED +lib(gst|glib|cuda)", header.c_str(), {}, {})) << header;
+}
+
+#if TONEMAP_HAS_CUDA
+using GpuLibrary = OnGpu;
+
+TEST_F(GpuLibrary, DeviceFramesAreMappedInTheOrderOfTheCallersStream) {
+  namespace cuda = tonemap::cuda;
+  const cuda::ContextScope primary(cuda::primary_context(0));
+  HostImage source(kHdr, kHdr.encode(landscape(kHdr.width, kHdr.height)));
+  const Picture wanted = mapped(make_mapper("backend=cuda"), source.frame(), kRgb);
+  const cuda::Stream own = cuda::make_stream();
+  for (cudaStream_t stream : {own.get(), cudaStream_t{}}) {
+    HostImage target(kRgb);
+    const auto source_bytes = cuda::allocate_device<std::uint8_t>(source.bytes().size());
+    const auto target_bytes = cuda::allocate_device<std::uint8_t>(target.bytes().size());
+    CudaTonemapFrame input = source.frame_at(source_bytes.get());
+    CudaTonemapFrame output = target.frame_at(target_bytes.get());
+    input.memory = output.memory = CUDATONEMAP_MEMORY_CUDA;
+    const Mapper mapper(cudatonemap_new());
+    cuda::check(
+        cudaMemcpyAsync(source_bytes.get(), source.bytes().data(), source.bytes().size(), cudaMemcpyDefault, stream),
+        "upload");
+    ASSERT_EQ(cudatonemap_process(mapper.get(), &input, &output, stream), CUDATONEMAP_OK) << cudatonemap_last_error();
+    cuda::check(
+        cudaMemcpyAsync(target.bytes().data(), target_bytes.get(), target.bytes().size(), cudaMemcpyDefault, stream),
+        "download");
+    cuda::wait(stream);
+    EXPECT_TRUE(target.picture() == wanted);
+  }
+}
+#endif
+
+}  // namespace
+}  // namespace test::c_interface_test
