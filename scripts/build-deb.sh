@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a Debian package of the plugin and its presets, into the current directory.
+# Builds Debian packages of the plugin, the C library and its header, into the current directory.
 # MESON_OPTIONS go to `meson setup`.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -9,6 +9,6 @@ trap 'rm -rf "$work"' EXIT
 "$root/scripts/install-packages.sh" build-essential debhelper meson pkg-config libgl-dev libhwy-dev libopenexr-dev \
   libgstreamer{,-plugins-base,-plugins-bad}1.0-dev
 mkdir "$work/source"
-cp -r "$root"/{core,cpu,cuda,gst,debian,docs,scripts,tests,meson.build,meson_options.txt,README.md} "$work/source"
+cp -r "$root"/{core,cpu,cuda,gst,lib,debian,docs,scripts,tests,meson.build,meson_options.txt,README.md} "$work/source"
 (cd "$work/source" && DEB_BUILD_OPTIONS="noautodbgsym parallel=$(nproc)" dpkg-buildpackage --build=binary --no-sign)
 cp -v "$work"/*.deb .

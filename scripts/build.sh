@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and builds for this machine's GPU. Usage: scripts/build.sh BUILD_DIR [TARGET...]
-# MESON_OPTIONS go to the first `meson setup`.
+# MESON_OPTIONS go to the first `meson setup`, and so does TEST_PYTHON, the interpreter to build the package for.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$1
@@ -10,6 +10,7 @@ shift
 packages=(g++ meson ninja-build pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libhwy-dev
   libopenexr-dev libgtest-dev gstreamer1.0-{tools,libav} gstreamer1.0-plugins-{base,base-apps,good,bad,ugly})
 read -ra options <<<"${MESON_OPTIONS:-}"
+options=("-Dpython=${TEST_PYTHON:-}" "${options[@]}")
 if nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
   # A toolkit can only be tried once there is a compiler.
   "$root/scripts/install-packages.sh" g++

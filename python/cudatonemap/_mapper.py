@@ -86,7 +86,9 @@ class ToneMapper:
         stream: the CUDA stream to work on. By default it is PyTorch's current one, or that of the library of `out`.
         """
         orientation = 0
-        if _is_pyav_frame(frame.__class__):
+        frame_type: type = type(frame)
+        out_type: type = type(out)
+        if _is_pyav_frame(frame_type):
             decoded = _pyav.read_frame(frame)
             if format is not None:
                 raise ValueError("A PyAV frame has its own format, so none may be given")
@@ -96,15 +98,15 @@ class ToneMapper:
             time = decoded.time if time is None else time
             interlaced = decoded.interlaced if interlaced is None else interlaced
             dolby_rpu = decoded.dolby_rpu if dolby_rpu is None else dolby_rpu
-        if stream is None and out is not None and (find_stream := _streams.stream_finder(out.__class__)):
+        if stream is None and out is not None and (find_stream := _streams.stream_finder(out_type)):
             stream = find_stream(out)
         rest = (
-            _text("format", format),
-            _text("colorimetry", colorimetry),
-            _text("chroma_site", chroma_site),
+            "" if format is None else format,
+            "" if colorimetry is None else colorimetry,
+            "" if chroma_site is None else chroma_site,
             math.nan if time is None else _seconds(time),
             orientation,
-            bool(interlaced),
+            interlaced is not None and bool(interlaced),
             b"" if dolby_rpu is None else _rpu_bytes(dolby_rpu),
             out,
             None if stream is None else _streams.handle_of(stream),
@@ -113,6 +115,8 @@ class ToneMapper:
         try:
             return self._native.map(frame, *rest)
         except (TypeError, _native.StrideError):
+            # Only a call that fails pays for naming its wrong argument.
+            _check_texts(format=format, colorimetry=colorimetry, chroma_site=chroma_site)
             copy = _host_arrays.readable_copy(frame, format or "")
             if copy is None:
                 raise
@@ -143,12 +147,10 @@ def _is_pyav_frame(frame_type: type) -> bool:
     return any((base.__module__, base.__name__) == ("av.video.frame", "VideoFrame") for base in frame_type.__mro__)
 
 
-def _text(name: str, value: object) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, str):
-        raise TypeError(f"{name} must be a string, not {value!r}")
-    return value
+def _check_texts(**arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be a string, not {value!r}") from None
 
 
 def _seconds(time: SupportsFloat) -> float:

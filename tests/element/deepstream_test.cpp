@@ -120,6 +120,12 @@ TEST_F(DeepStream, TheConverterKeepsSystemMemoryOnBothSides) {
   EXPECT_FALSE(has_nvmm_caps(pipeline, "sink") || has_nvmm_caps(pipeline, "src"));
 }
 
+TEST_F(DeepStream, TheDecodersFramesStayInNvmmWithNoCapsFilter) {
+  Pipeline pipeline(decoded(hevc_clips()[0]) + "cudatonemap name=mapper ! nvvideoconvert ! video/x-raw ! fakesink");
+  ASSERT_TRUE(pipeline.run());
+  EXPECT_TRUE(has_nvmm_caps(pipeline, "sink") && has_nvmm_caps(pipeline, "src"));
+}
+
 TEST_F(DeepStream, ItsMetasComeThrough) {
   using Copy = gpointer (*)(gpointer, gpointer);
   using Release = void (*)(gpointer, gpointer);

@@ -106,6 +106,27 @@ bool keeps_element(std::istream& words) {
   return true;
 }
 
+// The start of a declaration, as later releases may add to the end of a struct or an enum.
+bool keeps_declaration(std::istream& words) {
+  std::string declaration;
+  std::getline(words >> std::ws, declaration);
+  const std::unique_ptr<GRegex, tonemap::gst::Free<g_regex_unref>> gaps(
+      g_regex_new(R"((\s|/\*.*?\*/)+)", G_REGEX_DOTALL, {}, nullptr));
+  const std::string header = read_file(source_path("lib/cudatonemap.h"));
+  const Text bare(g_regex_replace_literal(gaps.get(), header.c_str(), -1, 0, " ", {}, nullptr));
+  return std::string_view(bare.get()).find(declaration) != std::string_view::npos;
+}
+
+// `kind` is a pad's name, with "bayer-", "cuda-" or "nvmm-" before it for other than raw video in system memory.
+bool keeps_format(GstElement* element, const std::string& kind, const std::string& name) {
+  const char* pad = kind.ends_with("sink") ? "sink" : "src";
+  const std::string format = ",format=" + name;
+  if (kind == pad) return offers(element, pad, "video/x-raw" + format);
+  if (kind.starts_with("bayer-")) return offers(element, pad, "video/x-bayer" + format);
+  const std::string memory = kind.starts_with("cuda-") ? "CUDAMemory" : "NVMM";
+  return !TONEMAP_HAS_CUDA || offers(element, pad, "video/x-raw(memory:" + memory + ")" + format);
+}
+
 bool keeps(const std::string& promise) {
   const ObjectRef<GstElement> element = make_element("cudatonemap");
   std::istringstream words(promise);
@@ -113,15 +134,10 @@ bool keeps(const std::string& promise) {
   words >> kind;
   if (kind == "property") return keeps_property(element.get(), words);
   if (kind == "element") return keeps_element(words);
+  if (kind == "c") return keeps_declaration(words);
   for (std::string name; words >> name;) {
-    const std::string format = ",format=" + name;
     bool kept = false;
-    if (kind == "sink" || kind == "src") kept = offers(element.get(), kind.c_str(), "video/x-raw" + format);
-    if (kind == "bayer-sink") kept = offers(element.get(), "sink", "video/x-bayer" + format);
-    if (kind == "cuda-sink" || kind == "cuda-src") {
-      kept =
-          !TONEMAP_HAS_CUDA || offers(element.get(), kind.substr(5).c_str(), "video/x-raw(memory:CUDAMemory)" + format);
-    }
+    if (kind.ends_with("sink") || kind.ends_with("src")) kept = keeps_format(element.get(), kind, name);
     if (kind == "preset") kept = gst_preset_load_preset(GST_PRESET(element.get()), name.c_str());
     if (kind == "field") kept = gst_structure_has_field(some_stats().get(), name.c_str());
     if (kind == "option") {
@@ -140,9 +156,10 @@ TEST(Released, NothingOfAnyReleaseIsGoneOrChanged) {
     for (std::string line; std::getline(lines, line); ++promises) EXPECT_TRUE(keeps(line)) << line;
   }
   EXPECT_GT(promises, 40);
-  for (const char* untrue : {"property blur gdouble 1", "property blur gdouble 0 0 17",
-                             "property border GstCudaTonemapBorder replicate wrap", "src v210", "preset none",
-                             "element nothing", "element cudatonemap layer"}) {
+  for (const char* untrue :
+       {"property blur gdouble 1", "property blur gdouble 0 0 17",
+        "property border GstCudaTonemapBorder replicate wrap", "src v210", "preset none", "element nothing",
+        "element cudatonemap layer", "c typedef struct CudaTonemapFrame { size_t struct_size; int width;"}) {
     EXPECT_FALSE(keeps(untrue)) << untrue;
   }
 }

@@ -1,5 +1,7 @@
 // NVMM surfaces and their negotiation, with stand-ins for DeepStream.
 #include "tests/support/nvmm.h"
+#include "gst/caps/negotiation.h"
+#include "gst/caps/video_caps.h"
 
 #include <gst/base/gstbasetransform.h>
 
@@ -132,6 +134,15 @@ TEST(NvmmCaps, UpstreamIsOfferedNvmmOnlyIfItHasNothingElse) {
   EXPECT_EQ(first_offer(kNvmm + ";video/x-raw"), Memory::kSystem);
   EXPECT_EQ(first_offer(kNvmm + ";video/x-raw,format=NV61"), Memory::kNvmm);
   EXPECT_EQ(first_offer(kNvmm), Memory::kNvmm);
+}
+
+TEST(NvmmOffer, StartsWithNvmmOnlyForNvmmInput) {
+  using namespace tonemap::gst;
+  for (const std::string memory : {"NVMM", "CUDAMemory", "SystemMemory"}) {
+    const Caps input(gst_caps_from_string(("video/x-raw(memory:" + memory + "),format=NV12,width=64").c_str()));
+    const Caps offer = opposite_caps(GST_PAD_SINK, input.get(), nullptr);
+    EXPECT_EQ(memory_of(offer.get(), 0) == Memory::kNvmm, memory == "NVMM");
+  }
 }
 
 }  // namespace

@@ -177,7 +177,9 @@ TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
   for (const auto& [release, preset] : {std::pair{"1.0.0", "stored-defaults"},
                                         {"1.0.0", "stored-everything"},
                                         {"1.1.0", "stored-1.1.0-defaults"},
-                                        {"1.1.0", "stored-1.1.0-everything"}}) {
+                                        {"1.1.0", "stored-1.1.0-everything"},
+                                        {"1.2.0", "stored-1.2.0-defaults"},
+                                        {"1.2.0", "stored-1.2.0-everything"}}) {
     const std::unique_ptr<GKeyFile, tonemap::gst::Free<g_key_file_free>> stored(g_key_file_new());
     const std::string path = source_path("tests/released/" + std::string(release) + "/GstCudaTonemap.prs");
     ASSERT_TRUE(g_key_file_load_from_file(stored.get(), path.c_str(), G_KEY_FILE_NONE, nullptr));
@@ -188,6 +190,7 @@ TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
         g_key_file_get_keys(stored.get(), preset, nullptr, nullptr));
     ASSERT_GT(g_strv_length(names.get()), 25U);
     for (gchar** name = names.get(); *name != nullptr; ++name) {
+      if (g_str_has_prefix(*name, "_meta/")) continue;
       EXPECT_EQ(value_of(element.get(), *name),
                 tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get())
           << *name;

@@ -268,7 +268,8 @@ TEST_F(GpuLibrary, DeviceFramesAreMappedInTheOrderOfTheCallersStream) {
         cudaMemcpyAsync(target.bytes().data(), target_bytes.get(), target.bytes().size(), cudaMemcpyDefault, stream),
         "download");
     cuda::wait(stream);
-    EXPECT_TRUE(target.picture() == wanted);
+    // Rows with this padding take the general kernel, and the host frame's copy a quick one.
+    EXPECT_LE(largest_difference(target.picture(), wanted), 1);
   }
 }
 #endif

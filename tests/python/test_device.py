@@ -137,7 +137,9 @@ def mapped_in_software(**arguments):
 
 def test_pyav_frames_stay_on_the_gpu(torch):
     mapper = ToneMapper()
-    nvdec = av.codec.hwaccel.HWAccel("cuda", allow_software_fallback=False, is_hw_owned=True)
+    torch.zeros(1, device="cuda")
+    options = {"primary_ctx": "0", "current_ctx": "1"}
+    nvdec = av.codec.hwaccel.HWAccel("cuda", allow_software_fallback=False, is_hw_owned=True, options=options)
     with av.open(str(CLIP), hwaccel=nvdec) as container, torch.cuda.stream(torch.cuda.Stream()):
         frames = [torch.from_dlpack(mapper(frame, chroma_site="center")) for frame in container.decode(video=0)]
         assert frames[0].is_cuda and worst_difference(torch.stack(frames).cpu().numpy(), mapped_in_software()) <= 1

@@ -20,7 +20,9 @@ def test_a_whole_clip_is_within_one_code_of_the_element(phone_clip, size, backen
     assert (width, height) == (size or (182, 320))
     caps = f"video/x-raw,format=RGB,width={width},height={height},pixel-aspect-ratio=1/1"
     element = f"cudatonemap video-direction=auto exposure=0.5 backend={backend}"
-    pipeline = f"fdsrc ! decodebin ! {element} ! {caps} ! filesink location=frames.rgb"
+    # NVDEC's element leaves the clip's chroma site out of its caps.
+    decoder = "decodebin ! capssetter caps=video/x-raw,chroma-site=mpeg2"
+    pipeline = f"fdsrc ! {decoder} ! {element} ! {caps} ! filesink location=frames.rgb"
     with open(phone_clip, "rb") as clip:
         run("gst-launch-1.0", *pipeline.split(), stdin=clip, cwd=tmp_path)
     rows = numpy.fromfile(tmp_path / "frames.rgb", numpy.uint8).reshape(count, height, -1)
