@@ -13,8 +13,9 @@ void for_items(const CleanPlan& plan, ThreadPool& pool, const auto& count, const
   pool.run(plan.plane_count * parts, [&](int task, int) {
     const CleanPlane& plane = plan.planes.at(task / parts);
     const int part = task % parts;
-    for (int index = part * count(plane) / parts; index < (part + 1) * count(plane) / parts; ++index)
+    for (int index = part * count(plane) / parts; index < (part + 1) * count(plane) / parts; ++index) {
       body(plane, index);
+    }
   });
 }
 
@@ -23,7 +24,7 @@ void for_tiles(const CleanPlan& plan, ThreadPool& pool, void (*pass)(SerialTeam&
   // Neighbouring tiles share cache lines, so a task takes several.
   constexpr int kTilesPerTask = 8;
   pool.run(ceil_div(plan.tile_count, kTilesPerTask), [&](int task, int) {
-    SerialTeam team;
+    SerialTeam team;  // NOLINT(misc-const-correctness): the passes take it by reference
     Scratch scratch;  // NOLINT(*-member-init): a step reads only what earlier ones wrote
     for (int tile = task * kTilesPerTask; tile < std::min((task + 1) * kTilesPerTask, plan.tile_count); ++tile) {
       pass(team, plan, tile, scratch);

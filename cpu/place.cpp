@@ -19,8 +19,9 @@ void move_run(const PlaneMove& move, int y, Span columns) {
   const std::ptrdiff_t from_step = columns.length() > 1 ? address(columns.begin + 1) - from : 0;
   std::uint8_t* to = move.target.address(columns.begin, y);
   const std::ptrdiff_t to_step = move.target.step;
-  for (int index = 0; index < columns.length(); ++index)
+  for (int index = 0; index < columns.length(); ++index) {
     memcpy(to + (index * to_step), from + (index * from_step), kBytes);
+  }
 }
 
 template <int kBytes>

@@ -22,8 +22,9 @@ class ColumnSums {
   void sum(const InspectParams& params, const SensorLevels& levels, const TransferTable* transfer, const Rect& area) {
     left_ = area.x;
     std::iota(columns_.begin(), columns_.begin() + area.width, area.x);
-    for (int index = 0; index < area.width; ++index)
+    for (int index = 0; index < area.width; ++index) {
       shown_columns_[index] = params.output_pixel(area.x + index, area.y).x;
+    }
     for (RunBuffer& part : parts_) std::fill_n(part.at(0), area.width + kLanes, 0.0F);
     for (int y = area.y; y < area.bottom(); ++y) {
       gather_pixels(params.input, y, 2, columns_, area.width, input_);

@@ -10,7 +10,11 @@ namespace tonemap::cuda {
 namespace {
 
 constexpr int kTileThreads = 256;
+#if __CUDA_ARCH__ == 750
+constexpr int kTilesPerMultiprocessor = 4;  // Turing's hold only 1024 threads
+#else
 constexpr int kTilesPerMultiprocessor = 5;
+#endif
 // A thread measures a whole line or block, and waits for memory most of the time. Small blocks spread those waits.
 constexpr int kSurveyThreads = kWarpSize;
 constexpr int kFittingThreads = 512;

@@ -72,8 +72,9 @@ std::optional<Device> Mapper::device_for(const Image& input, const Image& output
     throw std::runtime_error("A frame is on CUDA device " + std::to_string(id) + ", but the mapper has " + setting);
   };
   if (options_.backend == Backend::kCpu) refuse("backend=cpu");
-  if (options_.device_id >= 0 && options_.device_id != id)
+  if (options_.device_id >= 0 && options_.device_id != id) {
     refuse("cuda-device-id=" + std::to_string(options_.device_id));
+  }
   return open_device(id);
 }
 

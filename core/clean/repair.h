@@ -59,8 +59,9 @@ TONEMAP_SHARED bool stands_out(const RepairScratch& scratch, int x, int y, int s
                                float nearest_code, float top_code) {
   const float code = scratch.codes[y][x];
   const bool is_at_end = code <= tuning::kDeadNeighbourShare * nearest_code || code == top_code;
-  if (!is_at_end && fabsf(code - nearest_code) <= fabsf(nearest_code - median) + tuning::kLeastDefectCodes)
+  if (!is_at_end && fabsf(code - nearest_code) <= fabsf(nearest_code - median) + tuning::kLeastDefectCodes) {
     return false;
+  }
   if (site_step == 1) return !has_like_detail_near(scratch, x, y, median);
   // A lens spreads real detail over the other colours of a mosaic too.
   TONEMAP_NO_UNROLL
@@ -89,7 +90,7 @@ TONEMAP_SHARED float without_defect(const CleanPlan& plan, const CleanPlane& pla
     }
     if (now >= tuning::kEvidenceToCorrect) result = median;
   }
-  if (now != evidence) evidence = static_cast<std::uint8_t>(now);
+  if (now != int{evidence}) evidence = static_cast<std::uint8_t>(now);
   return result;
 }
 
@@ -124,8 +125,9 @@ TONEMAP_SHARED void repair_tile(Team& team, const CleanPlan& plan, int tile, Rep
     // An area without any variation has clipped, and has lost its stripes that way.
     const bool has_clipped =
         scratch.lowest[y][x] == scratch.highest[y][x] || code == static_cast<float>(plane.input.max_code);
-    if (plan.stripe_share > 0 && !has_clipped)
+    if (plan.stripe_share > 0 && !has_clipped) {
       code -= plane.lines[0][at.x].offset_codes + plane.lines[1][at.y].offset_codes;
+    }
     write_cleaned(plane.cleaned, at.x, at.y, code);
   });
 }

@@ -52,8 +52,9 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
                  .shift_bits = layout.shift_bits,
                  .storage = pixels.storage};
     if (pixels.is_float()) {
-      if (!is_fourth)
+      if (!is_fourth) {
         normalize(component, format.normalization.mean.at(index), format.normalization.deviation.at(index));
+      }
       continue;
     }
     const int depth_bits = is_fourth && pixels.storage == Storage::kU32 ? 32 - layout.shift_bits : pixels.depth_bits;

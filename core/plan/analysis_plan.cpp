@@ -67,6 +67,15 @@ void Planner::plan_analysis(const FrameJob& job, const Picture& input, const Set
   plan_setup(settings);
 }
 
+void Planner::plan_metering(const Settings& settings) {
+  AnalysisPlan& analysis = plan_.analysis;
+  const Rect metered = settings.metering_region.clipped_to(framing_.crop);
+  analysis.region = in_window(metered.empty() ? framing_.crop : metered);
+  analysis.sample_grid = SampleGrid::covering(in_window(framing_.crop), analysis.region);
+  analysis.count_grid = analysis.sensor.is_mosaic ? SampleGrid::covering(in_window(framing_.crop), analysis.region, 2)
+                                                  : analysis.sample_grid;
+}
+
 void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   AnalysisPlan& analysis = plan_.analysis;
   const bool counts = kind_ == SceneKind::kCounts;
@@ -88,11 +97,7 @@ void Planner::plan_scene(const FrameJob& job, const Settings& settings) {
   const bool needs_scene = analysis.summarises || counts || (method != Method::kNone && method != Method::kEqualize);
   analysis.extent = needs_scene ? Analysis::kScene : Analysis::kNone;
   if (finds_setup) analysis.extent = Analysis::kSensorAndScene;
-  const Rect metered = settings.metering_region.clipped_to(framing_.crop);
-  analysis.region = in_window(metered.empty() ? framing_.crop : metered);
-  analysis.sample_grid = SampleGrid::covering(in_window(framing_.crop), analysis.region);
-  analysis.count_grid =
-      sensor.is_mosaic ? SampleGrid::covering(in_window(framing_.crop), analysis.region, 2) : analysis.sample_grid;
+  plan_metering(settings);
 
   analysis.scene = scene_params(job, settings, method);
   const CropShares crop_shares = shares_of(framing_.crop, config_.input_size());

@@ -72,6 +72,7 @@ class Planner {
 
   // These are in analysis_plan.cpp.
   void plan_analysis(const FrameJob& job, const Picture& input, const Settings& settings);
+  void plan_metering(const Settings& settings);
   void plan_scene(const FrameJob& job, const Settings& settings);
   SceneParams scene_params(const FrameJob& job, const Settings& settings, Method method) const;
   double level_of_decoded_light(const Settings& settings) const;

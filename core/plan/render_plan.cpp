@@ -23,7 +23,8 @@ Matrix3 color_correction(const Settings& settings, const Vector3& luminance) {
 
 // The line through the middle of the crop that stands upright once the picture has been turned.
 SplitLine split_line(const Rect& crop, const Turn& turn) {
-  const float sign = (turn.transposes ? turn.mirrors_y : turn.mirrors_x) ? -1 : 1;
+  const bool is_mirrored = turn.transposes ? turn.mirrors_y : turn.mirrors_x;
+  const float sign = is_mirrored ? -1 : 1;
   const auto middle = [](int start, int length) { return static_cast<float>((2 * start) + length - 1) / 2; };
   // A middle column or row belongs to the left half.
   constexpr float kTowardsLeft = -0.25F;

@@ -23,6 +23,7 @@ struct Halves {
   __half2 raw;
 
   Halves() = default;
+  // NOLINTNEXTLINE(modernize-pass-by-value): there is nothing to move
   TONEMAP_SHARED explicit Halves(__half2 pair) : raw(pair) {}
   TONEMAP_SHARED explicit Halves(float value) : raw(__float2half2_rn(value)) {}
   TONEMAP_SHARED Halves(float first, float second) : raw(__floats2half2_rn(first, second)) {}

@@ -39,6 +39,16 @@ __device__ __forceinline__ void transpose(std::array<uint2, kSide>& rows) {
   }
 }
 
+__device__ __forceinline__ bool is_aligned(const std::uint8_t* address, std::ptrdiff_t stride_bytes) {
+  return (reinterpret_cast<std::uintptr_t>(address) | stride_bytes) % kSquareRowBytes == 0;
+}
+
+template <int kBytes, std::size_t kSide>
+__device__ __forceinline__ void mirror(std::array<uint2, kSide>& rows) {
+#pragma unroll
+  for (uint2& row : rows) row = reversed<kBytes>(row);
+}
+
 // Moves a square with one load and one store for each row. Returns false if it is not aligned, or crosses an edge.
 template <int kBytes>
 __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
@@ -46,9 +56,6 @@ __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
   const Rect square{at.x, at.y, kSide, kSide};
   const Rect shown = square.clipped_to(move.placement).moved_by(-move.placement.x, -move.placement.y);
   std::uint8_t* to = move.target.address(at.x, at.y);
-  const auto is_aligned = [](const std::uint8_t* address, std::ptrdiff_t stride_bytes) {
-    return (reinterpret_cast<std::uintptr_t>(address) | stride_bytes) % kSquareRowBytes == 0;
-  };
   if (move.target.step != kBytes || move.resamples_chroma || !is_aligned(to, move.target.stride_bytes)) return false;
   std::array<uint2, kSide> rows;
   if (shown.empty() && square.right() <= move.target.width && square.bottom() <= move.target.height) {
@@ -63,10 +70,7 @@ __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
     if (!is_aligned(from, from_step)) return false;
 #pragma unroll
     for (int row = 0; row < kSide; ++row) rows[row] = *reinterpret_cast<const uint2*>(from + (row * from_step));
-    if (move.turn.mirrors_x) {
-#pragma unroll
-      for (uint2& row : rows) row = reversed<kBytes>(row);
-    }
+    if (move.turn.mirrors_x) mirror<kBytes>(rows);
     if (move.turn.transposes) transpose<kBytes>(rows);
   }
 #pragma unroll

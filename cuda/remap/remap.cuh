@@ -19,6 +19,11 @@ struct RemapParams {
   bool smooths_chroma;
 };
 
+// Whether a run is shaded only to give the next one its left neighbour.
+__device__ __forceinline__ bool is_leading_run(const Strip& strip, int x) {
+  return thread_index() % kWarpSize == 0 || (x == strip.begin && x > 0);
+}
+
 // One block runs on each multiprocessor. kThreads is the most threads that leave each enough registers.
 template <class Reader, class Shader, class Writer, int kThreads>
 __global__ __launch_bounds__(kThreads,
@@ -54,7 +59,7 @@ __global__ __launch_bounds__(kThreads,
     __builtin_assume(x >= 0 && y >= 0);
     auto reader = shader.template read<Reader>(params.source, x, y);
     prefetch(walk.after(at));
-    const bool only_leads = smooths && (thread_index() % kWarpSize == 0 || (x == params.strip.begin && x > 0));
+    const bool only_leads = smooths && is_leading_run(params.strip, x);
     Writer writer(target, writer_shared, x, y);
     [[maybe_unused]] constexpr int kUnrolledRows = Reader::kUnrolledRows;
 #pragma unroll kUnrolledRows

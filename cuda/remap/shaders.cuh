@@ -4,9 +4,7 @@
 
 #include "cuda/remap/float_shader.cuh"
 
-namespace tonemap::cuda {
-
-namespace shaders {
+namespace tonemap::cuda::shaders {
 
 using namespace step;
 
@@ -33,6 +31,4 @@ using LinearRgb = Shader<kLinear | kGains | kCurve | kLocal | kRollOff, kToGamma
 using AnyColor = Shader<0, ~(kRare | kOfGrey)>;
 using Any = Shader<0, ~Steps{0}>;
 
-}  // namespace shaders
-
-}  // namespace tonemap::cuda
+}  // namespace tonemap::cuda::shaders

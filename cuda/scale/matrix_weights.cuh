@@ -51,7 +51,9 @@ class MatrixWeights {
   }
 
   // The input at which a tile's first matrix starts.
-  __device__ __forceinline__ int first_input(int tile) const { return outputs_[tile * kMatrixSide].tile_start; }
+  __device__ __forceinline__ int first_input(int tile) const {
+    return outputs_[std::ptrdiff_t{tile} * kMatrixSide].tile_start;
+  }
 
   // The end of the inputs of a tile of rows.
   __device__ __forceinline__ int input_end(int row_tile) const {

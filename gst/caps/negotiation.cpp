@@ -51,8 +51,9 @@ Caps with_any_colors(GstPadDirection pad, const GstCaps* caps) {
   for (guint index = 0; index < gst_caps_get_size(freed.get()); ++index) {
     gst_structure_remove_fields(gst_caps_get_structure(freed.get(), index), "format", "colorimetry", "chroma-site",
                                 kWasPremultipliedField, nullptr);
-    if (memory_of(freed.get(), index) == Memory::kNvmm)
+    if (memory_of(freed.get(), index) == Memory::kNvmm) {
       remove_surface_fields(gst_caps_get_structure(freed.get(), index));
+    }
   }
   // Bayer can become raw video, so each structure is offered with both media types.
   for (guint index = 0, count = gst_caps_get_size(freed.get()); index < count; ++index) {

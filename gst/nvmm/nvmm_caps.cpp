@@ -22,8 +22,9 @@ void remove_surface_fields(GstStructure* fields) {
 Caps with_nvmm_first(Caps caps) {
   Caps nvmm(gst_caps_new_empty());
   for (guint index = 0; index < gst_caps_get_size(caps.get()); ++index) {
-    if (memory_of(caps.get(), index) == Memory::kNvmm)
+    if (memory_of(caps.get(), index) == Memory::kNvmm) {
       gst_caps_append(nvmm.get(), gst_caps_copy_nth(caps.get(), index));
+    }
   }
   return Caps(gst_caps_merge(nvmm.release(), caps.release()));
 }

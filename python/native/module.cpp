@@ -32,8 +32,9 @@ nb::list list_of(const Number* first, int count) {
 
 nb::dict dict_of(const CudaTonemapStats& stats) {
   nb::list probe_colors;
-  for (std::ptrdiff_t probe = 0; probe < stats.probe_count; ++probe)
+  for (std::ptrdiff_t probe = 0; probe < stats.probe_count; ++probe) {
     probe_colors.append(list_of(stats.probe_colors + (3 * probe), 3));
+  }
   nb::dict dict;
   dict["time"] = std::isnan(stats.time_seconds) ? std::nullopt : std::optional(stats.time_seconds);
   dict["unit"] = stats.unit;
@@ -73,8 +74,9 @@ nb::object latest_statistics(ToneMapper& self) {
 void set_options(ToneMapper& self, const std::vector<std::pair<nb::bytes, nb::bytes>>& settings) {
   std::vector<std::pair<std::string_view, std::string_view>> texts;
   texts.reserve(settings.size());
-  for (const auto& [name, value] : settings)
+  for (const auto& [name, value] : settings) {
     texts.push_back({{name.c_str(), name.size()}, {value.c_str(), value.size()}});
+  }
   const nb::gil_scoped_release unlocked;
   self.mapper().change_options([&](lib::Options& options) {
     for (const auto& [name, value] : texts) options.set(name, value);

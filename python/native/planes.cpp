@@ -47,8 +47,9 @@ const PixelFormat* twin_with_planes(const PixelFormat* format, int plane_count) 
 
 [[noreturn]] void refuse_strides(const Array& array) {
   std::string strides;
-  for (int axis = 0; axis < array.axes; ++axis)
+  for (int axis = 0; axis < array.axes; ++axis) {
     strides += (axis > 0 ? ", " : "") + std::to_string(array.strides.at(axis));
+  }
   throw StrideError("An array of shape " + shape_text(array) + " has strides of (" + strides +
                     ") elements, but the samples of a row must follow one another; make it contiguous");
 }
@@ -223,8 +224,9 @@ lib::Image image_in(std::span<const Array> arrays, lib::NamedFormat format) {
     format.pixels = plain_format(first);
   }
   const PixelFormat& pixels = *format.pixels;
-  if (pixels.storage == Storage::kV210)
+  if (pixels.storage == Storage::kV210) {
     throw std::runtime_error("The format v210 is not taken in arrays, whose shape does not tell its width");
+  }
   for (const Array& array : arrays) {
     check_type(array, pixels);
     if (array.on_device != first.on_device || (array.on_device && array.device_id != first.device_id)) {

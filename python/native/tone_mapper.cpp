@@ -22,7 +22,7 @@ std::vector<ArraySource> sources_of(nb::handle frame) {
   }
   // A copy, because looking at an array runs Python code that could change a list.
   const nb::tuple planes(frame);
-  if (planes.size() == 0 || planes.size() > kMaxPlanes) {
+  if (planes.empty() || planes.size() > kMaxPlanes) {
     throw std::runtime_error("A frame has 1 to 4 planes, but the list has " + std::to_string(planes.size()));
   }
   for (const nb::handle plane : planes) sources.emplace_back(plane, "A plane");

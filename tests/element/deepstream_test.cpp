@@ -161,7 +161,8 @@ TEST_F(DeepStream, ALongRunLosesNoFrameAndNoMemory) {
   int received = 0;
   std::vector<std::array<std::int64_t, 2>> used_bytes;
   auto count = [&](GstBuffer*) {
-    if (++received == frames / 10 || received == frames) used_bytes.push_back({heap_bytes(), device.used_bytes()});
+    ++received;
+    if (received == frames / 10 || received == frames) used_bytes.push_back({heap_bytes(), device.used_bytes()});
   };
   add_probe(pipeline, "src", count);
   ASSERT_TRUE(pipeline.run(600));

@@ -157,8 +157,9 @@ TEST_P(Reframing, ACropMetaIsAsIfReallyCroppedAndHoldsTheCropProperty) {
         largest_difference(to_picture(result.get(), output), render(part, kHdr.sized(120, 48), output, properties)), 1);
   }
   Rig rig(with(), kHdr, {});
-  for (int frame = 0; frame < 2; ++frame)
+  for (int frame = 0; frame < 2; ++frame) {
     EXPECT_TRUE(rig.push(with_crop_meta(to_buffer(codes, kHdr), {500, 0, 20, 20})));
+  }
   EXPECT_TRUE(says_once(rig.log().warnings(), "crop meta <500,0,20,20>"));
 }
 
@@ -236,7 +237,7 @@ TEST_P(Reframing, HdrOnlyPassesSdrThroughUnlessGeometryIsAsked) {
 }
 
 TEST_P(Reframing, AVerticalFlipSwapsTheFieldOrder) {
-  Video input{.format = "NV12", .interlaced = true, .more_fields = ",field-order=top-field-first"};
+  const Video input{.format = "NV12", .interlaced = true, .more_fields = ",field-order=top-field-first"};
   Rig rig(with("video-direction=vert"), input, {});
   Buffer frame = frame_of(input);
   GST_BUFFER_FLAG_SET(frame.get(), GST_VIDEO_BUFFER_FLAG_TFF);

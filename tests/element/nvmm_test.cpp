@@ -1,7 +1,5 @@
 // NVMM surfaces and their negotiation, with stand-ins for DeepStream.
 #include "tests/support/nvmm.h"
-#include "gst/caps/negotiation.h"
-#include "gst/caps/video_caps.h"
 
 #include <gst/base/gstbasetransform.h>
 
@@ -100,8 +98,9 @@ TEST(NvmmPool, SurfacesComeFromDeepStreamsLibrary) {
 }
 
 TEST(NvmmPool, AMissingLibraryIsNamed) {
-  if (ObjectRef<GstElementFactory>(gst_element_factory_find("nvvideoconvert")))
+  if (ObjectRef<GstElementFactory>(gst_element_factory_find("nvvideoconvert"))) {
     GTEST_SKIP() << "DeepStream is installed";
+  }
   Rig rig("backend=cpu", kHdr, in_nvmm(kSdr));
   EXPECT_FALSE(rig.push(to_buffer(kHdr.encode(flat(kHdr, 100)), kHdr)));
   EXPECT_TRUE(says_once(rig.log().errors(), "libnvdsbufferpool.so"));

@@ -119,7 +119,7 @@ TEST_F(Example, Rtsp) {
 }
 
 TEST_F(Example, AnRtspAddressStaysText) {
-  const std::string with_query = "exec \"$0\" \"$1\"'?key=a\\ ! \"b\\'";
+  const std::string with_query = R"(exec "$0" "$1"'?key=a\ ! "b\')";
   EXPECT_TRUE(runs({kCountingSink, source_path("tests/support/rtsp_camera.py"), "sh", "-c", with_query,
                     source_path("examples/pipelines/rtsp.sh")},
                    "key=a%5C%20%21%20%22b%5C.*" + kThreeFrames));
@@ -202,8 +202,9 @@ TEST_F(Example, EveryPipelineOfTheManualThatNeedsNoGpu) {
   std::set<std::string> checked;
   std::istringstream lines(manual);
   for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with("gst-launch-1.0 ") || g_regex_match_simple("! (nv|cudaupload)", line.c_str(), {}, {}))
+    if (!line.starts_with("gst-launch-1.0 ") || g_regex_match_simple("! (nv|cudaupload)", line.c_str(), {}, {})) {
       continue;
+    }
     if (line.find("exrfloatdec") != std::string::npos && !TONEMAP_HAS_OPENEXR) continue;
     if (line.find("gldownload") != std::string::npos) line = "xvfb-run -a " + line;
     const std::vector<std::string> command{"sh", "-c", line};

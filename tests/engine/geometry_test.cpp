@@ -128,8 +128,7 @@ TEST_P(Geometry, EachOrientationIsThePlainOutputTurned) {
   for (const Video& input : {Video{"P010_10LE", 528, 48, kPq, "mpeg2"}, Video{"I420_10LE", 37, 22, kHlg}}) {
     const Picture codes = scene_for(input);
     for (const char* format : {"NV12", "I420", "P010_10LE", "YUY2", "RGB", "BGRA", "RGBP", "GRAY8", "RGBA64_LE"}) {
-      const Video plain =
-          input.as(format, std::string(format).find_first_of("B") == std::string::npos ? "bt709" : "sRGB");
+      const Video plain = input.as(format, std::string(format).find('B') == std::string::npos ? "bt709" : "sRGB");
       const Picture upright = reference::values_of(render(codes, input, plain, "dither=true"), plain.encoding());
       for (const auto& direction : std::span(tonemap::kDirections).first(8)) {
         const std::string property = std::string("video-direction=") + direction.nick;

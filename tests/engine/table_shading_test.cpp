@@ -31,8 +31,9 @@ Picture random_colors(const Video& video) {
                                  [&](int, int) { return Rgb{signal(random), signal(random), signal(random)}; });
   const Image signals = Image::of(video.width, video.height, [&](int x, int y) { return blocks.at(x / 2, y / 2); });
   Picture codes = reference::codes_of(reference::values_of(signals, video.encoding()), video.encoding());
-  for (Plane& plane : codes)
+  for (Plane& plane : codes) {
     std::ranges::transform(plane.cells, plane.cells.begin(), [](double code) { return std::round(code); });
+  }
   return codes;
 }
 

@@ -67,8 +67,9 @@ void Cleaner::brighten_counts(Picture& codes) const {
       // The code of the new light is found by bisection.
       const double wanted = std::min(light * std::max(gain_at(channel, x, y, plane), light >= 0.985 ? 1.0 : 0.0), 1.0);
       double code = 0;
-      for (int bit = input_.bits - 1; bit > -12; --bit)
+      for (int bit = input_.bits - 1; bit > -12; --bit) {
         code += light_of_code(code + std::exp2(bit)) <= wanted ? std::exp2(bit) : 0;
+      }
       plane.at(x, y) = code;
     });
   }

@@ -77,8 +77,9 @@ Plane subsampled(const Plane& full, const Encoding& encoding) {
     const auto across = [&](int row) {
       const int held = std::min(row, full.height - 1);
       const double second = full.at(std::min((x * step_x) + step_x - 1, full.width - 1), held);
-      if (encoding.smooths_chroma)
+      if (encoding.smooths_chroma) {
         return ((x == 0 ? second : full.at((2 * x) - 1, held)) + (2 * full.at(2 * x, held)) + second) / 4;
+      }
       return std::lerp(full.at(x * step_x, held), second, encoding.cosited_x ? 0 : 0.5);
     };
     if (step_y == 1) return across(y);

@@ -102,8 +102,9 @@ void Repairer::measure_columns(const Plane& codes, Lines& lines) const {
       total += weight * step;
       weights += weight;
     }
-    if (frames_ > 1)
+    if (frames_ > 1) {
       lines.wanders[x] = std::lerp(lines.wanders[x], std::abs((total / weights) - lines.steps[x]), share);
+    }
     lines.steps[x] = std::lerp(lines.steps[x], total / weights, share);
     lines.spreads[x] = std::lerp(lines.spreads[x], width, share);
   }

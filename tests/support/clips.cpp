@@ -43,8 +43,9 @@ double largest_byte_difference(GstSample* one, GstSample* other) {
   const Bytes second = packed_rows(other);
   if (first.size() != second.size()) throw std::runtime_error("The frames differ in size");
   int largest = 0;
-  for (std::size_t index = 0; index < first.size(); ++index)
+  for (std::size_t index = 0; index < first.size(); ++index) {
     largest = std::max(largest, std::abs(first[index] - second[index]));
+  }
   return largest;
 }
 
