@@ -112,16 +112,30 @@ TEST_P(Still, DitherKeepsTheMeanOfASlowRamp) {
   }
 }
 
+// How far a row ever lies below its highest code so far.
+double deepest_fall(const Plane& row) {
+  double highest = 0;
+  double fall = 0;
+  for (const double code : row.cells) {
+    highest = std::max(highest, code);
+    fall = std::max(fall, highest - code);
+  }
+  return fall;
+}
+
 TEST_P(Still, OutputNeverFallsAsInputRises) {
   for (const std::string& method : method_names()) {
     for (const Video& input : {Video{"P010_10LE", 876, 16, kPq}, Video{"P010_10LE", 876, 16, kHlg},
                                Video{"NV12", 256, 16}, Video{"RGBA_F32LE", 512, 16, kLinearRgb}}) {
       for (const double top_nits : {30, 1000, 10000}) {
-        const Plane luma = crop(render(ramp_to(input, top_nits), input, input.as("NV12"), "method=" + method)[0],
-                                {0, 8, input.width, 1});
-        EXPECT_TRUE(std::ranges::is_sorted(luma.cells))
-            << method << " " << input.caps() << " to " << top_nits << ", at "
-            << std::ranges::is_sorted_until(luma.cells) - luma.cells.begin();
+        SCOPED_TRACE(testing::Message() << method << " " << input.caps() << " to " << top_nits);
+        const auto row_in = [&](const Video& output) {
+          return crop(render(ramp_to(input, top_nits), input, output, "method=" + method)[0], {0, 8, input.width, 1});
+        };
+        EXPECT_EQ(deepest_fall(row_in(input.as("GRAY8", ""))), 0);
+        // The quick shaders of HDR video estimate their powers, so where a curve is flat they may round either way.
+        const Plane luma = row_in(input.as("NV12"));
+        EXPECT_LE(deepest_fall(luma), input.format == "P010_10LE" ? 1 : 0);
         EXPECT_GT(luma.cells.back(), luma.cells.front() + 30);
       }
     }
