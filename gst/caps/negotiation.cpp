@@ -63,9 +63,7 @@ Caps with_any_colors(GstPadDirection pad, const GstCaps* caps) {
   }
   gst_caps_set_features_simple(freed.get(), gst_caps_features_new_any());
   const Caps possible = template_caps(pad == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK);
-  Caps opposite(gst_caps_intersect_full(possible.get(), freed.get(), GST_CAPS_INTERSECT_FIRST));
-  const bool has_nvmm_input = pad == GST_PAD_SINK && gst_caps_get_size(caps) > 0 && memory_of(caps, 0) == Memory::kNvmm;
-  return has_nvmm_input ? with_nvmm_first(std::move(opposite)) : std::move(opposite);
+  return Caps(gst_caps_intersect_full(possible.get(), freed.get(), GST_CAPS_INTERSECT_FIRST));
 }
 
 Caps of_any_size(const GstCaps* caps) {

@@ -74,13 +74,15 @@ CapsOptions Transformer::caps_options(const GstCaps* input_caps) const {
   return options;
 }
 
+Caps Transformer::preferred_output(const GstCaps* input_caps, const GstCaps* allowed) const {
+  const Caps possible = with_peers_nvmm(allowed, base_->srcpad, input_caps);
+  prefer_device_surfaces(possible.get(), device_id());
+  return choose_output_caps(input_caps, possible.get(), caps_options(input_caps), store_.settings());
+}
+
 Caps Transformer::choose_output(const GstCaps* input_caps, const GstCaps* allowed) {
-  const Settings settings = store_.settings();
-  const CapsOptions options = caps_options(input_caps);
-  light_levels_ = light_levels_of(settings, parse_input_caps(input_caps, options));
-  const Caps narrowed(gst_caps_copy(allowed));
-  prefer_device_surfaces(narrowed.get(), device_id());
-  return choose_output_caps(input_caps, narrowed.get(), options, settings);
+  light_levels_ = light_levels_of(store_.settings(), parse_input_caps(input_caps, caps_options(input_caps)));
+  return preferred_output(input_caps, allowed);
 }
 
 void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
@@ -201,8 +203,7 @@ void Transformer::follow_geometry(GstBuffer* input) {
   if (!input_caps || !output_caps) return;
   const Caps allowed(
       gst_pad_peer_query_caps(base_->srcpad, opposite_caps(GST_PAD_SINK, input_caps.get(), nullptr).get()));
-  const Caps wanted =
-      choose_output_caps(input_caps.get(), allowed.get(), caps_options(input_caps.get()), store_.settings());
+  const Caps wanted = preferred_output(input_caps.get(), allowed.get());
   if (geometry_options_.asks_geometry != before.asks_geometry || !gst_caps_is_equal(wanted.get(), output_caps.get())) {
     needs_reconfigure_ = true;
   }

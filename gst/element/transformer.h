@@ -78,6 +78,7 @@ class Transformer {
   GstElement* element() const { return GST_ELEMENT(base_); }
   int device_id() const;
   CapsOptions caps_options(const GstCaps* input_caps) const;
+  Caps preferred_output(const GstCaps* input_caps, const GstCaps* allowed) const;
   void follow_geometry(GstBuffer* input);
   void follow_picture(GstBuffer* input, GstBuffer* output, const Framing& framing, bool interlaced);
   Settings frame_settings() const;

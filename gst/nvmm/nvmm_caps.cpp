@@ -1,5 +1,6 @@
 #include "gst/nvmm/nvmm_caps.h"
 
+#include "gst/caps/negotiation.h"
 #include "gst/caps/video_caps.h"
 
 namespace tonemap::gst {
@@ -19,14 +20,15 @@ void remove_surface_fields(GstStructure* fields) {
   gst_structure_remove_fields(fields, kNvmmMemoryTypeField, kNvmmDeviceField, "block-linear", nullptr);
 }
 
-Caps with_nvmm_first(Caps caps) {
-  Caps nvmm(gst_caps_new_empty());
-  for (guint index = 0; index < gst_caps_get_size(caps.get()); ++index) {
-    if (memory_of(caps.get(), index) == Memory::kNvmm) {
-      gst_caps_append(nvmm.get(), gst_caps_copy_nth(caps.get(), index));
-    }
-  }
-  return Caps(gst_caps_merge(nvmm.release(), caps.release()));
+Caps with_peers_nvmm(const GstCaps* allowed, GstPad* source_pad, const GstCaps* input_caps) {
+  Caps all(gst_caps_copy(allowed));
+  if (memory_of(input_caps, 0) != Memory::kNvmm) return all;
+  const Caps any_nvmm(gst_caps_new_empty_simple("video/x-raw"));
+  gst_caps_set_features_simple(any_nvmm.get(), gst_caps_features_new_single(kNvmmMemoryFeature));
+  const Caps offer = opposite_caps(GST_PAD_SINK, input_caps, any_nvmm.get());
+  const Caps answer(gst_pad_peer_query_caps(source_pad, offer.get()));
+  gst_caps_append(all.get(), gst_caps_intersect_full(answer.get(), offer.get(), GST_CAPS_INTERSECT_FIRST));
+  return all;
 }
 
 void offer_nvmm_only_if_needed(GstQuery* answered) {

@@ -11,8 +11,9 @@ inline constexpr const char* kNvmmDeviceField = "gpu-id";
 // Removes the fields that describe the surfaces of one pad, and say nothing of the other's.
 void remove_surface_fields(GstStructure* fields);
 
-// nvvideoconvert answers a caps query only in the first kind of memory that it is offered.
-Caps with_nvmm_first(Caps caps);
+// The allowed output caps and, for NVMM input, the NVMM that downstream takes. That needs a query of its own, because
+// nvvideoconvert answers in only one kind of memory when it is offered several.
+Caps with_peers_nvmm(const GstCaps* allowed, GstPad* source_pad, const GstCaps* input_caps);
 
 // Amends the answer to upstream's caps query. An element that offers NVMM beside another memory, as nvvideoconvert
 // does, would prefer NVMM. Pipelines that were written before the element took NVMM count on the other memory.

@@ -22,7 +22,9 @@ struct ExchangeApi {
 };
 
 const ExchangeApi* exchange_api_of(nb::handle object) {
-  const nb::object capsule = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
+  // Python caches a type's attributes only under interned names.
+  static const nb::handle kAttribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  const nb::object capsule = nb::getattr(object.type(), kAttribute, nb::none());
   constexpr const char* kCapsuleName = "dlpack_exchange_api";
   if (PyCapsule_IsValid(capsule.ptr(), kCapsuleName) == 0) return nullptr;
   const auto* api = static_cast<const ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), kCapsuleName));

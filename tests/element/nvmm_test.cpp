@@ -7,6 +7,7 @@
 
 #include "gst/caps/negotiation.h"
 #include "gst/caps/output_choice.h"
+#include "gst/nvmm/nvmm_caps.h"
 #include "tests/support/backends.h"
 
 namespace test::nvmm_test {
@@ -135,12 +136,23 @@ TEST(NvmmCaps, UpstreamIsOfferedNvmmOnlyIfItHasNothingElse) {
   EXPECT_EQ(first_offer(kNvmm), Memory::kNvmm);
 }
 
-TEST(NvmmOffer, StartsWithNvmmOnlyForNvmmInput) {
+// As nvvideoconvert does before system memory, this peer answers in NVMM only if it is offered nothing else.
+TEST(NvmmCaps, DownstreamIsAskedForNvmmByItself) {
   using namespace tonemap::gst;
+  const ObjectRef<GstPad> source(GST_PAD(gst_object_ref_sink(gst_pad_new("src", GST_PAD_SRC))));
+  const ObjectRef<GstPad> peer(GST_PAD(gst_object_ref_sink(gst_pad_new("sink", GST_PAD_SINK))));
+  ASSERT_EQ(gst_pad_link_full(source.get(), peer.get(), GST_PAD_LINK_CHECK_NOTHING), GST_PAD_LINK_OK);
+  gst_pad_set_query_function(peer.get(), [](GstPad*, GstObject*, GstQuery* query) -> gboolean {
+    GstCaps* filter = nullptr;
+    gst_query_parse_caps(query, &filter);
+    const Caps system(gst_caps_from_string("video/x-raw"));
+    gst_query_set_caps_result(query, gst_caps_can_intersect(filter, system.get()) ? system.get() : filter);
+    return TRUE;
+  });
   for (const std::string memory : {"NVMM", "CUDAMemory", "SystemMemory"}) {
     const Caps input(gst_caps_from_string(("video/x-raw(memory:" + memory + "),format=NV12,width=64").c_str()));
-    const Caps offer = opposite_caps(GST_PAD_SINK, input.get(), nullptr);
-    EXPECT_EQ(memory_of(offer.get(), 0) == Memory::kNvmm, memory == "NVMM");
+    const Caps all = with_peers_nvmm(Caps(gst_caps_from_string("video/x-raw")).get(), source.get(), input.get());
+    EXPECT_EQ(memory_of(all.get(), gst_caps_get_size(all.get()) - 1) == Memory::kNvmm, memory == "NVMM");
   }
 }
 
