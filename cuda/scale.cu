@@ -84,7 +84,10 @@ struct TensorScale {
 bool launch_quick_scale(const TensorScale& scale) {
   using Words = AlignedReader<std::uint16_t, true, true>;
   using Bytes = AlignedReader<std::uint8_t, true, true>;
-  return scale.launch_with<Words, HalfShader<false>, 896, 896>("reduce/halves-420", "scale/halves-420") ||
+  // An enlargement shades few pixels, and its ringing would amplify the rounding of halves next to black.
+  const bool enlarges = scale.resampling.across.ratio() < 1 || scale.resampling.down.ratio() < 1;
+  return (!enlarges &&
+          scale.launch_with<Words, HalfShader<false>, 896, 896>("reduce/halves-420", "scale/halves-420")) ||
          scale.launch_with<Words, HdrLight, 640, 768>("reduce/hdr-420", "scale/hdr-420") ||
          scale.launch_with<Words, DolbyLight, 512, 640>("reduce/dolby-420", "scale/dolby-420") ||
          scale.launch_with<Bytes, ColorLight, 512, 512>("reduce/sdr-420", "scale/sdr-420") ||

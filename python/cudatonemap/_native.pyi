@@ -18,7 +18,16 @@ class DeviceImage:
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
 class RawFrame:
-    def __init__(self, width: int, height: int, addresses: Sequence[int], strides_bytes: Sequence[int], /) -> None: ...
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        addresses: Sequence[int],
+        strides_bytes: Sequence[int],
+        owner: object,
+        on_device: bool,
+        /,
+    ) -> None: ...
 
 class ToneMapper:
     def __init__(self, width: int, height: int, has_channels_first: bool, sample_bits: int, /) -> None: ...

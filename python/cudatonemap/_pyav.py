@@ -24,8 +24,7 @@ _ORIENTATIONS = {
 
 
 class DecodedFrame(NamedTuple):
-    planes: object
-    owner: object  # keeps the planes' memory alive
+    planes: _native.RawFrame
     format: str
     colorimetry: str
     chroma_site: str
@@ -40,17 +39,13 @@ def read_frame(frame: Any) -> DecodedFrame:
     from av.sidedata.sidedata import SideDataContainer
 
     side_data: Any = SideDataContainer(frame)
-    planes: object
-    if frame.format.name == "cuda":
-        pixels, name = frame, frame.sw_format.name
-        planes = frame.planes
-    else:
-        pixels, name = _with_known_format(frame)
-        addresses = [plane.buffer_ptr for plane in pixels.planes]
-        planes = _native.RawFrame(pixels.width, pixels.height, addresses, [plane.line_size for plane in pixels.planes])
+    # The planes go by their addresses, because PyAV 19.1 fails to export those on a GPU by DLPack.
+    on_device = frame.format.name == "cuda"
+    pixels, name = (frame, frame.sw_format.name) if on_device else _with_known_format(frame)
+    planes = pixels.planes
+    addresses, strides_bytes = [plane.buffer_ptr for plane in planes], [plane.line_size for plane in planes]
     return DecodedFrame(
-        planes,
-        pixels,
+        _native.RawFrame(pixels.width, pixels.height, addresses, strides_bytes, pixels, on_device),
         name,
         _colorimetry(frame, pixels, name),
         _CHROMA_SITES.get(getattr(frame, "chroma_location", 0), "center" if name.startswith("yuvj") else "left"),

@@ -126,7 +126,7 @@ nb::object ArraySource::exported_on(void* stream) const {
     }
     if (!refusal.matches(PyExc_NotImplementedError)) throw;
   }
-  // PyAV takes no stream, which in DLPack stands for the legacy default one.
+  // A producer that takes no stream works on the legacy default one.
   nb::object capsule = method();
   if (stream != lib::legacy_stream()) lib::order_streams(lib::open_device(device_id_), lib::legacy_stream(), stream);
   return capsule;

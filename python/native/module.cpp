@@ -107,8 +107,8 @@ void make_tone_mapper(ToneMapper* self, int width, int height, bool has_channels
 }
 
 void make_raw_frame(RawFrame* self, int width, int height, std::vector<std::uintptr_t> addresses,
-                    std::vector<std::ptrdiff_t> strides_bytes) {
-  new (self) RawFrame{{width, height}, std::move(addresses), std::move(strides_bytes)};
+                    std::vector<std::ptrdiff_t> strides_bytes, nb::object owner, bool on_device) {
+  new (self) RawFrame{{width, height}, std::move(addresses), std::move(strides_bytes), std::move(owner), on_device};
 }
 
 // Later translations are tried first.

@@ -38,20 +38,26 @@ void* stream_for(const Call& call, std::span<const ArraySource> sources) {
   return lib::legacy_stream();
 }
 
-lib::Image raw_image(const RawFrame& raw, lib::NamedFormat format) {
+lib::Image raw_image(const RawFrame& raw, lib::NamedFormat format, void* stream) {
   lib::Image image{.format = format, .size = raw.size};
   for (int plane = 0; plane < image.pixels().plane_count(); ++plane) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): PyAV gives an address as an integer
     image.frame.planes.at(plane) = reinterpret_cast<std::uint8_t*>(raw.addresses.at(plane));
     image.frame.strides_bytes.at(plane) = raw.strides_bytes.at(plane);
   }
+  if (!raw.on_device) return image;
+  const std::optional<int> device_id = lib::device_holding(image.frame.planes[0]);
+  if (!device_id) throw std::runtime_error("The frame is a CUDA frame, but does not lie on a CUDA device");
+  image.frame.on_device = true;
+  image.device_id = *device_id;
+  if (stream != lib::legacy_stream()) lib::order_streams(lib::open_device(*device_id), lib::legacy_stream(), stream);
   return image;
 }
 
 lib::Image input_of(const Call& call, std::span<ArraySource> planes, void* stream) {
   lib::Image image;
   if (planes.empty()) {
-    image = raw_image(nb::cast<const RawFrame&>(call.frame), lib::format_named(call.format));
+    image = raw_image(nb::cast<const RawFrame&>(call.frame), lib::format_named(call.format), stream);
   } else {
     std::array<Array, kMaxPlanes> arrays;
     std::ranges::transform(planes, arrays.begin(), [&](ArraySource& plane) { return plane.take(stream, false); });
@@ -131,12 +137,14 @@ nb::object ToneMapper::map(const Call& call) {
     const nb::gil_scoped_release unlocked;
     has_warnings = mapper_.process(input, output, call.facts);
   }
-  if (input.frame.on_device && output.frame.on_device) hold_until_done(std::move(sources), input.device_id, stream);
+  if (input.frame.on_device && output.frame.on_device) {
+    hold_until_done(std::move(sources), plane_count == 0 ? call.frame : nb::handle(), input.device_id, stream);
+  }
   if (has_warnings) pass_on_warnings();
   return result;
 }
 
-void ToneMapper::hold_until_done(std::vector<ArraySource> arrays, int device_id, void* stream) {
+void ToneMapper::hold_until_done(std::vector<ArraySource> arrays, nb::handle raw_frame, int device_id, void* stream) {
   Borrowed latest;
   while (!borrowed_.empty() && borrowed_.front().mark->is_reached()) {
     // Letting go of an array may run Python code, and so another thread, which must find the queue in order.
@@ -144,11 +152,11 @@ void ToneMapper::hold_until_done(std::vector<ArraySource> arrays, int device_id,
     borrowed_.pop_front();
     std::swap(latest, done);
   }
-  if (std::ranges::none_of(arrays, &ArraySource::must_outlive_work)) return;
+  if (!raw_frame && std::ranges::none_of(arrays, &ArraySource::must_outlive_work)) return;
   const lib::Device device = lib::open_device(device_id);
   if (!latest.mark || latest.device != device) latest.mark = lib::make_stream_mark(device);
   latest.mark->move_to_end(stream);
-  borrowed_.push_back({device, std::move(latest.mark), std::move(arrays)});
+  borrowed_.push_back({device, std::move(latest.mark), std::move(arrays), nb::borrow(raw_frame)});
 }
 
 void ToneMapper::pass_on_warnings() {

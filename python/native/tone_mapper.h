@@ -10,11 +10,13 @@
 
 namespace tonemap::python {
 
-// Planes in host memory, at addresses that a decoder has given. The caller keeps them alive.
+// Planes at addresses that a decoder has given.
 struct RawFrame {
   Size size;
   std::vector<std::uintptr_t> addresses;
   std::vector<std::ptrdiff_t> strides_bytes;
+  nb::object owner;        // keeps the memory alive
+  bool on_device = false;  // then it was written on the legacy default stream
 };
 
 struct OutputKind {
@@ -49,10 +51,11 @@ class ToneMapper {
     lib::Device device;
     std::unique_ptr<lib::StreamMark> mark;
     std::vector<ArraySource> arrays;
+    nb::object raw_frame;
   };
 
   Array result_layout(Size natural) const;
-  void hold_until_done(std::vector<ArraySource> arrays, int device_id, void* stream);
+  void hold_until_done(std::vector<ArraySource> arrays, nb::handle raw_frame, int device_id, void* stream);
   void pass_on_warnings();
 
   OutputKind output_;

@@ -63,6 +63,7 @@ std::vector<Case> cases() {
       {kP010.as("rggb12le", ""), rgba, "", "", bayer + "remap/bayer"},
       {kP010, kNv12.sized(16, 512), "video-direction=90r", "", video + "remap/halves-420 place"},
       {ragged, small, "crop=<3,1,510,15>", "", video + "scale/halves-420 place"},
+      {kP010, kNv12.sized(1024, 32), "add-borders=false", "", video + "scale/hdr-420"},
       {kP010, small.as("RGBP", "sRGB"), "add-borders=false", "", video + "scale/hdr-420 encode-light"},
       {kNv12, small, "add-borders=false", "gain-on-light", video + "scale/sdr-420"},
       {kP010.as("rggb12le", ""), small, "add-borders=false", "", bayer + "scale/bayer"},
