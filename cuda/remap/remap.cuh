@@ -19,6 +19,12 @@ struct RemapParams {
   bool smooths_chroma;
 };
 
+// The leading run of a frame's first warp lies before the first row.
+template <class Reader>
+__device__ __forceinline__ int row_of(Point at) {
+  return Reader::kMayHaveFullChroma ? max(at.y, 0) : at.y;
+}
+
 // Whether a run is shaded only to give the next one its left neighbour.
 __device__ __forceinline__ bool is_leading_run(const Strip& strip, int x) {
   return thread_index() % kWarpSize == 0 || (x == strip.begin && x > 0);
@@ -36,9 +42,8 @@ __global__ __launch_bounds__(kThreads,
   const auto& target = Writer::prepare(params.target, writer_shared);
   const bool smooths = Reader::kMayHaveFullChroma && params.smooths_chroma;
   const FrameWalk<Reader::kWidth> walk(params.strip, smooths ? 1 : 0);
-  const auto row_of = [&](Point at) { return Reader::kMayHaveFullChroma ? max(at.y, 0) : at.y; };
   const auto prefetch = [&](Point at) {
-    if (walk.holds(at)) Reader::prefetch(params.source, at.x, row_of(at));
+    if (walk.holds(at)) Reader::prefetch(params.source, at.x, row_of<Reader>(at));
   };
   prefetch(walk.first());
   // The kernel for the last columns only starts once the main remap has waited for the analysis, so it can put off its
@@ -55,7 +60,7 @@ __global__ __launch_bounds__(kThreads,
     if (smooths) working_lanes = __ballot_sync(working_lanes, walk.holds(at));
     if (!walk.holds(at)) break;
     const int x = at.x;
-    const int y = row_of(at);
+    const int y = row_of<Reader>(at);
     __builtin_assume(x >= 0 && y >= 0);
     auto reader = shader.template read<Reader>(params.source, x, y);
     prefetch(walk.after(at));
