@@ -106,9 +106,14 @@ int main(int argc, char** argv) try {
   if (gpu && !test::has_gpu()) throw std::runtime_error("There is no GPU");
   const std::int64_t frames = argc > 2 ? std::stoll(argv[2]) : 1'000'000;
   test::Soak soak(gpu);
-  std::int64_t received = soak.play(frames / 10);
-  const test::Usage warm = soak.settled_usage();
-  received += soak.play(frames - (frames / 10));
+  constexpr int kParts = 10;
+  std::int64_t received = 0;
+  test::Usage warm;
+  for (int part = 1; part <= kParts; ++part) {
+    received += soak.play((frames * part / kParts) - (frames * (part - 1) / kParts));
+    if (part == 1) warm = soak.settled_usage();
+    std::cerr << received << " frames\n";
+  }
   const test::Usage last = soak.settled_usage();
   const test::Usage growth{last.host_bytes - warm.host_bytes, last.device_bytes - warm.device_bytes};
   std::cout << frames << " frames in, " << received << " out, " << soak.errors() << " errors; host memory grew by "
