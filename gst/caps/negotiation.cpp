@@ -123,8 +123,9 @@ Caps without_hdr_metadata(const GstCaps* caps) {
 Caps opposite_caps(GstPadDirection pad, const GstCaps* caps, GstCaps* filter) {
   // Each is filtered by itself, or the order of the filter would win. A scaler upstream would then leave its work to
   // us.
-  return Caps(gst_caps_merge(filtered(with_any_colors(pad, caps), filter).release(),
-                             filtered(with_any_colors(pad, of_any_size(caps).get()), filter).release()));
+  Caps unscaled = filtered(with_any_colors(pad, caps), filter);
+  Caps scaled = filtered(with_any_colors(pad, of_any_size(caps).get()), filter);
+  return Caps(gst_caps_merge(unscaled.release(), scaled.release()));
 }
 
 void offer_size_before_geometry(GstQuery* answered, bool crops, bool transposes) {
