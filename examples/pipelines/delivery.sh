@@ -17,7 +17,13 @@ inspect_file() {
   fi
 }
 
-# gst-launch-1.0, showing only progress, warnings and errors.
+# gst-launch-1.0, showing only progress, warnings and the first error.
+# That error stops it, because in GStreamer 1.22 it waits for ever if the error comes before its main loop runs.
 launch() {
-  LC_MESSAGES=C gst-launch-1.0 "$@" 2>&1 | sed -un 's/^progress *(.*): /Done: /p; /^\(WARNING\|ERROR\)/p'
+  local messages
+  exec {messages}< <(LC_MESSAGES=C exec gst-launch-1.0 "$@" 2>&1)
+  local launcher=$!
+  sed -un 's/^progress *(.*): /Done: /p; /^WARNING/p; /^ERROR/{p; q1}' <&"$messages" || kill "$launcher" 2>/dev/null || true
+  exec {messages}<&-
+  wait "$launcher" || return 1
 }

@@ -79,12 +79,12 @@ TEST_P(Nvmm, ASurfaceThatCannotBeReadIsAnErrorThatNamesTheCause) {
 }
 
 Outcome launch(const std::string& library_path, const std::string& between) {
-  return run_program({"sh", "-c",
-                      "LD_LIBRARY_PATH=\"$0\" gst-launch-1.0 -q videotestsrc num-buffers=3 pattern=ball ! '" +
-                          kHdr.caps() + "' ! cudatonemap backend=cpu ! '" + between +
-                          ",format=NV12,width=50,height=40' ! " +
-                          "cudatonemap backend=cpu ! video/x-raw,format=RGBA ! checksumsink",
-                      library_path});
+  return run_program(
+      {"sh", "-c",
+       "LD_LIBRARY_PATH=\"$0\" timeout 20 gst-launch-1.0 -q videotestsrc num-buffers=3 pattern=ball ! '" + kHdr.caps() +
+           "' ! cudatonemap backend=cpu ! '" + between + ",format=NV12,width=50,height=40' ! " +
+           "cudatonemap backend=cpu ! video/x-raw,format=RGBA ! checksumsink",
+       library_path});
 }
 
 // The mock shares its name with DeepStream's library, so it is loaded in other processes.
