@@ -7,13 +7,19 @@ highway_dep = declare_dependency(
 # To watch the scope of each vector, AddressSanitizer would keep it in memory, and take three times as long to compile.
 sanitizer_args = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize-address-use-after-scope'] : []
 
+# Highway includes each file again for each instruction set, so files can be compiled together only if there is one set.
+cpu_options = '-DHWY_COMPILE_ONLY_STATIC' in get_option('cpp_args') ? [] : ['unity=off']
+# At -Og, vector operations stay function calls.
+if get_option('optimization') == 'g'
+  cpu_options += 'optimization=1'
+endif
+
 cpu_lib = static_library(
   'tonemap-cpu',
   'clean.cpp', 'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'place.cpp', 'probes.cpp', 'remap.cpp', 'scale.cpp',
   'fine_tables.cpp', 'scale_taps.cpp', 'sensor_samples.cpp', 'table_remap.cpp', 'tables.cpp',
   cpp_args: ['-fno-math-errno', '-fno-trapping-math'] + sanitizer_args,
-  # Highway includes each file again for each instruction set.
-  override_options: ['unity=off'],
+  override_options: cpu_options,
   dependencies: [core_dep, highway_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

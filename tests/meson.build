@@ -8,6 +8,8 @@ endforeach
 
 # Tests spend more time being compiled than being run, and it is the product that AddressSanitizer is for.
 quick_build = ['optimization=1']
+# -Og compiles as quickly as -O0, and inlines the accessors that loops over pixels call.
+quickest_build = ['optimization=g']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all', '-DTONEMAP_CHECKS_LEAKS'] : []
 
 support_sources = files(
@@ -62,7 +64,7 @@ support_dep = declare_dependency(
   dependencies: test_deps,
 )
 tests = executable('tonemap-tests', test_sources, dependencies: [support_dep, mapper_dep], link_args: wrap_args,
-                   cpp_args: unchecked, override_options: ['optimization=0'])
+                   cpp_args: unchecked, override_options: quickest_build)
 
 # Preloaded into gst-launch-1.0, which has no sanitizer.
 mock_v4l2 = shared_module('mock-v4l2', 'support/mock_v4l2.cpp', include_directories: root_include,
@@ -73,7 +75,7 @@ subdir('mock-deepstream')
 # The same tests of threads alone, which are quicker to build for ThreadSanitizer.
 executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/lifetime_test.cpp',
            'engine/callers_test.cpp', 'support/measures.cpp', dependencies: support_dep, build_by_default: false,
-           override_options: ['optimization=0'])
+           override_options: quickest_build)
 
 test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
