@@ -65,7 +65,8 @@ Rect checked_crop(const Rect& crop, Size frame) {
 }
 
 bool has_shape(Size size, double aspect) {
-  constexpr double kRoundingPixels = 2;
+  // Just under 2, so that the last bit of `aspect` does not decide about a side that is off by exactly 2.
+  constexpr double kRoundingPixels = 2 - 1e-6;
   return std::abs(size.width - (size.height * aspect)) < kRoundingPixels ||
          std::abs(size.height - (size.width / aspect)) < kRoundingPixels;
 }

@@ -205,6 +205,16 @@ TEST_P(Geometry, BarsAreBlackWhateverTheInputAndTheGrade) {
   }
 }
 
+TEST(Shape, ASideThatIsTwoPixelsOffHasAnotherShapeAtAnySize) {
+  for (int height = 4; height <= 2160; height += 2) {
+    const double aspect = 3840.0 / height;
+    ASSERT_TRUE(tonemap::has_shape({3840, height + 1}, aspect)) << height;
+    ASSERT_FALSE(tonemap::has_shape({3840, height + 2}, aspect)) << height;
+    ASSERT_FALSE(tonemap::has_shape({3840, height - 2}, aspect)) << height;
+    ASSERT_FALSE(tonemap::has_shape({height + 2, 3840}, height / 3840.0)) << height;
+  }
+}
+
 TEST_P(Geometry, TransparentColoursDoNotBleed) {
   const Video input{"RGBA", 64, 16, "sRGB"};
   Picture codes =

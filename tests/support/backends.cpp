@@ -1,5 +1,8 @@
 #include "tests/support/backends.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/settings.h"
 #include "tests/reference/filters.h"
 #include "tests/reference/tonemapper.h"
@@ -22,6 +25,12 @@ Video deepened(const Video& video) {
   if (encoding.model == reference::Model::kRgb) deep.format = "RGBA64_LE";
   if (encoding.model == reference::Model::kGray) deep.format = "GRAY16_LE";
   return deep;
+}
+
+Picture opaque(Picture codes, const Video& video) {
+  const reference::Encoding encoding = video.encoding();
+  std::ranges::fill(codes[3].cells, encoding.bits == 0 ? 1 : std::exp2(encoding.alpha_bits) - 1);
+  return codes;
 }
 
 }  // namespace
@@ -58,11 +67,14 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
   const bool shows_gradient = options.text("view") == "gradient";
-  if (options.number("sharpen") > 0 || shows_gradient) {
+  // The gradient is that of luma which was scaled alone, and steps that were scaled in colour cannot give it.
+  if (shows_gradient ? !may_scale : options.number("sharpen") > 0) {
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
     const Video deep = deepened(output);
-    const Picture steps = Direct(unfiltered, input, deep).process(codes);
-    if (auto result = matches_reference(steps, codes, input, deep, unfiltered); !result) return result;
+    // Alpha steers the histogram only if the output keeps it, as the deep format may where the real one does not.
+    const Picture source = output.encoding().alpha_bits > 0 ? codes : opaque(codes, input);
+    const Picture steps = Direct(unfiltered, input, deep).process(source);
+    if (auto result = matches_reference(steps, source, input, deep, unfiltered); !result) return result;
     Picture values = reference::values_of(steps, deep.encoding());
     if (shows_gradient) {
       const Plane luma = reference::luma_of(values, deep.encoding());
