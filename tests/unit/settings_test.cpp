@@ -3,6 +3,7 @@
 #include "core/presets.h"
 #include "core/settings_table.h"
 #include "core/settings_text.h"
+#include "gst/handles.h"
 #include "gst/properties/properties.h"
 #include "tests/support/backends.h"
 
@@ -88,8 +89,11 @@ TEST(DefaultColorimetry, IsThatOfGStreamersUntaggedCaps) {
     if (known == GST_VIDEO_FORMAT_UNKNOWN || format.is_float()) continue;
     for (const int height : {480, 576, 578, 1080, 2160}) {
       SCOPED_TRACE(std::string(format.name) + " " + std::to_string(height));
+      // Newer versions of GStreamer choose the chroma site only when they read caps.
+      const tonemap::gst::Caps caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, format.name, "width",
+                                                        G_TYPE_INT, 720, "height", G_TYPE_INT, height, nullptr));
       GstVideoInfo info;
-      ASSERT_TRUE(gst_video_info_set_format(&info, known, 720, height));
+      ASSERT_TRUE(gst_video_info_from_caps(&info, caps.get()));
       const tonemap::Colorimetry ours = tonemap::resolve_colorimetry({}, format, height);
       EXPECT_EQ(ours.full_range, info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255);
       if (format.family != tonemap::Family::kYuv) continue;
