@@ -120,11 +120,14 @@ __global__ __launch_bounds__(kTileThreads,
   run_tile(team, plan, scratch);
 }
 
+// The setup is chosen at compile time. If it is chosen at run time, nvcc 12.0 and 13.0 read the kind of axis from
+// `planned` in both cases.
+template <bool kSetupOnDevice>
 __global__ __launch_bounds__(kTileThreads) void vignetting(const TONEMAP_GRID_CONSTANT VignettingPlan plan,
                                                            const TONEMAP_GRID_CONSTANT FrameSetup planned,
-                                                           const FrameSetup* found) {
+                                                           const DeviceState* state) {
   wait_for_previous_kernel();
-  const FrameSetup setup = found != nullptr ? *found : planned;
+  const FrameSetup setup = kSetupOnDevice ? state->setup : planned;
   const int first_row = static_cast<int>(blockIdx.y) * kVignettingRows;
   for (int y = first_row; y < min(first_row + kVignettingRows, plan.blocks().height); ++y) {
     if (item_index() < plan.blocks().width) correct_block(plan, setup, {item_index(), y});
@@ -158,9 +161,9 @@ void launch_denoise(const Queue& queue, const CleanPlan& plan) {
 
 void launch_correct_vignetting(const Queue& queue, const VignettingPlan& plan, const AnalysisPlan& analysis,
                                const DeviceState* state) {
-  launch(queue, "vignetting", vignetting,
+  launch(queue, "vignetting", analysis.finds_setup() ? vignetting<true> : vignetting<false>,
          dim3(ceil_div(plan.blocks().width, kTileThreads), ceil_div(plan.blocks().height, kVignettingRows)),
-         kTileThreads, plan, analysis.setup, analysis.finds_setup() ? &state->setup : nullptr);
+         kTileThreads, plan, analysis.setup, state);
 }
 
 }  // namespace tonemap::cuda

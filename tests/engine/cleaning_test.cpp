@@ -239,6 +239,19 @@ TEST_P(Cleaning, VignettingIsUndoneInEachChannel) {
   }
 }
 
+TEST_P(Cleaning, VignettingIsUndoneOnAMonochromeSensor) {
+  const Picture shaded{Plane::of(kWidth, kHeight, [](int x, int y) {
+    const double share =
+        std::pow(std::hypot((2 * x) + 1 - kWidth, (2 * y) + 1 - kHeight) / std::hypot(kWidth, kHeight), 2);
+    return std::round(1000 + (20000 / std::lerp(1, 1.7, share)));
+  })};
+  const Video grey = kCounts.as("GRAY8", kFullRange709);
+  const std::string fixed = "method=none sensor=light black-level=1000 white-level=65535 ";
+  const Picture even = render(Picture{Plane(kWidth, kHeight, 21000)}, kCounts, grey, fixed);
+  EXPECT_GT(largest_difference(render(shaded, kCounts, grey, fixed), even), 20);
+  EXPECT_LE(largest_difference(render(shaded, kCounts, grey, fixed + "vignetting=<1.7>"), even), 1);
+}
+
 TEST_P(Cleaning, VignettingLeavesAnEstimatedBlackAndClippedWhiteNeutral) {
   const Picture codes =
       recorded(Image::of(kWidth, kHeight, [](int x, int) { return x < kWidth / 2 ? Rgb{} : Rgb{3, 3, 3}; }), kMosaic,
