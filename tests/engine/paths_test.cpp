@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "core/pixel/color_table.h"
+#include "tests/engine/half_kernels.h"
 #include "tests/support/backends.h"
 
 namespace test::paths_test {
@@ -93,6 +94,11 @@ std::string joined(const tonemap::FramePath& path) {
   return text;
 }
 
+bool needs_half_kernels(const std::string& kernels) {
+  return std::ranges::any_of(std::array{"/halves", "scale/", "reduce/"},
+                             [&](const char* part) { return kernels.find(part) != std::string::npos; });
+}
+
 Picture scene_for(const Video& input) {
   const Image nits = landscape(input.width, input.height);
   if (input.is_bayer()) return recorded(dimmed(nits, 1.0 / 500), input);
@@ -117,7 +123,9 @@ TEST_P(Paths, EachQuickPathIsTakenAndMatchesTheGeneralOne) {
     const auto [quick, quick_path] = run(wanted, with(), true);
     const auto [general, general_path] = run(wanted, with(), false);
     EXPECT_EQ(quick_path.shader_shortcut, wanted.shortcut);
-    if (GetParam() == "cuda" || wanted.kernels == "copy") {
+    if (needs_half_kernels(wanted.kernels) && lacks_half_kernels(GetParam())) {
+      EXPECT_FALSE(needs_half_kernels(joined(quick_path)));
+    } else if (GetParam() == "cuda" || wanted.kernels == "copy") {
       EXPECT_EQ(joined(quick_path), wanted.kernels);
     }
     if (GetParam() == "cpu") {

@@ -4,13 +4,22 @@
 #include <cmath>
 #include <random>
 
+#include "tests/engine/half_kernels.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 
 namespace test::table_shading_test {
 namespace {
 
-TEST_BOTH_ENGINES(TableShading);
+class TableShading : public OnEngine {
+ protected:
+  void SetUp() override {
+    OnEngine::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    if (lacks_half_kernels(GetParam())) GTEST_SKIP() << "The kernels are for a GPU before Ampere";
+  }
+};
+INSTANTIATE_BOTH_BACKENDS(TableShading);
 
 Picture quick_picture(const std::string& properties, const Video& input, const Picture& codes) {
   Direct engine(properties, input, input.as("NV12"));

@@ -15,4 +15,7 @@ struct Primitives {
 // Needs a current context.
 Primitives primitives_on_device(const std::vector<float>& values, int bins);
 
+// The compute capability that this build's kernels for the current context were written for, such as 90.
+int kernel_architecture();
+
 }  // namespace test

@@ -45,4 +45,10 @@ Primitives primitives_on_device(const std::vector<float>& values, int bins) {
   return result;
 }
 
+int kernel_architecture() {
+  cudaFuncAttributes kernel{};
+  check(cudaFuncGetAttributes(&kernel, histogram), "describe a kernel");
+  return kernel.ptxVersion;
+}
+
 }  // namespace test
