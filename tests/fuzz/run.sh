@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Builds the fuzzers with Clang and runs them side by side.
-# Usage: [CXX=clang++-22] tests/fuzz/run.sh [SECONDS [cube|element|rpu...]]
+# Builds the fuzzers with Clang and runs them side by side. Clang 14, the default of Debian 12, lacks parts of C++20.
+# Usage: [CXX=COMPILER] tests/fuzz/run.sh [SECONDS [cube|element|rpu...]]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$root/build-fuzz
 
-[[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} meson setup "$build" "$root" -Dfuzzers=true -Dcuda=disabled \
+[[ -f $build/build.ninja ]] || CXX=${CXX:-clang++-22} meson setup "$build" "$root" -Dfuzzers=true -Dcuda=disabled \
   -Dopenexr=disabled -Dexamples=false -Doptimization=1 -Db_lundef=false -Db_sanitize=address,undefined \
   -Dcpp_args='-march=native -DHWY_COMPILE_ONLY_STATIC -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 names=("${@:2}")
