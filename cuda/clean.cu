@@ -120,8 +120,8 @@ __global__ __launch_bounds__(kTileThreads,
   run_tile(team, plan, scratch);
 }
 
-// The setup is chosen at compile time. If it is chosen at run time, nvcc 12.0 and 13.0 read the kind of axis from
-// `planned` in both cases.
+// `kSetupOnDevice` is a template parameter because nvcc 12.0 and 13.0 miscompile the same choice at run time: they
+// read `setup.axis.kind` from `planned` even when `state->setup` is chosen.
 template <bool kSetupOnDevice>
 __global__ __launch_bounds__(kTileThreads) void vignetting(const TONEMAP_GRID_CONSTANT VignettingPlan plan,
                                                            const TONEMAP_GRID_CONSTANT FrameSetup planned,

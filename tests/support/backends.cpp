@@ -67,11 +67,12 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
   const bool shows_gradient = options.text("view") == "gradient";
-  // The gradient is that of luma which was scaled alone, and steps that were scaled in colour cannot give it.
+  // The gradient view scales luma alone, so a scaled gradient cannot be derived from the engine's scaled colours.
   if (shows_gradient ? !may_scale : options.number("sharpen") > 0) {
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
     const Video deep = deepened(output);
-    // Alpha steers the histogram only if the output keeps it, as the deep format may where the real one does not.
+    // Transparent pixels are left out of the histogram only if the output has alpha. `deep` may have alpha when
+    // `output` has none, so the input is then made opaque to keep the histogram the same.
     const Picture source = output.encoding().alpha_bits > 0 ? codes : opaque(codes, input);
     const Picture steps = Direct(unfiltered, input, deep).process(source);
     if (auto result = matches_reference(steps, source, input, deep, unfiltered); !result) return result;
