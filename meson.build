@@ -14,7 +14,7 @@ root_include = include_directories('.')
 add_project_arguments(cpp.get_supported_arguments('-Wno-missing-field-initializers', '-Wno-restrict'), language: 'cpp')
 
 dolby_arg = '-DTONEMAP_HAS_DOLBY=@0@'.format(get_option('dolby_vision').to_int())
-add_project_arguments(dolby_arg, language: 'cpp')
+add_project_arguments(dolby_arg, '-DTONEMAP_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 has_cuda = nvcc.found()
@@ -44,6 +44,7 @@ subdir('cpu')
 if has_cuda
   subdir('cuda')
 endif
+subdir('mapper')
 subdir('lib')
 if get_option('python') != ''
   subdir('python/cudatonemap')

@@ -38,6 +38,13 @@ Rect Framing::shown_at(const Rect& input) const {
   return {placement.x + across.start, placement.y + down.start, across.length, down.length};
 }
 
+Position Framing::to_source(Position output) const {
+  Position share{(output.x - placement.x) / placement.width, (output.y - placement.y) / placement.height};
+  if (turn.transposes) std::swap(share.x, share.y);
+  return {crop.x + (crop.width * (turn.mirrors_x ? 1 - share.x : share.x)),
+          crop.y + (crop.height * (turn.mirrors_y ? 1 - share.y : share.y))};
+}
+
 Turn turn_of(Direction direction) {
   constexpr std::array<Turn, kDirections.size()> kTurns{{{},
                                                          {.mirrors_y = true, .transposes = true},

@@ -21,6 +21,14 @@ struct Framing {
   // The output pixels that show a part of the input. They are empty if it lies outside the crop.
   Rect shown_at(const Rect& input) const;
 
+  // Where a place in the output lies in the input. A place on a bar lies outside the crop.
+  Position to_source(Position output) const;
+
+  // Whether the top field of an interlaced input becomes the output's bottom field.
+  bool swaps_fields() const {
+    return !turn.transposes && (crop.y % 2 != 0) != (turn.mirrors_y && placement.height % 2 == 0);
+  }
+
   bool operator==(const Framing&) const = default;
 };
 

@@ -11,6 +11,12 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+// A place between pixels. The centre of the first pixel is at 0.5, 0.5.
+struct Position {
+  double x = 0;
+  double y = 0;
+};
+
 struct Size {
   int width = 0;
   int height = 0;
@@ -58,9 +64,6 @@ struct Turn {
     const int y = transposes ? turned.x : turned.y;
     return {mirrors_x ? size.width - 1 - x : x, mirrors_y ? size.height - 1 - y : y};
   }
-
-  // Whether the top field of an interlaced picture of this height becomes its bottom field.
-  bool swaps_fields(int height) const { return mirrors_y && !transposes && height % 2 == 0; }
 
   bool operator==(const Turn&) const = default;
 };

@@ -64,12 +64,6 @@ struct Report {
   std::uint64_t lost_before;  // the reports just before this one that were pushed out before they were taken
 
   double sharpness() const { return std::accumulate(sharpness_shares.begin(), sharpness_shares.end(), 0.0); }
-  const char* unit_name() const { return in_counts ? "counts" : "nits"; }
-  const char* axis_scale_name() const { return scene.figures.logarithmic ? "log" : "linear"; }
-  const char* sensor_name() const {
-    const Sensor sensor = scene.figures.reading.sensor;
-    return sensor == Sensor::kAuto ? "none" : kSensors.at(static_cast<std::size_t>(sensor)).nick;
-  }
 };
 
 // Tracks which slots of an engine's array of reports are in use.

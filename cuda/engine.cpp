@@ -198,15 +198,18 @@ class DeviceWork {
     render.pixel.palette = palette_.view(render.palette, queue_.stream);
     render.pixel.shaper = shaper_.view(render.shaper, queue_.stream);
     render.pixel.lut = lut_.view(render.lut, queue_.stream);
-    if (plan.new_dolby_tables != nullptr) {
-      check(cudaMemcpyAsync(&state_->dolby, plan.new_dolby_tables, sizeof(DolbyTables), cudaMemcpyHostToDevice,
-                            queue_.stream),
-            "upload Dolby Vision curves");
-    }
+    if (plan.dolby_tables != nullptr) upload_dolby_tables(*plan.dolby_tables);
 
     if (!job.input.on_device) input_link().upload(job.input, queue_.stream);
     run_frame(plan, *this);
     if (!job.output.on_device) output_link().download(job.output, queue_.stream);
+  }
+
+  void upload_dolby_tables(const DolbyTables& tables) {
+    if (tables.curves == uploaded_dolby_curves_) return;
+    check(cudaMemcpyAsync(&state_->dolby, &tables, sizeof tables, cudaMemcpyHostToDevice, queue_.stream),
+          "upload Dolby Vision curves");
+    uploaded_dolby_curves_ = tables.curves;
   }
 
   ForCleanBlocks<std::uint8_t*> cleaning_memory(const Settings& settings) {
@@ -238,6 +241,7 @@ class DeviceWork {
   LazyMemory rendered_picture_;
   ForCleanBlocks<LazyMemory> cleaning_;
   std::optional<ScaleScratch> scale_scratch_;
+  DolbyCurves uploaded_dolby_curves_{};
   DeviceTable palette_;
   DeviceTable shaper_;
   DeviceTable lut_;

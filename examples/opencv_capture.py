@@ -1,20 +1,16 @@
 #!/usr/bin/python3
 """Read an HDR file into OpenCV as tone-mapped BGR frames. Usage: opencv_capture.py FILE"""
 
-import os
 import sys
 
 import cv2
 
 
 def main(path: str) -> int:
-    # With a rank, decodebin plugs the parser that Dolby Vision needs.
-    ranks = "GST_PLUGIN_FEATURE_RANK"
-    os.environ[ranks] = "dolbyrpuparse:300," + os.environ.get(ranks, "")
     # The file is passed as a descriptor, because its name would be parsed as part of the pipeline.
     with open(path, "rb") as file:
         capture = cv2.VideoCapture(
-            f"filesrc location=/dev/fd/{file.fileno()} ! decodebin ! cudatonemap hdr-only=true video-direction=auto"
+            f"filesrc location=/dev/fd/{file.fileno()} ! decodebin ! cudatonemap"
             " ! video/x-raw,format=BGR ! appsink sync=false",
             cv2.CAP_GSTREAMER,
         )

@@ -1,23 +1,25 @@
 element_sources = files(
-  'caps/colorimetry.cpp', 'caps/light_levels.cpp', 'caps/negotiation.cpp', 'caps/output_choice.cpp',
-  'caps/output_size.cpp', 'caps/video_caps.cpp',
-  'dolby/dolby_meta.cpp', 'element/bayer_parser.cpp', 'element/debug_text.cpp', 'element/downstream.cpp', 'element/element.cpp', 'element/host_runner.cpp',
-  'element/overlays.cpp', 'element/placed_metas.cpp', 'element/reframer.cpp',
-  'element/stats.cpp', 'element/transformer.cpp', 'element/warnings.cpp',
-  'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp', 'messages.cpp',
-  'nvmm/nvmm_caps.cpp', 'nvmm/nvmm_frame.cpp', 'nvmm/nvmm_pool.cpp', 'properties/presets.cpp',
-  'properties/properties.cpp', 'properties/property_kinds.cpp', 'properties/property_store.cpp', 'register.cpp',
+  'caps/negotiation.cpp', 'caps/output_choice.cpp', 'caps/output_size.cpp', 'caps/video_caps.cpp',
+  'dolby/dolby_meta.cpp',
+  'element/backend.cpp', 'element/bayer_parser.cpp', 'element/debug_text.cpp', 'element/downstream.cpp',
+  'element/element.cpp', 'element/negotiator.cpp', 'element/reporter.cpp', 'element/transformer.cpp',
+  'element/upstream.cpp',
+  'memory/allocation.cpp', 'memory/mapped_frame.cpp', 'memory/row_stride.cpp',
+  'metas/overlays.cpp', 'metas/placed_metas.cpp', 'metas/reframer.cpp',
+  'nvmm/nvmm_caps.cpp', 'nvmm/nvmm_frame.cpp', 'nvmm/nvmm_pool.cpp',
+  'properties/presets.cpp', 'properties/properties.cpp', 'properties/property_store.cpp',
+  'runner/host_runner.cpp', 'messages.cpp', 'register.cpp',
 )
 if get_option('dolby_vision')
   element_sources += files('dolby/rpu_element.cpp')
 endif
-element_deps = gstreamer_deps + [cpu_dep, dependency('dl')]
+element_deps = gstreamer_deps + [mapper_dep, dependency('dl')]
 feature_args = ['-DTONEMAP_HAS_CUDA=@0@'.format(has_cuda.to_int()),
                 '-DTONEMAP_HAS_OPENEXR=@0@'.format(openexr_dep.found().to_int())]
 
 if has_cuda
-  element_sources += files('memory/cuda_interop.cpp', 'element/cuda_runner.cpp', 'memory/pinned_allocator.cpp')
-  element_deps += [cuda_dep, gstreamer_cuda_dep]
+  element_sources += files('memory/cuda_interop.cpp', 'runner/cuda_runner.cpp', 'memory/pinned_allocator.cpp')
+  element_deps += gstreamer_cuda_dep
   feature_args += '-DGST_USE_UNSTABLE_API'
 else
   element_sources += files('memory/no_gpu.cpp')
@@ -32,24 +34,15 @@ element_lib = static_library('tonemap-elements', element_sources, cpp_args: feat
 element_dep = declare_dependency(link_with: element_lib, compile_args: feature_args, dependencies: element_deps)
 
 plugin_dir = get_option('plugin_dir') == '' ? get_option('libdir') / 'gstreamer-1.0' : get_option('plugin_dir')
-preset_dir = get_option('datadir') / 'gstreamer-1.0' / 'presets'
 
 plugin = shared_library(
   'gstcudatonemap', 'plugin.cpp',
-  cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
-  # The static CUDA runtime must not meet another copy in the application.
-  link_args: '-Wl,--exclude-libs,ALL',
-  dependencies: element_dep,
+  cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name())],
+  dependencies: [element_dep, loadable_dep],
   gnu_symbol_visibility: 'inlineshidden',
   install: true,
   install_dir: plugin_dir,
 )
-install_data('GstCudaTonemap.prs', install_dir: preset_dir)
-meson.add_install_script(
-  'after-install.sh',
-  get_option('prefix') / plugin_dir, gstreamer_deps[0].get_variable(pkgconfig: 'pluginsdir'),
-  get_option('prefix') / preset_dir, gstreamer_deps[0].get_variable(pkgconfig: 'prefix') / 'share/gstreamer-1.0/presets',
-)
-
-plugin_env = environment({'GST_PLUGIN_PATH': meson.current_build_dir(), 'GST_PRESET_PATH': meson.current_source_dir()})
-meson.add_devenv(plugin_env)
+meson.add_install_script('after-install.sh', get_option('prefix') / plugin_dir,
+                         gstreamer_deps[0].get_variable(pkgconfig: 'pluginsdir'))
+meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()})

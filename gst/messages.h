@@ -31,6 +31,11 @@ class Failure : public std::runtime_error {
 void post_error(GstElement* element, const std::exception& cause) noexcept;
 void post_warning(GstElement* element, const std::exception& cause) noexcept;
 
+// Runs `body`, and gives this error code to what the mapper throws in it.
+auto failing_as(auto code, const auto& body) try { return body(); } catch (const std::runtime_error& cause) {
+  throw Failure(code, cause.what());
+}
+
 // Runs `body`. An exception, which must not cross into C, becomes an error message and false.
 bool guarded(GstElement* element, const auto& body) noexcept {
   try {

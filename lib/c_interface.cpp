@@ -4,11 +4,14 @@
 #include <string>
 
 #include "lib/cudatonemap.h"
-#include "lib/mapper.h"
+#include "lib/statistics.h"
+#include "lib/thread_text.h"
+#include "mapper/options/presets.h"
+#include "mapper/options/text.h"
 
 struct CudaTonemapMapper {
-  tonemap::lib::Mapper mapper;
-  std::mutex statistics_mutex;
+  tonemap::SharedMapper mapper;
+  tonemap::ForkSafeMutex statistics_mutex;
   std::unique_ptr<tonemap::lib::Statistics> statistics;  // holds the arrays that the caller was last given
 };
 
@@ -17,11 +20,14 @@ namespace {
 
 static_assert(static_cast<int>(Direction::kAntiTransposed) == CUDATONEMAP_ANTI_TRANSPOSE);
 
-// A fixed buffer, so that running out of memory can be reported too.
-thread_local std::array<char, 1024> last_error{};
+constexpr const char* kNoMemory = "Out of host memory";
 
-CudaTonemapStatus fail(CudaTonemapStatus status, std::string_view message) {
-  last_error.at(message.copy(last_error.data(), last_error.size() - 1)) = '\0';
+const ThreadText kLastError;
+const ThreadText kLastValue;
+const ThreadText kLastWarning;
+
+CudaTonemapStatus fail(CudaTonemapStatus status, const char* message) {
+  kLastError.set(message);
   return status;
 }
 
@@ -34,7 +40,7 @@ CudaTonemapStatus status_of(const auto& call) {
   } catch (const NoStatistics& cause) {
     return fail(CUDATONEMAP_ERROR_NO_STATS, cause.what());
   } catch (const std::bad_alloc&) {
-    return fail(CUDATONEMAP_ERROR_MEMORY, "Out of host memory");
+    return fail(CUDATONEMAP_ERROR_MEMORY, kNoMemory);
   } catch (const std::exception& cause) {
     return fail(CUDATONEMAP_ERROR_ARGUMENT, cause.what());
   }
@@ -46,7 +52,7 @@ Value* required(Value* pointer, const char* name) {
   return pointer;
 }
 
-Mapper& mapper_of(CudaTonemapMapper* handle) { return required(handle, "mapper")->mapper; }
+SharedMapper& mapper_of(CudaTonemapMapper* handle) { return required(handle, "mapper")->mapper; }
 
 // Only one version of each struct has been released.
 template <class Struct>
@@ -76,17 +82,17 @@ Image image_of(const CudaTonemapFrame& frame, const char* role, void* stream) {
   if (frame.memory != CUDATONEMAP_MEMORY_HOST && frame.memory != CUDATONEMAP_MEMORY_CUDA) {
     throw std::runtime_error(std::string("The ") + role + "'s memory is no CudaTonemapMemory");
   }
-  Image image{.format = format_named(required(frame.format, "format")),
-              .colors = colors_named(optional_text(frame.colorimetry)),
-              .siting = siting_named(optional_text(frame.chroma_site)),
-              .size = {frame.width, frame.height},
-              .pixel_aspect = frame.pixel_aspect};
+  Image image{{.format = format_named(required(frame.format, "format")),
+               .colors = colors_named(optional_text(frame.colorimetry)),
+               .siting = siting_named(optional_text(frame.chroma_site)),
+               .size = {frame.width, frame.height},
+               .pixel_aspect = frame.pixel_aspect}};
   for (int plane = 0; plane < image.pixels().plane_count(); ++plane) {
     image.frame.planes.at(plane) = static_cast<std::uint8_t*>(frame.planes[plane]);
     image.frame.strides_bytes.at(plane) = frame.strides[plane];
   }
   if (frame.memory == CUDATONEMAP_MEMORY_HOST) return image;
-  image.frame.on_device = true;
+  image.on_device = true;
   image.frame.stream = stream != nullptr ? stream : legacy_stream();
   check_layout(image, role);
   image.device_id = checked_device_id(image, role);
@@ -101,10 +107,24 @@ Direction orientation_of(const CudaTonemapFrame& frame) {
 }
 
 FrameFacts facts_of(const CudaTonemapFrame& frame) {
-  const ByteSpan rpu =
-      frame.dolby_rpu_bytes == 0 ? ByteSpan() : ByteSpan(required(frame.dolby_rpu, "dolby_rpu"), frame.dolby_rpu_bytes);
-  return {frame.time_seconds, orientation_of(frame), frame.interlaced != 0, rpu};
+  if (frame.dolby_rpu_bytes == 0) return {frame.time_seconds};
+  return {frame.time_seconds, {required(frame.dolby_rpu, "dolby_rpu"), frame.dolby_rpu_bytes}};
 }
+
+struct DescribedProperties {
+  DescribedProperties() {
+    summaries.reserve(properties().size());
+    for (const Property& property : properties()) {
+      PropertySummary& summary = summaries.emplace_back(summary_of(property));
+      summary.choices.push_back(nullptr);
+      structs.push_back({property.name, property.blurb, summary.type, summary.default_text.c_str(), summary.low,
+                         summary.high, summary.choices.data()});
+    }
+  }
+
+  std::vector<PropertySummary> summaries;  // holds the text that the structs point to
+  std::vector<CudaTonemapProperty> structs;
+};
 
 }  // namespace
 }  // namespace tonemap::lib
@@ -114,7 +134,10 @@ using namespace tonemap::lib;
 
 const char* cudatonemap_version() { return TONEMAP_VERSION; }
 
-const char* cudatonemap_last_error() { return last_error.data(); }
+const char* cudatonemap_last_error() {
+  const char* message = kLastError.get();
+  return message != nullptr ? message : "";
+}
 
 CudaTonemapMapper* cudatonemap_new() {
   std::unique_ptr<CudaTonemapMapper> handle;
@@ -127,12 +150,35 @@ void cudatonemap_free(CudaTonemapMapper* mapper) { delete mapper; }
 CudaTonemapStatus cudatonemap_set(CudaTonemapMapper* mapper, const char* name, const char* value) {
   return status_of([&] {
     mapper_of(mapper).change_options(
-        [&](Options& options) { options.set(required(name, "name"), required(value, "value")); });
+        [&](Options& options) { set_by_name(options, required(name, "name"), required(value, "value")); });
   });
 }
 
+CudaTonemapStatus cudatonemap_get(CudaTonemapMapper* mapper, const char* name, const char** value) {
+  return status_of([&] {
+    const std::string text = get_by_name(mapper_of(mapper).options(), required(name, "name"));
+    *required(value, "value") = kLastValue.set(text.c_str());
+    if (*value == nullptr) throw std::bad_alloc();
+  });
+}
+
+const CudaTonemapProperty* cudatonemap_property(size_t index) {
+  const CudaTonemapProperty* found = nullptr;
+  status_of([&] {
+    static const DescribedProperties kDescribed;
+    if (index < kDescribed.structs.size()) found = &kDescribed.structs[index];
+  });
+  return found;
+}
+
+const char* cudatonemap_preset_name(size_t index) {
+  return index < stock_presets().size() ? stock_presets()[index].name : nullptr;
+}
+
 CudaTonemapStatus cudatonemap_load_preset(CudaTonemapMapper* mapper, const char* name) {
-  return cudatonemap_set(mapper, "preset", name);
+  return status_of([&] {
+    mapper_of(mapper).change_options([&](Options& options) { apply_stock_preset(options, required(name, "name")); });
+  });
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays)
@@ -142,7 +188,7 @@ CudaTonemapStatus cudatonemap_set_normalization(CudaTonemapMapper* mapper, const
     Normalization wanted;
     std::copy_n(required(mean, "mean"), wanted.mean.size(), wanted.mean.begin());
     std::copy_n(required(deviation, "deviation"), wanted.deviation.size(), wanted.deviation.begin());
-    mapper_of(mapper).change_options([&](Options& options) { options.set_normalization(wanted); });
+    mapper_of(mapper).change_options([&](Options& options) { set_normalization(options, wanted); });
   });
 }
 
@@ -154,7 +200,8 @@ CudaTonemapStatus cudatonemap_output_size(CudaTonemapMapper* mapper, const CudaT
                                           int* height) {
   return status_of([&] {
     const CudaTonemapFrame& frame = versioned(input, "input");
-    const Size size = mapper_of(mapper).natural_size({frame.width, frame.height}, orientation_of(frame));
+    const Size size =
+        mapper_of(mapper).output_size({.size = {frame.width, frame.height}, .orientation = orientation_of(frame)}, {});
     *required(width, "width") = size.width;
     *required(height, "height") = size.height;
   });
@@ -163,7 +210,9 @@ CudaTonemapStatus cudatonemap_output_size(CudaTonemapMapper* mapper, const CudaT
 CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonemapFrame* input,
                                       const CudaTonemapFrame* output, void* stream) {
   return status_of([&] {
-    const Image source = image_of(versioned(input, "input"), "input", stream);
+    Image source = image_of(versioned(input, "input"), "input", stream);
+    source.orientation = orientation_of(*input);
+    source.interlaced = input->interlaced != 0;
     const Image target = image_of(versioned(output, "output"), "output", stream);
     mapper_of(mapper).process(source, target, facts_of(*input));
   });
@@ -172,8 +221,9 @@ CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonem
 CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats) {
   return status_of([&] {
     CudaTonemapStats& figures = versioned(stats, "stats");
-    std::unique_ptr<Statistics> latest = mapper_of(mapper).statistics();
-    if (!latest) throw NoStatistics("There are no statistics before the first frame");
+    std::unique_ptr<TimedReport> report = mapper_of(mapper).statistics();
+    if (!report) throw NoStatistics("There are no statistics before the first frame");
+    auto latest = std::make_unique<Statistics>(std::move(report));
     figures = latest->figures();
     const std::scoped_lock lock(mapper->statistics_mutex);
     mapper->statistics = std::move(latest);
@@ -181,7 +231,6 @@ CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapSt
 }
 
 const char* cudatonemap_take_warning(CudaTonemapMapper* mapper) {
-  thread_local std::optional<std::string> taken;
-  taken = mapper != nullptr ? mapper->mapper.take_warning() : std::nullopt;
-  return taken ? taken->c_str() : nullptr;
+  const std::optional<Warning> warning = mapper != nullptr ? mapper->mapper.take_warning() : std::nullopt;
+  return warning ? kLastWarning.set(warning->text.c_str()) : nullptr;
 }

@@ -92,10 +92,22 @@ typedef struct CudaTonemapStats {
   const float* curve;
 } CudaTonemapStats;
 
+/* Describes a property. It lasts as long as the library is loaded. Later releases add fields only at the end. */
+typedef struct CudaTonemapProperty {
+  const char* name;
+  const char* description;
+  const char* type;          /* "double", "int", "bool", "enum", "list" or "string" */
+  const char* default_value; /* as cudatonemap_set() takes it */
+  double min;                /* of a number */
+  double max;
+  const char* const* choices; /* the values of an enum, and then null */
+} CudaTonemapProperty;
+
 /* Such as "1.2.0". */
 CUDATONEMAP_API const char* cudatonemap_version(void);
 
-/* The message of this thread's latest failure. It lasts until the thread's next one. */
+/* The message of this thread's latest failure. It lasts until the thread's next one, and is empty if there was no
+   memory to keep it. */
 CUDATONEMAP_API const char* cudatonemap_last_error(void);
 
 /* Returns null only if there is no memory. */
@@ -107,6 +119,13 @@ CUDATONEMAP_API void cudatonemap_free(CudaTonemapMapper* mapper);
 /* Sets any property of the element, from the next frame on. The value is written as in gst-launch-1.0, whatever the
    locale: "0.5", "true", "adaptive" or "<0,0,640,360>". */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_set(CudaTonemapMapper* mapper, const char* name, const char* value);
+
+/* Gives a property's value, as cudatonemap_set() takes it. The text lasts until this thread's next call of this. */
+CUDATONEMAP_API CudaTonemapStatus cudatonemap_get(CudaTonemapMapper* mapper, const char* name, const char** value);
+
+/* These list the properties and the stock presets. Count from 0 until the result is null. */
+CUDATONEMAP_API const CudaTonemapProperty* cudatonemap_property(size_t index);
+CUDATONEMAP_API const char* cudatonemap_preset_name(size_t index);
 
 /* Applies a stock preset, such as "webcam". */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_load_preset(CudaTonemapMapper* mapper, const char* name);

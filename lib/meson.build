@@ -1,22 +1,11 @@
-mapper_deps = has_cuda ? [cpu_dep, cuda_dep] : [cpu_dep]
-mapper_lib = static_library(
-  'tonemap-mapper',
-  'c_interface.cpp', 'color_names.cpp', has_cuda ? 'devices.cpp' : 'no_devices.cpp', 'dolby_track.cpp', 'engine_holder.cpp',
-  'format_names.cpp', 'formats.cpp', 'image.cpp', 'mapper.cpp', 'options.cpp', 'statistics.cpp',
-  cpp_args: '-DTONEMAP_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: mapper_deps,
-  gnu_symbol_visibility: 'inlineshidden',
-  build_by_default: false,
-)
-mapper_dep = declare_dependency(link_with: mapper_lib, dependencies: mapper_deps)
-
+c_interface = files('c_interface.cpp', 'statistics.cpp')
 if get_option('library')
   c_library = shared_library(
-    'cudatonemap',
-    link_whole: mapper_lib,
-    dependencies: mapper_deps,
+    'cudatonemap', c_interface,
+    dependencies: [mapper_dep, loadable_dep],
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     link_depends: 'exports.map',
+    gnu_symbol_visibility: 'inlineshidden',
     version: meson.project_version(),
     soversion: '1',
     install: true,

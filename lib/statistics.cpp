@@ -1,45 +1,60 @@
 #include "lib/statistics.h"
 
-#include <span>
+#include <utility>
 
 namespace tonemap::lib {
+namespace {
 
-Statistics::Statistics(const Report& report, double time_seconds)
-    : histogram_(report.scene.histogram.begin(), report.scene.histogram.begin() + report.scene.figures.bins),
-      curve_(report.scene.curve.begin(), report.scene.curve.begin() + report.scene.figures.bins) {
-  const SceneFigures& scene = report.scene.figures;
-  const double unit = scene.units_per_level;
-  for (const ProbeReading& probe : std::span(report.probes).first(report.probe_count)) {
-    probe_colors_.insert(probe_colors_.end(), probe.output_rgb.begin(), probe.output_rgb.end());
-    probe_luminance_.push_back(probe.input_level * unit);
+template <class Value>
+void append_flat(std::vector<double>& numbers, const Value& value) {
+  if constexpr (std::ranges::range<Value>) {
+    for (const auto& item : value) append_flat(numbers, item);
+  } else {
+    numbers.push_back(value);
   }
-  figures_ = {
-      .struct_size = sizeof figures_,
-      .time_seconds = time_seconds,
-      .unit = report.unit_name(),
-      .min = scene.min_level * unit,
-      .max = scene.max_level * unit,
-      .mean = scene.mean_level * unit,
-      .median = scene.median_level * unit,
-      .clipped_low = scene.clipped_low_share,
-      .clipped_high = scene.clipped_high_share,
-      .scene_cut = scene.scene_cut ? 1 : 0,
-      .sharpness = report.sharpness(),
-      .axis_scale = report.axis_scale_name(),
-      .axis_min = scene.axis_low_level * unit,
-      .axis_max = scene.axis_high_level * unit,
-      .axis_offset = scene.logarithmic ? scene.axis_offset_level * unit : 0,
-      .sensor = report.sensor_name(),
-      .black_level = scene.reading.black_counts,
-      .white_level = scene.reading.white_counts,
-      .channel_means = {scene.channel_means[0] * unit, scene.channel_means[1] * unit, scene.channel_means[2] * unit},
-      .channel_gains = {scene.channel_gains[0], scene.channel_gains[1], scene.channel_gains[2]},
-      .probe_count = report.probe_count,
-      .probe_colors = probe_colors_.data(),
-      .probe_luminance = probe_luminance_.data(),
-      .bins = scene.bins,
-      .histogram = histogram_.data(),
-      .curve = curve_.data()};
+}
+
+}  // namespace
+
+Statistics::Statistics(std::unique_ptr<TimedReport> latest) : latest_(std::move(latest)) {
+  for_each_statistic(latest_->report, [&]<class Value>(const char* name, const Value& value) {
+    if constexpr (std::is_pointer_v<Value>) {
+      texts_[name] = value;
+    } else {
+      append_flat(numbers_[name], value);
+    }
+  });
+}
+
+CudaTonemapStats Statistics::figures() const {
+  const auto number = [&](const char* name, std::size_t index = 0) { return numbers_.at(name).at(index); };
+  const Report& report = latest_->report;
+  return {.struct_size = sizeof(CudaTonemapStats),
+          .time_seconds = latest_->time_seconds,
+          .unit = texts_.at("unit"),
+          .min = number("min"),
+          .max = number("max"),
+          .mean = number("mean"),
+          .median = number("median"),
+          .clipped_low = number("clipped-low"),
+          .clipped_high = number("clipped-high"),
+          .scene_cut = static_cast<int>(number("scene-cut")),
+          .sharpness = number("sharpness"),
+          .axis_scale = texts_.at("axis-scale"),
+          .axis_min = number("axis-min"),
+          .axis_max = number("axis-max"),
+          .axis_offset = number("axis-offset"),
+          .sensor = texts_.at("sensor"),
+          .black_level = number("black-level"),
+          .white_level = number("white-level"),
+          .channel_means = {number("channel-means"), number("channel-means", 1), number("channel-means", 2)},
+          .channel_gains = {number("channel-gains"), number("channel-gains", 1), number("channel-gains", 2)},
+          .probe_count = report.probe_count,
+          .probe_colors = numbers_.at("probe-colors").data(),
+          .probe_luminance = numbers_.at("probe-luminance").data(),
+          .bins = report.scene.figures.bins,
+          .histogram = report.scene.histogram.data(),
+          .curve = report.scene.curve.data()};
 }
 
 }  // namespace tonemap::lib

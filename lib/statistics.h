@@ -1,36 +1,26 @@
-// A frame's report in the units that users see.
+// A frame's statistics as the C struct has them.
 #pragma once
 
-#include <stdexcept>
+#include <map>
+#include <string_view>
 #include <vector>
 
-#include "core/report.h"
 #include "lib/cudatonemap.h"
+#include "mapper/shared_mapper.h"
 
 namespace tonemap::lib {
-
-// Thrown when the statistics of a frame are asked for, and it was not measured.
-class NoStatistics : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // Owns the arrays that its figures point to.
 class Statistics {
  public:
-  Statistics(const Report& report, double time_seconds);
-  Statistics(const Statistics&) = delete;
-  Statistics& operator=(const Statistics&) = delete;
-  ~Statistics() = default;
+  explicit Statistics(std::unique_ptr<TimedReport> latest);
 
-  const CudaTonemapStats& figures() const { return figures_; }
+  CudaTonemapStats figures() const;
 
  private:
-  std::vector<double> probe_colors_;
-  std::vector<double> probe_luminance_;
-  std::vector<std::uint32_t> histogram_;
-  std::vector<float> curve_;
-  CudaTonemapStats figures_{};
+  std::unique_ptr<TimedReport> latest_;
+  std::map<std::string_view, const char*> texts_;
+  std::map<std::string_view, std::vector<double>> numbers_;  // arrays of arrays are flat here
 };
 
 }  // namespace tonemap::lib

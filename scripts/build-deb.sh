@@ -9,6 +9,6 @@ trap 'rm -rf "$work"' EXIT
 "$root/scripts/install-packages.sh" build-essential debhelper meson pkg-config libgl-dev libhwy-dev libopenexr-dev \
   libgstreamer{,-plugins-base,-plugins-bad}1.0-dev
 mkdir "$work/source"
-cp -r "$root"/{core,cpu,cuda,gst,lib,debian,docs,scripts,tests,meson.build,meson_options.txt,README.md} "$work/source"
+cp -r "$root"/{core,cpu,cuda,mapper,gst,lib,debian,docs,scripts,tests,meson.build,meson_options.txt,README.md,CHANGELOG.md} "$work/source"
 (cd "$work/source" && DEB_BUILD_OPTIONS="noautodbgsym parallel=$(nproc)" dpkg-buildpackage --build=binary --no-sign)
 cp -v "$work"/*.deb .

@@ -14,7 +14,9 @@ options=("-Dpython=${TEST_PYTHON:-}" "${options[@]}")
 if nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
   # A toolkit can only be tried once there is a compiler.
   "$root/scripts/install-packages.sh" g++
-  if architectures=$("$root/scripts/choose-architectures.sh" "$nvcc" native); then
+  # Kernels that cannot run here are compiled only to be checked, and for that one architecture is enough.
+  nvidia-smi &>/dev/null && wanted=native || wanted=75
+  if architectures=$("$root/scripts/choose-architectures.sh" "$nvcc" "$wanted"); then
     packages+=(libgstreamer-plugins-bad1.0-dev libgl-dev)
     options=("-Dgpu_architectures=$(paste -sd, <<<"$architectures")" "${options[@]}")
   else

@@ -17,13 +17,15 @@ release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
 "$nvcc" -std=c++20 -E -x cu /dev/null >/dev/null 2>&1 ||
   refuse "CUDA $release does not take this C++ compiler; name an older one, as in NVCC_PREPEND_FLAGS='-ccbin g++-12'."
 
+mapfile -t known < <("$nvcc" --list-gpu-arch | sed -n 's/^compute_\([0-9]*\)$/\1/p' | sort -n | awk "\$1 >= $oldest_kernels")
 if [[ $* == native ]]; then
-  # Without a GPU, 7.5 is the oldest that every toolkit builds for, and newer GPUs can compile its PTX.
-  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || capabilities=7.5
+  # Without a GPU, as in a container's build, these cover any that the build may meet. The quick kernels need 8.0 and
+  # 9.0, and newer GPUs compile the PTX of the last.
+  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) ||
+    capabilities=$(printf '%s\n' "${known[0]}" 80 90)
   mapfile -t present < <(tr -d . <<<"$capabilities" | sort -u)
   set -- "${present[@]}"
 fi
-mapfile -t known < <("$nvcc" --list-gpu-arch | sed -n 's/^compute_\([0-9]*\)$/\1/p' | sort -n | awk "\$1 >= $oldest_kernels")
 # Code for the first of a family runs on the rest of it.
 (($# > 0)) || printf '%s\n' "${known[@]}" | awk '!seen[int($1 / 10)]++'
 for wanted in "$@"; do

@@ -30,7 +30,7 @@ test_sources = files(
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
   'element/geometry_test.cpp', 'engine/paths_test.cpp', 'engine/table_shading_test.cpp', 'unit/settings_test.cpp',
-  'library/c_interface_test.cpp', 'element/interface_test.cpp', 'element/programs_test.cpp',
+  'library/c_interface_test.cpp', 'element/defaults_test.cpp', 'engine/fields_test.cpp', 'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )
 # Calls that support/faults.cpp and support/cuda_faults.cpp can make fail.
@@ -63,7 +63,7 @@ support_dep = declare_dependency(
                             cpp_args: unchecked, override_options: quick_build),
   dependencies: test_deps,
 )
-tests = executable('tonemap-tests', test_sources, dependencies: [support_dep, mapper_dep], link_args: wrap_args,
+tests = executable('tonemap-tests', test_sources, c_interface, dependencies: support_dep, link_args: wrap_args,
                    cpp_args: unchecked, override_options: quickest_build)
 
 # Preloaded into gst-launch-1.0, which has no sanitizer.
@@ -79,7 +79,6 @@ executable('tonemap-thread-tests', 'main.cpp', 'support/backends.cpp', 'element/
 
 test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
-  'GST_PRESET_PATH': meson.project_source_root() / 'gst',
   'TONEMAP_BUILD_DIR': meson.project_build_root(),
   'TONEMAP_SOURCE_DIR': meson.project_source_root(),
 })

@@ -34,6 +34,11 @@ constexpr PixelFormat with_alpha(PixelFormat format, ComponentLayout alpha) {
   return format;
 }
 
+constexpr PixelFormat in_high_bits(PixelFormat format) {
+  for (ComponentLayout& component : format.components) component.shift_bits = 16 - format.depth_bits;
+  return format;
+}
+
 // A planar YUV format, with samples in the low bits of their words.
 constexpr PixelFormat planar(const char* name, int depth, Subsampling chroma, const char* free_output,
                              int cb_plane = 1) {
@@ -189,6 +194,11 @@ constexpr std::array kArrayFormats{
     input_only(gray("GRAY14_LE", kU16, 14)),
     gray_floats("GRAY_F16LE", kF16),
     gray_floats("GRAY_F32LE", kF32),
+    input_only(semi_planar("P210_10LE", 10, k422, "YUY2")),
+    input_only(semi_planar("P212_LE", 12, k422, "YUY2")),
+    input_only(semi_planar("P216_LE", 16, k422, "YUY2")),
+    input_only(in_high_bits(planar("Y444_10MSB", 10, k444, "Y444"))),
+    input_only(in_high_bits(planar("Y444_12MSB", 12, k444, "Y444"))),
 };
 
 }  // namespace

@@ -9,8 +9,6 @@
 namespace tonemap {
 namespace {
 
-constexpr int kRpuNalType = 62;
-constexpr std::size_t kNalHeaderBytes = 2;
 constexpr std::size_t kMostRpuBytes = 1 << 16;  // real ones have a few hundred
 constexpr std::uint8_t kPrefix = 0x19;
 constexpr std::uint8_t kTerminator = 0x80;
@@ -35,13 +33,7 @@ std::uint32_t checksum(ByteSpan bytes) {
 std::vector<std::uint8_t> checked_payload(ByteSpan escaped) {
   require(escaped.size() <= kMostRpuBytes, "it is too long");
   require(!escaped.empty() && escaped[0] == kPrefix, "it has the wrong prefix");
-  std::vector<std::uint8_t> bytes;
-  bytes.reserve(escaped.size());
-  int zeros = 0;
-  for (const std::uint8_t byte : escaped.subspan(1)) {
-    if (zeros < 2 || byte != 3) bytes.push_back(byte);
-    zeros = byte == 0 ? zeros + 1 : 0;
-  }
+  std::vector<std::uint8_t> bytes = unescaped(escaped.subspan(1));
   while (!bytes.empty() && bytes.back() == 0) bytes.pop_back();
   require(bytes.size() > kCrcBytes && bytes.back() == kTerminator, "it is cut short");
   bytes.pop_back();
@@ -218,32 +210,7 @@ DolbyColor read_color(Bits& bits) {
   return color;
 }
 
-// Removes the next NAL unit from the front of `rest` and returns it. A truncated unit extends to the end of `rest`.
-ByteSpan take_unit(ByteSpan& rest, std::size_t length_bytes) {
-  constexpr std::array<std::uint8_t, 3> kStartCode{0, 0, 1};
-  std::size_t length = 0;
-  if (length_bytes == 0) {
-    rest = {std::ranges::search(rest, kStartCode).end(), rest.end()};
-    length = std::ranges::search(rest, kStartCode).begin() - rest.begin();
-  } else {
-    const ByteSpan prefix = rest.first(std::min(length_bytes, rest.size()));
-    for (const std::uint8_t byte : prefix) length = (length << 8U) | byte;
-    rest = rest.subspan(prefix.size());
-  }
-  const ByteSpan unit = rest.first(std::min(length, rest.size()));
-  rest = rest.subspan(unit.size());
-  return unit;
-}
-
 }  // namespace
-
-std::optional<ByteSpan> find_rpu(ByteSpan access_unit, int length_bytes) {
-  while (!access_unit.empty()) {
-    const ByteSpan unit = take_unit(access_unit, length_bytes);
-    if (unit.size() >= kNalHeaderBytes && (unit[0] >> 1U) == kRpuNalType) return unit.subspan(kNalHeaderBytes);
-  }
-  return std::nullopt;
-}
 
 std::optional<DolbyMetadata> RpuParser::parse(ByteSpan escaped) {
   const std::vector<std::uint8_t> payload = checked_payload(escaped);

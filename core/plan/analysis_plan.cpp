@@ -184,14 +184,13 @@ void Planner::plan_decoding(const FrameJob& job, const Settings& settings) {
                      .top_light = analysis.input.is_float() ? kInfiniteLight : 1,
                      .channel_level = static_cast<float>(unit),
                      .decompanding = plan_decompanding(settings, config_.input)};
-  plan_.new_dolby_tables = nullptr;
+  plan_.dolby_tables = nullptr;
   if (!config_.input.is_dolby) return;
   if (!kHasDolby || job.dolby == nullptr) throw std::runtime_error("A Dolby Vision frame came without its metadata");
   analysis.decode.dolby = plan_dolby(*job.dolby);
   analysis.decode.dolby.tables = engine_dolby_tables_;
-  if (job.dolby->curves == dolby_tables_.curves) return;
-  fill_dolby_tables(job.dolby->curves, dolby_tables_);
-  plan_.new_dolby_tables = &dolby_tables_;
+  if (job.dolby->curves != dolby_tables_.curves) fill_dolby_tables(job.dolby->curves, dolby_tables_);
+  plan_.dolby_tables = &dolby_tables_;
 }
 
 bool Planner::resume(SceneState& state) {

@@ -73,7 +73,7 @@ struct FramePlan {
   std::optional<VignettingPlan> vignetting;  // it needs a sensor's levels, so it runs once those are found
   AnalysisPlan analysis;
   RenderPlan render;
-  const DolbyTables* new_dolby_tables;  // null if the previous frame's are still valid
+  const DolbyTables* dolby_tables;  // on the host; null unless the input is Dolby Vision
 
   bool reports;
   std::uint64_t timestamp;

@@ -3,7 +3,6 @@
 #include <stdexcept>
 
 #include "core/plan/sensor_plan.h"
-#include "core/settings_table.h"
 
 namespace tonemap {
 namespace {
@@ -87,7 +86,6 @@ double Planner::transfer_light(double position) const {
 
 FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, const EngineMemory& memory,
                          const Settings& wanted) {
-  check_ranges(wanted);
   check_levels(wanted, &config_.input);
   const Settings& settings = with_signal_peak(wanted);
   bool interlaced = job.interlaced && config_.input.pixels->family != Family::kBayer;

@@ -88,15 +88,15 @@ void Planner::plan_fields(const Picture& source, std::uint8_t* scratch, const Se
   const int fields = field_count(source);
   for (int index = 0; index < fields; ++index) {
     FieldPlan& field = render.field_plans.at(index);
-    field.source = field_of(source, index);
+    const ResampleAxis down{crop.y, crop.height, target.height(), index, fields};
+    field.source = field_of(source, down.input_field());
     field.target = field_of(target, index);
-    field.first_row = index;
+    field.first_row = down.input_field();
     field.row_step = fields;
     field.resampling.reset();
     if (resamples_) {
-      field.resampling = {.across = {crop.x, crop.width, target.width()},
-                          .down = {crop.y, crop.height, target.height(), index, fields},
-                          .has_alpha = plan_.analysis.skips_transparent};
+      field.resampling = {
+          .across = {crop.x, crop.width, target.width()}, .down = down, .has_alpha = plan_.analysis.skips_transparent};
     }
     route_filters(settings, config_.output, scratch, field);
   }

@@ -36,12 +36,6 @@ float white_ratio(const Settings& settings, const VideoFormat& input) {
   return std::clamp(static_cast<float>(white_counts(settings, input) / plain_counts), 1.0F, tuning::kMostWhiteRatio);
 }
 
-// Returns -1 for an automatic minimum. range-min=0 is automatic too while range-max is 0, as it was the default in
-// earlier releases.
-float range_min_level(const Settings& settings) {
-  return settings.range_min_counts == 0 && settings.range_max_counts == 0 ? -1 : level_of(settings.range_min_counts);
-}
-
 }  // namespace
 
 double white_counts(const Settings& settings, const VideoFormat& input) {
@@ -85,7 +79,7 @@ SensorParams plan_sensor(const Settings& settings, const VideoFormat& input) {
                       .white_ratio = white_ratio(settings, input),
                       .guesses_depth = guesses_white && input.pixels->depth_bits == 16,
                       .guesses_clipping = guesses_white,
-                      .range_min_level = mosaic ? -1 : range_min_level(settings),
+                      .range_min_level = mosaic ? -1 : level_of(settings.range_min_counts),
                       .range_max_level = mosaic ? 0 : level_of(settings.range_max_counts),
                       .balance = white_balance_of(settings, input),
                       .probe = settings.probes.count > 0 ? settings.probes.centres[0] : Point{-1, -1},

@@ -49,6 +49,8 @@ PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Fra
             .black = black_sample(target),
             .resamples_chroma = is_422 && chroma && framing.turn.transposes,
             .pixels = rendered.size()};
+    move.shifts_rows = rendered.interlaced && framing.turn.mirrors_y && !framing.turn.transposes &&
+                       move.source.height > 1 && (move.source.height + rendered.height()) % 2 != 0;
     if (moves_samples) continue;
     move.source.offset = move.target.offset = 0;
     move.element_bytes = target.step;

@@ -20,6 +20,12 @@ struct PlaneMove {
   // After a quarter turn, a 4:2:2 chroma sample covers two of the source's rows and half of one of its samples.
   bool resamples_chroma;
   Size pixels;  // of the source
+  // Rows of interlaced 4:2:0 chroma alternate between the fields. If their number and that of the luma rows differ in
+  // parity, a flip would give each field the other's colours, so each row comes from the one beside it.
+  bool shifts_rows;
+
+  // Whether each element is simply the one that `turn` points to.
+  TONEMAP_SHARED bool is_plain() const { return !resamples_chroma && !shifts_rows; }
 
   // Writes one element of the target.
   template <int kBytes>
@@ -36,7 +42,8 @@ struct PlaneMove {
       const int column = 2 * (x - placement.x);
       store_word(to, static_cast<Word>((code(column) + code(column + 1) + 1) / 2));
     } else {
-      const Point from = turn.source_of({x - placement.x, y - placement.y}, {source.width, source.height});
+      Point from = turn.source_of({x - placement.x, y - placement.y}, {source.width, source.height});
+      if (shifts_rows) from.y += from.y > 0 ? -1 : 1;
       memcpy(to, source.address(from.x, from.y), kBytes);
     }
   }

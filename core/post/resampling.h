@@ -28,17 +28,21 @@ struct ResampleAxis {
   int input_start;  // where the crop starts in the picture that is read
   int input_length;
   int output_length;
-  int field = 0;
+  int field = 0;  // of the output
   int fields = 1;
 
+  // The crop's first row goes to the output's top field, whichever field of the input it lies in.
+  TONEMAP_SHARED int input_field() const { return (field + input_start) & (fields - 1); }
+
   TONEMAP_SHARED Span inputs() const {
-    return {ceil_div(input_start - field, fields), ceil_div(input_start + input_length - field, fields)};
+    return {ceil_div(input_start - input_field(), fields),
+            ceil_div(input_start + input_length - input_field(), fields)};
   }
   TONEMAP_SHARED int outputs() const { return ceil_div(output_length - field, fields); }
   TONEMAP_SHARED float ratio() const { return static_cast<float>(input_length) / static_cast<float>(output_length); }
 
   // Whether each output is exactly one input. The cubic would blur such a side.
-  TONEMAP_SHARED bool is_copy() const { return input_length == output_length && input_start % fields == 0; }
+  TONEMAP_SHARED bool is_copy() const { return input_length == output_length; }
 
   // The inputs that an output is made of. None lies outside the crop.
   TONEMAP_SHARED Span taps(int output) const {
@@ -69,7 +73,7 @@ struct ResampleAxis {
  private:
   // From an output's centre to an input's, where the crop is 2 * input_length * output_length long.
   TONEMAP_SHARED int distance(int input, int output) const {
-    return (((2 * ((input * fields) + field - input_start)) + 1) * output_length) -
+    return (((2 * ((input * fields) + input_field() - input_start)) + 1) * output_length) -
            (((2 * ((output * fields) + field)) + 1) * input_length);
   }
 

@@ -17,7 +17,7 @@ int usable_cores() {
 ThreadPool::ThreadPool(int workers, int automatic_limit) {
   const int count = workers > 0 ? workers : std::min(usable_cores(), automatic_limit);
   for (int worker = 1; worker < count; ++worker) {
-    threads_.emplace_back([this, worker](const std::stop_token& stop) { serve(stop, worker); });
+    threads_.push_back(start_thread([this, worker](const std::stop_token& stop) { serve(stop, worker); }));
   }
 }
 

@@ -5,10 +5,17 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
+#include <new>
+#include <system_error>
 #include <thread>
 #include <vector>
 
 namespace tonemap {
+
+// Throws std::bad_alloc if the system has no room for another thread.
+std::jthread start_thread(auto body) try { return std::jthread(std::move(body)); } catch (const std::system_error&) {
+  throw std::bad_alloc();
+}
 
 class ThreadPool {
  public:

@@ -56,7 +56,7 @@ __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
   const Rect square{at.x, at.y, kSide, kSide};
   const Rect shown = square.clipped_to(move.placement).moved_by(-move.placement.x, -move.placement.y);
   std::uint8_t* to = move.target.address(at.x, at.y);
-  if (move.target.step != kBytes || move.resamples_chroma || !is_aligned(to, move.target.stride_bytes)) return false;
+  if (move.target.step != kBytes || !move.is_plain() || !is_aligned(to, move.target.stride_bytes)) return false;
   std::array<uint2, kSide> rows;
   if (shown.empty() && square.right() <= move.target.width && square.bottom() <= move.target.height) {
     const unsigned word = __byte_perm(move.black, 0, std::array{0x0000U, 0x1010U, 0x3210U}[kBytes / 2]);

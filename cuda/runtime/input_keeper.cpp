@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "core/support/thread_pool.h"
+
 namespace tonemap::cuda {
 
 InputKeeper::InputKeeper(ContextHandle context)
-    : context_(context), thread_([this](const std::stop_token& stop) { release_as_done(stop); }) {}
+    : context_(context), thread_(start_thread([this](const std::stop_token& stop) { release_as_done(stop); })) {}
 
 const Event& InputKeeper::keep_until_done(InputOwner& owner, cudaStream_t stream) {
   std::unique_lock lock(mutex_);

@@ -47,6 +47,15 @@ Stream make_stream() {
   return Stream(stream);
 }
 
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  const cudaError_t result = cudaStreamIsCapturing(stream, &status);
+  // The legacy default stream answers so while a stream that synchronises with it is being captured.
+  if (result == cudaErrorStreamCaptureImplicit) return cudaGetLastError() == result;
+  check(result, "look at a stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
 Event make_event() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");

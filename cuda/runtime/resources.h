@@ -44,6 +44,9 @@ PinnedMemory<T> allocate_pinned(std::size_t count = 1) {
 // Creates a non-blocking stream, which does not synchronise with the default stream.
 Stream make_stream();
 
+// Whether work on this stream would go into a CUDA graph, or would break the capture of one.
+bool is_capturing(cudaStream_t stream);
+
 Event make_event();
 void record(const Event& event, cudaStream_t stream);
 bool is_done(const Event& event);

@@ -25,6 +25,10 @@ class ResultPool {
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     check(cudaGetDevice(&properties.location.id), "find the current device");
+    int has_pools = 0;
+    check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, properties.location.id),
+          "describe the device");
+    if (has_pools == 0) return;  // as on a slice of a virtual GPU
     cudaMemPool_t pool = nullptr;
     check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
     pool_.reset(pool);
@@ -38,6 +42,7 @@ class ResultPool {
 
   void* allocate(std::size_t bytes, cudaStream_t stream) {
     free_full_batch();
+    if (!pool_) return allocate_device_bytes(bytes);
     void* memory = nullptr;
     check(cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream), "allocate device memory for a result");
     return memory;
@@ -56,16 +61,16 @@ class ResultPool {
     if (released_.size() < kBatchResults && released_bytes_ < kBatchBytes) return;
     // Drivers before CUDA 12.5 cannot record a context, so there the host has to wait.
     static const DriverFunction<ContextHandle, cudaEvent_t> kRecordContext("cuCtxRecordEvent");
-    if (!kRecordContext(context_, context_done_.get())) check(cudaDeviceSynchronize(), "wait for the device");
+    if (!pool_ || !kRecordContext(context_, context_done_.get())) check(cudaDeviceSynchronize(), "wait for the device");
     order_after(freeing_.get(), context_done_);
     for (; !released_.empty(); released_.pop_back()) {
-      check(cudaFreeAsync(released_.back(), freeing_.get()), "free a result");
+      check(pool_ ? cudaFreeAsync(released_.back(), freeing_.get()) : cudaFree(released_.back()), "free a result");
     }
     released_bytes_ = 0;
   }
 
   ContextHandle context_;
-  std::unique_ptr<CUmemPoolHandle_st, Release<cudaMemPoolDestroy>> pool_;
+  std::unique_ptr<CUmemPoolHandle_st, Release<cudaMemPoolDestroy>> pool_;  // null if the device has no pools
   Stream freeing_ = make_stream();
   Event context_done_ = make_event();
   std::mutex mutex_;

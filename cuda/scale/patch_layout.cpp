@@ -13,7 +13,7 @@ PatchAxis patch_axis(const ResampleAxis& resample, int patch_pixels, int block_p
   const double outputs_per_input = static_cast<double>(resample.output_length) / resample.input_length;
   const int first_input = resample.inputs().begin & -block_pixels;
   const int patches = ceil_div(resample.inputs().end - first_input, patch_pixels);
-  const double in_frame = ((first_input * resample.fields) + resample.field - resample.input_start + 0.5);
+  const double in_frame = ((first_input * resample.fields) + resample.input_field() - resample.input_start + 0.5);
   const double centre = ((in_frame * outputs_per_input) - 0.5 - resample.field) / resample.fields;
   // A patch reaches the outputs that are less than the kernel's radius from it. The fixed point rounds down, and so
   // falls behind by up to a unit for each patch.

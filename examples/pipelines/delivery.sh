@@ -5,10 +5,9 @@
 # H.264 needs even sides.
 even_sides='width=[2,16384,2],height=[2,16384,2]'
 
-# Sets `sound` to a branch from the element named `source` to the one named `mux`, for the file $1.
-# A muxer would wait for ever for sound that the file does not have.
+# Sets `streams` to a description of the file $1, and `sound` to a branch from the element named `source` to the one
+# named `mux`. A muxer would wait for ever for sound that the file does not have.
 inspect_file() {
-  local streams
   streams=$(LC_ALL=C gst-discoverer-1.0 -v file:///dev/fd/3 3<"$1" 2>&1) || true
   sound=()
   if grep -qE '^ *audio( #[0-9]+)?: ' <<<"$streams"; then

@@ -3,7 +3,6 @@
 # SINK replaces the end of the pipeline.
 set -euo pipefail
 # With a rank, decodebin plugs the parser that Dolby Vision needs.
-export GST_PLUGIN_FEATURE_RANK=dolbyrpuparse:300${GST_PLUGIN_FEATURE_RANK:+,$GST_PLUGIN_FEATURE_RANK}
 read -ra sink <<<"${SINK:-videoconvert ! autovideosink}"
 # gst-launch parses its arguments, so all that it could take for syntax is percent-encoded, as a URL allows.
 url=${1:?Usage: rtsp.sh rtsp://HOST/PATH}

@@ -26,7 +26,6 @@ class Clips:
             dtype="float32",
             mean=IMAGENET_MEAN,
             std=IMAGENET_STD,
-            hdr_only=True,
             post_messages=False,
             n_threads=1,
         )

@@ -115,7 +115,7 @@ Caps without_hdr_metadata(const GstCaps* caps) {
   Caps plain(gst_caps_copy(caps));
   for (guint index = 0; index < gst_caps_get_size(plain.get()); ++index) {
     gst_structure_remove_fields(gst_caps_get_structure(plain.get(), index), "mastering-display-info",
-                                "content-light-level", nullptr);
+                                "content-light-level", "hdr-format", nullptr);
   }
   return plain;
 }

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <string_view>
+#include <functional>
 #include <tuple>
 #include <vector>
 
-#include "gst/caps/colorimetry.h"
 #include "gst/caps/output_size.h"
 
 namespace tonemap::gst {
@@ -85,72 +84,47 @@ Caps by_colorimetry(const GstCaps* allowed) {
   return split;
 }
 
-// The colorimetry of a structure, or all-unknown tags if it has none. Invalid text is reported later, if it is chosen.
-GstVideoColorimetry tags_at(const GstCaps* caps, guint index) {
-  return try_color_tags(gst_structure_get_string(gst_caps_get_structure(caps, index), "colorimetry"))
-      .value_or(GstVideoColorimetry{});
-}
-
 // Narrows the caps to one HDR format. The input's transfer function is preferred, as it needs the least conversion.
-const PixelFormat& narrow_to_hdr(Caps& caps, const VideoCaps& input) {
+const PixelFormat& narrow_to_hdr(Caps& caps, const Reading& input) {
   caps = those_if_any(
       caps.get(), [&](const GstCaps* all, guint index) { return tags_at(all, index).transfer == input.tags.transfer; });
-  const Family family = tags_at(caps.get(), 0).matrix == GST_VIDEO_COLOR_MATRIX_RGB ? Family::kRgb : Family::kYuv;
+  const Family family = tags_at(caps.get(), 0).matrix == h273::kRgbMatrix ? Family::kRgb : Family::kYuv;
   const PixelFormat& format = narrow_to_one_format(
       caps, [&](const PixelFormat& candidate) { return hdr_cost(candidate, *input.format.pixels, family); });
   caps = those_if_any(caps.get(), [&](const GstCaps* all, guint index) {
-    return (tags_at(all, index).matrix == GST_VIDEO_COLOR_MATRIX_RGB) == (format.family == Family::kRgb);
+    return (tags_at(all, index).matrix == h273::kRgbMatrix) == (format.family == Family::kRgb);
   });
   return format;
 }
 
-// The transfer tag to use when downstream accepts any. Most sinks ignore the tag, so it follows the input and not the
-// output format, and all sinks then show the same picture.
-GstVideoTransferFunction free_transfer(const VideoCaps& input, Family family) {
-  const Colorimetry& colorimetry = input.format.colorimetry;
-  // The codes of untagged input pass through unchanged under either tag.
-  if (!input.has_transfer) return family == Family::kYuv ? GST_VIDEO_TRANSFER_BT709 : GST_VIDEO_TRANSFER_SRGB;
-  if (is_hdr(colorimetry.transfer)) return GST_VIDEO_TRANSFER_BT709;
-  if (colorimetry.transfer != Transfer::kGamma) return GST_VIDEO_TRANSFER_SRGB;
-  return colorimetry.gamma == kDisplayGamma ? GST_VIDEO_TRANSFER_BT709 : input.tags.transfer;
+bool prefer_tags(Caps& caps, const ColorTags& tags) {
+  // Caps compare colorimetries as text, so the numbers are replaced by their name if they have one.
+  GstVideoColorimetry colorimetry{};
+  gst_video_colorimetry_from_string(&colorimetry, numbered_text(tags).c_str());
+  return prefer(caps, "colorimetry", Text(gst_video_colorimetry_to_string(&colorimetry)).get());
 }
 
-// Prefers the colorimetry that suits the input. `keeps_primaries` is set for video that is converted but not tone
-// mapped.
-void prefer_colorimetry(Caps& caps, const VideoCaps& input, Family family, bool keeps_primaries) {
-  const bool has_primaries = keeps_primaries && input.tags.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
-  const GstVideoColorimetry tags{
-      family == Family::kYuv ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255,
-      family == Family::kRgb ? GST_VIDEO_COLOR_MATRIX_RGB : GST_VIDEO_COLOR_MATRIX_BT709, free_transfer(input, family),
-      has_primaries && family == Family::kRgb ? input.tags.primaries : GST_VIDEO_COLOR_PRIMARIES_BT709};
-  if (prefer(caps, "colorimetry", Text(gst_video_colorimetry_to_string(&tags)).get())) return;
-  prefer(caps, "colorimetry", family == Family::kRgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
-}
-
-const PixelFormat& narrow_to_sdr(Caps& caps, const VideoCaps& input, const CapsOptions& options) {
-  const PixelFormat& pixels = *input.format.pixels;
-  const bool colors_gray = options.wants_color && pixels.family == Family::kGray;
+const PixelFormat& narrow_to_sdr(Caps& caps, const OutputWish& wish) {
+  const PixelFormat& pixels = *wish.reading.format.pixels;
+  const bool colors_gray = wish.wants_color && pixels.family == Family::kGray;
   const PixelFormat& ideal = *find_pixel_format(colors_gray ? "RGBx" : pixels.free_output);
   const PixelFormat& format =
       narrow_to_one_format(caps, [&](const PixelFormat& candidate) { return sdr_cost(candidate, ideal, pixels); });
-  prefer_colorimetry(caps, input, format.family, options.hdr_only && input.is_sdr());
+  const std::optional<ColorTags> kept = code_keeping_tags(wish.reading, format);
+  if (!(kept && prefer_tags(caps, *kept)) && !prefer_tags(caps, free_tags(wish.reading, {&format}))) {
+    prefer(caps, "colorimetry",
+           format.family == Family::kRgb ? GST_VIDEO_COLORIMETRY_SRGB : GST_VIDEO_COLORIMETRY_BT709);
+  }
   return format;
 }
 
-// The chroma siting to use when downstream accepts any. The input's siting needs no resampling, but SDR players ignore
-// the top-left siting of HDR10.
-const char* free_chroma_site(const VideoCaps& input, const GstVideoColorimetry& output) {
-  const Colorimetry& colorimetry = input.format.colorimetry;
-  // Encoders seldom write the siting, and a decoder then assumes that of its standard: JPEG's, or that of MPEG video.
-  const bool is_jpeg = output.range == GST_VIDEO_COLOR_RANGE_0_255 && output.matrix == GST_VIDEO_COLOR_MATRIX_BT601;
-  if (input.format.pixels->chroma_shift_x == 0) return is_jpeg ? "jpeg" : "mpeg2";
-  if (!colorimetry.cosited_y) return colorimetry.cosited_x ? "mpeg2" : "jpeg";
-  if (!input.is_sdr()) return "mpeg2";
-  return colorimetry.cosited_x ? "cosited" : "v-cosited";
+const char* name_of(ChromaSiting siting) {
+  if (siting.cosited_y) return siting.cosited_x ? "cosited" : "v-cosited";
+  return siting.cosited_x ? "mpeg2" : "jpeg";
 }
 
-void follow_field_order(GstStructure* fields, const Turn& turn) {
-  if (gint height = 0; !gst_structure_get_int(fields, "height", &height) || !turn.swaps_fields(height)) return;
+void follow_field_order(GstStructure* fields, Framing framing) {
+  if (!gst_structure_get_int(fields, "height", &framing.placement.height) || !framing.swaps_fields()) return;
   const char* order = gst_structure_get_string(fields, "field-order");
   if (g_strcmp0(order, "top-field-first") == 0) {
     gst_structure_set(fields, "field-order", G_TYPE_STRING, "bottom-field-first", nullptr);
@@ -159,39 +133,37 @@ void follow_field_order(GstStructure* fields, const Turn& turn) {
   }
 }
 
+bool is_hdr_at(const GstCaps* caps, guint index) { return h273::is_hdr(tags_at(caps, index).transfer); }
+
 }  // namespace
 
-Caps choose_output_caps(const GstCaps* input_caps, const GstCaps* allowed, const CapsOptions& options,
-                        const Settings& settings) {
-  const VideoCaps input = parse_input_caps(input_caps, options);
-  if (options.hdr_only && input.is_sdr() && !options.asks_geometry && gst_caps_can_intersect(input_caps, allowed)) {
-    return Caps(gst_caps_copy(input_caps));
-  }
+Caps choose_output_caps(const GstCaps* input_caps, const VideoCaps& input, const GstCaps* allowed,
+                        const OutputWish& wish, const Framing& framing) {
+  if (wish.may_pass && gst_caps_can_intersect(input_caps, allowed)) return Caps(gst_caps_copy(input_caps));
   // NVMM output needs DeepStream's library, so other input gets it only if downstream takes nothing else.
   const Caps possible = those_if_any(by_colorimetry(allowed).get(), [&](const GstCaps* caps, guint index) {
     return input.memory == Memory::kNvmm || memory_of(caps, index) != Memory::kNvmm;
   });
-  const Caps unscaled = of_natural_size(possible.get(), input, options);
+  const Caps unscaled = of_natural_size(possible.get(), input, framing);
   const bool scales = gst_caps_is_empty(unscaled.get());
-  Caps output = those_if_any((scales ? possible : unscaled).get(),
-                             [](const GstCaps* caps, guint index) { return !is_hdr(tags_at(caps, index).transfer); });
-  const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr(tags_at(output.get(), 0).transfer);
-  for (const Memory memory : {input.memory, input.on_device() ? Memory::kCuda : Memory::kSystem}) {
+  Caps output = those_if_any((scales ? possible : unscaled).get(), std::not_fn(is_hdr_at));
+  const bool is_hdr_output = !gst_caps_is_empty(output.get()) && is_hdr_at(output.get(), 0);
+  for (const Memory memory : {input.memory, input.on_device ? Memory::kCuda : Memory::kSystem}) {
     output =
         those_if_any(output.get(), [&](const GstCaps* caps, guint index) { return memory_of(caps, index) == memory; });
   }
   // A sink with ANY caps also accepts the overlay feature, so caps without it are preferred. The allocation query
   // decides who draws overlays.
-  output =
-      those_if_any(output.get(), [](const GstCaps* caps, guint index) { return !has_overlay_feature(caps, index); });
-  const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, input) : narrow_to_sdr(output, input, options);
-  if (format.chroma_shift_x > 0) prefer(output, "chroma-site", free_chroma_site(input, tags_at(output.get(), 0)));
+  output = those_if_any(output.get(), std::not_fn(has_overlay_feature));
   if (gst_caps_is_empty(output.get())) return output;
+  const PixelFormat& format = is_hdr_output ? narrow_to_hdr(output, wish.reading) : narrow_to_sdr(output, wish);
+  if (format.chroma_shift_x > 0) {
+    prefer(output, "chroma-site", name_of(free_siting(wish.reading, tags_at(output.get()))));
+  }
   output.reset(gst_caps_make_writable(gst_caps_truncate(output.release())));
-  if (scales) fixate_size(gst_caps_get_structure(output.get(), 0), input, options, format);
+  if (scales) fixate_size(gst_caps_get_structure(output.get(), 0), input, framing, format);
   output.reset(gst_caps_fixate(output.release()));
-  follow_field_order(gst_caps_get_structure(output.get(), 0), options.turn);
-  if (is_hdr_output) add_light_levels(output.get(), light_levels_of(settings, input), input_caps, input);
+  follow_field_order(gst_caps_get_structure(output.get(), 0), framing);
   return output;
 }
 

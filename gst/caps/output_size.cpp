@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/framing.h"
-
 namespace tonemap::gst {
 namespace {
 
 constexpr const char* kPixelAspect = "pixel-aspect-ratio";
 
 struct NaturalShape {
-  NaturalShape(const VideoCaps& input, const CapsOptions& options)
-      : size((options.crop_size == Size{} ? input.size() : options.crop_size).transposed_if(options.turn.transposes)),
-        pixel(Size{input.info.par_n, input.info.par_d}.transposed_if(options.turn.transposes && input.info.par_n > 0)) {
+  NaturalShape(const VideoCaps& input, const Framing& framing)
+      : size(framing.crop.size().transposed_if(framing.turn.transposes)),
+        pixel(Size{input.info.par_n, input.info.par_d}.transposed_if(framing.turn.transposes && input.info.par_n > 0)) {
   }
 
   Size size;
@@ -46,11 +44,11 @@ Size nearest_pixel(const GstStructure* fields, Size wanted) {
 
 }  // namespace
 
-Caps of_natural_size(GstCaps* allowed, const VideoCaps& input, const CapsOptions& options) {
-  const NaturalShape natural(input, options);
+Caps of_natural_size(GstCaps* allowed, const VideoCaps& input, const Framing& framing) {
+  const NaturalShape natural(input, framing);
   const Caps wish(gst_caps_new_simple("video/x-raw", "width", G_TYPE_INT, natural.size.width, "height", G_TYPE_INT,
                                       natural.size.height, nullptr));
-  if (input.has_pixel_aspect) {
+  if (input.pixel_aspect > 0) {
     gst_caps_set_simple(wish.get(), kPixelAspect, GST_TYPE_FRACTION, natural.pixel.width, natural.pixel.height,
                         nullptr);
   }
@@ -58,8 +56,8 @@ Caps of_natural_size(GstCaps* allowed, const VideoCaps& input, const CapsOptions
   return Caps(gst_caps_intersect_full(allowed, wish.get(), GST_CAPS_INTERSECT_FIRST));
 }
 
-void fixate_size(GstStructure* fields, const VideoCaps& input, const CapsOptions& options, const PixelFormat& format) {
-  const NaturalShape natural(input, options);
+void fixate_size(GstStructure* fields, const VideoCaps& input, const Framing& framing, const PixelFormat& format) {
+  const NaturalShape natural(input, framing);
   const double shape = aspect_of(natural.size) * aspect_of(natural.pixel);
   Size pixel = nearest_pixel(fields, natural.pixel);
   const double aspect = shape / aspect_of(pixel);

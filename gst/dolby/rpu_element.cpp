@@ -1,14 +1,15 @@
-// Passes HEVC through, and gives each frame of Dolby Vision profile 5 or 8.4 its metadata.
+// Passes HEVC through, and gives each frame of Dolby Vision profile 5 or 8.4 its metadata. It also passes on the
+// alternative transfer characteristics SEI, which stock parsers leave out of their caps.
 #include "gst/dolby/rpu_element.h"
 
 #include <gst/base/gstbasetransform.h>
 
+#include <mutex>
 #include <string>
-#include <utility>
 
-#include "core/format/rpu.h"
-#include "gst/caps/colorimetry.h"
+#include "gst/caps/video_caps.h"
 #include "gst/dolby/dolby_meta.h"
+#include "gst/handles.h"
 #include "gst/memory/mapped_buffer.h"
 #include "gst/messages.h"
 
@@ -16,17 +17,13 @@ namespace tonemap::gst {
 namespace rpu_element {
 namespace {
 
-struct StreamState {
-  RpuParser parser;
-  SharedDolby latest;  // the last good RPU, if it has to be applied
-  bool is_other_profile = false;
-  bool has_warned = false;
-};
-
 struct Parts {
   int length_bytes = 0;
   bool has_pq_base_layer = false;
-  StreamState stream;
+  DolbyTrack track;
+  int preferred_transfer = h273::kUnspecified;  // only key frames carry it
+  std::mutex mutex;
+  BitstreamColors latest;  // under the mutex, as another thread may ask for it
 };
 
 struct GstDolbyRpuParse {
@@ -56,47 +53,47 @@ int length_bytes_of(const GstStructure* fields) {
 }
 
 void follow_frame(GstElement* element, ByteSpan frame) {
-  StreamState& stream = parts_of(element).stream;
-  const std::optional<ByteSpan> rpu = find_rpu(frame, parts_of(element).length_bytes);
-  if (frame.empty() || (!rpu && !stream.latest)) return;
-  try {
-    if (!rpu) throw std::runtime_error("it is missing");
-    std::optional<DolbyMetadata> metadata = stream.parser.parse(*rpu);
-    if (metadata && metadata->profile == DolbyProfile::k8 && parts_of(element).has_pq_base_layer) metadata.reset();
-    stream.is_other_profile = !metadata;
-    if (!metadata) {
-      stream.latest.reset();
-    } else if (!stream.latest || *stream.latest != *metadata) {
-      stream.latest = std::make_shared<const DolbyMetadata>(*metadata);
-    }
-  } catch (const std::runtime_error& fault) {
-    if (stream.is_other_profile || std::exchange(stream.has_warned, true)) return;
-    post_warning(element,
-                 Failure(GST_STREAM_ERROR_DECODE, std::string("A frame's Dolby Vision RPU cannot be used, as ") +
-                                                      fault.what() + "; the last good one holds"));
+  Parts& parts = parts_of(element);
+  if (frame.empty()) return;
+  const ColorUnits units = find_color_units(frame, parts.length_bytes);
+  parts.preferred_transfer = units.preferred_transfer.value_or(parts.preferred_transfer);
+  if (const std::optional<std::string> fault = parts.track.follow(units.rpu, parts.has_pq_base_layer)) {
+    post_warning(element, Failure(GST_STREAM_ERROR_DECODE, *fault));
   }
 }
 
 GstFlowReturn transform_ip(GstBaseTransform* base, GstBuffer* buffer) {
   const bool fine = guarded(GST_ELEMENT(base), [&] { follow_frame(GST_ELEMENT(base), MappedBuffer(buffer).bytes()); });
-  if (const SharedDolby& latest = parts_of(base).stream.latest) attach_dolby(buffer, latest);
+  Parts& parts = parts_of(base);
+  const std::scoped_lock lock(parts.mutex);
+  parts.latest = {parts.track.latest(), parts.preferred_transfer};
+  if (parts.latest.says_anything()) attach_colors(buffer, parts.latest);
   return fine ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM) {
+    const std::scoped_lock lock(parts_of(base).mutex);
+    if (answer_colors_query(query, parts_of(base).latest)) return TRUE;
+  }
+  return GST_BASE_TRANSFORM_CLASS(rpu_parse_parent_class)->query(base, pad, query);
 }
 
 gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* /*output*/) {
   Parts& parts = parts_of(base);
   parts.length_bytes = length_bytes_of(gst_caps_get_structure(input, 0));
-  const std::optional<GstVideoColorimetry> tags =
-      try_color_tags(gst_structure_get_string(gst_caps_get_structure(input, 0), "colorimetry"));
-  parts.has_pq_base_layer = tags && tags->transfer == GST_VIDEO_TRANSFER_SMPTE2084;
+  parts.has_pq_base_layer = tags_at(input).transfer == h273::kPq;
   return TRUE;
 }
 
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
-  StreamState& stream = parts_of(base).stream;
-  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) stream = {};
-  // New caps drop the held RPU, because an adaptive stream may switch to a variant without Dolby Vision.
-  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) stream.latest.reset();
+  Parts& parts = parts_of(base);
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) parts.track = {};
+  // New caps drop what is held, because an adaptive stream may switch to a variant of another kind.
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START || GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+    parts.track.stop_holding();
+    parts.preferred_transfer = h273::kUnspecified;
+  }
   return GST_BASE_TRANSFORM_CLASS(rpu_parse_parent_class)->sink_event(base, event);
 }
 
@@ -120,6 +117,7 @@ void rpu_parse_class_init(GstDolbyRpuParseClass* klass) {
       GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-h265,alignment=au"));
   gst_element_class_add_static_pad_template(element, &sink);
   gst_element_class_add_static_pad_template(element, &source);
+  klass->parent.query = query;
   klass->parent.set_caps = set_caps;
   klass->parent.sink_event = sink_event;
   klass->parent.transform_ip = transform_ip;

@@ -14,6 +14,8 @@
 #include "gst/messages.h"
 #include "gst/nvmm/nvmm_caps.h"
 #include "gst/properties/presets.h"
+#include "gst/properties/properties.h"
+#include "gst/register.h"
 
 namespace tonemap::gst {
 namespace {
@@ -60,7 +62,8 @@ bool with_transformer(GstBaseTransform* base, const auto& body) {
 
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
   try {
-    parts_of(object).store.set(properties()[id - kFirstWritable], value);
+    const Property& property = properties()[id - kFirstWritable];
+    parts_of(object).store.change(property.name, [&](Options& options) { write_property(property, value, options); });
   } catch (const std::exception& cause) {
     post_warning(GST_ELEMENT(object), cause);  // the stream goes on, so it is no error
   }
@@ -69,11 +72,12 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*
 void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
   const PropertyStore& store = parts_of(object).store;
   if (id == kActiveBackend) {
-    g_value_set_enum(value, static_cast<gint>(store.active_backend()));
+    g_value_set_enum(value, static_cast<gint>(store.facts().active_backend));
   } else if (id == kStats) {
-    g_value_take_boxed(value, store.latest_stats().release());
+    const std::optional<Report> report = store.latest_report();
+    g_value_take_boxed(value, report ? stats_structure(*report).release() : nullptr);
   } else {
-    store.get(properties()[id - kFirstWritable], value);
+    read_property(properties()[id - kFirstWritable], store.options(), value);
   }
 }
 
@@ -127,7 +131,7 @@ gboolean accept_caps(GstBaseTransform* base, GstPadDirection pad, GstCaps* caps)
   if (base_class().accept_caps(base, pad, caps)) return TRUE;
   if (pad == GST_PAD_SINK && gst_caps_is_fixed(caps)) {
     try {
-      parse_input_caps(caps, {});
+      parse_caps(caps, "frame");
     } catch (const std::exception& cause) {
       post_warning(GST_ELEMENT(base), cause);
     }
@@ -160,8 +164,9 @@ gboolean query(GstBaseTransform* base, GstPadDirection pad, GstQuery* query) {
   }
   if (!base_class().query(base, pad, query)) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && pad == GST_PAD_SINK) {
-    const Geometry geometry = parts_of(base).store.geometry();
-    offer_size_before_geometry(query, !geometry.crop.empty(), turn_of(geometry.direction).transposes);
+    const Options options = parts_of(base).store.options();
+    const Direction direction = direction_of({.orientation = parts_of(base).store.facts().orientation}, options);
+    offer_size_before_geometry(query, !options.crop.empty(), turn_of(direction).transposes);
     offer_nvmm_only_if_needed(query);
   }
   return TRUE;
@@ -183,14 +188,10 @@ GstEvent* with_parsed_segment(GstBaseTransform* base, GstEvent* event) {
 gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
-    with_transformer(base, [&](Transformer& transformer) {
-      transformer.stop_holding_dolby();
-      if (type == GST_EVENT_STREAM_START) transformer.reframer().forget_tags();
-      transformer.reframer().renew();
-    });
+    with_transformer(base, [&](Transformer& transformer) { transformer.start_over(type == GST_EVENT_STREAM_START); });
   }
   if (type == GST_EVENT_TAG && parts_of(base).transformer) {
-    event = parts_of(base).transformer->reframer().follow_tags(Event(event)).release();
+    event = parts_of(base).transformer->follow_tags(Event(event)).release();
   }
   if (type == GST_EVENT_CAPS && parts_of(base).transformer) {
     GstCaps* caps = nullptr;
@@ -210,6 +211,20 @@ gboolean sink_event(GstBaseTransform* base, GstEvent* event) {
     });
   }
   return base_class().sink_event(base, event);
+}
+
+// Takes a pointer's place from the output's picture to the input's.
+gboolean src_event(GstBaseTransform* base, GstEvent* event) {
+  Position pointer;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION &&
+      gst_navigation_event_get_coordinates(event, &pointer.x, &pointer.y)) {
+    if (const std::optional<Framing> framing = parts_of(base).store.facts().framing) {
+      pointer = framing->to_source(pointer);
+      event = gst_event_make_writable(event);
+      gst_navigation_event_set_coordinates(event, pointer.x, pointer.y);
+    }
+  }
+  return base_class().src_event(base, event);
 }
 
 // Updates controlled properties for a buffer. appsrc and filesrc use byte segments by default, and then the timestamp
@@ -290,7 +305,8 @@ GstFlowReturn transform(GstBaseTransform* base, GstBuffer* input, GstBuffer* out
   return GST_FLOW_OK;
 }
 
-// A meta is copied unless it describes colour, memory or a crop. Those with places in them are moved afterwards.
+// A meta is copied unless it describes colour, memory or a crop. move_placed_metas() then adjusts those that hold
+// coordinates.
 gboolean transform_meta(GstBaseTransform* /*base*/, GstBuffer* /*output*/, GstMeta* meta, GstBuffer* /*input*/) {
   if (std::strstr(g_type_name(meta->info->api), "HDR") != nullptr || meta->info->api == dolby_meta_api() ||
       meta->info->api == GST_VIDEO_CROP_META_API_TYPE) {
@@ -318,9 +334,7 @@ void install_properties(GObjectClass* object) {
       g_param_spec_boxed("stats", "Statistics",
                          "The structure of the latest cudatonemap-stats message; needs post-messages",
                          GST_TYPE_STRUCTURE, kReadOnly));
-  for (guint id = kFirstWritable; const Property& property : properties()) {
-    g_object_class_install_property(object, id++, property.spec);
-  }
+  for (guint id = kFirstWritable; GParamSpec* spec : param_specs()) g_object_class_install_property(object, id++, spec);
 }
 
 void element_class_init(GstCudaTonemapClass* klass) {
@@ -353,6 +367,7 @@ void element_class_init(GstCudaTonemapClass* klass) {
   base.decide_allocation = decide_allocation;
   base.query = query;
   base.sink_event = sink_event;
+  base.src_event = src_event;
   base.submit_input_buffer = submit_input_buffer;
   base.generate_output = generate_output;
   base.prepare_output_buffer = prepare_output_buffer;
@@ -363,9 +378,12 @@ void element_class_init(GstCudaTonemapClass* klass) {
 void element_init(GstCudaTonemap* self) {
   self->parts = new Parts(GST_ELEMENT(self));
   gst_base_transform_set_qos_enabled(&self->parent, TRUE);
+  plug_dolby_parser();
 }
 
 }  // namespace
+
+PropertyStore& store_of(GstPreset* element) { return parts_of(element).store; }
 
 GType gst_cuda_tonemap_get_type() { return element_get_type(); }
 

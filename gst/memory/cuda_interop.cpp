@@ -15,10 +15,10 @@
 #include "cuda/engine.h"
 #include "cuda/runtime/context.h"
 #include "cuda/runtime/resources.h"
-#include "gst/element/cuda_runner.h"
 #include "gst/memory/gpu.h"
 #include "gst/memory/pinned_allocator.h"
 #include "gst/messages.h"
+#include "gst/runner/cuda_runner.h"
 
 #define TONEMAP_SEES_STREAMS GST_CHECK_VERSION(1, 24, 0)
 
@@ -53,8 +53,8 @@ class CudaGpu final : public Gpu {
 
   int device_id() const override { return device_id_of(raw(context_)); }
 
-  std::unique_ptr<Runner> make_runner(const StreamConfig& config, CudaUsers users) const override {
-    return make_cuda_runner(share(context_.get()), device_id(), users, config);
+  std::unique_ptr<Runner> make_runner(CudaUsers users) const override {
+    return make_cuda_runner(share(context_.get()), device_id(), users);
   }
 
   Pool device_pool(GstBufferPool* offered) const override {
@@ -150,15 +150,7 @@ class CudaSharing final : public GpuSharing {
 
 }  // namespace
 
-CurrentContext::CurrentContext(const CudaContext& context) noexcept : pushed_(gst_cuda_context_push(raw(context))) {}
-
-CurrentContext::~CurrentContext() {
-  if (pushed_) gst_cuda_context_pop(nullptr);
-}
-
-void CurrentContext::check() const {
-  if (!pushed_) throw std::runtime_error("CUDA could not make its context current");
-}
+cuda::ContextHandle handle_of(const CudaContext& context) { return gst_cuda_context_get_handle(raw(context)); }
 
 Placement placement_of(GstBuffer* buffer, const CudaContext& context, GstMapFlags access) {
   GstCudaMemory* memory = cuda_memory_of(buffer);

@@ -3,6 +3,7 @@
 
 #include <gst/video/video.h>
 
+#include "cuda/runtime/context.h"
 #include "cuda/runtime/stream_choice.h"
 #include "gst/handles.h"
 
@@ -11,19 +12,10 @@ namespace tonemap::gst {
 // A GstCudaContext.
 using CudaContext = ObjectRef<GstObject>;
 
-// Makes a context current on this thread. A runtime call outside one would silently start another context.
-class CurrentContext {
- public:
-  explicit CurrentContext(const CudaContext& context) noexcept;
-  CurrentContext(const CurrentContext&) = delete;
-  CurrentContext& operator=(const CurrentContext&) = delete;
-  ~CurrentContext();
+cuda::ContextHandle handle_of(const CudaContext& context);
 
-  // Throws if the context could not be made current. Destructors skip this check.
-  void check() const;
-
- private:
-  bool pushed_;
+struct CurrentContext : cuda::ContextScope {
+  explicit CurrentContext(const CudaContext& context) noexcept : ContextScope(handle_of(context)) {}
 };
 
 // How to map a buffer for work on a context.

@@ -4,8 +4,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "gst/element/runner.h"
 #include "gst/handles.h"
+#include "gst/runner/runner.h"
 
 namespace tonemap::gst {
 
@@ -29,7 +29,7 @@ class Gpu {
 
   virtual int device_id() const = 0;
 
-  virtual std::unique_ptr<Runner> make_runner(const StreamConfig& config, CudaUsers users) const = 0;
+  virtual std::unique_ptr<Runner> make_runner(CudaUsers users) const = 0;
 
   // Returns `offered` if it is a CUDA pool on this context, and otherwise a new pool. `offered` may be null.
   virtual Pool device_pool(GstBufferPool* offered) const = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gst/memory/row_stride.h"
+#include "gst/memory/video_frame.h"
 
 namespace tonemap::gst {
 
@@ -40,6 +41,24 @@ const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info
   const bool fits =
       crop != nullptr && std::cmp_equal(crop->width, info.width) && std::cmp_equal(crop->height, info.height);
   return fits && layout_meta(buffer) != nullptr ? crop : nullptr;
+}
+
+void fill_spare_chroma_row(GstBuffer* output, const VideoCaps& caps) {
+  const PixelFormat& format = caps.pixels();
+  const int rows = format.rows(1, caps.info.height);
+  const bool has_spare_row = GST_VIDEO_INFO_IS_INTERLACED(&caps.info) && format.chroma_shift_y != 0 && rows % 2 != 0;
+  if (!has_spare_row || caps.memory != Memory::kSystem) return;
+  VideoFrame frame(output, caps.info, GST_MAP_READWRITE);
+  const GstVideoInfo& layout = frame.get()->info;
+  for (int plane = 1; plane < format.plane_count(); ++plane) {
+    // A pool with a layout of its own may have left no room for the row.
+    const gsize end = plane + 1 < format.plane_count() ? layout.offset[plane + 1] : gst_buffer_get_size(output);
+    const std::ptrdiff_t stride_bytes = layout.stride[plane];
+    if (stride_bytes < 0 || layout.offset[plane] + ((rows + 1) * stride_bytes) > end) continue;
+    auto* first_row = static_cast<std::uint8_t*>(frame.get()->data[plane]);
+    std::copy_n(first_row + (std::max(rows - 2, 0) * stride_bytes), format.row_bytes(plane, caps.info.width),
+                first_row + (rows * stride_bytes));
+  }
 }
 
 void MappedFrame::Mapping::unmap() {

@@ -18,6 +18,10 @@ Failure too_short(gsize size_bytes, const VideoCaps& caps, const std::string& de
 // The buffer's crop meta, if its caps are those of the cropped picture.
 const GstVideoCropMeta* pending_crop(GstBuffer* buffer, const GstVideoInfo& info);
 
+// GStreamer gives interlaced 4:2:0 an even number of chroma rows, so that both fields have as many. The engines write
+// only those of a progressive frame. This fills the row that is left over, with the one before it in its field.
+void fill_spare_chroma_row(GstBuffer* output, const VideoCaps& caps);
+
 // Maps a buffer's planes. If the buffer has a pending crop, the frame is the cropped part.
 class MappedFrame {
  public:

@@ -6,10 +6,10 @@
 namespace tonemap::gst {
 namespace {
 
-Caps without_nvmm(const GstCaps* caps) {
+Caps part_where_nvmm_is(bool wanted, const GstCaps* caps) {
   Caps rest(gst_caps_copy(caps));
   for (guint index = gst_caps_get_size(caps); index-- > 0;) {
-    if (memory_of(caps, index) == Memory::kNvmm) gst_caps_remove_structure(rest.get(), index);
+    if ((memory_of(caps, index) == Memory::kNvmm) != wanted) gst_caps_remove_structure(rest.get(), index);
   }
   return rest;
 }
@@ -31,13 +31,22 @@ Caps with_peers_nvmm(const GstCaps* allowed, GstPad* source_pad, const GstCaps* 
   return all;
 }
 
+Caps nvmm_if_peer_refuses(GstCaps* chosen, const GstCaps* possible, GstPad* source_pad) {
+  Caps surfaces = part_where_nvmm_is(true, possible);
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(source_pad));
+  if (!peer || memory_of(chosen) == Memory::kNvmm || gst_caps_is_empty(surfaces.get())) return nullptr;
+  const bool is_taken = gst_caps_can_intersect(chosen, Caps(gst_pad_get_pad_template_caps(peer.get())).get()) &&
+                        gst_pad_query_accept_caps(peer.get(), chosen);
+  return is_taken ? nullptr : std::move(surfaces);
+}
+
 void offer_nvmm_only_if_needed(GstQuery* answered) {
   GstCaps* filter = nullptr;
   GstCaps* answer = nullptr;
   gst_query_parse_caps(answered, &filter);
   gst_query_parse_caps_result(answered, &answer);
-  if (filter == nullptr || gst_caps_get_size(without_nvmm(filter).get()) == gst_caps_get_size(filter)) return;
-  const Caps others = without_nvmm(answer);
+  if (filter == nullptr || gst_caps_is_empty(part_where_nvmm_is(true, filter).get())) return;
+  const Caps others = part_where_nvmm_is(false, answer);
   if (!gst_caps_is_empty(others.get())) gst_query_set_caps_result(answered, others.get());
 }
 

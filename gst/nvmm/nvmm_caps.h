@@ -15,6 +15,10 @@ void remove_surface_fields(GstStructure* fields);
 // nvvideoconvert answers in only one kind of memory when it is offered several.
 Caps with_peers_nvmm(const GstCaps* allowed, GstPad* source_pad, const GstCaps* input_caps);
 
+// The NVMM part of `possible`, if downstream would refuse the `chosen` caps of another memory. Otherwise null.
+// nvstreammux answers a caps query with system memory too, but takes only NVMM.
+Caps nvmm_if_peer_refuses(GstCaps* chosen, const GstCaps* possible, GstPad* source_pad);
+
 // Amends the answer to upstream's caps query. An element that offers NVMM beside another memory, as nvvideoconvert
 // does, would prefer NVMM. Pipelines that were written before the element took NVMM count on the other memory.
 void offer_nvmm_only_if_needed(GstQuery* answered);

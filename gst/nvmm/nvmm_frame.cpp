@@ -45,7 +45,7 @@ void check_frame(const nvmm::FrameParams& params, const VideoCaps& caps) {
   }
   if (fits) return;
   refuse_surface("its surface of " + std::to_string(params.width) + "x" + std::to_string(params.height) + " in " +
-                 std::to_string(params.plane_count) + " plane(s) does not hold the " + text_of(caps.size()) + " " +
+                 std::to_string(params.plane_count) + " plane(s) does not hold the " + text_of(caps.size) + " " +
                  pixels.name + " of the caps");
 }
 

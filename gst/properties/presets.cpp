@@ -1,108 +1,118 @@
 #include "gst/properties/presets.h"
 
+#include <optional>
 #include <string>
 
 #include "gst/handles.h"
-#include "gst/properties/properties.h"
+#include "gst/messages.h"
+#include "mapper/options/presets.h"
+#include "mapper/options/table.h"
 
 namespace tonemap::gst {
 namespace {
 
-// Saved presets carry the release whose meaning their values have.
+using Names = std::unique_ptr<gchar*, Free<g_strfreev>>;
+using NameList = std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>>;
+
 constexpr const char* kFormatTag = "format";
-constexpr const char* kFormatVersion = "1.2.0";
 
-// GStreamer escapes a string twice as it saves a preset, and unescapes it once as it loads. So strings are kept from
-// its loader, and read here.
-thread_local bool is_loading = false;
+// GStreamer's own implementation, which keeps presets in files.
+GstPresetInterface& stored_presets() {
+  return *static_cast<GstPresetInterface*>(g_type_default_interface_peek(GST_TYPE_PRESET));
+}
 
-bool is_string(const Property& property) { return property.spec->value_type == G_TYPE_STRING; }
-
-// The properties that a preset stores. It omits the element's name, and machine-specific ones such as the device.
 gchar** property_names(GstPreset* /*preset*/) {
-  const std::unique_ptr<GStrvBuilder, Free<g_strv_builder_unref>> names(g_strv_builder_new());
+  const NameList names(g_strv_builder_new());
   for (const Property& property : properties()) {
-    if ((property.spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0 || (is_loading && is_string(property))) continue;
-    g_strv_builder_add(names.get(), property.spec->name);
+    if (!property.is_of_machine) g_strv_builder_add(names.get(), property.name);
   }
   return g_strv_builder_end(names.get());
 }
 
-void load_string(GstPreset* preset, GKeyFile* file, const gchar* group, const gchar* key) {
-  Text text(g_key_file_get_string(file, group, key, nullptr));
-  // A string in a file that was edited by hand is escaped only once, which is not a valid key file string, so it is
-  // read raw.
-  if (!text) text.reset(g_key_file_get_value(file, group, key, nullptr));
-  GValue value = G_VALUE_INIT;
-  g_value_init(&value, G_TYPE_STRING);
-  if (text && gst_value_deserialize(&value, text.get())) g_object_set_property(G_OBJECT(preset), key, &value);
-  g_value_unset(&value);
-}
-
-GstPresetInterface& stock_presets() {
-  return *static_cast<GstPresetInterface*>(g_type_default_interface_peek(GST_TYPE_PRESET));
-}
-
-// Release 1.1.0 took range-min=0 for automatic, whatever range-max was. Its presets have `sensor`, which those of 1.0.0
-// lack, and no format tag, which later ones have.
-void migrate_range(GstPreset* preset, GKeyFile* file, const gchar* name) {
-  const auto has = [&](const std::string& key) {
-    return g_key_file_has_key(file, name, key.c_str(), nullptr) != FALSE;
-  };
-  const auto count = [&](const gchar* key) { return g_key_file_get_integer(file, name, key, nullptr); };
-  const bool is_of_1_1 = has("sensor") && !has(std::string("_meta/") + kFormatTag);
-  if (is_of_1_1 && has("range-min") && count("range-min") == 0 && count("range-max") > 0) {
-    g_object_set(preset, "range-min", -1, nullptr);
+gchar** preset_names(GstPreset* preset) {
+  const NameList names(g_strv_builder_new());
+  for (const StockPreset& stock : stock_presets()) g_strv_builder_add(names.get(), stock.name);
+  const Names stored(stored_presets().get_preset_names(preset));
+  for (gchar** name = stored.get(); name != nullptr && *name != nullptr; ++name) {
+    if (find_stock_preset(*name) == nullptr) g_strv_builder_add(names.get(), *name);
   }
+  return g_strv_builder_end(names.get());
 }
 
-// What loading a preset did to `sensor`.
-struct SensorChange {
-  gint before;
-  gint after;
-};
-
-gint sensor_of(GstPreset* preset) {
-  gint sensor = 0;
-  g_object_get(preset, "sensor", &sensor, nullptr);
-  return sensor;
-}
-
-// A preset that names no sensor undoes the choice of the preset before it, but not a choice of the user's.
-void follow_sensor(GstPreset* preset, gint before_loading, bool names_sensor) {
-  constexpr const char* kKey = "cudatonemap-sensor-change";
-  const auto* earlier = static_cast<const SensorChange*>(g_object_get_data(G_OBJECT(preset), kKey));
-  const gint own = earlier != nullptr && earlier->after == before_loading ? earlier->before : before_loading;
-  if (!names_sensor && own != before_loading) g_object_set(preset, "sensor", own, nullptr);
-  const SensorChange change{own, sensor_of(preset)};
-  g_object_set_data_full(G_OBJECT(preset), kKey, g_memdup2(&change, sizeof change), g_free);
+gboolean get_meta(GstPreset* preset, const gchar* name, const gchar* tag, gchar** value) {
+  const gboolean found = stored_presets().get_meta(preset, name, tag, value);
+  const StockPreset* stock = find_stock_preset(name);
+  if (*value != nullptr || stock == nullptr || !g_str_equal(tag, "comment")) return found;
+  *value = g_strdup(stock->comment);
+  return TRUE;
 }
 
 gboolean save_preset(GstPreset* preset, const gchar* name) {
-  return stock_presets().save_preset(preset, name) && gst_preset_set_meta(preset, name, kFormatTag, kFormatVersion);
+  return stored_presets().save_preset(preset, name) && gst_preset_set_meta(preset, name, kFormatTag, kPresetFormat);
 }
 
-gboolean load_preset(GstPreset* preset, const gchar* name) {
-  const gint sensor_before = sensor_of(preset);
-  is_loading = true;
-  const gboolean loaded = stock_presets().load_preset(preset, name);
-  is_loading = false;
-  // Where GStreamer keeps the system's, the application's and the user's presets, merged.
+std::optional<std::string> stored_value(GKeyFile* file, const gchar* group, const Property& property) {
+  Text text(g_key_file_get_string(file, group, property.name, nullptr));
+  // A string in a file that was edited by hand is escaped only once, which is not a valid key file string, so it is
+  // read raw.
+  if (!text) text.reset(g_key_file_get_value(file, group, property.name, nullptr));
+  if (!text) return std::nullopt;
+  if (!std::holds_alternative<TextKind>(property.kind)) return g_strstrip(text.get());
+  GValue value = G_VALUE_INIT;
+  const bool is_read = gst_value_deserialize(g_value_init(&value, G_TYPE_STRING), text.get());
+  text.reset(g_value_dup_string(&value));
+  g_value_unset(&value);
+  return is_read ? std::optional<std::string>(text ? text.get() : "") : std::nullopt;
+}
+
+// GStreamer's own loader cannot be used, because it unescapes a string once where its saver has escaped it twice.
+std::optional<std::vector<Assignment>> stored_assignments(GstPreset* preset, const gchar* name) {
+  // This makes GStreamer read and merge the system's, the application's and the user's files.
+  const Names names(stored_presets().get_preset_names(preset));
   auto* file =
       static_cast<GKeyFile*>(g_type_get_qdata(G_OBJECT_TYPE(preset), g_quark_from_static_string("GstPreset::presets")));
-  if (!loaded || file == nullptr) return FALSE;
+  if (file == nullptr || !g_key_file_has_group(file, name)) return std::nullopt;
+  std::vector<Assignment> assignments;
   for (const Property& property : properties()) {
-    if (is_string(property)) load_string(preset, file, name, property.spec->name);
+    const std::optional<std::string> value = property.is_of_machine ? std::nullopt : stored_value(file, name, property);
+    if (value) assignments.push_back({property.name, *value});
   }
-  migrate_range(preset, file, name);
-  follow_sensor(preset, sensor_before, g_key_file_has_key(file, name, "sensor", nullptr) != FALSE);
+  gchar* format = nullptr;
+  stored_presets().get_meta(preset, name, kFormatTag, &format);
+  migrate_preset(assignments, format != nullptr ? Text(format).get() : "");
+  return assignments;
+}
+
+bool is_text(const Assignment& assignment) {
+  return std::holds_alternative<TextKind>(find_property(assignment.name)->kind);
+}
+
+gboolean load_preset(GstPreset* preset, const gchar* name) try {
+  std::optional<std::vector<Assignment>> assignments = stored_assignments(preset, name);
+  if (const StockPreset* stock = find_stock_preset(name); !assignments && stock != nullptr) {
+    assignments = stock->assignments();
+  }
+  if (!assignments) return FALSE;
+  // A text may name a file that has moved. It is set by itself, so that the rest of the preset still opens.
+  for (const Assignment& each : *assignments) {
+    if (is_text(each)) g_object_set(preset, each.name.c_str(), each.value.c_str(), nullptr);
+  }
+  std::erase_if(*assignments, is_text);
+  store_of(preset).change("a preset", [&](Options& options) { apply_preset(options, *assignments); });
+  for (const Assignment& each : *assignments) g_object_notify(G_OBJECT(preset), each.name.c_str());
+  g_object_notify(G_OBJECT(preset), "sensor");  // a preset may change it without naming it
   return TRUE;
+} catch (const std::exception& cause) {
+  post_warning(GST_ELEMENT(preset), cause);
+  return FALSE;
 }
 
 }  // namespace
 
 void preset_init(GstPresetInterface* preset) {
+  preset->get_preset_names = preset_names;
   preset->get_property_names = property_names;
+  preset->get_meta = get_meta;
   preset->load_preset = load_preset;
   preset->save_preset = save_preset;
 }

@@ -1,67 +1,55 @@
-// The values of one element's properties. Any thread may call it.
+// What the streaming thread of one element shares with all other threads. Any thread may call it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 
-#include "gst/caps/video_caps.h"
-#include "gst/handles.h"
-#include "gst/properties/properties.h"
+#include "core/framing.h"
+#include "mapper/options/options.h"
 
 namespace tonemap::gst {
 
-// What the properties ask of the picture's geometry.
-struct Geometry {
-  Rect crop;
-  Direction direction = Direction::kIdentity;  // never kAuto
-  bool follows_tag = false;
+// What other threads need to know of the running stream.
+struct StreamFacts {
+  Backend active_backend = Backend::kAuto;  // kAuto while the element is stopped
+  Direction orientation = Direction::kIdentity;
+  std::optional<VideoFormat> input;  // black and white levels are checked against it
+  std::optional<Size> picture_size;  // a new crop is checked against it
+  std::optional<Framing> framing;    // of the latest frame, unless that was passed through
 };
 
 class PropertyStore {
  public:
-  // Sets a property. A bad value changes nothing, and throws here while the element runs, or otherwise from start().
-  void set(const Property& property, const GValue* value);
-  void get(const Property& property, GValue* value) const;
+  // A change that is refused changes nothing. It throws here while the element runs, and otherwise from start(), unless
+  // a later change of the same `subject` succeeds.
+  void change(const std::string& subject, const std::function<void(Options&)>& change);
+
+  // One consistent copy, made without allocating.
+  Options options() const;
 
   Options start();
   void stop();
 
-  // One consistent copy, made without allocating.
-  Settings settings() const;
+  StreamFacts facts() const;
+  void update_facts(const auto& update) {
+    const std::scoped_lock lock(mutex_);
+    update(facts_);
+  }
 
-  // While the element runs, these change only in renew_caps_options(), so that one negotiation sees consistent values.
-  CapsOptions caps_options() const;
-  bool renew_caps_options();
-
-  // Sets the format that black and white levels are checked against. Throws if the present levels do not fit it.
-  void set_input(const VideoFormat& input);
-
-  Geometry geometry() const;
-  void set_tagged_direction(Direction direction);
-
-  // Sets the size that a new crop is checked against.
-  void set_picture_size(Size size);
-
-  Backend active_backend() const;
-  void set_active_backend(Backend backend);
-
-  // Null until a frame has reported.
-  Structure latest_stats() const;
+  // Empty until a frame has reported.
+  std::optional<Report> latest_report() const;
   void set_latest_report(const Report& report);
 
  private:
-  CapsOptions wanted_caps_options() const;
-
+  std::mutex change_mutex_;  // held through a change, which may read a file, so that frames need not wait for it
   mutable std::mutex mutex_;
   Options options_;
-  std::map<const Property*, std::string> refusals_;
-  std::optional<CapsOptions> running_caps_options_;
-  Backend active_backend_ = Backend::kAuto;
-  std::optional<VideoFormat> input_;
-  std::optional<Size> picture_size_;
-  Direction tagged_direction_ = Direction::kIdentity;
+  std::map<std::string, std::string> refusals_;
+  bool is_running_ = false;
+  StreamFacts facts_;
   std::optional<Report> latest_report_;
 };
 

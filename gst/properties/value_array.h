@@ -1,4 +1,4 @@
-// Fills a GstValueArray.
+// Makes GValues of numbers, and GstValueArrays of ranges of them.
 #pragma once
 
 #include <gst/gst.h>
@@ -8,10 +8,8 @@
 
 namespace tonemap::gst {
 
-void append_all(GValue* array, const std::ranges::range auto& items);
-
 template <GType kType>
-const GValue& blank_value() {
+GValue blank_value() {
   static const GValue kBlank = [] {
     GValue value = G_VALUE_INIT;
     return *g_value_init(&value, kType);
@@ -19,13 +17,19 @@ const GValue& blank_value() {
   return kBlank;
 }
 
-// Appends an item to a GstValueArray. A float is stored as a double, and a range as a nested array.
+void append_all(GValue* array, const std::ranges::range auto& items);
+
+// The caller owns the result. A float is stored as a double, and a pointer must be a string literal.
 template <class Item>
-void append(GValue* array, const Item& item) {
+GValue value_of(const Item& item) {
   GValue value = G_VALUE_INIT;
   // Numbers start from a copy of an initialised GValue, because g_value_init() would be half the cost of a message.
   if constexpr (std::ranges::range<Item>) {
-    append_all(g_value_init(&value, GST_TYPE_ARRAY), item);
+    append_all(gst_value_array_init(&value, static_cast<guint>(std::ranges::size(item))), item);
+  } else if constexpr (std::is_pointer_v<Item>) {
+    g_value_set_static_string(&(value = blank_value<G_TYPE_STRING>()), item);
+  } else if constexpr (std::is_same_v<Item, bool>) {
+    g_value_set_boolean(&(value = blank_value<G_TYPE_BOOLEAN>()), item);
   } else if constexpr (std::is_floating_point_v<Item>) {
     g_value_set_double(&(value = blank_value<G_TYPE_DOUBLE>()), item);
   } else if constexpr (std::is_signed_v<Item>) {
@@ -33,6 +37,11 @@ void append(GValue* array, const Item& item) {
   } else {
     g_value_set_uint(&(value = blank_value<G_TYPE_UINT>()), item);
   }
+  return value;
+}
+
+void append(GValue* array, const auto& item) {
+  GValue value = value_of(item);
   gst_value_array_append_and_take_value(array, &value);
 }
 

@@ -2,6 +2,7 @@
 
 from ._mapper import ToneMapper, tonemap
 from ._native import VERSION, DeviceError, DeviceImage
+from ._properties import Properties, Property, properties
 
 __version__ = VERSION
-__all__ = ["DeviceError", "DeviceImage", "ToneMapper", "tonemap"]
+__all__ = ["DeviceError", "DeviceImage", "Properties", "Property", "ToneMapper", "properties", "tonemap"]

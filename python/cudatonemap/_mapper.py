@@ -4,11 +4,18 @@ import functools
 import math
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsFloat
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat
 
-from . import _host_arrays, _native, _pyav, _settings, _streams
+from . import _host_arrays, _native, _properties, _pyav, _settings, _streams
 
-_FRAME_ARGUMENTS = ("format", "colorimetry", "time", "out", "chroma_site", "interlaced", "dolby_rpu", "stream")
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_FRAME_ARGUMENTS = (
+    *("format", "colorimetry", "time", "out"),
+    *("chroma_site", "interlaced", "dolby_rpu", "stream", "pixel_aspect"),
+)
+_PROPERTIES = _properties.properties()
 
 
 class ToneMapper:
@@ -22,6 +29,9 @@ class ToneMapper:
     properties: any property of the GStreamer element, with underscores, such as exposure=0.5.
     """
 
+    # Without a dictionary, mapper.exposure = 3 is an error and not a new attribute that nothing reads.
+    __slots__ = ("__weakref__", "_arguments", "_changes", "_native")
+
     def __init__(
         self,
         size: Sequence[int | None] | None = None,
@@ -30,7 +40,7 @@ class ToneMapper:
         mean: float | Sequence[float] | None = None,
         std: float | Sequence[float] | None = None,
         preset: str | None = None,
-        **properties: object,
+        **properties: "Unpack[_properties.Properties]",
     ) -> None:
         width, height = _settings.checked_size(size)
         dtype_name = _settings.checked_dtype(dtype)
@@ -46,10 +56,15 @@ class ToneMapper:
         self._changes: list[tuple[bytes, bytes]] = []
         self.set(preset, **properties)
 
-    def set(self, preset: str | None = None, **properties: object) -> None:
+    def set(self, preset: str | None = None, **properties: "Unpack[_properties.Properties]") -> None:
         """Changes properties from the next frame on. If one of them is wrong, none changes."""
-        wanted = properties if preset is None else {"preset": preset, **properties}
+        wanted: dict[str, object] = {**properties} if preset is None else {"preset": preset, **properties}
         self._apply([(os.fsencode(name), _settings.property_text(name, value)) for name, value in wanted.items()])
+
+    def get(self, name: str) -> Any:
+        """The value of a property, such as get("exposure")."""
+        text = os.fsdecode(self._native.option_text(name))
+        return _properties.value_from(text, _PROPERTIES[name.replace("-", "_")].type)
 
     def reset(self) -> None:
         """Forgets the scene, as after a seek."""
@@ -72,10 +87,12 @@ class ToneMapper:
         interlaced: bool | None = None,
         dolby_rpu: bytes | None = None,
         stream: object = None,
+        pixel_aspect: SupportsFloat | None = None,
     ) -> Any:
         """Maps one frame. Returns `out`, or else a NumPy array for a host frame and a DeviceImage for one on a GPU.
 
-        frame: an array or a list of planes with DLPack; or a PyAV frame, whose tags the other arguments override.
+        frame: an array or a list of planes with DLPack; a Pillow image; or a PyAV frame, whose tags the other
+            arguments override.
         format: FFmpeg's or GStreamer's name. Grey, RGB and RGBA arrays need none.
         colorimetry: such as "bt2100-pq", "bt2100-hlg" or "bt709". Floats are linear light unless it says otherwise.
         time: in seconds. Frames without it are 1/30 second apart.
@@ -84,11 +101,14 @@ class ToneMapper:
         interlaced: whether the rows alternate between two fields.
         dolby_rpu: the frame's Dolby Vision RPU. b"" ignores that of a PyAV frame.
         stream: the CUDA stream to work on. By default it is PyTorch's current one, or that of the library of `out`.
+        pixel_aspect: a pixel's width over its height, such as a PyAV stream's sample_aspect_ratio.
         """
         orientation = 0
         frame_type: type = type(frame)
         out_type: type = type(out)
-        if _is_pyav_frame(frame_type):
+        if format is None and _descends_from(frame_type, "PIL.Image", "Image"):
+            frame = _host_arrays.pillow_array(frame)
+        elif _descends_from(frame_type, "av.video.frame", "VideoFrame"):
             decoded = _pyav.read_frame(frame)
             if format is not None:
                 raise ValueError("A PyAV frame has its own format, so none may be given")
@@ -104,9 +124,10 @@ class ToneMapper:
             "" if format is None else format,
             "" if colorimetry is None else colorimetry,
             "" if chroma_site is None else chroma_site,
-            math.nan if time is None else _seconds(time),
+            math.nan if time is None else _number("time", time),
             orientation,
             interlaced is not None and bool(interlaced),
+            0.0 if pixel_aspect is None else _number("pixel_aspect", pixel_aspect),
             b"" if dolby_rpu is None else _rpu_bytes(dolby_rpu),
             out,
             None if stream is None else _streams.handle_of(stream),
@@ -131,6 +152,8 @@ class ToneMapper:
 
     def _apply(self, changes: list[tuple[bytes, bytes]]) -> None:
         self._native.set_options(changes)
+        # A copy may be made in another working directory.
+        changes = [(name, _settings.portable_text(name, value)) for name, value in changes]
         # A change replaces the earlier one of its property. Presets differ in what they set, so each is kept.
         replaced = {name for name, _ in changes} - {b"preset"}
         self._changes = [old for old in self._changes if old[0] not in replaced and old not in changes] + changes
@@ -143,8 +166,8 @@ def tonemap(frame: object, **arguments: Any) -> Any:
 
 
 @functools.cache
-def _is_pyav_frame(frame_type: type) -> bool:
-    return any((base.__module__, base.__name__) == ("av.video.frame", "VideoFrame") for base in frame_type.__mro__)
+def _descends_from(frame_type: type, module: str, name: str) -> bool:
+    return any((base.__module__, base.__name__) == (module, name) for base in frame_type.__mro__)
 
 
 def _check_texts(**arguments: object) -> None:
@@ -153,11 +176,11 @@ def _check_texts(**arguments: object) -> None:
             raise TypeError(f"{name} must be a string, not {value!r}") from None
 
 
-def _seconds(time: SupportsFloat) -> float:
+def _number(name: str, value: SupportsFloat) -> float:
     try:
-        return float(time)
+        return float(value)
     except (TypeError, ValueError):
-        raise TypeError(f"time must be a number of seconds, not {time!r}") from None
+        raise TypeError(f"{name} must be a number, not {value!r}") from None
 
 
 def _rpu_bytes(dolby_rpu: bytes) -> bytes:

@@ -1,13 +1,12 @@
 """Reads the planes, the tags, the time and the rotation of a PyAV frame."""
 
+import contextlib
 import math
 import struct
 from typing import Any, NamedTuple
 
 from . import _native
 
-_UNSPECIFIED = 2  # in ITU-T H.273, whose code points FFmpeg's tags are
-_HDR_TRANSFERS = (16, 18)
 _RANGE_FIELDS = {1: ":0", 2: ":1"}  # from FFmpeg's AVColorRange to H.273's full-range flag
 _CHROMA_SITES = {2: "center", 3: "topleft", 4: "top"}  # of FFmpeg's AVChromaLocation
 # By the signs of a display matrix's entries a, b, c and d, which take (x, y) to (ax + cy, bx + dy). The values are
@@ -35,10 +34,9 @@ class DecodedFrame(NamedTuple):
 
 
 def read_frame(frame: Any) -> DecodedFrame:
-    # frame.side_data would tie the frame into a cycle, and so keep its memory until the next garbage collection.
-    from av.sidedata.sidedata import SideDataContainer
-
-    side_data: Any = SideDataContainer(frame)
+    if not hasattr(frame, "color_trc"):
+        raise TypeError("PyAV 17 or later is needed, as older versions do not give a frame's colour tags")
+    side_data = _side_data(frame)
     # The planes go by their addresses, because PyAV 19.1 fails to export those on a GPU by DLPack.
     on_device = frame.format.name == "cuda"
     pixels, name = (frame, frame.sw_format.name) if on_device else _with_known_format(frame)
@@ -47,13 +45,24 @@ def read_frame(frame: Any) -> DecodedFrame:
     return DecodedFrame(
         _native.RawFrame(pixels.width, pixels.height, addresses, strides_bytes, pixels, on_device),
         name,
-        _colorimetry(frame, pixels, name),
+        _colorimetry(frame, pixels),
         _CHROMA_SITES.get(getattr(frame, "chroma_location", 0), "center" if name.startswith("yuvj") else "left"),
         math.nan if frame.time is None else frame.time,
         _orientation(bytes(side_data["DISPLAYMATRIX"])) if "DISPLAYMATRIX" in side_data else 0,
         bool(frame.interlaced_frame),
         bytes(side_data.get("DOVI_RPU_BUFFER", b"")),
     )
+
+
+def _side_data(frame: Any) -> Any:
+    # frame.side_data would tie the frame into a cycle, and so keep its memory until the next garbage collection.
+    from av.sidedata.sidedata import SideDataContainer
+
+    side_data: Any = SideDataContainer.__new__(SideDataContainer)
+    # Before 18.1, PyAV stops at a kind that it cannot name, such as EXIF. FFmpeg adds the display matrix before that.
+    with contextlib.suppress(ValueError):
+        side_data.__init__(frame)
+    return side_data
 
 
 def _with_known_format(frame: Any) -> tuple[Any, str]:
@@ -70,13 +79,9 @@ def _with_known_format(frame: Any) -> tuple[Any, str]:
     return frame.reformat(format=name), name
 
 
-def _colorimetry(frame: Any, pixels: Any, name: str) -> str:
-    transfer = int(frame.color_trc)
-    # Drivers often tag a sensor's raw counts as SDR, so on deep grey only an HDR tag is believed.
-    if name.startswith("gray1") and transfer not in _HDR_TRANSFERS:
-        transfer = _UNSPECIFIED
+def _colorimetry(frame: Any, pixels: Any) -> str:
     full_range = _RANGE_FIELDS.get(int(pixels.color_range), "")
-    return f"h273:{int(frame.color_primaries)}:{transfer}:{int(pixels.colorspace)}{full_range}"
+    return f"h273:{int(frame.color_primaries)}:{int(frame.color_trc)}:{int(pixels.colorspace)}{full_range}"
 
 
 def _orientation(display_matrix: bytes) -> int:

@@ -27,6 +27,12 @@ def property_text(name: str, value: Any) -> bytes:
     return _numbers_text(name, value, _MOST_NESTING).encode()
 
 
+def portable_text(name: bytes, text: bytes) -> bytes:
+    """The same value, in a form that does not depend on the working directory."""
+    is_relative_path = name in (b"lut_file", b"lut-file") and text and not os.path.isabs(text)
+    return os.path.join(os.getcwdb(), text) if is_relative_path else text
+
+
 def _numbers_text(name: str, value: Any, nesting: int) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()

@@ -29,5 +29,5 @@ def stream_finder(array_type: type) -> Callable[[Any], object] | None:
     if torch and issubclass(array_type, torch.Tensor):
         return lambda tensor: torch.cuda.current_stream(tensor.device) if tensor.is_cuda else None
     if cupy and issubclass(array_type, cupy.ndarray):
-        return lambda array: cupy.cuda.get_current_stream()
+        return lambda array: cupy.cuda.get_current_stream(array.device.id)
     return None

@@ -15,15 +15,13 @@ python.extension_module(
         '../native/tone_mapper.cpp'),
   link_with: static_library('nanobind', nanobind_root / 'src/nb_combined.cpp', dependencies: nanobind_dep,
                             gnu_symbol_visibility: 'hidden', override_options: ['unity=off', 'warning_level=0', 'optimization=2']),
-  # The static CUDA runtime must not meet PyTorch's.
-  link_args: '-Wl,--exclude-libs,ALL',
-  dependencies: [mapper_dep, nanobind_dep],
+  dependencies: [mapper_dep, loadable_dep, nanobind_dep],
   override_options: 'optimization=2',
   install: installs_package,
   subdir: 'cudatonemap',
 )
 
-foreach name : ['__init__.py', '_host_arrays.py', '_mapper.py', '_native.pyi', '_pyav.py', '_settings.py', '_streams.py', 'py.typed']
+foreach name : ['__init__.py', '_host_arrays.py', '_mapper.py', '_native.pyi', '_properties.py', '_pyav.py', '_settings.py', '_streams.py', 'py.typed']
   if installs_package
     python.install_sources(name, subdir: 'cudatonemap')
   else

@@ -5,7 +5,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "lib/devices.h"
+#include "mapper/devices.h"
 
 namespace tonemap::python {
 namespace {
@@ -98,7 +98,7 @@ void ArraySource::look_by_exchange_api() {
   if (!on_device_) return;
   void* stream = nullptr;
   if (api->current_stream(tensor.device.device_type, tensor.device.device_id, &stream) != 0) throw nb::python_error();
-  current_stream_ = stream != nullptr ? stream : lib::legacy_stream();
+  current_stream_ = stream != nullptr ? stream : legacy_stream();
 }
 
 void ArraySource::look_by_method() {
@@ -128,13 +128,15 @@ nb::object ArraySource::exported_on(void* stream) const {
   }
   // A producer that takes no stream works on the legacy default one.
   nb::object capsule = method();
-  if (stream != lib::legacy_stream()) lib::order_streams(lib::open_device(device_id_), lib::legacy_stream(), stream);
+  if (stream != legacy_stream()) order_streams(open_device(device_id_), legacy_stream(), stream);
   return capsule;
 }
 
 Array ArraySource::take(void* stream, bool is_written) {
   if (view_ && (!on_device_ || current_stream_ == stream)) return *view_;
-  const nb::object offered = on_device_ ? exported_on(stream) : object_;
+  nb::object offered = object_;
+  // PyTorch and CuPy export an array only while its GPU is the current one.
+  if (on_device_) with_device_current(open_device(device_id_), [&] { offered = exported_on(stream); });
   nb::ndarray<> writable;
   if (!(is_written ? nb::try_cast(offered, writable, false) : nb::try_cast(offered, taken_, false))) {
     throw nb::type_error((std::string(role_) + (is_written ? " is read-only, or" : "") +

@@ -6,10 +6,10 @@
 namespace tonemap::python {
 
 DeviceImage::DeviceImage(const Array& like, int device_id, void* stream, nb::object stream_owner)
-    : device_(lib::open_device(device_id)),
+    : device_(open_device(device_id)),
       stream_(stream),
       stream_owner_(std::move(stream_owner)),
-      memory_(lib::allocate_on(device_, like.shape[0] * like.strides[0] * like.element_bytes(), stream)),
+      memory_(allocate_on(device_, like.shape[0] * like.strides[0] * like.element_bytes(), stream)),
       array_(like) {
   array_.data = static_cast<std::uint8_t*>(memory_.get());
   array_.on_device = true;
@@ -20,9 +20,9 @@ nb::object DeviceImage::to_dlpack(std::optional<std::intptr_t> consumer_stream, 
   constexpr std::intptr_t kNoOrdering = -1;
   const std::intptr_t handle = consumer_stream.value_or(0);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): DLPack passes a stream as an integer
-  void* consumer = handle == 0 ? lib::legacy_stream() : reinterpret_cast<void*>(handle);
+  void* consumer = handle == 0 ? legacy_stream() : reinterpret_cast<void*>(handle);
   if (handle < kNoOrdering) throw std::runtime_error("The stream " + std::to_string(handle) + " is no CUDA stream");
-  if (handle != kNoOrdering && consumer != stream_) lib::order_streams(device_, stream_, consumer);
+  if (handle != kNoOrdering && consumer != stream_) order_streams(device_, stream_, consumer);
 
   auto share = std::make_unique<std::shared_ptr<void>>(memory_);
   const nb::capsule owner(share.release(),

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lib/devices.h"
+#include "mapper/devices.h"
 #include "python/native/array.h"
 
 namespace tonemap::python {
@@ -20,7 +20,7 @@ class DeviceImage {
   nb::object to_dlpack(std::optional<std::intptr_t> consumer_stream, const nb::kwargs& options) const;
 
  private:
-  lib::Device device_;
+  Device device_;
   void* stream_;
   nb::object stream_owner_;
   std::shared_ptr<void> memory_;

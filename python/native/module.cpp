@@ -2,12 +2,16 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cmath>
-#include <span>
 
+#include "mapper/options/presets.h"
+#include "mapper/options/text.h"
+#include "mapper/process/unwinding.h"
 #include "python/native/device_image.h"
 #include "python/native/planes.h"
 #include "python/native/tone_mapper.h"
@@ -18,57 +22,49 @@ namespace {
 using nb::literals::operator""_a;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-template <class Number>
-nb::list list_of(std::span<const Number> numbers) {
-  nb::list list;
-  for (const Number number : numbers) list.append(number);
-  return list;
-}
-
-template <class Number>
-nb::list list_of(const Number* first, int count) {
-  return list_of(std::span(first, count));
-}
-
-nb::dict dict_of(const CudaTonemapStats& stats) {
-  nb::list probe_colors;
-  for (std::ptrdiff_t probe = 0; probe < stats.probe_count; ++probe) {
-    probe_colors.append(list_of(stats.probe_colors + (3 * probe), 3));
+template <class Value>
+nb::object object_of(const Value& value) {
+  if constexpr (std::ranges::range<Value>) {
+    nb::list list;
+    for (const auto& item : value) list.append(object_of(item));
+    return list;
+  } else {
+    return nb::cast(value);
   }
-  nb::dict dict;
-  dict["time"] = std::isnan(stats.time_seconds) ? std::nullopt : std::optional(stats.time_seconds);
-  dict["unit"] = stats.unit;
-  dict["min"] = stats.min;
-  dict["max"] = stats.max;
-  dict["mean"] = stats.mean;
-  dict["median"] = stats.median;
-  dict["clipped_low"] = stats.clipped_low;
-  dict["clipped_high"] = stats.clipped_high;
-  dict["scene_cut"] = stats.scene_cut != 0;
-  dict["sharpness"] = stats.sharpness;
-  dict["axis_scale"] = stats.axis_scale;
-  dict["axis_min"] = stats.axis_min;
-  dict["axis_max"] = stats.axis_max;
-  dict["axis_offset"] = stats.axis_offset;
-  dict["sensor"] = stats.sensor;
-  dict["black_level"] = stats.black_level;
-  dict["white_level"] = stats.white_level;
-  dict["channel_means"] = list_of(stats.channel_means, 3);
-  dict["channel_gains"] = list_of(stats.channel_gains, 3);
-  dict["probe_colors"] = probe_colors;
-  dict["probe_luminance"] = list_of(stats.probe_luminance, stats.probe_count);
-  dict["histogram"] = list_of(stats.histogram, stats.bins);
-  dict["curve"] = list_of(stats.curve, stats.bins);
-  return dict;
 }
 
 nb::object latest_statistics(ToneMapper& self) {
-  std::unique_ptr<lib::Statistics> latest;
+  std::unique_ptr<TimedReport> latest;
   {
     const nb::gil_scoped_release unlocked;
     latest = self.mapper().statistics();
   }
-  return latest ? nb::object(dict_of(latest->figures())) : nb::none();
+  if (!latest) return nb::none();
+  nb::dict dict;
+  dict["time"] = std::isnan(latest->time_seconds) ? std::nullopt : std::optional(latest->time_seconds);
+  for_each_statistic(latest->report, [&](std::string name, const auto& value) {
+    std::ranges::replace(name, '-', '_');
+    dict[name.c_str()] = object_of(value);
+  });
+  return dict;
+}
+
+nb::list described_properties() {
+  nb::list list;
+  for (const Property& property : properties()) {
+    const auto [type, default_text, low, high, choices] = summary_of(property);
+    list.append(nb::make_tuple(property.name, type, default_text, low, high, object_of(choices), property.blurb));
+  }
+  return list;
+}
+
+nb::bytes option_text(ToneMapper& self, std::string_view name) {
+  std::string text;
+  {
+    const nb::gil_scoped_release unlocked;
+    text = get_by_name(self.mapper().options(), name);
+  }
+  return nb::bytes(text.data(), text.size());
 }
 
 void set_options(ToneMapper& self, const std::vector<std::pair<nb::bytes, nb::bytes>>& settings) {
@@ -78,23 +74,32 @@ void set_options(ToneMapper& self, const std::vector<std::pair<nb::bytes, nb::by
     texts.push_back({{name.c_str(), name.size()}, {value.c_str(), value.size()}});
   }
   const nb::gil_scoped_release unlocked;
-  self.mapper().change_options([&](lib::Options& options) {
-    for (const auto& [name, value] : texts) options.set(name, value);
+  self.mapper().change_options([&](Options& options) {
+    for (const auto& [name, value] : texts) {
+      name == "preset" ? apply_stock_preset(options, value) : set_by_name(options, name, value);
+    }
   });
 }
 
 void set_normalization(ToneMapper& self, const Vector3& mean, const Vector3& deviation) {
-  self.mapper().change_options([&](lib::Options& options) { options.set_normalization({mean, deviation}); });
+  self.mapper().change_options([&](Options& options) { tonemap::set_normalization(options, {mean, deviation}); });
 }
 
 nb::object map(ToneMapper& self, nb::handle frame, std::string_view format, std::string_view colorimetry,
                std::string_view chroma_site, double time_seconds, std::uint8_t orientation, bool interlaced,
-               const nb::bytes& dolby_rpu, nb::handle out, std::optional<std::uintptr_t> stream,
+               double pixel_aspect, const nb::bytes& dolby_rpu, nb::handle out, std::optional<std::uintptr_t> stream,
                nb::handle stream_owner) {
   const ByteSpan rpu(static_cast<const std::uint8_t*>(dolby_rpu.data()), dolby_rpu.size());
-  Call call{
-      frame, format,       colorimetry, chroma_site, {time_seconds, kDirections.at(orientation).value, interlaced, rpu},
-      out,   std::nullopt, stream_owner};
+  Call call{.frame = frame,
+            .description = {.format = format.empty() ? NamedFormat{} : format_named(format),
+                            .colors = colors_named(colorimetry),
+                            .siting = siting_named(chroma_site),
+                            .pixel_aspect = pixel_aspect,
+                            .orientation = kDirections.at(orientation).value,
+                            .interlaced = interlaced},
+            .facts = {time_seconds, rpu},
+            .out = out,
+            .stream_owner = stream_owner};
   if (stream) call.stream = reinterpret_cast<void*>(*stream);  // NOLINT(performance-no-int-to-ptr)
   return self.map(call);
 }
@@ -116,7 +121,7 @@ void translate_exceptions(nb::module_& module) {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*unused*/) {
     try {
       std::rethrow_exception(thrown);
-    } catch (const lib::NoStatistics& cause) {
+    } catch (const NoStatistics& cause) {
       PyErr_SetString(PyExc_RuntimeError, cause.what());
     } catch (const std::runtime_error& cause) {
       PyErr_Format(PyExc_ValueError, "%s", cause.what());
@@ -138,21 +143,25 @@ void define_device_image(nb::module_& module) {
 void define_module(nb::module_& module) {
   // Mappers in global variables outlive the module, which is no leak.
   nb::set_leak_warnings(false);
+  park_exiting_threads();
   translate_exceptions(module);
-  module.attr("VERSION") = cudatonemap_version();
+  module.attr("VERSION") = TONEMAP_VERSION;
   module.attr("MAX_SIDE_PIXELS") = kMaxSidePixels;
-  module.def("has_format", [](std::string_view name) { return lib::find_format(name).pixels != nullptr; });
+  module.def("has_format", [](std::string_view name) { return find_format(name).pixels != nullptr; });
+  module.def("check_frame", check_frame);
+  module.def("properties", described_properties);
   define_device_image(module);
   nb::class_<RawFrame>(module, "RawFrame").def("__init__", make_raw_frame);
   nb::class_<ToneMapper>(module, "ToneMapper")
       .def("__init__", make_tone_mapper)
       .def("set_options", set_options)
+      .def("option_text", option_text)
       .def("set_normalization", set_normalization, WithoutGil())
       .def(
           "forget_scene", [](ToneMapper& self) { self.mapper().forget_scene(); }, WithoutGil())
       .def("statistics", latest_statistics)
       .def("map", map, "frame"_a.none(), "format"_a, "colorimetry"_a, "chroma_site"_a, "time"_a, "orientation"_a,
-           "interlaced"_a, "dolby_rpu"_a, "out"_a.none(), "stream"_a.none(), "stream_owner"_a.none());
+           "interlaced"_a, "pixel_aspect"_a, "dolby_rpu"_a, "out"_a.none(), "stream"_a.none(), "stream_owner"_a.none());
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ constexpr auto kTwins = std::to_array<Twins>({{"RGB", "RGBP"},
 const PixelFormat* twin_with_planes(const PixelFormat* format, int plane_count) {
   if (format->plane_count() == plane_count) return format;
   for (const auto& [packed, planar] : kTwins) {
-    if (plane_count == 3 && packed == format->name) return lib::format_named(planar).pixels;
-    if (plane_count == 1 && planar == format->name) return lib::format_named(packed).pixels;
+    if (plane_count == 3 && packed == format->name) return format_named(planar).pixels;
+    if (plane_count == 1 && planar == format->name) return format_named(packed).pixels;
   }
   return format;
 }
@@ -149,7 +149,7 @@ const PixelFormat* plain_format(const Array& array) {
   }
   const ByChannels& integers = array.element_bytes() == 1 ? kOfBytes : kOfWords;
   const ByChannels& floats = array.element_bytes() == 2 ? kOfHalves : kOfFloats;
-  return lib::format_named((array.is_float() ? floats : integers).at(channels - 1)).pixels;
+  return format_named((array.is_float() ? floats : integers).at(channels - 1)).pixels;
 }
 
 // PyTorch long had no unsigned words, so signed ones stand for them.
@@ -170,7 +170,7 @@ std::string shapes_text(std::span<const Array> arrays) {
   return text;
 }
 
-lib::Image image_of(const Planes& planes, lib::NamedFormat format, std::span<const Array> arrays) {
+Image image_of(const Planes& planes, NamedFormat format, std::span<const Array> arrays) {
   format.pixels = twin_with_planes(format.pixels, planes.count);
   const PixelFormat& pixels = *format.pixels;
   if (planes.count != pixels.plane_count()) {
@@ -181,11 +181,10 @@ lib::Image image_of(const Planes& planes, lib::NamedFormat format, std::span<con
   const Plane& first = planes.items[0];
   const std::int64_t width =
       std::min<std::int64_t>(first.row_bytes / pixels.components[0].step, std::numeric_limits<int>::max());
-  lib::Image image{.format = format,
-                   .size = {static_cast<int>(width), static_cast<int>(first.rows)},
-                   .device_id = arrays[0].device_id};
-  lib::check_size(image.size, "frame");
-  image.frame.on_device = arrays[0].on_device;
+  Image image{{.format = format, .size = {static_cast<int>(width), static_cast<int>(first.rows)}}};
+  image.device_id = arrays[0].device_id;
+  check_size(image.size, "frame");
+  image.on_device = arrays[0].on_device;
   for (int index = 0; index < planes.count; ++index) {
     const Plane& plane = planes.items.at(index);
     const int rows = pixels.rows(index, image.size.height);
@@ -217,7 +216,7 @@ void check_channels(const Array& array, const PixelFormat& format, const Array& 
 
 }  // namespace
 
-lib::Image image_in(std::span<const Array> arrays, lib::NamedFormat format) {
+Image image_in(std::span<const Array> arrays, NamedFormat format) {
   const Array first = oriented(arrays[0]);
   if (format.pixels == nullptr) {
     if (arrays.size() > 1) throw std::runtime_error("A list of planes needs its format, such as format=\"p010le\"");
@@ -239,7 +238,7 @@ lib::Image image_in(std::span<const Array> arrays, lib::NamedFormat format) {
   return image_of(is_stacked ? stacked_planes(first, pixels) : planes_by_channel(first), format, arrays);
 }
 
-lib::Image rgb_image_in(const Array& array, bool has_channels_first) {
+Image rgb_image_in(const Array& array, bool has_channels_first) {
   const Array picture = has_channels_first ? with_channels_last(array) : array;
   return image_of(planes_by_channel(picture), {plain_format(picture)}, {&array, 1});
 }

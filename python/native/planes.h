@@ -4,7 +4,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "lib/image.h"
+#include "mapper/image.h"
 #include "python/native/array.h"
 
 namespace tonemap::python {
@@ -16,9 +16,9 @@ class StrideError : public std::runtime_error {
 };
 
 // Fills in the format, the size and the memory. Without `format.pixels`, the one array is grey, RGB or RGBA.
-lib::Image image_in(std::span<const Array> arrays, lib::NamedFormat format);
+Image image_in(std::span<const Array> arrays, NamedFormat format);
 
 // The RGB picture in an array of three axes, with its channels on the first or the last. It may be stored either way.
-lib::Image rgb_image_in(const Array& array, bool has_channels_first);
+Image rgb_image_in(const Array& array, bool has_channels_first);
 
 }  // namespace tonemap::python

@@ -1,7 +1,6 @@
 #include "python/native/tone_mapper.h"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -31,41 +30,41 @@ std::vector<ArraySource> sources_of(nb::handle frame) {
 
 // `out` is the last source. Its stream comes first, because nothing else orders its library's later work after ours.
 void* stream_for(const Call& call, std::span<const ArraySource> sources) {
-  if (call.stream) return *call.stream != nullptr ? *call.stream : lib::legacy_stream();
+  if (call.stream) return *call.stream != nullptr ? *call.stream : legacy_stream();
   for (const ArraySource& source : std::views::reverse(sources)) {
     if (const std::optional<void*> stream = source.current_stream()) return *stream;
   }
-  return lib::legacy_stream();
+  return legacy_stream();
 }
 
-lib::Image raw_image(const RawFrame& raw, lib::NamedFormat format, void* stream) {
-  lib::Image image{.format = format, .size = raw.size};
+Image raw_image(const RawFrame& raw, NamedFormat format, void* stream) {
+  Image image{{.format = format, .size = raw.size}};
   for (int plane = 0; plane < image.pixels().plane_count(); ++plane) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): PyAV gives an address as an integer
     image.frame.planes.at(plane) = reinterpret_cast<std::uint8_t*>(raw.addresses.at(plane));
     image.frame.strides_bytes.at(plane) = raw.strides_bytes.at(plane);
   }
   if (!raw.on_device) return image;
-  const std::optional<int> device_id = lib::device_holding(image.frame.planes[0]);
+  const std::optional<int> device_id = device_holding(image.frame.planes[0]);
   if (!device_id) throw std::runtime_error("The frame is a CUDA frame, but does not lie on a CUDA device");
-  image.frame.on_device = true;
+  image.on_device = true;
   image.device_id = *device_id;
-  if (stream != lib::legacy_stream()) lib::order_streams(lib::open_device(*device_id), lib::legacy_stream(), stream);
+  if (stream != legacy_stream()) order_streams(open_device(*device_id), legacy_stream(), stream);
   return image;
 }
 
-lib::Image input_of(const Call& call, std::span<ArraySource> planes, void* stream) {
-  lib::Image image;
-  if (planes.empty()) {
-    image = raw_image(nb::cast<const RawFrame&>(call.frame), lib::format_named(call.format), stream);
-  } else {
-    std::array<Array, kMaxPlanes> arrays;
-    std::ranges::transform(planes, arrays.begin(), [&](ArraySource& plane) { return plane.take(stream, false); });
-    image = image_in(std::span(arrays).first(planes.size()),
-                     call.format.empty() ? lib::NamedFormat{} : lib::format_named(call.format));
-  }
-  image.colors = lib::colors_named(call.colorimetry);
-  image.siting = lib::siting_named(call.chroma_site);
+Image taken_image(std::span<ArraySource> planes, NamedFormat format, void* stream) {
+  std::array<Array, kMaxPlanes> arrays;
+  std::ranges::transform(planes, arrays.begin(), [&](ArraySource& plane) { return plane.take(stream, false); });
+  return image_in(std::span<const Array>(arrays).first(planes.size()), format);
+}
+
+Image input_of(const Call& call, std::span<ArraySource> planes, void* stream) {
+  const NamedFormat& format = call.description.format;
+  const Image found = planes.empty() ? raw_image(nb::cast<const RawFrame&>(call.frame), format, stream)
+                                     : taken_image(planes, format, stream);
+  Image image{call.description, found.frame, found.device_id};
+  std::tie(image.format, image.size, image.on_device) = std::tie(found.format, found.size, found.on_device);
   image.frame.stream = stream;
   return image;
 }
@@ -85,17 +84,20 @@ nb::object new_numpy_array(const Array& like) {
                                                      type_text(like.type).c_str());
 }
 
-int side_in_proportion(int side, int other_side, int scaled_other_side) {
-  return std::max(static_cast<int>(std::lround(static_cast<double>(side) * scaled_other_side / other_side)), 1);
-}
-
 }  // namespace
 
-Array ToneMapper::result_layout(Size natural) const {
-  Size size = output_.size == Size{} ? natural : output_.size;
-  if (size.width == 0) size.width = side_in_proportion(natural.width, natural.height, size.height);
-  if (size.height == 0) size.height = side_in_proportion(natural.height, natural.width, size.width);
-  lib::check_size(size, "output");
+void check_frame(nb::handle frame, std::string_view format) {
+  std::vector<ArraySource> planes = sources_of(frame);
+  taken_image(planes, format.empty() ? NamedFormat{} : format_named(format), nullptr);
+}
+
+Array ToneMapper::result_layout(const Description& input) {
+  Size size = output_.size;
+  if (size.width == 0 || size.height == 0) {
+    const nb::gil_scoped_release unlocked;
+    size = mapper_.output_size(input, size);
+  }
+  check_size(size, "output");
   Array array{.axes = kMostAxes, .shape = {size.height, size.width, 3}, .type = output_.type};
   if (output_.has_channels_first) array.shape = {3, size.height, size.width};
   array.strides = {array.shape[1] * array.shape[2], array.shape[2], 1};
@@ -107,17 +109,13 @@ nb::object ToneMapper::map(const Call& call) {
   const std::size_t plane_count = sources.size();
   if (!call.out.is_none()) sources.emplace_back(call.out, "out");
   void* stream = stream_for(call, sources);
-  const lib::Image input = input_of(call, std::span(sources).first(plane_count), stream);
+  const Image input = input_of(call, std::span(sources).first(plane_count), stream);
 
-  Size natural;
-  if (output_.size.width == 0 || output_.size.height == 0) {
-    const nb::gil_scoped_release unlocked;
-    natural = mapper_.natural_size(input.size, call.facts.orientation);
-  }
-  const Array wanted = result_layout(natural);
+  const Array wanted = result_layout(input);
   nb::object result = nb::borrow(call.out);
   Array target;
-  if (result.is_none() && input.frame.on_device) {
+  if (result.is_none() && input.on_device) {
+    check_not_capturing(open_device(input.device_id), stream);  // a result's memory would already enter the graph
     DeviceImage image(wanted, input.device_id, stream, nb::borrow(call.stream_owner));
     target = image.array();
     result = nb::cast(std::move(image));
@@ -129,7 +127,7 @@ nb::object ToneMapper::map(const Call& call) {
     target = sources.back().take(stream, true);
     check_out(target, wanted);
   }
-  lib::Image output = rgb_image_in(target, output_.has_channels_first);
+  Image output = rgb_image_in(target, output_.has_channels_first);
   output.frame.stream = stream;
 
   bool has_warnings = false;
@@ -137,7 +135,7 @@ nb::object ToneMapper::map(const Call& call) {
     const nb::gil_scoped_release unlocked;
     has_warnings = mapper_.process(input, output, call.facts);
   }
-  if (input.frame.on_device && output.frame.on_device) {
+  if (input.on_device && output.on_device) {
     hold_until_done(std::move(sources), plane_count == 0 ? call.frame : nb::handle(), input.device_id, stream);
   }
   if (has_warnings) pass_on_warnings();
@@ -153,8 +151,8 @@ void ToneMapper::hold_until_done(std::vector<ArraySource> arrays, nb::handle raw
     std::swap(latest, done);
   }
   if (!raw_frame && std::ranges::none_of(arrays, &ArraySource::must_outlive_work)) return;
-  const lib::Device device = lib::open_device(device_id);
-  if (!latest.mark || latest.device != device) latest.mark = lib::make_stream_mark(device);
+  const Device device = open_device(device_id);
+  if (!latest.mark || latest.device != device) latest.mark = make_stream_mark(device);
   latest.mark->move_to_end(stream);
   borrowed_.push_back({device, std::move(latest.mark), std::move(arrays), nb::borrow(raw_frame)});
 }
@@ -165,8 +163,8 @@ void ToneMapper::pass_on_warnings() {
     const nb::gil_scoped_release unlocked;
     return mapper_.take_warning();
   };
-  while (const std::optional<std::string> text = take()) {
-    if (PyErr_WarnEx(PyExc_RuntimeWarning, text->c_str(), kCallerOfPackage) != 0) throw nb::python_error();
+  while (const std::optional<Warning> warning = take()) {
+    if (PyErr_WarnEx(PyExc_RuntimeWarning, warning->text.c_str(), kCallerOfPackage) != 0) throw nb::python_error();
   }
 }
 

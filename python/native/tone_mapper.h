@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/mapper.h"
+#include "mapper/shared_mapper.h"
 #include "python/native/array.h"
 
 namespace tonemap::python {
@@ -26,15 +26,16 @@ struct OutputKind {
 };
 
 struct Call {
-  nb::handle frame;  // a RawFrame, an array, or a list or a tuple of arrays
-  std::string_view format;
-  std::string_view colorimetry;
-  std::string_view chroma_site;
-  lib::FrameFacts facts;
+  nb::handle frame;         // a RawFrame, an array, or a list or a tuple of arrays
+  Description description;  // the frame adds its size and memory, and its format if none is named
+  FrameFacts facts;
   nb::handle out;               // None for a new array
   std::optional<void*> stream;  // if empty, that of the arrays' library, or else the legacy default stream
   nb::handle stream_owner;
 };
+
+// Throws if a frame of host arrays does not fit the format or the limits. It reads none of their samples.
+void check_frame(nb::handle frame, std::string_view format);
 
 // Each function is called with the GIL, and releases it while it waits for the mapper.
 class ToneMapper {
@@ -43,24 +44,24 @@ class ToneMapper {
 
   nb::object map(const Call& call);
 
-  lib::Mapper& mapper() { return mapper_; }
+  SharedMapper& mapper() { return mapper_; }
 
  private:
   // Arrays of other libraries that a stream may still be using.
   struct Borrowed {
-    lib::Device device;
-    std::unique_ptr<lib::StreamMark> mark;
+    Device device;
+    std::unique_ptr<StreamMark> mark;
     std::vector<ArraySource> arrays;
     nb::object raw_frame;
   };
 
-  Array result_layout(Size natural) const;
+  Array result_layout(const Description& input);
   void hold_until_done(std::vector<ArraySource> arrays, nb::handle raw_frame, int device_id, void* stream);
   void pass_on_warnings();
 
   OutputKind output_;
   std::deque<Borrowed> borrowed_;
-  lib::Mapper mapper_;  // last, so that its frames are waited for before their arrays are let go
+  SharedMapper mapper_;  // last, so that its frames are waited for before their arrays are let go
 };
 
 }  // namespace tonemap::python

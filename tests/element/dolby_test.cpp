@@ -3,6 +3,7 @@
 #include "gst/dolby/dolby_meta.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
+#include "tests/support/faults.h"
 #include "tests/support/pipeline.h"
 #include "tests/support/rpu_writer.h"
 
@@ -11,8 +12,8 @@ namespace {
 
 using tonemap::DolbyMetadata;
 using tonemap::RpuParser;
-using tonemap::gst::dolby_of;
-using tonemap::gst::SharedDolby;
+using tonemap::SharedDolby;
+using tonemap::gst::colors_of;
 
 TEST_BOTH_BACKENDS(Dolby);
 
@@ -122,7 +123,7 @@ class Parser {
     if (!rpu.empty()) std::ranges::copy(nal_unit(kRpuNalType, rpu, length_bytes_), std::back_inserter(frame));
     const Buffer passed(gst_harness_push_and_pull(harness_.get(), gst_buffer_new_memdup(frame.data(), frame.size())));
     EXPECT_EQ(bytes_of(passed.get()), frame);
-    return dolby_of(passed.get());
+    return colors_of(passed.get()).dolby;
   }
 
   BusLog log{ObjectRef<GstBus>(gst_bus_new())};
@@ -144,9 +145,6 @@ TEST(RpuElement, ReadsEveryStreamFormatAndLeavesOtherProfilesAlone) {
     EXPECT_TRUE(metadata && *metadata == parsed(grey_rpu(300))) << caps;
     EXPECT_TRUE(parser.log.warnings().empty());
   }
-  EXPECT_EQ(
-      gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(gst_element_get_factory(make_element("dolbyrpuparse").get()))),
-      GST_RANK_NONE);
 }
 
 TEST(RpuElement, Profile8IsAttachedUnlessItsBaseLayerIsPq) {
@@ -184,7 +182,7 @@ TEST_P(Dolby, UntaggedInputWithNoParserNamesIt) {
 
 Buffer with_rpu(const Video& video, const Rpu& rpu) {
   Buffer frame = to_buffer(video.encode(flat(video, 50)), video);
-  tonemap::gst::attach_dolby(frame.get(), std::make_shared<const DolbyMetadata>(parsed(rpu)));
+  tonemap::gst::attach_colors(frame.get(), {std::make_shared<const DolbyMetadata>(parsed(rpu))});
   return frame;
 }
 
@@ -239,11 +237,113 @@ TEST_P(Dolby, EachFrameKeepsItsOwnRpuThroughADecoderAndSeeks) {
     for (const auto& sample : std::span(samples).subspan(start == 0 ? 0 : 1)) {
       GstBuffer* buffer = gst_sample_get_buffer(sample.get());
       EXPECT_NEAR(to_picture(buffer, {"RGB10A2_LE", 320, 182})[1].at(160, 90), code_at(GST_BUFFER_PTS(buffer)), 1);
-      EXPECT_FALSE(dolby_of(buffer));
+      EXPECT_FALSE(colors_of(buffer).dolby);
     }
   }
   EXPECT_TRUE(pipeline.log().warnings().empty());
 }
+
+// The first frames of the stored clip, without its tags, and with `unit` at the end of each.
+std::string clip_with(const Bytes& unit, const Scratch& scratch) {
+  Pipeline pipeline("filesrc location=" + source_path("tests/data/ball-pq.mp4") +
+                    " ! qtdemux ! h265parse ! video/x-h265,stream-format=byte-stream,alignment=au" + kKeep);
+  EXPECT_TRUE(pipeline.run());
+  std::string stream;
+  for (const auto& sample : pipeline.samples()) {
+    for (const Bytes& part : {bytes_of(gst_sample_get_buffer(sample.get())), unit}) {
+      stream.append(part.begin(), part.end());
+    }
+  }
+  return scratch.write("clip.h265", stream);
+}
+
+// Each run is a process of its own, as ranks last as long as that.
+TEST(DolbyExample, DecodebinPlugsTheParserBesideTheElementUnlessTheUserHasSetItsRank) {
+  const Scratch scratch;
+  const std::string clip = clip_with(nal_unit(kRpuNalType, grey_rpu(300).bytes()), scratch);
+  const auto is_plugged = [&](const std::string& ranks, const std::string& decoder, const std::string& filter) {
+    const Outcome outcome =
+        run_program({"sh", "-c",
+                     "GST_PLUGIN_FEATURE_RANK=" + ranks + " gst-launch-1.0 -v filesrc location=" + clip + " ! " +
+                         decoder + " ! " + filter + " ! fakesink"});
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    return outcome.output.find("GstDolbyRpuParse") != std::string::npos;
+  };
+  EXPECT_TRUE(is_plugged("", "decodebin", "cudatonemap"));
+  EXPECT_TRUE(is_plugged("", "decodebin3", "cudatonemap"));
+  EXPECT_FALSE(is_plugged("", "decodebin", "identity"));
+  EXPECT_FALSE(is_plugged("dolbyrpuparse:0", "decodebin", "cudatonemap"));
+  EXPECT_TRUE(is_plugged("dolbyrpuparse:400", "decodebin", "identity"));
+}
+
+// An encoder writes the first caps into its header, so they must already be those of the picture.
+TEST_P(Dolby, TheFirstCapsOfPqOutputHaveThePicturesPeak) {
+  if (!ObjectRef<GstElementFactory>(gst_element_factory_find("avdec_h265"))) GTEST_SKIP() << "No avdec_h265";
+  const Scratch scratch;
+  Pipeline pipeline("filesrc location=" + clip_with(nal_unit(kRpuNalType, grey_rpu(700).bytes()), scratch) +
+                    " ! h265parse ! dolbyrpuparse ! avdec_h265 ! capssetter caps=video/x-raw,colorimetry=1:0:0:0"
+                    " ! cudatonemap name=mapper " +
+                    with() + " ! video/x-raw,format=I420_10LE,colorimetry=bt2100-pq" + kKeep);
+  std::vector<std::string> levels;
+  gst_pad_add_probe(
+      ObjectRef<GstPad>(gst_element_get_static_pad(pipeline.element("mapper").get(), "src")).get(),
+      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer seen) {
+        GstCaps* caps = nullptr;
+        if (GST_EVENT_TYPE(info->data) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
+        gst_event_parse_caps(GST_EVENT(info->data), &caps);
+        static_cast<std::vector<std::string>*>(seen)->emplace_back(
+            gst_structure_get_string(gst_caps_get_structure(caps, 0), "content-light-level"));
+        return GST_PAD_PROBE_OK;
+      },
+      &levels, nullptr);
+  ASSERT_TRUE(pipeline.run());
+  EXPECT_EQ(levels.at(0), "1000:0");
+}
+
+TEST(DolbyExample, HlgThatOnlyAnSeiSignalsIsHlg) {
+  const Scratch scratch;
+  const auto mapped = [&](const std::string& signalling) {
+    const Outcome outcome =
+        run_program({"sh", "-c",
+                     "ffmpeg -v error -y -f lavfi -i testsrc=size=128x96:duration=0.2 -pix_fmt yuv420p10le -c:v libx265"
+                     " -x265-params log-level=none:colorprim=bt2020:colormatrix=bt2020nc:" +
+                         signalling +
+                         " in.mp4 && gst-launch-1.0 -q filesrc location=in.mp4 ! decodebin ! cudatonemap backend=cpu ! "
+                         "checksumsink"},
+                    scratch.path());
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    return outcome.output;
+  };
+  if (!has_program("ffmpeg")) GTEST_SKIP() << "No FFmpeg";
+  const std::string hlg = mapped("transfer=arib-std-b67");
+  EXPECT_EQ(mapped("transfer=bt2020-10:atc-sei=18"), hlg);
+  EXPECT_NE(mapped("transfer=bt2020-10"), hlg);
+}
+
+#if TONEMAP_HAS_CUDA
+using GpuDolby = OnGpu;
+
+TEST_F(GpuDolby, NewCurvesAreUploadedAfterAFrameThatFailed) {
+  Video input{"P010_10LE", 64, 36, "1:6:14:7", "mpeg2"};
+  input.is_dolby = true;
+  const Video output = input.as("NV12");
+  const Scratch scratch;
+  const std::string table = "lut-file=" + scratch.write("a.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n");
+  const DolbyMetadata dim = parsed(grey_rpu(300));
+  const DolbyMetadata bright = parsed(grey_rpu(500));
+  Direct engine("backend=cuda method=none", input, output);
+  engine.set(dim);
+  const double before = mean(engine.process(flat(input, 10))[0]);
+  engine.set(table);
+  engine.set(bright);
+  {
+    const Faults faults(Calls::kDeviceAllocations, 1);
+    EXPECT_THROW(engine.process(flat(input, 10)), tonemap::DeviceError);
+  }
+  EXPECT_GT(mean(engine.process(flat(input, 10))[0]), before + 50);
+}
+#endif
 
 }  // namespace
 }  // namespace test::dolby_test

@@ -49,7 +49,7 @@ TEST(OutputSize, KeepsTheInputsIfItCanAndOtherwiseItsShape) {
 }
 
 TEST(OutputSize, ABadSizeOrCropIsNamed) {
-  EXPECT_TRUE(says_once({chosen_shape(",width=20000,height=10")}, "output is 20000x10"));
+  EXPECT_TRUE(says_once({chosen_shape(",width=20000,height=10")}, "size is 20000x10"));
   EXPECT_TRUE(
       says_once({chosen_shape("", "crop=<100,0,100,50>")}, "crop=<100,0,100,50> reaches outside the frame of 192x108"));
   EXPECT_TRUE(says_once({failure_to_start("crop=<4,4,0,9>")}, "crop: <4,4,0,9> is empty"));

@@ -42,11 +42,11 @@ Structure some_stats() {
 
 TEST(Manual, ListsEveryPropertyAndFormatAsTheElementHasIt) {
   std::string properties = "| Property | Default | Values | Meaning |\n|---|---|---|---|\n";
-  for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-    std::string blurb = g_param_spec_get_blurb(property.spec);
+  for (GParamSpec* spec : tonemap::gst::param_specs()) {
+    std::string blurb = g_param_spec_get_blurb(spec);
     if (blurb.find('<') != std::string::npos) blurb.insert(blurb.rfind('>') + 1, "`").insert(blurb.find('<'), "`");
-    properties += "| `" + std::string(property.spec->name) + "` | " + default_of(property.spec) + " | " +
-                  range_of(property.spec) + " | " + blurb + " |\n";
+    properties +=
+        "| `" + std::string(spec->name) + "` | " + default_of(spec) + " | " + range_of(spec) + " | " + blurb + " |\n";
   }
   std::string formats = "| Input format | Also an output | Output when left free |\n|---|---|---|\n";
   for (const tonemap::PixelFormat& format : tonemap::pixel_formats()) {
@@ -64,9 +64,9 @@ TEST(Manual, ListsEveryPropertyAndFormatAsTheElementHasIt) {
   }
 }
 
-// The one default that has changed since a release: range-min was 0, which 1.0.0 and 1.1.0 read differently beside a
-// range-max.
+// The defaults that have changed since a release. CHANGELOG.md gives the upgrade step for each.
 std::string present_default(const std::string& name, const std::string& released) {
+  if (name == "video-direction" && released == "identity") return "auto";
   return name == "range-min" && released == "0" ? "-1" : released;
 }
 

@@ -112,7 +112,10 @@ TEST(NvmmCaps, OutputIsNvmmOnlyForNvmmInputOrIfNothingElseIsTaken) {
     const Caps caps(gst_caps_from_string(input.caps().c_str()));
     const Caps allowed =
         tonemap::gst::opposite_caps(GST_PAD_SINK, caps.get(), Caps(gst_caps_from_string(downstream.c_str())).get());
-    return tonemap::gst::memory_of(tonemap::gst::choose_output_caps(caps.get(), allowed.get(), {}, {}).get());
+    const tonemap::gst::VideoCaps parsed = tonemap::gst::parse_caps(caps.get(), "frame");
+    const tonemap::Framing whole{{0, 0, input.width, input.height}};
+    return tonemap::gst::memory_of(
+        tonemap::gst::choose_output_caps(caps.get(), parsed, allowed.get(), {read_input(parsed, {})}, whole).get());
   };
   Video in_cuda = kHdr;
   in_cuda.on_device = true;

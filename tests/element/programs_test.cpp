@@ -30,6 +30,7 @@ MockCamera camera_for(const std::string& pipeline) {
 class Example : public testing::Test {
  protected:
   void SetUp() override {
+    if (!has_program("ffmpeg")) GTEST_SKIP() << "No FFmpeg";
     scratch_.write(kAwkwardName, read_file(source_path("tests/data/ball-pq.mp4")));
     // As a phone held upright records it.
     ASSERT_TRUE(runs({"ffmpeg", "-i", source_path("tests/data/ball-pq.mp4"), "-f", "lavfi", "-i", "sine=duration=1",
@@ -137,10 +138,33 @@ TEST_F(Example, Transcode) {
   }
 }
 
+TEST_F(Example, TranscodeTakesH264AndRefusesOtherCodecsByName) {
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-pix_fmt", "yuv420p", "-c:v", "libx264", "avc.mp4"}));
+  ASSERT_TRUE(runs({"ffmpeg", "-i", "level.mp4", "-an", "-c:v", "mpeg4", "old.mp4"}));
+  const std::string transcode = "DECODER=avdec_h264 ENCODER=x264enc " + source_path("examples/pipelines/transcode.sh");
+  EXPECT_TRUE(runs({"sh", "-c", transcode + " avc.mp4 sdr.mp4"}));
+  EXPECT_TRUE(holds_video("sdr.mp4", "^h264,320,182" + kDeliverable + "24\n$"));
+  EXPECT_TRUE(runs({"sh", "-c", "! " + transcode + " old.mp4 sdr.mp4"}, "neither HEVC nor H.264"));
+}
+
+TEST_F(Example, TheDemoLiftsADimSdrPhoto) {
+  ASSERT_TRUE(runs({"ffmpeg", "-f", "lavfi", "-i", "color=0x282828:size=320x240,drawbox=0:0:320:60:white:fill",
+                    "-frames:v", "1", "dim.png"}));
+  ASSERT_TRUE(runs({"BUILD_DIR=" + build_path(""), "OUTPUT_DIR=out", source_path("examples/demo.sh"), "dim.png"}));
+  const auto code_is = [&](const std::string& x, const std::string& pattern) {
+    return runs(
+        {"sh", "-c",
+         "ffmpeg -v error -i out/before-after.png -vf format=gray,crop=1:1:" + x + ":200 -f rawvideo - | od -An -tu1"},
+        pattern);
+  };
+  EXPECT_TRUE(code_is("80", "^ *(39|40|41)\n"));
+  EXPECT_TRUE(code_is("240", "^ *[5-9].\n"));
+}
+
 TEST_F(Example, AFailedTranscodeKeepsTheOldOutput) {
   const std::string transcode = "DECODER=avdec_h265 ENCODER=x264enc " + source_path("examples/pipelines/transcode.sh");
   EXPECT_TRUE(
-      runs({"sh", "-c", "echo old >sdr.mp4; ! " + transcode + " grade.cube sdr.mp4 && cat sdr.mp4*"}, "\nold\n$"));
+      runs({"sh", "-c", "echo old >sdr.mp4; ! " + transcode + " grade.cube sdr.mp4 2>&1 && cat sdr.mp4*"}, "\nold\n$"));
 }
 
 TEST_F(Example, AnOddSizeBecomesOneThatH264Takes) {

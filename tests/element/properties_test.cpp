@@ -156,6 +156,17 @@ TEST(Presets, ARangeFromZeroKeepsTheMeaningOfTheReleaseThatSavedIt) {
   }
 }
 
+TEST(Presets, ARangeOfTwoZerosWasAutomaticOnlyInEarlierReleases) {
+  const ObjectRef<GstElement> element = make_element("cudatonemap", "range-min=0 range-max=0");
+  GstPreset* presets = GST_PRESET(element.get());
+  ASSERT_TRUE(gst_preset_save_preset(presets, "zeros"));
+  ASSERT_TRUE(gst_preset_load_preset(presets, "automatic-as-1.2.0-saves-it"));
+  EXPECT_EQ(value_of(element.get(), "range-min"), "-1");
+  ASSERT_TRUE(gst_preset_load_preset(presets, "zeros"));
+  EXPECT_EQ(value_of(element.get(), "range-min"), "0");
+  EXPECT_TRUE(gst_preset_delete_preset(presets, "zeros"));
+}
+
 TEST(Presets, AnyNameOfATableComesBackWhole) {
   const Scratch scratch;
   for (const std::string name : {"a b,[c] é.cube", "q\"u\\o;t=e#.cube", "plain.cube"}) {
@@ -191,9 +202,11 @@ TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
     ASSERT_GT(g_strv_length(names.get()), 25U);
     for (gchar** name = names.get(); *name != nullptr; ++name) {
       if (g_str_has_prefix(*name, "_meta/")) continue;
-      EXPECT_EQ(value_of(element.get(), *name),
-                tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get())
-          << *name;
+      const std::string value = tonemap::gst::Text(g_key_file_get_string(stored.get(), preset, *name, nullptr)).get();
+      // Beside range-max=0, those releases took range-min=0 for automatic, which is now written -1.
+      const bool is_migrated =
+          g_str_equal(*name, "range-min") && value == "0" && value_of(element.get(), "range-max") == "0";
+      EXPECT_EQ(value_of(element.get(), *name), is_migrated ? "-1" : value) << *name;
     }
     EXPECT_NE(gst_element_set_state(element.get(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
     gst_element_set_state(element.get(), GST_STATE_NULL);

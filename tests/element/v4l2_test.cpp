@@ -82,7 +82,7 @@ TEST_P(V4l2, AShortFrameIsNeverShown) {
 
 TEST_P(V4l2, MjpegGivesThePictureOfItsFileThroughShortAndLostFrames) {
   const MockCamera camera(kWebcam, camera_scene(kWebcam), {.is_jpeg = true});
-  const Recording still = record(kWebcam, "filesrc location=" + camera.jpeg_path() + " ! jpegdec");
+  const Recording still = record(kWebcam, "filesrc location=" + camera.jpeg_path() + " ! jpegdec ! identity sync=true");
   ASSERT_EQ(still.frames.size(), 1U) << still.outcome.output;
   for (const CameraFault fault : {CameraFault::kNone, CameraFault::kShortFrame, CameraFault::kLostFrames}) {
     const Recording recording = record(kWebcam, {.is_jpeg = true, .fault = fault});

@@ -4,7 +4,6 @@
 #include <semaphore>
 #include <thread>
 
-#include "core/format/color_tags.h"
 #include "core/format/picture.h"
 #include "cpu/engine.h"
 #include "tests/support/backends.h"
@@ -51,7 +50,7 @@ class ThreadsAndStreams : public OnBackend {
 
   static std::unique_ptr<Engine> make_engine() {
     const tonemap::PixelFormat* grey = tonemap::find_pixel_format("GRAY8");
-    const tonemap::VideoFormat format{grey, tonemap::resolve_colorimetry({}, *grey, kHeight)};
+    const tonemap::VideoFormat format{grey, {.full_range = true}};
     const tonemap::StreamConfig config{kWidth, kHeight, format, format, on_device(), on_device(), 2};
 #if TONEMAP_HAS_CUDA
     if (on_device()) return tonemap::cuda::make_engine(config);

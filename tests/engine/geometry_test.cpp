@@ -182,10 +182,10 @@ TEST_P(Geometry, FieldsAreScaledApart) {
   const Video input{.format = "I420", .width = 64, .height = 96, .interlaced = true};
   const Image combed = Image::of(64, 96, [](int, int y) { return y % 2 == 0 ? Rgb{150, 150, 150} : Rgb{20, 2, 2}; });
   const Picture whole = render(combed, input, input.as("RGBA"), "method=none");
-  for (const auto& [height, crop] : {std::pair{32, "<>"}, {144, "<>"}, {48, "<0,3,64,48>"}}) {
+  for (const auto& [height, crop, top] : {std::tuple{32, "<>", 0}, {144, "<>", 0}, {48, "<0,3,64,48>", 3}}) {
     const Picture scaled = render(combed, input, input.as("RGBA").sized(48, height),
                                   std::string("method=none add-borders=false crop=") + crop);
-    scaled[1].each([&](int x, int y) { ASSERT_NEAR(scaled[1].at(x, y), whole[1].at(0, y % 2), 1) << y; });
+    scaled[1].each([&](int x, int y) { ASSERT_NEAR(scaled[1].at(x, y), whole[1].at(0, (top + y) % 2), 1) << y; });
   }
 }
 

@@ -111,7 +111,7 @@ TEST_P(Sensors, ARangeFromAnExplicitZeroIsFixed) {
   const Picture counts{Plane::of(160, 120, [](int x, int) { return 2700 + x; })};
   EXPECT_EQ(render(counts, kSensor, kGray, "range-min=0 range-max=4000")[0].at(50, 0), 175);
   EXPECT_LE(render(counts, kSensor, kGray, "range-max=4000")[0].at(50, 0), 20);
-  EXPECT_TRUE(render(counts, kSensor, kGray, "range-min=0") == render(counts, kSensor, kGray));
+  EXPECT_GE(render(counts, kSensor, kGray, "range-min=0")[0].at(50, 0), 240);
 }
 
 TEST_P(Sensors, DehazeStretchesFogWithNoHaloAndLeavesFlatGrey) {

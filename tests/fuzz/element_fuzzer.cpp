@@ -15,16 +15,15 @@ void apply_properties(GstElement* element, const std::string& line) {
   std::istringstream words(line);
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
-    for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-      if (name != property.spec->name || name == word || name == "lut-file" || name == "n-threads" ||
-          name == "backend") {
+    for (GParamSpec* spec : tonemap::gst::param_specs()) {
+      if (name != spec->name || name == word || name == "lut-file" || name == "n-threads" || name == "backend") {
         continue;
       }
       GValue value = G_VALUE_INIT;
-      g_value_init(&value, property.spec->value_type);
+      g_value_init(&value, spec->value_type);
       // GLib itself refuses what is not valid.
-      if (gst_value_deserialize_with_pspec(&value, word.substr(name.size() + 1).c_str(), property.spec) &&
-          !g_param_value_validate(property.spec, &value)) {
+      if (gst_value_deserialize_with_pspec(&value, word.substr(name.size() + 1).c_str(), spec) &&
+          !g_param_value_validate(spec, &value)) {
         g_object_set_property(G_OBJECT(element), name.c_str(), &value);
       }
       g_value_unset(&value);

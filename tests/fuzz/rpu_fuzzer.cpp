@@ -34,7 +34,7 @@ void try_parsing(tonemap::RpuParser& parser, tonemap::ByteSpan rpu) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   tonemap::RpuParser parser;
   for (int length_bytes = 0; length_bytes <= 4; ++length_bytes) {
-    if (const auto rpu = tonemap::find_rpu({data, size}, length_bytes)) try_parsing(parser, *rpu);
+    if (const auto rpu = tonemap::find_color_units({data, size}, length_bytes).rpu) try_parsing(parser, *rpu);
   }
   // Chance finds no good CRC and few good headers, so the bytes are also changes to a good RPU. It comes first, to be
   // referred to.

@@ -3,15 +3,17 @@
 #include <sstream>
 
 #include "core/format/rpu.h"
-#include "gst/caps/colorimetry.h"
 #include "gst/properties/properties.h"
-#include "lib/color_names.h"
 #include "lib/cudatonemap.h"
+#include "mapper/formats/color_names.h"
 #include "tests/support/backends.h"
+#include "tests/support/faults.h"
 #include "tests/support/rpu_writer.h"
 #if TONEMAP_HAS_CUDA
 #include "cuda/runtime/context.h"
 #include "cuda/runtime/resources.h"
+#include "mapper/devices.h"
+#include "tests/support/device.h"
 #endif
 
 namespace test::c_interface_test {
@@ -84,7 +86,7 @@ TEST_P(Library, AClipIsTheElementsClip) {
       {kHdr.as("RGBA_F16LE", kLinearRgb), kRgb, ""},
       {kHdr.as("GRAY16_LE", ""), kRgb, "palette=iron"}};
   for (const auto& [input, output, properties] : cases) {
-    Rig element(with(properties), input, output);
+    Rig element(with(properties), input, output, Source::kFile);
     const Mapper mapper = make_mapper(with(properties));
     for (int index = 0; index < 6; ++index) {
       const Picture codes = input.encode(dimmed(landscape(input.width, input.height), 1 - (0.1 * index)));
@@ -153,18 +155,16 @@ TEST_P(Library, AnRpuReshapesItsFrameAndHoldsOverALostOne) {
 
 TEST(LibraryNames, EveryPropertyOfTheElementIsASetting) {
   const Mapper mapper(cudatonemap_new());
-  for (const tonemap::gst::Property& property : tonemap::gst::properties()) {
-    const GValue* usual = g_param_spec_get_default_value(property.spec);
+  for (GParamSpec* spec : tonemap::gst::param_specs()) {
+    const GValue* usual = g_param_spec_get_default_value(spec);
     const bool is_empty = G_VALUE_HOLDS_STRING(usual) || GST_VALUE_HOLDS_ARRAY(usual);
     const std::string value = is_empty ? "" : tonemap::gst::Text(gst_value_serialize(usual)).get();
-    EXPECT_EQ(cudatonemap_set(mapper.get(), property.spec->name, value.c_str()), CUDATONEMAP_OK)
-        << cudatonemap_last_error();
+    EXPECT_EQ(cudatonemap_set(mapper.get(), spec->name, value.c_str()), CUDATONEMAP_OK) << cudatonemap_last_error();
   }
   EXPECT_EQ(cudatonemap_load_preset(mapper.get(), "night"), CUDATONEMAP_OK);
 }
 
 TEST(LibraryNames, AColorimetryMeansWhatItDoesInGStreamer) {
-  const tonemap::PixelFormat& format = *tonemap::find_pixel_format("Y444");
   std::vector<std::string> names{"bt601", "bt709", "smpte240m", "bt2020", "bt2020-10", "bt2100-pq", "bt2100-hlg"};
   for (int index = 0; index <= 16; ++index) {
     if (index == GST_VIDEO_TRANSFER_LOG100 || index == GST_VIDEO_TRANSFER_LOG316) continue;
@@ -172,16 +172,62 @@ TEST(LibraryNames, AColorimetryMeansWhatItDoesInGStreamer) {
                     ":" + std::to_string((index + 8) % 13));
   }
   for (const std::string& name : names) {
-    const tonemap::Colorimetry ours = resolve_colorimetry(tonemap::lib::colors_named(name).tags, format, 720);
-    const tonemap::Colorimetry theirs =
-        tonemap::gst::to_colorimetry(tonemap::gst::parse_color_tags(name.c_str()), {}, format, 720);
-    EXPECT_EQ(std::tie(ours.transfer, ours.gamma, ours.full_range),
-              std::tie(theirs.transfer, theirs.gamma, theirs.full_range))
-        << name;
-    EXPECT_NEAR(ours.kr + (2 * ours.kb), theirs.kr + (2 * theirs.kb), 1e-3) << name;
-    const tonemap::Matrix3 between = convert_primaries(ours.primaries, theirs.primaries);
-    for (int row = 0; row < 3; ++row) EXPECT_NEAR(between.at(row).at(row), 1, 2e-3) << name;
+    GstVideoColorimetry theirs{};
+    ASSERT_TRUE(gst_video_colorimetry_from_string(&theirs, name.c_str()));
+    const tonemap::ColorTags tags = tonemap::colors_named(name).tags;
+    EXPECT_EQ(numbered_text(tags), std::to_string(theirs.range) + ":" + std::to_string(theirs.matrix) + ":" +
+                                       std::to_string(theirs.transfer) + ":" + std::to_string(theirs.primaries));
+    const tonemap::Colorimetry ours = colorimetry_of(tags);
+    double kr = 0;
+    double kb = 0;
+    ASSERT_TRUE(gst_video_color_matrix_get_Kr_Kb(theirs.matrix, &kr, &kb));
+    EXPECT_NEAR(ours.kr + (2 * ours.kb), kr + (2 * kb), 1e-3) << name;
+    // GStreamer decodes the SDR camera curves by their inverse, where we take the display's EOTF.
+    if (ours.transfer != tonemap::Transfer::kGamma || ours.gamma != tonemap::kDisplayGamma) {
+      EXPECT_NEAR(signal_to_light(ours, 0.6), gst_video_transfer_function_decode(theirs.transfer, 0.6), 1e-3) << name;
+    }
+    if (theirs.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) continue;
+    const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(theirs.primaries);
+    const auto [red, green, blue, white] = ours.primaries;
+    for (const auto& [one, other] : {std::pair{red.x, xy.Rx},
+                                     {red.y, xy.Ry},
+                                     {green.x, xy.Gx},
+                                     {green.y, xy.Gy},
+                                     {blue.x, xy.Bx},
+                                     {blue.y, xy.By}}) {
+      EXPECT_NEAR(one, other, 1e-3) << name;
+    }
+    // For XYZ, GStreamer's table has 0 in place of the equal-energy white.
+    EXPECT_NEAR(white.x + white.y, xy.Wx > 0 ? xy.Wx + xy.Wy : 2.0 / 3, 1e-3) << name;
   }
+}
+
+TEST(LibraryNames, PropertiesAreListedAndReadBack) {
+  const Mapper mapper = make_mapper("exposure=0.1 probe-points=<<1,2>,<3,4>> method=hable input-colorimetry=bt709");
+  const auto value_of = [&](const char* name) {
+    const char* value = nullptr;
+    return std::string(cudatonemap_get(mapper.get(), name, &value) == CUDATONEMAP_OK ? value
+                                                                                     : cudatonemap_last_error());
+  };
+  EXPECT_EQ(value_of("exposure") + value_of("probe_points") + value_of("method") + value_of("input-colorimetry"),
+            "0.1<<1,2>,<3,4>>hablebt709");
+  EXPECT_TRUE(says_once({value_of("exposre")}, "no such setting"));
+  std::size_t count = 0;
+  for (; const CudaTonemapProperty* property = cudatonemap_property(count); ++count) {
+    EXPECT_STREQ(property->name, tonemap::gst::param_specs()[count]->name);
+    for (const char* const* choice = property->choices; *choice != nullptr; ++choice) {
+      EXPECT_EQ(cudatonemap_set(mapper.get(), property->name, *choice), CUDATONEMAP_OK);
+      EXPECT_EQ(value_of(property->name), *choice);
+    }
+    EXPECT_EQ(cudatonemap_set(mapper.get(), property->name, property->default_value), CUDATONEMAP_OK);
+    EXPECT_EQ(value_of(property->name), property->default_value);
+  }
+  EXPECT_EQ(count, tonemap::gst::param_specs().size());
+  for (count = 0; const char* preset = cudatonemap_preset_name(count); ++count) {
+    EXPECT_EQ(cudatonemap_load_preset(mapper.get(), preset), CUDATONEMAP_OK);
+    EXPECT_EQ(value_of("sensor"), std::string(preset) == "thermal" ? "thermal" : "auto") << preset;
+  }
+  EXPECT_EQ(count, 7);
 }
 
 TEST(LibraryArguments, AWrongOneIsNamedAndLeavesTheMapperUsable) {
@@ -219,6 +265,22 @@ TEST(LibraryArguments, AWrongOneIsNamedAndLeavesTheMapperUsable) {
   EXPECT_TRUE(mapped(mapper, source.frame(), kRgb) == mapped(Mapper(cudatonemap_new()), source.frame(), kRgb));
 }
 
+TEST(LibraryArguments, EveryFailedAllocationIsReportedAsSuch) {
+  HostImage source(kHdr.as("P010_10LE", ""));
+  HostImage target(kRgb);
+  const CudaTonemapFrame input = source.frame();
+  const CudaTonemapFrame output = target.frame();
+  for (int failing = 1;; ++failing) {
+    const Mapper mapper = make_mapper("n-threads=2");
+    const Faults faults(Calls::kHostAllocations, failing);
+    const CudaTonemapStatus status = cudatonemap_process(mapper.get(), &input, &output, nullptr);
+    const bool has_struck = faults.has_struck();
+    EXPECT_EQ(status, has_struck ? CUDATONEMAP_ERROR_MEMORY : CUDATONEMAP_OK) << failing;
+    cudatonemap_take_warning(mapper.get());
+    if (!has_struck) break;
+  }
+}
+
 TEST(LibraryArguments, AnOrientationTurnsTheSizeAndThePicture) {
   HostImage source(kHdr, kHdr.encode(landscape(kHdr.width, kHdr.height)));
   CudaTonemapFrame turned = source.frame();
@@ -245,6 +307,19 @@ TEST(LibraryFile, ExportsOnlyItsOwnSymbolsAndNeedsNeitherGStreamerNorTheDriver) 
 
 #if TONEMAP_HAS_CUDA
 using GpuLibrary = OnGpu;
+
+TEST_F(GpuLibrary, ResultsAreAllocatedAndFreedWithoutMemoryPools) {
+  const Device own;  // a context's pool is chosen once
+  void* context = tonemap::gst::handle_of(own.context());
+  hides_memory_pools = true;
+  const std::int64_t requested_before = device_bytes_requested();
+  constexpr int kResults = 200;
+  for (int result = 0; result < kResults; ++result) {
+    EXPECT_TRUE(tonemap::device_holding(tonemap::allocate_on({0, context}, 1000, nullptr).get()));
+  }
+  hides_memory_pools = false;
+  EXPECT_EQ(device_bytes_requested() - requested_before, kResults * 1000);
+}
 
 TEST_F(GpuLibrary, DeviceFramesAreMappedInTheOrderOfTheCallersStream) {
   namespace cuda = tonemap::cuda;

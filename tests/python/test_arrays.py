@@ -1,5 +1,7 @@
 """Arrays of every shape, type and stride give the same picture, or an error that names what is wrong."""
 
+import tracemalloc
+
 import numpy
 import pytest
 from conftest import linear_light, p010_planes, stacked, worst_difference
@@ -130,7 +132,7 @@ WRONG_CALLS = [
     ([LUMA, CHROMA], {"format": 5}, TypeError, "format"),
     ([LUMA, CHROMA], {"format": "yuv420p10le"}, ValueError, "3 plane"),
     ([LUMA, CHROMA], {"format": "nv12"}, TypeError, "uint16.*uint8"),
-    ([LUMA, CHROMA], {"colorimetry": "hdr"}, ValueError, "colorimetry .hdr"),
+    ([LUMA, CHROMA], {"colorimetry": "hdr"}, ValueError, "hdr. is not a colorimetry"),
     ([LUMA, CHROMA], {"colorimetry": "h273:9:17:9"}, ValueError, "transfer"),
     ([LUMA, CHROMA], {"chroma_site": "middle"}, ValueError, "middle"),
     ([LUMA, CHROMA], {"time": "soon"}, TypeError, "time"),
@@ -185,3 +187,46 @@ def test_random_views_give_their_copys_picture_or_an_error():
         assert worst_difference(tonemap(view, **arguments), expected) <= 1, (shape, steps, arguments)
         pictures += 1
     assert pictures > 300
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr", "RGBA", "HSV"])
+def test_a_pillow_image_has_its_colours_in_any_mode(mode):
+    image = pytest.importorskip("PIL.Image").new("RGB", (8, 8), (204, 102, 51)).convert(mode)
+    assert worst_difference(tonemap(image), numpy.full((8, 8, 3), (204, 102, 51))) <= 2
+
+
+def test_a_huge_view_is_refused_before_it_is_copied():
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="40000x40000"):
+        tonemap(numpy.broadcast_to(numpy.uint8(1), (40000, 40000, 3)))
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 1e6
+
+
+@pytest.mark.parametrize("hdr_only", [False, True])
+def test_srgb_floats_keep_their_codes(hdr_only):
+    floats = numpy.array([[[0.2] * 3, [0.8] * 3]], numpy.float32)
+    assert tonemap(floats, colorimetry="sRGB", hdr_only=hdr_only, dither=False)[0, :, 0].tolist() == [51, 204]
+
+
+@pytest.mark.parametrize(("width", "named"), [(1278, "bt601"), (1280, "bt709")])
+def test_untagged_video_is_bt709_from_a_width_of_1280(width, named):
+    planes = [numpy.full((536, width), 120, numpy.uint8), numpy.full((268, width // 2, 2), (90, 70), numpy.uint8)]
+    assert worst_difference(tonemap(planes, format="nv12"), tonemap(planes, format="nv12", colorimetry=named)) == 0
+
+
+def test_a_matrix_that_follows_the_primaries():
+    derived, stated = (tonemap(p010_planes(), format="p010le", colorimetry=f"h273:9:16:{matrix}") for matrix in (12, 9))
+    assert worst_difference(derived, stated) <= 1
+
+
+@pytest.mark.parametrize("name", ["p210le", "p212le", "p216le", "yuv444p10msble", "yuv444p12msble"])
+def test_the_formats_of_newer_decoders(name, backend):
+    luma, chroma = p010_planes()
+    chroma = chroma.repeat(2, 0).repeat(2 if name.startswith("yuv") else 1, 1)
+    planes = [luma, chroma[..., 0].copy(), chroma[..., 1].copy()]
+    shared = {"colorimetry": "bt2100-pq", "backend": backend}
+    is_444 = name.startswith("yuv")
+    expected = tonemap([plane >> 6 for plane in planes], format="yuv444p10le" if is_444 else "yuv422p10le", **shared)
+    assert worst_difference(tonemap(planes if is_444 else [luma, chroma], format=name, **shared), expected) <= 1

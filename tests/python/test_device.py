@@ -120,6 +120,17 @@ def test_wrong_devices_and_strides_are_named(torch):
     assert mapper.stats["max"] > 100
 
 
+def test_a_call_during_a_graphs_capture_is_refused_by_name(torch):
+    mapper, source = ToneMapper(), on_gpu(torch, stacked(p010_planes()))
+    out = torch.from_dlpack(mapper(source, **PQ))
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        out += 1
+        for given in (out, None):
+            with pytest.raises(ValueError, match="CUDA graph"):
+                mapper(source, out=given, **PQ)
+    assert torch.equal(torch.from_dlpack(mapper(source, **PQ)), out)
+
+
 def test_cupy(torch):
     cupy = pytest.importorskip("cupy")
     frame = stacked(p010_planes())

@@ -2,13 +2,15 @@
 
 import multiprocessing
 import pickle
+import sys
 import threading
 import time
+import typing
 
 import cudatonemap
 import numpy
 import pytest
-from conftest import has_gpu, linear_light, p010_planes, worst_difference
+from conftest import has_gpu, linear_light, p010_planes, run, worst_difference
 from cudatonemap import ToneMapper, tonemap
 
 PQ = {"format": "p010le", "colorimetry": "bt2100-pq"}
@@ -130,6 +132,82 @@ def test_a_used_mapper_works_in_a_forked_worker():
     worker.start()
     assert worst_difference(results.get(timeout=20), expected) == 0
     worker.join()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_during_a_call_gives_a_mapper_that_works():
+    mapper, planes, stop = ToneMapper(n_threads=2), p010_planes(1920, 1080), threading.Event()
+
+    def keep_mapping():
+        while not stop.is_set():
+            mapper(planes, **PQ)
+
+    thread = threading.Thread(target=keep_mapping)
+    thread.start()
+    context = multiprocessing.get_context("fork")
+    workers = [context.Process(target=lambda: mapper(planes, **PQ), daemon=True) for _ in range(4)]
+    for worker in workers:
+        worker.start()
+    stop.set()
+    thread.join()
+    for worker in workers:
+        worker.join(20)
+    assert [worker.exitcode for worker in workers] == [0] * 4
+
+
+def test_python_may_exit_while_a_daemon_thread_maps():
+    program = """
+import cudatonemap, numpy, threading
+mapper, frame, started = cudatonemap.ToneMapper(), numpy.ones((90, 160, 3), numpy.float32), threading.Event()
+def work():
+    while mapper(frame).any():
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+print(started.wait())
+"""
+    assert [run(sys.executable, "-c", program) for _ in range(3)] == [b"True\n"] * 3
+
+
+def test_no_room_for_threads_is_a_memory_error():
+    program = """
+import cudatonemap, numpy, resource
+frame = numpy.ones((8, 8, 3), numpy.float32)
+used_bytes = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used_bytes + (64 << 20),) * 2)
+try:
+    cudatonemap.tonemap(frame, n_threads=256)
+except MemoryError:
+    print("no memory")
+"""
+    assert run(sys.executable, "-c", program) == b"no memory\n"
+
+
+def test_properties_are_listed_typed_and_read_back():
+    described, hints = cudatonemap.properties(), typing.get_type_hints(cudatonemap.Properties)
+    assert list(described) == list(hints)
+    mapper = ToneMapper()
+    for name, (kind, default, _, choices, _) in described.items():
+        assert mapper.get(name) == default
+        if choices:
+            assert typing.get_args(hints[name]) == choices
+        elif kind in (int, float, bool):
+            assert hints[name] is kind
+    mapper.set(exposure=0.1, crop=(1, 2, 3, 4), probe_points=[(5, 6)], method="hable", dither=False)
+    values = [mapper.get(name) for name in ("exposure", "crop", "probe_points", "method", "dither")]
+    assert values == [0.1, [1, 2, 3, 4], [[5, 6]], "hable", False]
+    assert described["exposure"].limits == (-10, 10)
+    with pytest.raises(ValueError, match="exposre"):
+        mapper.get("exposre")
+    with pytest.raises(AttributeError):
+        mapper.exposure = 3
+
+
+def test_a_copy_finds_its_table_from_another_directory(tmp_path, monkeypatch):
+    (tmp_path / "inverse.cube").write_text("LUT_1D_SIZE 2\n1 1 1\n0 0 0\n")
+    monkeypatch.chdir(tmp_path)
+    mapper = ToneMapper(lut_file="inverse.cube")
+    monkeypatch.chdir("/")
+    assert worst_difference(pickle.loads(pickle.dumps(mapper))(linear_light()), mapper(linear_light())) == 0
 
 
 def test_threads_may_share_a_mapper(backend):

@@ -1,5 +1,7 @@
 """Real decoded video, against the element."""
 
+import fractions
+
 import av
 import numpy
 import pytest
@@ -19,7 +21,7 @@ def test_a_whole_clip_is_within_one_code_of_the_element(phone_clip, size, backen
     count, height, width, _ = ours.shape
     assert (width, height) == (size or (182, 320))
     caps = f"video/x-raw,format=RGB,width={width},height={height},pixel-aspect-ratio=1/1"
-    element = f"cudatonemap video-direction=auto exposure=0.5 backend={backend}"
+    element = f"cudatonemap exposure=0.5 backend={backend}"
     # NVDEC's element leaves the clip's chroma site out of its caps.
     decoder = "decodebin ! capssetter caps=video/x-raw,chroma-site=mpeg2"
     pipeline = f"fdsrc ! {decoder} ! {element} ! {caps} ! filesink location=frames.rgb"
@@ -55,10 +57,31 @@ def test_tags_come_from_the_frame_unless_they_are_given():
 def test_any_decoded_format_keeps_its_colours(name):
     colour = numpy.full((24, 32, 3), (200, 90, 40), numpy.uint8)
     frame = av.VideoFrame.from_ndarray(colour, format="rgb24").reformat(format=name, dst_colorspace="ITU601")
-    assert worst_difference(tonemap(frame, hdr_only=True), frame.to_ndarray(format="rgb24")) <= 3
+    assert worst_difference(tonemap(frame), frame.to_ndarray(format="rgb24")) <= 3
 
 
 def test_a_damaged_rpu_is_a_warning():
     frame = decoded(CLIP)[0]
     with pytest.warns(RuntimeWarning, match="Dolby Vision"):
         assert worst_difference(tonemap(frame, dolby_rpu=b"\x19\x08 nonsense"), tonemap(frame)) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_limited_range_grey_video_reaches_black_and_white():
+    frame = av.VideoFrame.from_ndarray(numpy.array([[64, 504, 940]], numpy.uint16), format="gray10le")
+    frame.color_range = 1
+    assert tonemap(frame, dither=False)[0, :, 1].tolist() == [0, 128, 255]
+
+
+def test_a_jpeg_with_exif_is_upright(tmp_path):
+    image = pytest.importorskip("PIL.Image").new("RGB", (32, 16), (200, 90, 40))
+    exif = image.getexif()
+    exif[0x0112] = 6  # Orientation: a quarter turn clockwise
+    image.save(tmp_path / "photo.jpg", exif=exif)
+    assert worst_difference(tonemap(decoded(tmp_path / "photo.jpg")[0]), numpy.full((32, 16, 3), (200, 90, 40))) <= 2
+
+
+def test_a_pixel_aspect_shapes_the_output():
+    planes = numpy.full((576 * 3 // 2, 720), 128, numpy.uint8)
+    picture = tonemap(planes, format="nv12", size=(320, None), pixel_aspect=fractions.Fraction(64, 45))
+    assert picture.shape == (180, 320, 3) and picture.min() > 120

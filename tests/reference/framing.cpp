@@ -26,13 +26,13 @@ Plane resampled_rows(const Plane& plane, int start, int length, int new_length, 
   const double ratio = static_cast<double>(length) / new_length;
   const double width = std::max(ratio, 1.0) * fields;
   return Plane::of(plane.height, new_length, [&](int y, int x) {
-    if (length == new_length && start % fields == 0) return plane.at(start + x, y);
+    if (length == new_length) return plane.at(start + x, y);
     const double centre = start + ((x + 0.5) * ratio) - 0.5;
     double total = 0;
     double weights = 0;
     for (int at = std::max(static_cast<int>(centre - (2 * width)), start);
          at < start + length && at < centre + (2 * width); ++at) {
-      if (at % fields != x % fields) continue;
+      if ((at - start) % fields != x % fields) continue;
       const double weight = cubic((at - centre) / width);
       total += weight * (weight < 0 ? lobe_factor : 1) * plane.at(at, y);
       weights += weight;
@@ -66,6 +66,13 @@ Plane turned_422(const Plane& chroma, int width, const std::string& direction) {
   return Plane::of((full.width + 1) / 2, full.height, [&](int x, int y) {
     return (full.at(2 * x, y) + full.at(std::min((2 * x) + 1, full.width - 1), y)) / 2;
   });
+}
+
+// Each field of interlaced 4:2:0 keeps its own chroma when the frame is flipped.
+Plane with_own_fields(const Plane& flipped, int luma_rows) {
+  if (flipped.height == 1 || flipped.height % 2 == luma_rows % 2) return flipped;
+  return Plane::of(flipped.width, flipped.height,
+                   [&](int x, int y) { return flipped.at(x, y + 1 < flipped.height ? y + 1 : y - 1); });
 }
 
 // The start and the length of a picture between two bars.
@@ -124,9 +131,12 @@ Picture Framing::placed(const Picture& values, const Encoding& output) const {
     if (values[index].cells.empty()) continue;
     const int step_x = index == 1 || index == 2 ? output.chroma_step_x : 1;
     const int step_y = index == 1 || index == 2 ? output.chroma_step_y : 1;
-    const Plane picture = step_x != step_y && is_quarter_turn(direction)
-                              ? turned_422(values[index], rendered_width, direction)
-                              : turned(values[index], direction);
+    Plane picture = step_x != step_y && is_quarter_turn(direction)
+                        ? turned_422(values[index], rendered_width, direction)
+                        : turned(values[index], direction);
+    if (output.interlaced && (direction == "vert" || direction == "180")) {
+      picture = with_own_fields(picture, rendered_height);
+    }
     result[index] = Plane((width + step_x - 1) / step_x, (height + step_y - 1) / step_y, index == 3 ? 1 : 0);
     picture.each([&](int x, int y) {
       result[index].at((placement.x / step_x) + x, (placement.y / step_y) + y) = picture.at(x, y);

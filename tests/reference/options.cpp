@@ -27,8 +27,7 @@ Options::Options(const std::string& properties) {
 double Options::number(const std::string& name) const { return std::stod(text(name)); }
 
 std::optional<double> Options::range_min() const {
-  const bool is_fixed = number("range-min") > 0 || (number("range-min") == 0 && number("range-max") > 0);
-  return is_fixed ? std::optional(number("range-min")) : std::nullopt;
+  return number("range-min") >= 0 ? std::optional(number("range-min")) : std::nullopt;
 }
 
 Region Options::region(const std::string& name, int width, int height) const {

@@ -31,6 +31,11 @@ cudaError_t destroy(const auto& real) {
   return real();
 }
 
+// A GPU that is no part of its host's chip answers 0 to cudaDevAttrIntegrated.
+cudaDeviceAttr disguised(cudaDeviceAttr attribute) {
+  return hides_memory_pools && attribute == cudaDevAttrMemoryPoolsSupported ? cudaDevAttrIntegrated : attribute;
+}
+
 }  // namespace
 
 int live_cuda_handles() { return handles; }
@@ -53,7 +58,7 @@ WRAP(destroy, cudaFreeHost, (void* memory), (memory))
 WRAP(destroy, cudaStreamDestroy, (cudaStream_t stream), (stream))
 WRAP(destroy, cudaEventDestroy, (cudaEvent_t event), (event))
 WRAP(call, cudaGetDevice, (int* out), (out))
-WRAP(call, cudaDeviceGetAttribute, (int* out, cudaDeviceAttr attribute, int device), (out, attribute, device))
+WRAP(call, cudaDeviceGetAttribute, (int* out, cudaDeviceAttr attribute, int device), (out, disguised(attribute), device))
 WRAP(call, cudaDeviceSynchronize, (), ())
 WRAP(call, cudaFuncGetAttributes, (cudaFuncAttributes* out, const void* kernel), (out, kernel))
 WRAP(call, cudaPointerGetAttributes, (cudaPointerAttributes* out, const void* memory), (out, memory))

@@ -3,8 +3,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/settings_text.h"
 #include "cpu/engine.h"
+#include "mapper/options/text.h"
 #include "tests/reference/options.h"
 #if TONEMAP_HAS_CUDA
 #include "cuda/engine.h"
@@ -40,11 +40,14 @@ tonemap::VideoFormat format_of(const Video& video) {
 }  // namespace
 
 void apply(const std::string& properties, Settings& settings) {
+  tonemap::Options options;
+  static_cast<Settings&>(options) = settings;
   std::istringstream words(properties);
   for (std::string word; words >> word;) {
     const std::string name = word.substr(0, word.find('='));
-    if (name != "backend" && name != "n-threads") tonemap::set_by_name(settings, name, word.substr(name.size() + 1));
+    tonemap::set_by_name(options, name, word.substr(name.size() + 1));
   }
+  settings = static_cast<const Settings&>(options);
 }
 
 tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {

@@ -31,6 +31,8 @@ class Faults {
 // CUDA allocations, streams and events that are made and not yet released.
 int live_cuda_handles();
 
+// While this is set, the device says that it has no memory pools, as a slice of a virtual GPU does.
+inline bool hides_memory_pools = false;
 // All that cudaMalloc was ever asked for.
 std::int64_t device_bytes_requested();
 

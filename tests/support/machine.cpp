@@ -87,6 +87,8 @@ std::string read_file(const std::string& path) {
 std::string source_path(const std::string& relative) { return path_under("TONEMAP_SOURCE_DIR", relative); }
 std::string build_path(const std::string& relative) { return path_under("TONEMAP_BUILD_DIR", relative); }
 
+bool has_program(const char* name) { return tonemap::gst::Text(g_find_program_in_path(name)) != nullptr; }
+
 Outcome run_program(const std::vector<std::string>& arguments, const std::string& directory) {
   std::vector<std::string> copies = arguments;
   std::vector<gchar*> words(copies.size() + 1);

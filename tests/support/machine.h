@@ -46,6 +46,8 @@ std::string read_file(const std::string& path);
 std::string source_path(const std::string& relative);
 std::string build_path(const std::string& relative);
 
+bool has_program(const char* name);
+
 struct Outcome {
   int status;
   std::string output;  // both streams

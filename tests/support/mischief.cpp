@@ -35,8 +35,8 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
 }
 
 void Mischief::change_a_property(GstElement* element) {
-  const auto properties = tonemap::gst::properties();
-  GParamSpec* spec = properties[random_() % properties.size()].spec;
+  const auto properties = tonemap::gst::param_specs();
+  GParamSpec* spec = properties[random_() % properties.size()];
   // One that is read at the start only gets its default.
   if (random_() % 2 == 0 || (spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0) {
     g_object_set_property(G_OBJECT(element), spec->name, g_param_spec_get_default_value(spec));

@@ -35,7 +35,7 @@ std::string failure_to_start(const std::string& properties) {
   return fails ? log.errors().at(0) : "";
 }
 
-Rig::Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context)
+Rig::Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context, Source source)
     : log_(ObjectRef<GstBus>(gst_bus_new())), element_(make_element("cudatonemap", properties)) {
   gst_element_set_bus(element(), log_.bus());
   if (context == nullptr) context = shared_gpu_context();
@@ -46,6 +46,7 @@ Rig::Rig(const std::string& properties, const Video& input, const Video& output,
     throw std::runtime_error(log_.errors().at(0));
   }
   harness_.reset(gst_harness_new_with_element(element(), "sink", "src"));
+  gst_harness_set_live(harness(), source == Source::kCamera);
   renegotiate(input, output);
 }
 

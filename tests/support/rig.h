@@ -18,10 +18,16 @@ ObjectRef<GstElement> make_element(const char* factory, const std::string& prope
 // The error of a cudatonemap that cannot start, or nothing.
 std::string failure_to_start(const std::string& properties);
 
+// What upstream answers to the latency query.
+enum class Source : std::uint8_t { kCamera, kFile };
+
 class Rig {
  public:
   // An output with no format leaves the choice to the element. Without a `context` it takes the shared one.
-  Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context = nullptr);
+  Rig(const std::string& properties, const Video& input, const Video& output, GstContext* context = nullptr,
+      Source source = Source::kCamera);
+  Rig(const std::string& properties, const Video& input, const Video& output, Source source)
+      : Rig(properties, input, output, nullptr, source) {}
 
   GstElement* element() const { return element_.get(); }
   GstHarness* harness() const { return harness_.get(); }

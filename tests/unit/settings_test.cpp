@@ -1,27 +1,41 @@
-// Settings by name, presets and default colorimetry in core/, against what the element and GStreamer do.
-#include "core/format/color_tags.h"
-#include "core/presets.h"
-#include "core/settings_table.h"
-#include "core/settings_text.h"
+// Properties by name, presets and default colorimetry, against what the element and GStreamer do.
+#include <sstream>
+
 #include "gst/handles.h"
 #include "gst/properties/properties.h"
+#include "mapper/formats/reading.h"
+#include "mapper/options/presets.h"
+#include "mapper/options/text.h"
 #include "tests/support/backends.h"
 
 namespace test::settings_test {
 namespace {
 
-using tonemap::Settings;
+using tonemap::Options;
 
-// Expects every property that is a setting to have the same value in both.
-void expect_same(GstElement* element, const Settings& settings) {
-  tonemap::gst::Options options;
-  static_cast<Settings&>(options) = settings;
-  for (const tonemap::gst::Property& property : tonemap::gst::properties().last(tonemap::settings_table().size())) {
+Options options_of(const std::string& properties) {
+  Options options;
+  std::istringstream words(properties);
+  for (std::string name, value; std::getline(words >> std::ws, name, '=') && words >> value;) {
+    set_by_name(options, name, value);
+  }
+  return options;
+}
+
+tonemap::Colorimetry read(const tonemap::PixelFormat& format, tonemap::Size size, const char* colorimetry = "") {
+  return read_input({.format = {&format}, .colors = tonemap::colors_named(colorimetry), .size = size}, Options())
+      .format.colorimetry;
+}
+
+// Expects every property to have the same value in both.
+void expect_same(GstElement* element, const Options& options) {
+  for (std::size_t index = 0; const tonemap::Property& property : tonemap::properties()) {
     GValue ours = G_VALUE_INIT;
     GValue theirs = G_VALUE_INIT;
-    property.read(options, g_value_init(&ours, property.spec->value_type));
-    g_object_get_property(G_OBJECT(element), property.spec->name, &theirs);
-    EXPECT_EQ(gst_value_compare(&ours, &theirs), GST_VALUE_EQUAL) << property.spec->name;
+    g_value_init(&ours, tonemap::gst::param_specs()[index++]->value_type);
+    tonemap::gst::read_property(property, options, &ours);
+    g_object_get_property(G_OBJECT(element), property.name, &theirs);
+    EXPECT_EQ(gst_value_compare(&ours, &theirs), GST_VALUE_EQUAL) << property.name;
     g_value_unset(&ours);
     g_value_unset(&theirs);
   }
@@ -30,9 +44,9 @@ void expect_same(GstElement* element, const Settings& settings) {
 TEST(SettingsByName, MeanWhatTheElementsPropertiesMean) {
   const std::string properties =
       "method=bt2390 exposure=-0.25 bins=77 dither=false white-level=1e4 metering-region=<1,2,30,40> "
-      "probe-points=<<1,2>,<3,4>> decompand=<<10,10>,<20,400>> channel-gains=<1.5,1,2> color-matrix=<>";
-  Settings settings;
-  apply(properties, settings);
+      "probe-points=<<1,2>,<3,4>> decompand=<<10,10>,<20,400>> channel-gains=<1.5,1,2> color-matrix=<> "
+      "freeze=TRUE show-scope=yes add-borders=F probe-size=0x100 palette=2 tint=-0x1p-1 crop=<(int)1,2,3,4>";
+  Options settings = options_of(properties);
   expect_same(make_element("cudatonemap", properties).get(), settings);
   tonemap::set_by_name(settings, "probe-points", " < <+5, 6> > ");
   EXPECT_EQ(settings.probes.count, 1);
@@ -40,13 +54,15 @@ TEST(SettingsByName, MeanWhatTheElementsPropertiesMean) {
 }
 
 TEST(SettingsByName, ABadValueChangesNothingAndNamesItsCause) {
-  Settings settings;
+  Options settings;
   for (const auto& [name, value, cause] :
        std::vector<std::array<std::string, 3>>{{"expsure", "1", "no such setting"},
                                                {"exposure", "11", "range"},
                                                {"exposure", "0,5", "follows"},
                                                {"exposure", "nan", "number"},
                                                {"exposure", "", "number"},
+                                               {"exposure", "+-1", "number"},
+                                               {"exposure", "--1", "number"},
                                                {"bins", "2.5", "whole"},
                                                {"dither", "maybe", "true or false"},
                                                {"method", "Hable", "hable"},
@@ -66,21 +82,18 @@ TEST(SettingsByName, ABadValueChangesNothingAndNamesItsCause) {
   expect_same(make_element("cudatonemap").get(), settings);
 }
 
-TEST(Presets, OfCoreAreThoseOfTheElement) {
+TEST(Presets, OfTheMapperAreThoseOfTheElement) {
   const std::string own = "method=hable strength=0.5 saturation=2 sharpen-radius=3 blur=1 exposure=1 palette=turbo";
-  const std::string file = read_file(source_path("gst/GstCudaTonemap.prs"));
-  EXPECT_EQ(std::ranges::count(file, '['), std::ssize(tonemap::presets()) + 1);
-  Settings settings;
-  for (const tonemap::Preset& preset : tonemap::presets()) {
+  Options settings;
+  for (const tonemap::StockPreset& preset : tonemap::stock_presets()) {
     SCOPED_TRACE(preset.name);
-    settings = {};
-    apply(own, settings);
-    tonemap::apply_preset(settings, preset.name);
+    settings = options_of(own);
+    apply_stock_preset(settings, preset.name);
     const ObjectRef<GstElement> element = make_element("cudatonemap", own);
-    ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), std::string(preset.name).c_str()));
+    ASSERT_TRUE(gst_preset_load_preset(GST_PRESET(element.get()), preset.name));
     expect_same(element.get(), settings);
   }
-  EXPECT_THROW(tonemap::apply_preset(settings, "cinema"), std::runtime_error);
+  EXPECT_THROW(apply_stock_preset(settings, "cinema"), std::runtime_error);
 }
 
 TEST(DefaultColorimetry, IsThatOfGStreamersUntaggedCaps) {
@@ -94,10 +107,10 @@ TEST(DefaultColorimetry, IsThatOfGStreamersUntaggedCaps) {
                                                         G_TYPE_INT, 720, "height", G_TYPE_INT, height, nullptr));
       GstVideoInfo info;
       ASSERT_TRUE(gst_video_info_from_caps(&info, caps.get()));
-      const tonemap::Colorimetry ours = tonemap::resolve_colorimetry({}, format, height);
+      const tonemap::Colorimetry ours = read(format, {720, height});
       EXPECT_EQ(ours.full_range, info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255);
       if (format.family != tonemap::Family::kYuv) continue;
-      tonemap::LumaWeights luma{};
+      tonemap::Colorimetry luma;
       ASSERT_TRUE(gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &luma.kr, &luma.kb));
       EXPECT_EQ(std::pair(ours.kr, ours.kb), std::pair(luma.kr, luma.kb));
       EXPECT_EQ(ours.cosited_x, format.chroma_shift_x > 0 && (info.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0);
@@ -105,9 +118,14 @@ TEST(DefaultColorimetry, IsThatOfGStreamersUntaggedCaps) {
   }
 }
 
+TEST(DefaultColorimetry, OfAWideFilmIsBt709) {
+  const tonemap::PixelFormat& format = *tonemap::find_pixel_format("I420");
+  EXPECT_EQ(read(format, {1280, 536}).kr, 0.2126);
+  EXPECT_EQ(read(format, {1024, 576}).kr, 0.299);
+}
+
 TEST(DefaultColorimetry, OfHdrIsBt2020) {
-  const tonemap::Colorimetry pq =
-      tonemap::resolve_colorimetry({.transfer = tonemap::Transfer::kPq}, *tonemap::find_pixel_format("P010_10LE"), 360);
+  const tonemap::Colorimetry pq = read(*tonemap::find_pixel_format("P010_10LE"), {640, 360}, "0:0:14:0");
   EXPECT_EQ(pq.primaries, tonemap::kRec2020);
   EXPECT_EQ(pq.kr, 0.2627);
 }

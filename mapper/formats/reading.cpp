@@ -1,0 +1,204 @@
+#include "mapper/formats/reading.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace tonemap {
+namespace {
+
+constexpr int kTallestSdRows = 576;
+constexpr int kNarrowestHdColumns = 1280;  // a film's 1280x536 has fewer rows than PAL
+constexpr ChromaSiting kMpeg2Siting{true, false};
+constexpr ChromaSiting kJpegSiting{false, false};
+
+bool is_hd(Size size) { return size.height > kTallestSdRows || size.width >= kNarrowestHdColumns; }
+
+// Whether codes with this transfer function are a finished picture for an SDR display.
+bool is_for_sdr_display(Transfer transfer) { return transfer == Transfer::kGamma || transfer == Transfer::kSrgb; }
+
+// The stated tags, without a range that was meant for another family of formats. A name such as bt2100-pq describes
+// Y'CbCr, and sRGB describes RGB. A decoder that converts to RGB leaves the tags of its Y'CbCr on the frame.
+ColorTags tags_for(const NamedFormat& format, const StatedColors& colors) {
+  ColorTags tags = colors.tags;
+  const bool is_rgb = format.pixels->family == Family::kRgb;
+  const bool describes_rgb = tags.matrix == h273::kRgbMatrix;
+  const bool is_yuv_named_as_rgb = format.pixels->family == Family::kYuv && describes_rgb && colors.is_convention;
+  if (is_yuv_named_as_rgb || (is_rgb && h273::is_stated(tags.matrix))) tags.full_range.reset();
+  if (format.implies_full_range) tags.full_range = true;
+  return tags;
+}
+
+// Fills in what is not stated. PQ and HLG imply BT.2020, floats are linear, and an SDR matrix follows the frame's size.
+ColorTags completed(ColorTags tags, const PixelFormat& pixels, Size size) {
+  const bool hdr = h273::is_hdr(tags.transfer);
+  const int sdr_matrix = is_hd(size) ? h273::kBt709 : h273::kBt601;
+  if (!h273::is_stated(tags.transfer)) tags.transfer = pixels.is_float() ? h273::kLinear : h273::kBt709;
+  if (!h273::is_stated(tags.primaries)) tags.primaries = hdr ? h273::kBt2020 : h273::kBt709;
+  if (!h273::is_stated(tags.matrix)) tags.matrix = hdr ? h273::kBt2020 : sdr_matrix;
+  if (pixels.family != Family::kYuv) tags.matrix = h273::kRgbMatrix;
+  if (pixels.family == Family::kGray) tags.primaries = h273::kBt709;
+  tags.full_range = pixels.is_float() || tags.full_range.value_or(pixels.family != Family::kYuv);
+  return tags;
+}
+
+Colorimetry sited(Colorimetry colorimetry, const PixelFormat& pixels, ChromaSiting siting) {
+  colorimetry.cosited_x = pixels.chroma_shift_x > 0 && siting.cosited_x;
+  colorimetry.cosited_y = pixels.chroma_shift_y > 0 && siting.cosited_y;
+  return colorimetry;
+}
+
+ColorTags stated_input_tags(const Description& input, const Options& options) {
+  if (input.pixels().family == Family::kBayer) return {.transfer = h273::kLinear};  // whatever the driver says
+  ColorTags tags = tags_for(input.format, options.input_colors.value_or(input.colors));
+  // On grey, input-colorimetry says that the frame is a picture and not counts, which has no bearing on its range.
+  if (options.input_colors && input.pixels().family == Family::kGray) tags.full_range.reset();
+  if (!options.input_colors && h273::is_hdr(input.preferred_transfer)) tags.transfer = input.preferred_transfer;
+  return tags;
+}
+
+// Whether deep grey is a sensor's counts. Camera drivers tag raw frames as SDR in any range, so an SDR tag is believed
+// only on what a video decoder gives: a recording in limited range, of fewer than 16 bits.
+bool holds_counts(const Description& input, const ColorTags& tags, const Options& options) {
+  const PixelFormat& pixels = input.pixels();
+  const bool is_video = !input.is_live && tags.full_range == false && pixels.depth_bits < 16;
+  return pixels.family == Family::kGray && pixels.depth_bits > 8 && !options.input_colors &&
+         !h273::is_hdr(tags.transfer) && !is_video;
+}
+
+// Profile 5 has no colours but those of its metadata. Profile 8 is reshaped only if its base layer is HLG.
+bool is_reshaped(const Description& input, const ColorTags& tags) {
+  return input.dolby && input.pixels().family == Family::kYuv &&
+         (input.dolby == DolbyProfile::k5 || tags.transfer == h273::kHlg);
+}
+
+// Whether the user has changed a setting that acts on SDR only through the adaptive curve.
+bool tunes_adaptive_curve(const Settings& settings) {
+  static const Settings kDefaults;
+  return settings.strength != kDefaults.strength || settings.max_gain != kDefaults.max_gain ||
+         settings.local_contrast != kDefaults.local_contrast || settings.dehaze != kDefaults.dehaze;
+}
+
+// A recording has been exposed and graded on purpose, whereas a live camera's shadows are worth lifting.
+Treatment treatment_of(const Reading& reading, const Description& input, const Options& options) {
+  if (options.hdr_only && reading.is_sdr()) return Treatment::kSpared;
+  const bool is_finished = is_for_sdr_display(reading.format.colorimetry.transfer) && !input.is_live;
+  return is_finished && options.method == Method::kAuto && !tunes_adaptive_curve(options) ? Treatment::kConverted
+                                                                                          : Treatment::kMapped;
+}
+
+// The transfer follows the input and not the output's format, so that every format shows the same picture.
+int free_transfer(const Reading& input, Family family) {
+  const Colorimetry& colorimetry = input.format.colorimetry;
+  if (!input.has_transfer) return family == Family::kYuv ? h273::kBt709 : h273::kSrgb;
+  if (is_hdr(colorimetry.transfer)) return h273::kBt709;
+  if (colorimetry.transfer != Transfer::kGamma) return h273::kSrgb;
+  return colorimetry.gamma == kDisplayGamma ? h273::kBt709 : input.tags.transfer;
+}
+
+}  // namespace
+
+bool Reading::is_sdr() const {
+  const Transfer transfer = format.colorimetry.transfer;
+  const bool is_unbounded = format.pixels->is_float() || format.pixels->family == Family::kBayer;
+  return !is_hdr(transfer) && !(transfer == Transfer::kLinear && is_unbounded);
+}
+
+Reading read_input(const Description& input, const Options& options) {
+  const PixelFormat& pixels = input.pixels();
+  ColorTags stated = stated_input_tags(input, options);
+  ChromaSiting siting = input.siting.value_or(ChromaSiting{is_hd(input.size), false});
+  Reading reading{.format = {.pixels = &pixels,
+                             .is_dolby = is_reshaped(input, stated),
+                             .was_premultiplied = pixels.is_float() && input.was_premultiplied}};
+  if (reading.format.is_dolby && input.dolby == DolbyProfile::k5) {
+    stated = {.transfer = h273::kPq};
+    siting = kMpeg2Siting;
+  }
+  const bool is_counts = holds_counts(input, stated, options);
+  reading.tags = completed(is_counts ? ColorTags{} : stated, pixels, input.size);
+  reading.has_transfer = h273::is_stated(stated.transfer) || pixels.is_float() || is_counts;
+  // Dolby Vision's metadata takes the codes to full-range PQ, whatever the base layer is.
+  constexpr ColorTags kReshapedTags{h273::kBt2020, h273::kPq, h273::kBt2020, true};
+  Colorimetry& colorimetry = reading.format.colorimetry;
+  colorimetry = sited(colorimetry_of(reading.format.is_dolby ? kReshapedTags : reading.tags), pixels, siting);
+  if (is_counts) colorimetry.transfer = Transfer::kCounts;
+  reading.treatment = treatment_of(reading, input, options);
+  reading.ignores_table = reading.treatment == Treatment::kSpared && options.lut;
+  return reading;
+}
+
+ColorTags free_tags(const Reading& input, const NamedFormat& output) {
+  const Family family = output.pixels->family;
+  const int yuv_matrix = output.implies_full_range ? h273::kBt601 : h273::kBt709;
+  return {h273::kBt709, free_transfer(input, family), family == Family::kRgb ? h273::kRgbMatrix : yuv_matrix,
+          family != Family::kYuv || output.implies_full_range};
+}
+
+ChromaSiting free_siting(const Reading& input, const ColorTags& output) {
+  const Colorimetry& colorimetry = input.format.colorimetry;
+  if (input.format.pixels->chroma_shift_x == 0) {
+    // Encoders seldom write the siting, and a decoder then assumes that of its standard: JPEG's, or that of MPEG video.
+    return output.full_range == true && output.matrix == h273::kBt601 ? kJpegSiting : kMpeg2Siting;
+  }
+  // The input's siting needs no resampling, but SDR players ignore the top-left siting of HDR10.
+  return colorimetry.cosited_y && !input.is_sdr() ? kMpeg2Siting
+                                                  : ChromaSiting{colorimetry.cosited_x, colorimetry.cosited_y};
+}
+
+std::optional<ColorTags> code_keeping_tags(const Reading& input, const PixelFormat& output) {
+  const bool stays_yuv = input.format.pixels->family == Family::kYuv && output.family == Family::kYuv;
+  const bool is_plain = shows_as_bt709(input.format.colorimetry.primaries) && !input.may_be_hdr();
+  if (input.treatment == Treatment::kMapped || !stays_yuv || !is_plain) return std::nullopt;
+  return input.tags;
+}
+
+VideoFormat read_output(const Description& output, const Reading& input, const Options& options) {
+  const PixelFormat& pixels = output.pixels();
+  if (!pixels.is_writable()) throw std::runtime_error(std::string(pixels.name) + " is an input format only");
+  ColorTags tags = tags_for(output.format, output.colors);
+  const ColorTags free = free_tags(input, output.format);
+  if (!h273::is_stated(tags.transfer)) tags.transfer = free.transfer;
+  if (!h273::is_stated(tags.matrix) && !h273::is_hdr(tags.transfer)) tags.matrix = free.matrix;
+  if (h273::is_hdr(tags.transfer) && pixels.depth_bits < kLeastHdrBits) {
+    throw std::runtime_error("PQ and HLG output need 10 bits or more, but the format is " + std::string(pixels.name));
+  }
+  tags = completed(tags, pixels, output.size);
+  return {.pixels = &pixels,
+          .colorimetry = sited(colorimetry_of(tags), pixels, output.siting.value_or(free_siting(input, tags))),
+          .normalization = pixels.is_float() ? options.normalization : Normalization{}};
+}
+
+// Players show SDR codes alike whatever their transfer tag, and take the primaries of SD television for BT.709. To
+// convert between such tags would change a picture that was to be left alone.
+VideoFormat engine_input(const Reading& input, const Colorimetry& output) {
+  VideoFormat format = input.format;
+  Colorimetry& colorimetry = format.colorimetry;
+  if (!is_for_sdr_display(colorimetry.transfer) || !is_for_sdr_display(output.transfer)) return format;
+  const bool is_left_alone = input.treatment != Treatment::kMapped;
+  if (is_left_alone || !input.has_transfer) {
+    colorimetry.transfer = output.transfer;
+    colorimetry.gamma = output.gamma;
+  }
+  if (is_left_alone && shows_as_bt709(colorimetry.primaries) && shows_as_bt709(output.primaries)) {
+    colorimetry.primaries = output.primaries;
+  }
+  return format;
+}
+
+Settings treated_settings(const Settings& settings, Treatment treatment) {
+  if (treatment == Treatment::kSpared) {
+    return {.method = Method::kNone,
+            .reference_white_nits = settings.reference_white_nits,
+            .target_peak_nits = settings.target_peak_nits,
+            .dither = settings.dither,
+            .report = settings.report,
+            .crop = settings.crop,
+            .direction = settings.direction,
+            .adds_borders = settings.adds_borders};
+  }
+  Settings treated = settings;
+  if (treatment == Treatment::kConverted) treated.method = Method::kNone;
+  return treated;
+}
+
+}  // namespace tonemap
