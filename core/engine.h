@@ -1,82 +1,20 @@
 // The interface of the CPU and CUDA engines. It does not depend on GStreamer.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 
-#include "core/format/colorimetry.h"
-#include "core/format/pixel_format.h"
-#include "core/frame_path.h"
-#include "core/report.h"
-#include "core/settings.h"
+#include "core/analysis/report.h"
+#include "core/plan/frame_path.h"
+#include "core/settings/settings.h"
+#include "core/settings/stream_config.h"
 
 namespace tonemap {
 
-struct DolbyMetadata;
 struct SceneState;
-
-// Float samples are (value - mean) / deviation, as neural networks take them.
-struct Normalization {
-  Vector3 mean{0, 0, 0};
-  Vector3 deviation{1, 1, 1};
-  bool operator==(const Normalization&) const = default;
-};
-
-struct VideoFormat {
-  const PixelFormat* pixels = nullptr;
-  Colorimetry colorimetry;
-  bool is_dolby = false;           // each frame's Dolby Vision metadata converts its codes to PQ in BT.2020
-  bool was_premultiplied = false;  // floats that were divided by alpha; output without alpha shows them over black
-  Normalization normalization;
-  bool operator==(const VideoFormat&) const = default;
-};
-
-inline constexpr int kMostThreads = 256;
-
-// The pace of a stream that has neither timestamps nor a frame rate.
-inline constexpr int kUntimedFramesPerSecond = 30;
-
-// Everything that sizes an engine's memory. A change needs a new engine.
-struct StreamConfig {
-  int width = 0;  // of the input
-  int height = 0;
-  VideoFormat input;
-  VideoFormat output;
-  bool input_on_device = false;  // decides what is allocated at the start; each frame says where it really is
-  bool output_on_device = false;
-  int threads = 0;                // 0 chooses a number
-  Size scaled_size;               // of the output; if it is left empty, the output has the input's size
-  double input_pixel_aspect = 1;  // a pixel's width divided by its height
-  double output_pixel_aspect = 1;
-  bool uses_quick_paths = true;  // false takes the general code everywhere, to check the quick paths against it
-
-  Size input_size() const { return {width, height}; }
-  Size output_size() const { return scaled_size == Size{} ? input_size() : scaled_size; }
-  bool operator==(const StreamConfig&) const = default;
-};
-
-struct Frame {
-  std::array<std::uint8_t*, kMaxPlanes> planes{};
-  std::array<std::ptrdiff_t, kMaxPlanes> strides_bytes{};
-  bool on_device = false;
-  void* stream = nullptr;  // the CUDA stream on which the caller uses a device frame; null is the default stream
-};
-
-// The output may be the input, if both have the same format and size. Otherwise they must not overlap.
-struct FrameJob {
-  Frame input;
-  Frame output;
-  bool interlaced = false;
-  bool restart = false;  // forget the scene, as after a seek
-  double elapsed_seconds = 0;
-  std::uint64_t timestamp = 0;           // is copied to the frame's report
-  const DolbyMetadata* dolby = nullptr;  // required if the input format is_dolby; read only during the call
-  bool streams_unknown = false;  // device frames may be in use on any stream, so the whole context is waited for
-};
 
 // Keeps an input frame's memory alive. An engine destroys it once the frame has been read, which may be on a thread of
 // its own. The deleter must not call the engine.

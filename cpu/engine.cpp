@@ -5,14 +5,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/analysis/sensor_range.h"
+#include "core/analysis/adaptation.h"
 #include "core/analysis/summary.h"
+#include "core/base/thread_pool.h"
+#include "core/plan/planner.h"
 #include "core/plan/run_frame.h"
 #include "core/plan/step_plan.h"
 #include "core/post/scope.h"
-#include "core/support/thread_pool.h"
-#include "core/tone/adaptation.h"
-#include "cpu/clean.h"
+#include "core/sensor/sensor_range.h"
+#include "cpu/clean/clean.h"
 #include "cpu/stages.h"
 
 namespace tonemap::cpu {
@@ -66,10 +67,9 @@ struct alignas(64) Worker {
 class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(const StreamConfig& config)
-      : config_(config),
-        planner_(config),
-        transfer_(planner_),
-        fine_(config, planner_),
+      : planner_(config),
+        transfer_(planner_.stream()),
+        fine_(planner_.stream()),
         pool_(config.threads, automatic_threads(config)),
         workers_(pool_.workers()) {}
 
@@ -208,7 +208,7 @@ class CpuEngine final : public Engine {
               [&](Rows rows, Worker& worker) { cpu::filter(pass, rows, worker.filter.data()); });
   }
 
-  void report(const FramePlan& plan) {
+  void report(const FramePlan& plan, const InspectParams& inspect) {
     path().add_stage("report");
     Report& report = reports_.at(report_ring().next_slot());
     plan.start_report(report);
@@ -216,9 +216,9 @@ class CpuEngine final : public Engine {
     report.scene.figures.channel_gains = plan.analysis.setup.levels.gains;
     pool_.run(1 + kSharpnessBands, [&](int task, int) {
       if (task == 0) {
-        read_probes(plan.inspect, plan.analysis.setup.levels, &transfer_, report);
+        read_probes(inspect, plan.analysis.setup.levels, &transfer_, report);
       } else {
-        measure_sharpness(team_, plan.inspect, task - 1, report.sharpness_shares.at(task - 1));
+        measure_sharpness(team_, inspect, task - 1, report.sharpness_shares.at(task - 1));
       }
     });
     report_ring().add();
@@ -230,27 +230,33 @@ class CpuEngine final : public Engine {
   }
 
  private:
+  ForBlocks<std::uint8_t*> blocks_for(const Settings& settings, bool is_in_place) {
+    ForBlocks<std::uint8_t*> memory{};
+    std::ranges::transform(blocks_, planner_.block_bytes(settings, is_in_place), memory.begin(),
+                           [](std::vector<std::uint8_t>& block, std::size_t bytes) {
+                             make_room(block, bytes);
+                             return block.data();
+                           });
+    return memory;
+  }
+
   void do_reserve(const Settings& settings) override {
-    make_room(filter_scratch_, planner_.filter_scratch_bytes(settings));
-    make_room(rendered_picture_, planner_.rendered_picture_bytes(settings));
-    const ForCleanBlocks<std::size_t> bytes = planner_.cleaning_bytes(settings);
-    for (std::size_t block = 0; block < bytes.size(); ++block) make_room(cleaning_.at(block), bytes.at(block));
-    const auto [width, height] = config_.output_size();
+    blocks_for(settings, false);
+    const StreamConfig& config = planner_.stream();
+    const auto [width, height] = config.output_size();
     if (uses_filters(settings)) {
       for (Worker& worker : workers_) make_room(worker.filter, filter_floats(std::max(width, height)));
     }
     if (!planner_.may_resample(settings)) return;
-    for (ScaleTaps& taps : scale_taps_) taps.reserve(config_);
-    for (Worker& worker : workers_) make_room(worker.scale_sums, ScaleTaps::sum_floats(config_.width));
+    for (ScaleTaps& taps : scale_taps_) taps.reserve(config);
+    for (Worker& worker : workers_) make_room(worker.scale_sums, ScaleTaps::sum_floats(config.width));
   }
 
   Readiness do_submit(const FrameJob& job, const Settings& settings, InputOwner /*input_owner*/) override {
     if (job.input.on_device || job.output.on_device) throw std::runtime_error("The CPU engine cannot use CUDA memory");
     do_reserve(settings);
-    make_room(staged_input_, planner_.staged_input_bytes(job.input, job.output));
-    EngineMemory memory{filter_scratch_.data(), staged_input_.data(), rendered_picture_.data()};
-    std::ranges::transform(cleaning_, memory.cleaning.begin(), [](auto& block) { return block.data(); });
-    FramePlan& plan = planner_.plan(job, job.input, job.output, memory, settings);
+    const ForBlocks<std::uint8_t*> memory = blocks_for(settings, job.input.planes[0] == job.output.planes[0]);
+    FramePlan plan = planner_.plan(job, job.input, job.output, memory, settings);
     plan.render.pixel.palette = view_of(plan.render.palette);
     plan.render.pixel.shaper = view_of(plan.render.shaper);
     plan.render.pixel.lut = view_of(plan.render.lut);
@@ -276,7 +282,7 @@ class CpuEngine final : public Engine {
   }
 
   ShaderTables shader_tables() const {
-    return {tables_, transfer_, planner_.output_transfer_table(), detail_, guide_, fine_};
+    return {tables_, transfer_, planner_.stream().output_transfer_table, detail_, guide_, fine_};
   }
 
   template <class Body>
@@ -286,16 +292,12 @@ class CpuEngine final : public Engine {
     });
   }
 
-  StreamConfig config_;
   Planner planner_;
   TransferTable transfer_;
   FineTables fine_;
   ThreadPool pool_;
   std::vector<Worker> workers_;
-  std::vector<std::uint8_t> filter_scratch_;
-  std::vector<std::uint8_t> staged_input_;
-  std::vector<std::uint8_t> rendered_picture_;
-  ForCleanBlocks<std::vector<std::uint8_t>> cleaning_;
+  ForBlocks<std::vector<std::uint8_t>> blocks_;
   std::array<ScaleTaps, 2> scale_taps_;  // one for each field
   SerialTeam team_;
   CountSamples counts_{};

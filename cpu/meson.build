@@ -16,8 +16,8 @@ endif
 
 cpu_lib = static_library(
   'tonemap-cpu',
-  'clean.cpp', 'engine.cpp', 'equalize.cpp', 'convolution.cpp', 'measure.cpp', 'place.cpp', 'probes.cpp', 'remap.cpp', 'scale.cpp',
-  'fine_tables.cpp', 'scale_taps.cpp', 'sensor_samples.cpp', 'table_remap.cpp', 'tables.cpp',
+  'clean/clean.cpp', 'engine.cpp', 'analysis/equalize.cpp', 'render/convolution.cpp', 'analysis/measure.cpp', 'render/place.cpp', 'analysis/probes.cpp', 'render/remap.cpp', 'render/scale.cpp',
+  'render/fine_tables.cpp', 'render/scale_taps.cpp', 'analysis/sensor_samples.cpp', 'render/table_remap.cpp', 'tables.cpp',
   cpp_args: ['-fno-math-errno', '-fno-trapping-math'] + sanitizer_args,
   override_options: cpu_options,
   dependencies: [core_dep, highway_dep],

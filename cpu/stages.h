@@ -6,10 +6,10 @@
 
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
-#include "core/analysis/sensor_range.h"
 #include "core/plan/frame_plan.h"
-#include "cpu/fine_tables.h"
-#include "cpu/scale_taps.h"
+#include "core/sensor/sensor_range.h"
+#include "cpu/render/fine_tables.h"
+#include "cpu/render/scale_taps.h"
 #include "cpu/tables.h"
 
 namespace tonemap::cpu {

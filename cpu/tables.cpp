@@ -32,16 +32,16 @@ Polynomial fit_polynomial(double low, double high, const auto& function) {
 
 }  // namespace
 
-TransferTable::TransferTable(const Planner& planner)
-    : lines(planner.transfer_table().data()), signal_per_position(static_cast<float>(planner.top_signal())) {
-  const auto position_of = [&](float key) { return (key - kLeastKey) / planner.top_signal(); };
+TransferTable::TransferTable(const StreamPlan& stream)
+    : lines(stream.transfer_table.data()), signal_per_position(static_cast<float>(stream.top_signal)) {
+  const auto position_of = [&](float key) { return (key - kLeastKey) / stream.top_signal; };
   for (int octave = 0; octave < kOctaves; ++octave) {
     const float key = std::ldexp(kLeastKey, octave);
     // Signals use only the start of the last octave, and the PQ formula has a pole before its end, so the fit stops
     // early.
     constexpr float kMostKey = 1.125F;
     const Polynomial fit = fit_polynomial(position_of(key), position_of(std::min(2 * key, kMostKey)),
-                                          [&](double at) { return std::pow(planner.transfer_light(at), 0.25); });
+                                          [&](double at) { return std::pow(stream.transfer_light(at), 0.25); });
     const unsigned place = (std::bit_cast<unsigned>(key) >> 23U) % kOctaves;
     for (int term = 0; term < kTerms; ++term) terms[term][place] = static_cast<float>(fit[term]);
   }

@@ -1,7 +1,7 @@
 // The tables of the pixel loop, in the forms that a CPU looks up quickest.
 #pragma once
 
-#include "core/plan/planner.h"
+#include "core/plan/render_plan.h"
 
 namespace tonemap::cpu {
 
@@ -12,7 +12,7 @@ struct TransferTable {
   static constexpr int kTerms = 7;              // enough to match PQ as closely as the linear table does
   static constexpr float kLeastKey = 0x1p-15F;  // a key is the signal plus this, so that black has an octave
 
-  explicit TransferTable(const Planner& planner);
+  explicit TransferTable(const StreamPlan& stream);
 
   const Line* lines;
   float signal_per_position;

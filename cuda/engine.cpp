@@ -9,11 +9,11 @@
 #include "core/plan/planner.h"
 #include "core/plan/run_frame.h"
 #include "core/plan/step_plan.h"
+#include "cuda/render/scale/scale_scratch.h"
 #include "cuda/runtime/frame_order.h"
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
 #include "cuda/runtime/trace.h"
-#include "cuda/scale/scale_scratch.h"
 #include "cuda/stages.h"
 
 namespace tonemap::cuda {
@@ -83,22 +83,21 @@ class DeviceWork {
  public:
   DeviceWork(const StreamConfig& config, ContextHandle context, ReportRing& report_ring, FramePath& path)
       : config_(config),
-        planner_(config),
         queue_(describe_device()),
         state_(allocate_device<DeviceState>()),
+        planner_(config, &state_->dolby),
         reports_(allocate_pinned<Report>(ReportRing::kSlots)),
         report_ring_(report_ring),
         order_(context, config.input_on_device) {
     queue_.uses_quick_paths = config.uses_quick_paths;
     queue_.path = &path;
-    planner_.set_dolby_tables(&state_->dolby);
     for (Event& event : reported_) event = make_event();
     if (!config.input_on_device) input_link();
     if (!config.output_on_device) output_link();
     const Stream setup = make_stream();
     check(cudaMemsetAsync(state_.get(), 0, sizeof(DeviceState), setup.get()), "clear its state");
-    for (const auto& [to, from] : {std::pair(&state_->transfer, &planner_.transfer_table()),
-                                   {&state_->output_transfer, &planner_.output_transfer_table()}}) {
+    for (const auto& [to, from] : {std::pair(&state_->transfer, &planner_.stream().transfer_table),
+                                   {&state_->output_transfer, &planner_.stream().output_transfer_table}}) {
       check(cudaMemcpyAsync(to, from, sizeof(LineTable), cudaMemcpyHostToDevice, setup.get()),
             "upload a transfer table");
     }
@@ -106,9 +105,7 @@ class DeviceWork {
   }
 
   void reserve(const Settings& settings) {
-    filter_scratch_.get(planner_.filter_scratch_bytes(settings));
-    rendered_picture_.get(planner_.rendered_picture_bytes(settings));
-    cleaning_memory(settings);
+    blocks_for(settings, false);
     if (planner_.may_resample(settings)) scale_scratch();
   }
 
@@ -173,13 +170,13 @@ class DeviceWork {
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
   void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
-  void report(const FramePlan& plan) {
+  void report(const FramePlan& plan, const InspectParams& inspect) {
     const std::size_t slot = report_ring_.next_slot();
     // In a full ring, the kernel of the report that is replaced may still be writing to the slot.
     if (report_ring_.is_full()) wait(reported_.at(slot));
     Report* report = reports_.get() + slot;
     plan.start_report(*report);
-    launch_inspect(queue_, plan.inspect, state_.get(), report);
+    launch_inspect(queue_, inspect, state_.get(), report);
     record(reported_.at(slot), queue_.stream);
     report_ring_.add();
   }
@@ -188,11 +185,8 @@ class DeviceWork {
   void queue_frame(const FrameJob& job, const Settings& settings) {
     const Frame& input = job.input.on_device ? job.input : input_link().device_frame();
     const Frame& output = job.output.on_device ? job.output : output_link().device_frame();
-    const EngineMemory memory{filter_scratch_.get(planner_.filter_scratch_bytes(settings)),
-                              staged_input_.get(planner_.staged_input_bytes(input, output)),
-                              rendered_picture_.get(planner_.rendered_picture_bytes(settings)),
-                              cleaning_memory(settings)};
-    FramePlan& plan = planner_.plan(job, input, output, memory, settings);
+    const ForBlocks<std::uint8_t*> memory = blocks_for(settings, input.planes[0] == output.planes[0]);
+    FramePlan plan = planner_.plan(job, input, output, memory, settings);
     describe_plan(plan, *queue_.path);
     RenderPlan& render = plan.render;
     render.pixel.palette = palette_.view(render.palette, queue_.stream);
@@ -212,9 +206,9 @@ class DeviceWork {
     uploaded_dolby_curves_ = tables.curves;
   }
 
-  ForCleanBlocks<std::uint8_t*> cleaning_memory(const Settings& settings) {
-    ForCleanBlocks<std::uint8_t*> memory{};
-    std::ranges::transform(cleaning_, planner_.cleaning_bytes(settings), memory.begin(), &LazyMemory::get);
+  ForBlocks<std::uint8_t*> blocks_for(const Settings& settings, bool is_in_place) {
+    ForBlocks<std::uint8_t*> memory{};
+    std::ranges::transform(blocks_, planner_.block_bytes(settings, is_in_place), memory.begin(), &LazyMemory::get);
     return memory;
   }
 
@@ -233,13 +227,10 @@ class DeviceWork {
   HostLink& output_link() { return link(output_link_, config_.output, config_.output_size()); }
 
   StreamConfig config_;
-  Planner planner_;
   Queue queue_;
   DeviceMemory<DeviceState> state_;
-  LazyMemory filter_scratch_;
-  LazyMemory staged_input_;
-  LazyMemory rendered_picture_;
-  ForCleanBlocks<LazyMemory> cleaning_;
+  Planner planner_;
+  ForBlocks<LazyMemory> blocks_;
   std::optional<ScaleScratch> scale_scratch_;
   DolbyCurves uploaded_dolby_curves_{};
   DeviceTable palette_;

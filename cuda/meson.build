@@ -38,8 +38,8 @@ nvcc_objects = generator(
 cuda_lib = static_library(
   'tonemap-cuda',
   'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
-  'runtime/resources.cpp', 'runtime/result_pool.cpp', 'scale/matrix_layout.cpp', 'scale/patch_layout.cpp',
-  nvcc_objects.process('remap.cu', 'scale.cu', 'kernels.cu', 'clean.cu'),
+  'runtime/resources.cpp', 'runtime/result_pool.cpp', 'render/scale/matrix_layout.cpp', 'render/scale/patch_layout.cpp',
+  nvcc_objects.process('render/remap.cu', 'render/scale/scale.cu', 'kernels.cu', 'clean/clean.cu'),
   dependencies: [core_dep, toolkit_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -5,8 +5,9 @@
 
 #include "core/analysis/equalize.h"
 #include "core/analysis/guided_filter.h"
-#include "core/analysis/sensor_range.h"
+#include "core/plan/frame_path.h"
 #include "core/plan/frame_plan.h"
+#include "core/sensor/sensor_range.h"
 
 namespace tonemap::cuda {
 

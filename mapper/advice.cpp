@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "core/framing.h"
-#include "core/plan/sensor_plan.h"
+#include "core/sensor/sensor_plan.h"
+#include "core/settings/framing.h"
 
 namespace tonemap {
 
@@ -40,9 +40,9 @@ std::string Adviser::doubt_about_tags(const Description& input, const Reading& r
     return "Dolby Vision profile 5 has been converted to " + std::string(pixels.name) +
            ", so its colours are wrong; put cudatonemap straight behind the decoder";
   }
-  const std::string text = std::string(pixels.name) +
-                           " input names no transfer function and is treated as SDR. If it is HDR, set "
-                           "input-colorimetry to bt2100-pq or bt2100-hlg";
+  std::string text = std::string(pixels.name) +
+                     " input names no transfer function and is treated as SDR. If it is HDR, set "
+                     "input-colorimetry to bt2100-pq or bt2100-hlg";
   // Profile 5 is always 4:2:0, and has full range and no other colour tags, which is rare in other video.
   if (pixels.chroma_shift_y == 0 || input.colors.tags.full_range == false) return text;
   const std::string remedy = kHasDolby ? dolby_remedy_ : "use a build with Dolby Vision";

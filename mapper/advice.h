@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/plan/cleaner.h"
+#include "core/clean/cleaner.h"
 #include "mapper/formats/reading.h"
 
 namespace tonemap {

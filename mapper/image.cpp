@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 
 namespace tonemap {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <optional>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "mapper/advice.h"
 #include "mapper/engine_holder.h"
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "core/report.h"
+#include "core/analysis/report.h"
 
 namespace tonemap {
 

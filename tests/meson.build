@@ -13,19 +13,19 @@ quickest_build = ['optimization=g']
 unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=all', '-DTONEMAP_CHECKS_LEAKS'] : []
 
 support_sources = files(
-  'reference/cleaning.cpp', 'reference/denoiser.cpp', 'reference/repairer.cpp',
+  'reference/sensor/cleaning.cpp', 'reference/sensor/denoiser.cpp', 'reference/sensor/repairer.cpp',
   'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp',
   'reference/framing.cpp', 'reference/profile.cpp',
-  'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor.cpp', 'reference/tonemapper.cpp',
-  'support/buffers.cpp', 'support/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/mischief.cpp', 'support/pipeline.cpp',
-  'support/rig.cpp', 'support/rpu_writer.cpp', 'support/scenes.cpp', 'support/video.cpp',
+  'reference/options.cpp', 'reference/samples.cpp', 'reference/sensor/sensor.cpp', 'reference/tonemapper.cpp',
+  'support/buffers.cpp', 'support/element/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/element/mischief.cpp', 'support/element/pipeline.cpp',
+  'support/element/rig.cpp', 'support/rpu_writer.cpp', 'support/scenes.cpp', 'support/video.cpp',
 )
 test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
-  'support/mock_camera.cpp', 'element/camera_buffers_test.cpp', 'element/v4l2_test.cpp', 'engine/estimates_test.cpp', 'engine/recovery_test.cpp',
+  'support/camera/mock_camera.cpp', 'element/camera_buffers_test.cpp', 'element/v4l2_test.cpp', 'engine/sensors/estimates_test.cpp', 'engine/sensors/recovery_test.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp', 'unit/transfer_table_test.cpp',
-  'engine/accuracy_test.cpp', 'engine/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
-  'engine/bayer_test.cpp', 'engine/cleaning_test.cpp', 'engine/sensor_test.cpp', 'element/raw_test.cpp',
+  'engine/accuracy_test.cpp', 'engine/sensors/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
+  'engine/sensors/bayer_test.cpp', 'engine/sensors/cleaning_test.cpp', 'engine/sensors/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
@@ -37,11 +37,11 @@ test_sources = files(
 wrapped = ['_Znwm', '_Znam', '_ZnwmSt11align_val_t']
 
 if has_cuda
-  support_sources += files('support/clips.cpp', 'support/device.cpp')
-  test_sources += files('support/cuda_faults.cpp', 'element/cuda_memory_test.cpp', 'element/cuda_race_test.cpp', 'element/nvdec_test.cpp',
-                        'element/deepstream_test.cpp', 'element/nvmm_test.cpp')
+  support_sources += files('support/gpu/clips.cpp', 'support/gpu/device.cpp')
+  test_sources += files('support/gpu/cuda_faults.cpp', 'element/gpu/cuda_memory_test.cpp', 'element/gpu/cuda_race_test.cpp', 'element/gpu/nvdec_test.cpp',
+                        'element/gpu/deepstream_test.cpp', 'element/gpu/nvmm_test.cpp')
   test_sources += nvcc_objects.process('unit/primitives_on_device.cu')
-  foreach line : fs.read('support/cuda_faults.cpp').split('\n')
+  foreach line : fs.read('support/gpu/cuda_faults.cpp').split('\n')
     if line.startswith('WRAP(')
       wrapped += line.split(', ')[1]
     endif
@@ -67,7 +67,7 @@ tests = executable('tonemap-tests', test_sources, c_interface, dependencies: sup
                    cpp_args: unchecked, override_options: quickest_build)
 
 # Preloaded into gst-launch-1.0, which has no sanitizer.
-mock_v4l2 = shared_module('mock-v4l2', 'support/mock_v4l2.cpp', include_directories: root_include,
+mock_v4l2 = shared_module('mock-v4l2', 'support/camera/mock_v4l2.cpp', include_directories: root_include,
                           override_options: quick_build + ['b_sanitize=none'])
 
 subdir('mock-deepstream')

@@ -3,12 +3,12 @@
 #include <iostream>
 #include <random>
 
+#include "tests/support/element/mischief.h"
+#include "tests/support/element/rig.h"
 #include "tests/support/machine.h"
-#include "tests/support/mischief.h"
-#include "tests/support/rig.h"
 #include "tests/support/scenes.h"
 #if TONEMAP_HAS_CUDA
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test {

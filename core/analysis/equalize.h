@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "core/analysis/measurements.h"
-#include "core/report.h"
-#include "core/support/team.h"
-#include "core/tone/scene.h"
+#include "core/analysis/report.h"
+#include "core/analysis/scene_memory.h"
+#include "core/base/team.h"
 
 namespace tonemap {
 

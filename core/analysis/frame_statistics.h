@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/analysis/measurements.h"
+#include "core/analysis/report.h"
+#include "core/analysis/scene_memory.h"
+#include "core/analysis/tuning.h"
+#include "core/base/team.h"
 #include "core/format/pq.h"
 #include "core/pixel/lanes.h"
-#include "core/report.h"
-#include "core/support/team.h"
 #include "core/tone/peak.h"
-#include "core/tone/scene.h"
-#include "core/tone/tuning.h"
 
 namespace tonemap {
 

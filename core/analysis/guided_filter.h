@@ -6,7 +6,7 @@
 
 #include "core/analysis/measurements.h"
 #include "core/analysis/sample_grid.h"
-#include "core/tone/tuning.h"
+#include "core/analysis/tuning.h"
 
 namespace tonemap {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/analysis/sample_grid.h"
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 #include "core/tone/axis.h"
 
 namespace tonemap {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/geometry.h"
+#include "core/base/geometry.h"
 
 namespace tonemap {
 

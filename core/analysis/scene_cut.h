@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/analysis/measurements.h"
-#include "core/support/team.h"
-#include "core/tone/scene.h"
-#include "core/tone/tuning.h"
+#include "core/analysis/scene_memory.h"
+#include "core/analysis/tuning.h"
+#include "core/base/team.h"
 
 namespace tonemap {
 
@@ -15,7 +15,7 @@ struct SceneChange {
   float common_level;  // on a linear axis, the median rise in level
 };
 
-// The median of the `count` smallest values in `changes`.
+// Returns the median of the `count` cells that are compared. The others hold kIgnoredChange, which sorts last.
 template <class Team>
 TONEMAP_SHARED float median_of(Team& team, const NodeValues& changes, int count, SceneScratch& scratch) {
   // The cell index in the lowest byte makes every key unique. Keys have 31 bits, so the sign of a difference compares

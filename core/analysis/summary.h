@@ -1,9 +1,10 @@
 // Summarises the scene for the report and the scope.
 #pragma once
 
-#include "core/analysis/sensor.h"
+#include "core/analysis/measurements.h"
+#include "core/analysis/scene_memory.h"
+#include "core/base/team.h"
 #include "core/pixel/lanes.h"
-#include "core/support/team.h"
 
 namespace tonemap {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/clean/pan.h"
+#include "core/clean/tuning.h"
 #include "core/pixel/lanes.h"
 
 namespace tonemap {

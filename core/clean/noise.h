@@ -2,9 +2,10 @@
 #pragma once
 
 #include "core/analysis/measurements.h"
+#include "core/base/team.h"
 #include "core/clean/pan.h"
-#include "core/support/sorting.h"
-#include "core/support/team.h"
+#include "core/clean/sorting.h"
+#include "core/clean/tuning.h"
 
 namespace tonemap {
 
@@ -105,7 +106,8 @@ struct NoiseScratch {
   std::array<float, tuning::kNoiseGroups> group_codes;
 };
 
-// The variance of a block's noise. Texture that moves changes more than it varies, and is then the closer bound.
+// Estimates the variance of a block's noise from its change over time. Where texture has moved, that change overstates
+// the noise, so the block's spatial variance is used instead.
 TONEMAP_SHARED float noise_of(const NoiseBlock& block, bool is_cut, bool is_white) {
   if (is_cut) return tuning::kSpatialTrust * block.fine_variance;
   const bool has_moved =
@@ -139,7 +141,8 @@ TONEMAP_SHARED void fit_variances(Team& team, int count, bool is_cut, bool is_wh
     const auto at = [&](int sixteenths) {
       return std::bit_cast<float>((keys[rank_in(group, sixteenths)] << 2U) & ~kSignBit);
     };
-    // Noise gives blocks of much the same variance. If the quietest lie far below the quartile, that is texture too.
+    // Pure noise gives all blocks a similar variance. If the quietest lie far below the quartile, the quartile is
+    // mostly texture, and is trusted less.
     const float trust = minimum(tuning::kNoiseSpread * at(1) / maximum(at(4), 1e-9F), 1.0F);
     return trust * trust * at(4) / tuning::kQuartileShare;
   };

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/analysis/measurements.h"
+#include "core/base/team.h"
 #include "core/clean/clean_plan.h"
 #include "core/clean/history.h"
 #include "core/clean/tuning.h"
-#include "core/support/team.h"
 
 namespace tonemap {
 
@@ -17,7 +17,8 @@ TONEMAP_SHARED Point pan_of(int index, int site_step) {
   return {((index % kPanSide) - kMostPan) * site_step, ((index / kPanSide) - kMostPan) * site_step};
 }
 
-// The history of what is now at a place. Beyond the edge there is none, and the wrong sample shows as motion.
+// Reads the history of the sample at (x, y), from where the pan says that it was. At the frame's edge this reads
+// another sample, which the filter then treats as motion.
 TONEMAP_SHARED std::uint32_t history_at(const SampleArray<const std::uint32_t>& history, Size size, Point pan, int x,
                                         int y) {
   return history.at(clamped(x + pan.x, 0, size.width - 1), clamped(y + pan.y, 0, size.height - 1));
@@ -55,7 +56,7 @@ TONEMAP_SHARED std::uint64_t least_pan_key(const NoiseSurvey& survey, int first,
   return least;
 }
 
-// The pan with the lowest key of all, if it fits clearly better than none.
+// Returns the pan that `least_key` names if it fits clearly better than standing still, and otherwise no pan.
 TONEMAP_SHARED Point chosen_pan(const CleanPlan& plan, const NoiseSurvey& survey, std::uint64_t least_key) {
   const bool is_clear = value_of_key(least_key >> 32U) < tuning::kPanMisfitShare * survey.pan_misfits[kPans / 2];
   return plan.has_history && is_clear ? pan_of(static_cast<int>(least_key & UINT32_MAX), plan.site_step) : Point{};

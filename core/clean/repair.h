@@ -2,11 +2,13 @@
 #pragma once
 
 #include "core/clean/denoise.h"
-#include "core/support/sorting.h"
+#include "core/clean/sorting.h"
+#include "core/clean/tuning.h"
 
 namespace tonemap {
 
-// A defect is told by the samples of its colour around it, and in a mosaic by those of the sites next to it.
+// A sample is compared with its neighbours of the same colour. In a mosaic, the adjacent sites are compared with theirs
+// too, which needs this margin.
 inline constexpr int kRepairMargin = 3;
 
 struct RepairScratch {
@@ -23,7 +25,7 @@ TONEMAP_SHARED int index_of_other(int index, int length) {
   return mosaic_index(index, length);
 }
 
-// The place of each of eight neighbours, clockwise.
+// Returns the offset of one of the eight neighbours, which are numbered clockwise.
 TONEMAP_SHARED Point neighbour_place(int index) {
   constexpr unsigned kPlaces = 0x0001'2221U;  // a digit for each: its x, plus 1
   const auto digit = [](int place) { return static_cast<int>((kPlaces >> (4U * (place & 7))) & 3U) - 1; };
@@ -73,7 +75,8 @@ TONEMAP_SHARED bool stands_out(const RepairScratch& scratch, int x, int y, int s
   return true;
 }
 
-// The code of a sample, or that of its neighbours if it has stood out for long enough. Detail that moves never does.
+// Returns the median of a sample's neighbours if it has looked defective for several frames, and otherwise its own
+// code. Real detail moves, so it does not stay on one sample for that long.
 TONEMAP_SHARED float without_defect(const CleanPlan& plan, const CleanPlane& plane, const RepairScratch& scratch, int x,
                                     int y, std::uint8_t& evidence) {
   const Point at{x + kRepairMargin, y + kRepairMargin};

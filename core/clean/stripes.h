@@ -3,10 +3,10 @@
 // is how far it lies from the trend of that profile.
 #pragma once
 
+#include "core/base/team.h"
 #include "core/clean/clean_plan.h"
+#include "core/clean/sorting.h"
 #include "core/clean/tuning.h"
-#include "core/support/sorting.h"
-#include "core/support/team.h"
 
 namespace tonemap {
 
@@ -105,7 +105,8 @@ TONEMAP_SHARED float offset_of_line(const StripeLine* lines, int count, int site
       const float share = place / (kWindowSigmas * scale.window_lines);
       const int from = line + ((side > 0 ? reach - 1 : -reach) * site_step);
       if (fabsf(share) >= 1 || from < 0 || from + site_step >= count) break;
-      // An edge along about half of a line is the mode in some frames only, and so has a step that wanders.
+      // An edge of the scene that covers about half of a line wins the mode in some frames only. It is recognised by a
+      // step that varies from frame to frame.
       const float wander_codes = maximum(lines[from].wander_codes - lines[from].spread_codes, 0.0F);
       if (fabsf(lines[from].step_codes) + (2 * wander_codes) > tuning::kEdgeSigmas * scale.sigma_codes) break;
       height += static_cast<float>(side) * lines[from].step_codes;
@@ -129,7 +130,8 @@ TONEMAP_SHARED void find_offsets(Team& team, const CleanPlan& plan, const CleanP
                                  SortKeys& keys) {
   StripeLine* lines = plane.lines[direction];
   const int count = line_count(plane, direction);
-  // Once a whole line has been sampled, more frames may only see the same texture again.
+  // The error of measuring stops falling once every place along a line has been sampled, as a still scene then repeats
+  // its texture.
   const float samplings =
       minimum(1 / plan.stripe_share, static_cast<float>(line_count(plane, 1 - direction)) / tuning::kStripeSamples);
   const StripeScale scale = find_stripe_scale(team, lines, count, plan.site_step, samplings, keys);

@@ -1,10 +1,10 @@
 // Brightens the cleaned picture towards its corners, in place and in linear light.
 #pragma once
 
-#include "core/analysis/sensor.h"
+#include "core/base/team.h"
 #include "core/clean/clean_plan.h"
 #include "core/pixel/lanes.h"
-#include "core/support/team.h"
+#include "core/sensor/sensor.h"
 
 namespace tonemap {
 

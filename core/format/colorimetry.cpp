@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/format/pq.h"
-
 namespace tonemap {
 namespace {
 
@@ -34,19 +32,6 @@ Matrix3 rgb_to_xyz(const Primaries& primaries) {
   const auto& [r, g, b, white] = primaries;
   const Matrix3 directions{{{r.x, g.x, b.x}, {r.y, g.y, b.y}, {1 - r.x - r.y, 1 - g.x - g.y, 1 - b.x - b.y}}};
   return directions * diagonal(inverse(directions) * white_xyz(primaries));
-}
-
-double pq_to_light(double signal) {
-  const double root = std::pow(signal, 1 / kPqM2);
-  return std::pow(std::max(root - kPqC1, 0.0) / (kPqC2 - (kPqC3 * root)), 1 / kPqM1);
-}
-
-// The inverse of BT.2100's HLG OETF.
-double hlg_to_light(double signal) {
-  constexpr double kA = 0.17883277;
-  constexpr double kB = 0.28466892;
-  constexpr double kC = 0.55991073;
-  return signal <= 0.5 ? signal * signal / 3 : (std::exp((signal - kC) / kA) + kB) / 12;
 }
 
 }  // namespace
@@ -79,23 +64,6 @@ Matrix3 convert_primaries(const Primaries& from, const Primaries& to) {
   const Matrix3 adaptation =
       inverse(kBradford) * diagonal({target[0] / source[0], target[1] / source[1], target[2] / source[2]}) * kBradford;
   return inverse(rgb_to_xyz(to)) * adaptation * rgb_to_xyz(from);
-}
-
-double signal_to_light(const Colorimetry& colorimetry, double signal) {
-  switch (colorimetry.transfer) {
-    case Transfer::kGamma:
-      return std::pow(signal, colorimetry.gamma);
-    case Transfer::kSrgb:
-      return signal <= 0.04045 ? signal / 12.92 : std::pow((signal + 0.055) / 1.055, 2.4);
-    case Transfer::kPq:
-      return pq_to_light(signal);
-    case Transfer::kHlg:
-      return hlg_to_light(signal);
-    case Transfer::kLinear:
-    case Transfer::kCounts:
-      break;
-  }
-  return signal;
 }
 
 }  // namespace tonemap

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/base/line_table.h"
 #include "core/format/colorimetry.h"
-#include "core/tone/axis.h"
 
 namespace tonemap {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/engine.h"
-#include "core/support/portable.h"
+#include "core/base/portable.h"
+#include "core/format/frame.h"
 
 namespace tonemap {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 
 namespace tonemap {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/geometry.h"
+#include "core/base/geometry.h"
 
 namespace tonemap {
 

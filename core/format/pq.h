@@ -1,7 +1,7 @@
 // The constants of PQ, the perceptual quantiser EOTF of SMPTE ST 2084.
 #pragma once
 
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 
 namespace tonemap {
 

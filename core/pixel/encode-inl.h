@@ -59,7 +59,7 @@ TONEMAP_LANE_FUNCTION Triple<F> encode_srgb(const EncodeParams& params, const Tr
 
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode(const EncodeParams& params, const Triple<F>& light) {
-  if (is_hdr(params.transfer)) return encode_hdr(params, light);
+  if (params.transfer == Transfer::kPq || params.transfer == Transfer::kHlg) return encode_hdr(params, light);
   return params.transfer == Transfer::kSrgb ? encode_srgb(params, light) : raise_each(light, params.inverse_gamma);
 }
 

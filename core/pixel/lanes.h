@@ -1,13 +1,12 @@
 // The operations that the per-pixel maths is made of, for one float, and that maths itself.
-// cuda/kernels/lanes.cuh and cpu/lanes-inl.h give the same operations for several pixels at a time.
+// cuda/lanes.cuh and cpu/lanes-inl.h give the same operations for several pixels at a time.
 #pragma once
 
 #include <cstddef>
 
+#include "core/base/portable.h"
 #include "core/format/samples.h"
 #include "core/pixel/pixel_params.h"
-#include "core/post/convolution.h"
-#include "core/support/portable.h"
 
 namespace tonemap::lanes {
 

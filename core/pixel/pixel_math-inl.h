@@ -14,5 +14,5 @@
 #include "core/pixel/encode-inl.h"
 #include "core/pixel/grading-inl.h"
 #include "core/pixel/shade-inl.h"
-#include "core/post/convolution-inl.h"
+#include "core/pixel/sharpen-inl.h"
 // clang-format on

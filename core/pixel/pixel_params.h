@@ -8,10 +8,9 @@
 #include "core/format/dolby.h"
 #include "core/format/pq.h"
 #include "core/pixel/steps.h"
-#include "core/post/resampling.h"
+#include "core/pixel/tuning.h"
 #include "core/tone/axis.h"
 #include "core/tone/scene.h"
-#include "core/tone/tuning.h"
 
 namespace tonemap {
 
@@ -33,6 +32,14 @@ struct ChromaToRgb {
   float green_per_cr;
   float blue_per_cb;
 };
+
+inline ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry) {
+  const double red = 2 * (1 - colorimetry.kr);
+  const double blue = 2 * (1 - colorimetry.kb);
+  const double kg = 1 - colorimetry.kr - colorimetry.kb;
+  return {static_cast<float>(red), static_cast<float>(-blue * colorimetry.kb / kg),
+          static_cast<float>(-red * colorimetry.kr / kg), static_cast<float>(blue)};
+}
 
 // A sensor's piecewise-linear curve, as a sum of ramps.
 struct Decompanding {
@@ -146,6 +153,9 @@ struct ColorTableView {
   Weights domain_low{};
   Weights index_per_value{};
 };
+
+// Alpha is raised by this much where it weighs colours, so that a wholly transparent area keeps its own.
+inline constexpr float kLeastAlphaWeight = 1e-4F;
 
 struct PixelParams {
   Steps steps;

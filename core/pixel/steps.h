@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 #include "core/tone/axis.h"
 
 namespace tonemap {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/pixel/lanes.h"
-#include "core/plan/sensor_plan.h"
+#include "core/sensor/sensor_plan.h"
 
 namespace tonemap {
 namespace {
@@ -17,11 +17,24 @@ double hlg_system_gamma(double peak_nits) {
 
 }  // namespace
 
+Palette palette_of(const Settings& settings, const VideoFormat& input) {
+  if (settings.view == View::kFalseColor) return Palette::kTurbo;
+  return input.pixels->family == Family::kGray ? settings.palette : Palette::kGray;
+}
+
+OutputRange output_range(const Settings& settings, const StreamPlan& stream) {
+  if (!stream.output.colorimetry.function().is_hdr()) return OutputRange::kSdr;
+  if (palette_of(settings, stream.input) != Palette::kGray || settings.method == Method::kEqualize) {
+    return OutputRange::kCodesInHdr;
+  }
+  return stream.kind == SceneKind::kSdr ? OutputRange::kSdrInHdr : OutputRange::kHdr;
+}
+
 Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output) {
   if (settings.method != Method::kAuto) return settings.method;
   // Input with an absolute scale uses `natural`, which keeps its light as far as the output allows.
-  if (is_hdr(input.colorimetry.transfer)) return Method::kNatural;
-  if (!is_hdr(output.transfer) || has_counts(input)) return Method::kAdaptive;
+  if (input.colorimetry.function().is_hdr()) return Method::kNatural;
+  if (!output.function().is_hdr() || has_counts(input)) return Method::kAdaptive;
   if (input.pixels->is_float() && input.colorimetry.transfer == Transfer::kLinear) return Method::kNatural;
   // SDR is only converted to HDR. `natural` leaves it as it is too, and unlike `none` it can dehaze.
   return settings.dehaze > 0 ? Method::kNatural : Method::kNone;
@@ -60,7 +73,7 @@ bool spans_whole_signal(const Settings& settings, const Colorimetry& output) {
 }
 
 float white_code(const Settings& settings, const Colorimetry& output) {
-  if (!is_hdr(output.transfer)) return 1;
+  if (!output.function().is_hdr()) return 1;
   return lanes::encode(plan_encoding(settings, output, OutputRange::kSdrInHdr, false), lanes::Triple<float>{1, 1, 1})
       .second;
 }

@@ -1,8 +1,9 @@
 // Plans the encoding for the output's transfer function.
 #pragma once
 
-#include "core/engine.h"
 #include "core/pixel/pixel_params.h"
+#include "core/plan/stream.h"
+#include "core/settings/settings.h"
 
 namespace tonemap {
 
@@ -13,6 +14,10 @@ enum class OutputRange : std::uint8_t {
   kCodesInHdr,  // like kSdrInHdr, for a picture that a palette or equalisation renders as codes
   kHdr,         // light above white is kept, up to target-peak
 };
+
+// The palette that colours the picture. It is kGray if there is none.
+Palette palette_of(const Settings& settings, const VideoFormat& input);
+OutputRange output_range(const Settings& settings, const StreamPlan& stream);
 
 // The method that applies to this stream. It replaces kAuto by a real one.
 Method resolve_method(const Settings& settings, const VideoFormat& input, const Colorimetry& output);

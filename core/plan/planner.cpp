@@ -1,160 +1,146 @@
 #include "core/plan/planner.h"
 
+#include <algorithm>
 #include <stdexcept>
 
-#include "core/plan/sensor_plan.h"
+#include "core/pixel/dolby_plan.h"
+#include "core/sensor/sensor_plan.h"
 
 namespace tonemap {
 namespace {
 
-SceneKind kind_of(const VideoFormat& input) {
-  switch (input.colorimetry.transfer) {
-    case Transfer::kPq:
-    case Transfer::kHlg:
-      return SceneKind::kHdr;
-    case Transfer::kLinear:
-      return input.pixels->is_float() || input.pixels->family == Family::kBayer ? SceneKind::kHdr : SceneKind::kSdr;
-    case Transfer::kCounts:
-      return SceneKind::kCounts;
-    default:
-      return SceneKind::kSdr;
+// When the output overwrites the input, the remap's threads would read pixels that others have already written. The
+// input is therefore copied first, and the copy is what the analysis and the render read.
+FieldPlan plan_staging(const StreamConfig& config, const Picture& input, std::uint8_t* memory) {
+  if (config.input.pixels != config.output.pixels || config.output_size() != config.input_size()) {
+    throw std::runtime_error("A frame can only be processed in place if the output has the input's format and size");
   }
+  const Frame staged = PackedLayout(*config.input.pixels, config.width, config.height).frame_at(memory);
+  return {{input}, picture_of(staged, config.input, config.width, config.height, input.interlaced)};
 }
 
-// The highest signal that the EOTF table covers. Cameras use the codes above white in limited range, and 1.1 puts white
-// exactly on node 930. PQ is not defined above 1.
-double top_signal_of(const Colorimetry& input) { return input.full_range || input.transfer == Transfer::kPq ? 1 : 1.1; }
+std::optional<VignettingPlan> plan_vignetting(const VideoFormat& input, const Picture& cleaned,
+                                              const Settings& settings) {
+  if (!Cleaning::of(settings, input).corrects_vignetting) return std::nullopt;
+  VignettingPlan plan{.picture = cleaned,
+                      .corner_gains = narrowed(settings.vignetting),
+                      .is_linear = has_counts(input) || is_linear_rgb(input),
+                      .decompanding = plan_decompanding(settings, input),
+                      .matrix = chroma_to_rgb(input.colorimetry),
+                      .encode = plan_encoding(settings, input.colorimetry, OutputRange::kSdr, false)};
+  apply_levels(settings, input, plan.picture);
+  return plan;
+}
 
-void fill_lines(LineTable& table, const auto& function) {
-  const auto value = [&](int node) { return function(std::min(node, kNodes - 1) / double{kLastNode}); };
-  for (int node = 0; node < kNodes; ++node) table[node] = line_from(node, value(node), value(node + 1));
+// Widens the crop to the left and upwards, until it starts on a block of samples. Resampling then leaves the rest out.
+FrameSource plan_source(const Picture& input, const Framing& framing, const DolbyTables* dolby_tables) {
+  const Rect& crop = framing.crop;
+  Size block = sample_block(input);
+  const bool resamples =
+      framing.rendered_size() != crop.size() || crop.x % block.width != 0 || crop.y % block.height != 0;
+  // The GPU's quick reader of 4:2:0 needs rows that start on 16 bytes in every plane.
+  constexpr int kAlignedPixels = 32;
+  if (resamples && input.chroma_shift_y != 0) block.width = kAlignedPixels;
+  const Point spare{crop.x % block.width, crop.y % block.height};
+  const Rect window{crop.x - spare.x, crop.y - spare.y, crop.width + spare.x, crop.height + spare.y};
+  return {framing, window, window_of(input, window), resamples, dolby_tables};
 }
 
 }  // namespace
 
-ChromaToRgb chroma_to_rgb(const Colorimetry& colorimetry) {
-  const double red = 2 * (1 - colorimetry.kr);
-  const double blue = 2 * (1 - colorimetry.kb);
-  const double kg = 1 - colorimetry.kr - colorimetry.kb;
-  return {static_cast<float>(red), static_cast<float>(-blue * colorimetry.kb / kg),
-          static_cast<float>(-red * colorimetry.kr / kg), static_cast<float>(blue)};
-}
-
-Planner::Planner(const StreamConfig& config)
-    : config_(config),
-      kind_(kind_of(config.input)),
-      top_signal_(top_signal_of(config.input.colorimetry)),
-      staged_layout_(*config.input.pixels, config.width, config.height),
+Planner::Planner(const StreamConfig& config, const DolbyTables* device_dolby_tables)
+    : stream_(config),
       cleaner_(config),
-      to_output_primaries_(convert_primaries(config.input.colorimetry.primaries, config.output.colorimetry.primaries)),
-      input_luminance_(luminance_weights(config.input.colorimetry.primaries)),
-      output_luminance_(luminance_weights(config.output.colorimetry.primaries)) {
-  fill_lines(transfer_table_, [&](double position) { return transfer_light(position); });
-  fill_lines(output_transfer_table_, [&](double signal) { return signal_to_light(config.output.colorimetry, signal); });
-}
+      shader_dolby_tables_(device_dolby_tables != nullptr ? device_dolby_tables : &dolby_tables_) {}
 
-// The memory for a rendered picture holds it in either orientation, as a turn may come while playing.
-std::size_t Planner::filter_scratch_bytes(const Settings& settings) const {
-  if (!uses_filters(settings)) return 0;
-  const Size size = config_.output_size();
-  return std::max(ScratchLayout(*config_.output.pixels, size).total_bytes(),
-                  ScratchLayout(*config_.output.pixels, size.transposed_if(true)).total_bytes());
-}
+ForBlocks<std::size_t> Planner::block_bytes(const Settings& settings, bool is_in_place) const {
+  const PixelFormat& output = *stream_.output.pixels;
+  const Size size = stream_.output_size();
+  // A turn may come while playing, so a block holds the rendered picture in either orientation.
+  const auto either_way = [&](const auto& bytes) { return std::max(bytes(size), bytes(size.transposed_if(true))); };
+  const auto moves = [&](bool interlaced) { return framing_of(stream_, settings, interlaced).moves_picture(size); };
 
-std::size_t Planner::rendered_picture_bytes(const Settings& settings) const {
-  const auto [width, height] = config_.output_size();
-  const auto moves = [&](bool interlaced) {
-    return framing_of(config_, settings, interlaced).moves_picture({width, height});
-  };
-  if (!moves(false) && !moves(true)) return 0;
-  return std::max(
-      PackedLayout(*config_.output.pixels, width, height).total_bytes,
-      PackedLayout(*config_.output.pixels, height, width).total_bytes);  // NOLINT(*-suspicious-call-argument)
+  ForBlocks<std::size_t> bytes{};
+  std::ranges::copy(cleaner_.bytes(settings), bytes.begin());
+  if (is_in_place) bytes[kStagedInput] = PackedLayout(*stream_.input.pixels, stream_.width, stream_.height).total_bytes;
+  if (uses_filters(settings)) {
+    bytes[kFilterScratch] = either_way([&](Size own) { return ScratchLayout(output, own).total_bytes(); });
+  }
+  if (moves(false) || moves(true)) {
+    bytes[kRenderedPicture] =
+        either_way([&](Size own) { return PackedLayout(output, own.width, own.height).total_bytes; });
+  }
+  return bytes;
 }
 
 bool Planner::may_resample(const Settings& settings) const {
   const auto resizes = [&](bool interlaced) {
-    return framing_of(config_, settings, interlaced).rendered_size() != config_.input_size();
+    return framing_of(stream_, settings, interlaced).rendered_size() != stream_.input_size();
   };
   return !settings.crop.empty() || resizes(false) || resizes(true);
 }
 
-double Planner::transfer_light(double position) const {
-  const Colorimetry& input = config_.input.colorimetry;
-  return signal_to_light(input, top_signal_ * position) / signal_to_light(input, top_signal_);
+const DolbyTables* Planner::updated_dolby_tables(const FrameJob& job) {
+  if (!stream_.input.is_dolby) return nullptr;
+  if (!kHasDolby || job.dolby == nullptr) throw std::runtime_error("A Dolby Vision frame came without its metadata");
+  if (job.dolby->curves != dolby_tables_.curves) fill_dolby_tables(job.dolby->curves, dolby_tables_);
+  return &dolby_tables_;
 }
 
-FramePlan& Planner::plan(const FrameJob& job, const Frame& input, const Frame& output, const EngineMemory& memory,
-                         const Settings& wanted) {
-  check_levels(wanted, &config_.input);
-  const Settings& settings = with_signal_peak(wanted);
-  bool interlaced = job.interlaced && config_.input.pixels->family != Family::kBayer;
-  framing_ = framing_of(config_, settings, interlaced);
-  interlaced = interlaced && framing_.crop.height > 1 && framing_.rendered_size().height > 1;
-  Picture source = picture_of(input, config_.input, config_.width, config_.height, interlaced);
-  plan_.staging.reset();
-  if (staged_input_bytes(input, output) > 0) source = plan_staging(source, memory.staged_input);
-  source.is_over_black = config_.input.was_premultiplied && config_.output.pixels->fourth != Fourth::kAlpha;
-  source = cleaner_.plan(job, source, memory.cleaning, settings, plan_.cleaning);
-  plan_vignetting(source, settings);
-  plan_window(source);
-  source = window_of(source, window_);
-  plan_.reports = settings.report;
-  plan_.timestamp = job.timestamp;
+FramePlan Planner::plan(const FrameJob& job, const Frame& input, const Frame& output,
+                        const ForBlocks<std::uint8_t*>& memory, const Settings& settings) {
+  check_levels(settings, &stream_.input);
+  const DolbyTables* dolby_tables = updated_dolby_tables(job);
+  bool interlaced = job.interlaced && stream_.input.pixels->family != Family::kBayer;
+  const Framing framing = framing_of(stream_, settings, interlaced);
+  interlaced = interlaced && framing.crop.height > 1 && framing.rendered_size().height > 1;
 
-  plan_range(settings);
-  plan_analysis(job, source, settings);
-  plan_render(source, output, memory, settings);
-  plan_.analysis.filters_guide = plan_.render.pixel.render.local_contrast;
-  plan_.analysis.encode = plan_.render.pixel.encode;
-  return plan_;
-}
-
-void Planner::plan_vignetting(const Picture& cleaned, const Settings& settings) {
-  plan_.vignetting.reset();
-  if (!plan_.cleaning || !Cleaning::of(settings, config_.input).corrects_vignetting) return;
-  const Colorimetry& colorimetry = config_.input.colorimetry;
-  plan_.vignetting = {.picture = cleaned,
-                      .corner_gains = narrowed(settings.vignetting),
-                      .is_linear = has_counts(config_.input) || is_linear_rgb(config_.input),
-                      .decompanding = plan_decompanding(settings, config_.input),
-                      .matrix = chroma_to_rgb(colorimetry),
-                      .encode = plan_encoding(settings, colorimetry, OutputRange::kSdr, false)};
-  apply_levels(settings, config_.input, plan_.vignetting->picture);
-}
-
-// Widens the crop to the left and upwards, until it starts on a block of samples. Resampling then leaves the rest out.
-void Planner::plan_window(const Picture& input) {
-  const Rect& crop = framing_.crop;
-  Size block = sample_block(input);
-  resamples_ = framing_.rendered_size() != crop.size() || crop.x % block.width != 0 || crop.y % block.height != 0;
-  // The GPU's quick reader of 4:2:0 needs rows that start on 16 bytes in every plane.
-  constexpr int kAlignedPixels = 32;
-  if (resamples_ && input.chroma_shift_y != 0) block.width = kAlignedPixels;
-  const Point spare{crop.x % block.width, crop.y % block.height};
-  window_ = {crop.x - spare.x, crop.y - spare.y, crop.width + spare.x, crop.height + spare.y};
-}
-
-// When the output overwrites the input, the remap's threads would read pixels that others have already written. The
-// input is therefore copied first, and the copy is what the analysis and the render read.
-Picture Planner::plan_staging(const Picture& input, std::uint8_t* memory) {
-  if (config_.input.pixels != config_.output.pixels || config_.output_size() != config_.input_size()) {
-    throw std::runtime_error("A frame can only be processed in place if the output has the input's format and size");
+  Picture picture = picture_of(input, stream_.input, stream_.width, stream_.height, interlaced);
+  std::optional<FieldPlan> staging;
+  if (input.planes[0] == output.planes[0]) {
+    picture = staging.emplace(plan_staging(stream_, picture, memory[kStagedInput])).target;
   }
-  FieldPlan& copy = plan_.staging.emplace();
-  copy.source = input;
-  copy.target =
-      picture_of(staged_layout_.frame_at(memory), config_.input, config_.width, config_.height, input.interlaced);
-  return copy.target;
+  picture.is_over_black = stream_.input.was_premultiplied && stream_.output.pixels->fourth != Fourth::kAlpha;
+  ForCleanBlocks<std::uint8_t*> clean_memory{};
+  std::copy_n(memory.begin(), clean_memory.size(), clean_memory.begin());
+  std::optional<CleanPlan> cleaning;
+  picture = cleaner_.plan(job, picture, clean_memory, settings, cleaning);
+
+  const FrameSource source = plan_source(picture, framing, shader_dolby_tables_);
+  const AnalysisPlan analysis = plan_analysis(stream_, source, job, settings, history_);
+  history_ = analysis.history;
+  return {staging,
+          cleaning,
+          plan_vignetting(stream_.input, picture, settings),
+          analysis,
+          plan_render(stream_, source, analysis, output, {memory[kFilterScratch], memory[kRenderedPicture]}, settings),
+          dolby_tables,
+          job.timestamp};
 }
 
-// Returns the settings with target-peak replaced by signal_peak_nits(). They are copied only if that changes them.
-const Settings& Planner::with_signal_peak(const Settings& settings) {
-  const double peak_nits = signal_peak_nits(settings, config_.input.colorimetry, config_.output.colorimetry);
-  if (peak_nits == settings.target_peak_nits) return settings;
-  adjusted_settings_ = settings;
-  adjusted_settings_.target_peak_nits = peak_nits;
-  return adjusted_settings_;
+bool Planner::resume(SceneState& state) {
+  if (state.kind != stream_.kind || state.is_hdr_output != stream_.output.colorimetry.function().is_hdr()) return false;
+  const PixelFormat& before = *state.input;
+  const PixelFormat& now = *stream_.input.pixels;
+  if ((before.family == Family::kBayer) != (now.family == Family::kBayer)) return false;
+  // Counts of another bit depth have another scale. A mosaic's scene is relative to its white level, so only its levels
+  // are reset.
+  if (has_counts(stream_.input) && before.depth_bits != now.depth_bits) {
+    if (now.family != Family::kBayer) return false;
+    state.sensor.has_black = false;
+    state.sensor.black_level = state.sensor.clip_level = 0;
+  }
+  // The table of `equalize` is not carried over.
+  if (state.history.identity.method == Method::kEqualize || state.history.extent == Analysis::kNone) return false;
+  history_ = state.history;
+  return true;
+}
+
+void Planner::describe_scene(SceneState& state) const {
+  state.input = stream_.input.pixels;
+  state.kind = stream_.kind;
+  state.is_hdr_output = stream_.output.colorimetry.function().is_hdr();
+  state.history = history_;
 }
 
 }  // namespace tonemap

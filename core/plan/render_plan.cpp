@@ -1,9 +1,9 @@
-// The half of the planner that decides how the output is drawn.
+#include "core/plan/render_plan.h"
+
 #include <cmath>
 
-#include "core/plan/planner.h"
-#include "core/plan/sensor_plan.h"
 #include "core/plan/step_plan.h"
+#include "core/sensor/sensor_plan.h"
 
 namespace tonemap {
 namespace {
@@ -32,59 +32,106 @@ SplitLine split_line(const Rect& crop, const Turn& turn) {
   return {sign, 0, kTowardsLeft - (sign * middle(crop.x, crop.width))};
 }
 
-}  // namespace
+// What the render is planned from.
+struct RenderFacts {
+  const StreamPlan& stream;
+  const FrameSource& source;
+  const AnalysisPlan& analysis;
+  const Settings& settings;
+  OutputRange range;
+};
 
-void Planner::plan_render(const Picture& input, const Frame& output, const EngineMemory& memory,
-                          const Settings& settings) {
-  RenderPlan& render = plan_.render;
-  const Size output_size = config_.output_size();
-  render.output = picture_of(output, config_.output, output_size.width, output_size.height, input.interlaced);
-  const bool dithers = settings.dither && config_.input.pixels->depth_bits > config_.output.pixels->depth_bits;
-  for (int index = 0; index < 3; ++index) render.output.components.at(index).dithered = dithers;
-  render.rendered = render.output;
-  render.placing.reset();
-  if (framing_.moves_picture(output_size)) {
-    const auto [width, height] = framing_.rendered_size();
-    const Frame frame = PackedLayout(*config_.output.pixels, width, height).frame_at(memory.rendered_picture);
-    render.rendered = picture_of(frame, config_.output, width, height, input.interlaced);
-    for (int index = 0; index < 3; ++index) render.rendered.components.at(index).dithered = dithers;
-    render.placing = plan_placing(render.rendered, render.output, framing_);
-  }
-  render.draws_scope = settings.show_scope;
-  render.pixel.decode = plan_.analysis.decode;
-  plan_rendering(settings);
-  if (plan_.reports) plan_.inspect = inspect_params(settings);
-
-  Picture source = input;
-  if (keeps_signal(settings)) {
-    const bool copies = config_.uses_quick_paths && keeps_layout() && !resamples_;
-    render.pixel.render.rendering = copies ? Rendering::kCopy : Rendering::kSignal;
-    render.pixel.steps = step::kUnchanged;
-  } else {
-    render.pixel.steps = plan_steps(plan_, config_, settings);
-    source = plan_.analysis.input;
-  }
-  // Padding is copied to padding, but never taken for alpha.
-  if (config_.input.pixels->fourth == Fourth::kPadding &&
-      (config_.output.pixels->fourth == Fourth::kAlpha || resamples_)) {
-    source.components[3] = {};
-  }
-  plan_fields(source, memory.filter_scratch, settings);
-  if (!resamples_) return;
-  render.pixel.scaled_encode = plan_encoding(settings, config_.output.colorimetry, range_, false);
-  stop_at_light(render.pixel);
+Picture output_picture(const RenderFacts& facts, const Frame& frame, Size size) {
+  const StreamPlan& stream = facts.stream;
+  Picture picture = picture_of(frame, stream.output, size.width, size.height, facts.source.picture.interlaced);
+  const bool dithers = facts.settings.dither && stream.input.pixels->depth_bits > stream.output.pixels->depth_bits;
+  for (int index = 0; index < 3; ++index) picture.components.at(index).dithered = dithers;
+  return picture;
 }
 
-void Planner::plan_fields(const Picture& source, std::uint8_t* scratch, const Settings& settings) {
-  RenderPlan& render = plan_.render;
+Rendering rendering_of(const SceneParams& scene, const Settings& settings) {
+  if (settings.view == View::kFalseColor) return Rendering::kFalseColor;
+  if (scene.method == Method::kEqualize) return Rendering::kEqualize;
+  return scene.method == Method::kNone && scene.kind != SceneKind::kCounts ? Rendering::kClip : Rendering::kCurve;
+}
+
+// `render` must have its colour tables.
+RenderParams render_params(const RenderFacts& facts, const RenderPlan& render) {
+  const auto& [stream, source, analysis, settings, range] = facts;
+  const Primaries& primaries = stream.output.colorimetry.primaries;
+  const SceneParams& scene = analysis.scene;
+  const bool counts = stream.kind == SceneKind::kCounts;
+  const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, stream.input);
+  const Matrix3 to_output =
+      color_matrix ? convert_primaries(kRec709, primaries) * *color_matrix : stream.to_output_primaries;
+  // Counts of fewer than 16 bits are shown against their own top.
+  const double shown_unit = counts ? kFullScaleCounts / ((1 << stream.input.pixels->depth_bits) - 1.0)
+                                   : analysis.unit_level / scene.sensor_top_level;
+  const float white_light = scene.output_peak_level > 0 && !counts ? 1 / scene.output_peak_level : scene.white_light();
+  const bool wraps_sdr_in_hdr = range == OutputRange::kCodesInHdr;
+  return {.rendering = rendering_of(scene, settings),
+          .kind = stream.kind,
+          .local_contrast = analysis.filters_guide,
+          .dehazes = scene.dehaze > 0,
+          .keeps_highlights = range == OutputRange::kHdr,
+          .wraps_sdr_in_hdr = wraps_sdr_in_hdr,
+          .grades = wraps_sdr_in_hdr || render.palette || render.lut || settings.view != View::kPicture,
+          .to_output = narrowed(color_correction(settings, stream.output_luminance) * to_output, analysis.unit_level),
+          .to_plain = narrowed(to_output, shown_unit),
+          .luminance = narrowed(stream.output_luminance),
+          .sdr_to_hdr_primaries = narrowed(wraps_sdr_in_hdr && render.palette ? convert_primaries(kRec709, primaries)
+                                                                              : diagonal({1, 1, 1})),
+          .white_light = white_light,
+          .exposure_gain = scene.exposure_gain,
+          .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
+          .splits = settings.view == View::kSplit,
+          .split_line = split_line(source.crop(), source.framing.turn),
+          .inverse_gamma = wraps_sdr_in_hdr ? static_cast<float>(1 / kDisplayGamma) : analysis.encode.inverse_gamma};
+}
+
+// Whether the output's R'G'B' equals the input's, so that no tone mapping is needed.
+bool keeps_signal(const RenderFacts& facts, const RenderParams& render) {
+  const auto& [stream, source, analysis, settings, range] = facts;
+  const Colorimetry& from = stream.input.colorimetry;
+  const Colorimetry& to = stream.output.colorimetry;
+  const Method method = analysis.scene.method;
+  const bool idle = method == Method::kNone ||
+                    (method == Method::kAdaptive && stream.kind == SceneKind::kSdr && settings.strength == 0);
+  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries &&
+                           spans_whole_signal(settings, to) && !stream.input.is_dolby;
+  const bool full_scale_counts =
+      analysis.scene.fixed_range && !analysis.sensor.has_fixed_end() && !to.function().is_hdr();
+  const bool has_levels = analysis.finds_setup() || settings.black_level_counts >= 0 ||
+                          settings.white_level_counts > 0 || settings.color_matrix ||
+                          settings.channel_gains != Vector3{1, 1, 1};
+  const bool has_front_end =
+      analysis.sensor.is_mosaic || analysis.scene.dehaze > 0 || (is_linear_rgb(stream.input) && has_levels);
+  const bool uncorrected = settings.exposure_stops == 0 && keeps_colors(settings);
+  return idle && !has_front_end && uncorrected && !render.grades && !analysis.input.is_float() &&
+         (same_signal || full_scale_counts);
+}
+
+// Whether input and output share their colour model, matrix and chroma sampling, so that samples map one to one.
+bool keeps_layout(const StreamConfig& config) {
+  const PixelFormat& in = *config.input.pixels;
+  const PixelFormat& out = *config.output.pixels;
+  const Colorimetry& from = config.input.colorimetry;
+  const Colorimetry& to = config.output.colorimetry;
+  return in.family == out.family && in.chroma_shift_x == out.chroma_shift_x &&
+         in.chroma_shift_y == out.chroma_shift_y && from.kr == to.kr && from.kb == to.kb &&
+         from.cosited_x == to.cosited_x && from.cosited_y == to.cosited_y;
+}
+
+void plan_fields(const RenderFacts& facts, const Picture& source, std::uint8_t* scratch, RenderPlan& render) {
+  const bool resamples = facts.source.resamples;
   // Chroma that is known for every pixel is filtered on its way down, to avoid aliasing.
   Picture target = render.rendered;
   const bool is_grey = (render.pixel.steps & (step::kGrey | step::kPalette)) == step::kGrey;
-  target.smooths_chroma = (resamples_ || source.chroma_shift_x == 0) && target.chroma_shift_x != 0 &&
-                          target.chroma_phase_x == 0 && !is_grey;
-  if (resamples_ || source.chroma_shift_y == 0) target.chroma_phase_y = 0.5F;
+  target.smooths_chroma =
+      (resamples || source.chroma_shift_x == 0) && target.chroma_shift_x != 0 && target.chroma_phase_x == 0 && !is_grey;
+  if (resamples || source.chroma_shift_y == 0) target.chroma_phase_y = 0.5F;
 
-  const Rect crop = in_window(framing_.crop);
+  const Rect crop = facts.source.crop();
   const int fields = field_count(source);
   for (int index = 0; index < fields; ++index) {
     FieldPlan& field = render.field_plans.at(index);
@@ -93,118 +140,73 @@ void Planner::plan_fields(const Picture& source, std::uint8_t* scratch, const Se
     field.target = field_of(target, index);
     field.first_row = down.input_field();
     field.row_step = fields;
-    field.resampling.reset();
-    if (resamples_) {
-      field.resampling = {
-          .across = {crop.x, crop.width, target.width()}, .down = down, .has_alpha = plan_.analysis.skips_transparent};
-    }
-    route_filters(settings, config_.output, scratch, field);
+    if (resamples) field.resampling = {{crop.x, crop.width, target.width()}, down, facts.analysis.skips_transparent};
+    route_filters(facts.settings, facts.stream.output, scratch, field);
   }
 }
 
-void Planner::plan_range(const Settings& settings) {
-  const Palette palette = config_.input.pixels->family == Family::kGray ? settings.palette : Palette::kGray;
-  plan_.render.palette = palette_table(settings.view == View::kFalseColor ? Palette::kTurbo : palette);
-  range_ = kind_ == SceneKind::kSdr ? OutputRange::kSdrInHdr : OutputRange::kHdr;
-  if (plan_.render.palette || settings.method == Method::kEqualize) range_ = OutputRange::kCodesInHdr;
-  if (!is_hdr(config_.output.colorimetry.transfer)) range_ = OutputRange::kSdr;
-  if (settings.show_scope) plan_.render.scope_white_code = white_code(settings, config_.output.colorimetry);
-}
-
-void Planner::plan_rendering(const Settings& settings) {
-  RenderPlan& render = plan_.render;
-  const Colorimetry& out = config_.output.colorimetry;
-  const SceneParams& scene = plan_.analysis.scene;
-  const bool counts = kind_ == SceneKind::kCounts;
-  const double unit = level_of_decoded_light(settings);
-
-  Rendering rendering = Rendering::kCurve;
-  if (scene.method == Method::kNone && !counts) rendering = Rendering::kClip;
-  if (scene.method == Method::kEqualize) rendering = Rendering::kEqualize;
-  if (settings.view == View::kFalseColor) rendering = Rendering::kFalseColor;
-  const bool local = rendering == Rendering::kCurve && scene.method == Method::kAdaptive && !scene.fixed_range &&
-                     scene.local_contrast > 0 && scene.strength > 0;
-
-  const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, config_.input);
-  const Matrix3 to_output =
-      color_matrix ? convert_primaries(kRec709, out.primaries) * *color_matrix : to_output_primaries_;
-  // Counts of fewer than 16 bits are shown against their own top.
-  const double shown_unit =
-      counts ? kFullScaleCounts / ((1 << config_.input.pixels->depth_bits) - 1.0) : unit / scene.sensor_top_level;
-  const float white_light = scene.output_peak_level > 0 && !counts ? 1 / scene.output_peak_level : scene.white_light();
-  const bool wraps_sdr_in_hdr = range_ == OutputRange::kCodesInHdr;
-  render.lut = rendering == Rendering::kFalseColor ? nullptr : settings.lut;
-  render.shaper = render.lut ? render.lut->shaper : nullptr;
-  render.pixel.render = {
-      .rendering = rendering,
-      .kind = kind_,
-      .local_contrast = local,
-      .dehazes = scene.dehaze > 0,
-      .keeps_highlights = range_ == OutputRange::kHdr,
-      .wraps_sdr_in_hdr = wraps_sdr_in_hdr,
-      .grades = wraps_sdr_in_hdr || render.palette || render.lut || settings.view != View::kPicture,
-      .to_output = narrowed(color_correction(settings, output_luminance_) * to_output, unit),
-      .to_plain = narrowed(to_output, shown_unit),
-      .luminance = narrowed(output_luminance_),
-      .sdr_to_hdr_primaries = narrowed(wraps_sdr_in_hdr && render.palette ? convert_primaries(kRec709, out.primaries)
-                                                                          : diagonal({1, 1, 1})),
-      .white_light = white_light,
-      .exposure_gain = scene.exposure_gain,
-      .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
-      .splits = settings.view == View::kSplit,
-      .split_line = split_line(in_window(framing_.crop), framing_.turn)};
-  render.pixel.encode = plan_encoding(settings, out, range_, counts);
-  render.pixel.render.inverse_gamma =
-      wraps_sdr_in_hdr ? static_cast<float>(1 / kDisplayGamma) : render.pixel.encode.inverse_gamma;
-}
-
-// Whether the output's R'G'B' equals the input's, so that no tone mapping is needed.
-bool Planner::keeps_signal(const Settings& settings) const {
-  const Colorimetry& from = config_.input.colorimetry;
-  const Colorimetry& to = config_.output.colorimetry;
-  const Method method = plan_.analysis.scene.method;
-  const bool idle =
-      method == Method::kNone || (method == Method::kAdaptive && kind_ == SceneKind::kSdr && settings.strength == 0);
-  const bool same_signal = from.transfer == to.transfer && from.gamma == to.gamma && from.primaries == to.primaries &&
-                           spans_whole_signal(settings, to) && !config_.input.is_dolby;
-  const bool full_scale_counts =
-      plan_.analysis.scene.fixed_range && !plan_.analysis.sensor.has_fixed_end() && !is_hdr(to.transfer);
-  const bool has_front_end =
-      plan_.analysis.sensor.is_mosaic || plan_.analysis.scene.dehaze > 0 ||
-      (is_linear_rgb(config_.input) &&
-       (plan_.analysis.finds_setup() || settings.black_level_counts >= 0 || settings.white_level_counts > 0 ||
-        settings.color_matrix || settings.channel_gains != Vector3{1, 1, 1}));
-  const bool uncorrected = settings.exposure_stops == 0 && keeps_colors(settings);
-  return idle && !has_front_end && uncorrected && !plan_.render.pixel.render.grades &&
-         !plan_.analysis.input.is_float() && (same_signal || full_scale_counts);
-}
-
-// Whether input and output share their colour model, matrix and chroma sampling, so that samples map one to one.
-bool Planner::keeps_layout() const {
-  const Picture& in = plan_.analysis.input;
-  const Picture& out = plan_.render.output;
-  const Colorimetry& from = config_.input.colorimetry;
-  const Colorimetry& to = config_.output.colorimetry;
-  return in.family == out.family && in.chroma_shift_x == out.chroma_shift_x &&
-         in.chroma_shift_y == out.chroma_shift_y && from.kr == to.kr && from.kb == to.kb &&
-         from.cosited_x == to.cosited_x && from.cosited_y == to.cosited_y;
-}
-
-InspectParams Planner::inspect_params(const Settings& settings) const {
-  DecodeParams decode = plan_.analysis.decode;
+InspectParams inspect_params(const RenderFacts& facts, const Picture& rendered) {
+  const auto& [stream, source, analysis, settings, range] = facts;
+  DecodeParams decode = analysis.decode;
   decode.level_is_max_rgb = false;  // probes read luminance
-  return {.input = plan_.analysis.input,
-          .output = plan_.render.rendered,
-          .crop = in_window(framing_.crop),
-          .window_origin = {window_.x, window_.y},
+  return {.input = analysis.input,
+          .output = rendered,
+          .crop = source.crop(),
+          .window_origin = {source.window.x, source.window.y},
           .decode = decode,
-          .levels = plan_.analysis.setup.levels,
-          .output_matrix = chroma_to_rgb(config_.output.colorimetry),
-          .output_luma = plan_.render.pixel.encode.luma,
-          .codes_per_value = eight_bit_codes_per_value(config_.output.colorimetry),
-          .setup_on_device = plan_.analysis.finds_setup(),
+          .levels = analysis.setup.levels,
+          .output_matrix = chroma_to_rgb(stream.output.colorimetry),
+          .output_luma = analysis.encode.luma,
+          .codes_per_value = eight_bit_codes_per_value(stream.output.colorimetry),
+          .setup_on_device = analysis.finds_setup(),
           .probe_size_pixels = settings.probe_size_pixels,
           .probes = settings.probes};
+}
+
+}  // namespace
+
+RenderPlan plan_render(const StreamPlan& stream, const FrameSource& source, const AnalysisPlan& analysis,
+                       const Frame& output, const RenderMemory& memory, const Settings& settings) {
+  const RenderFacts facts{stream, source, analysis, settings, output_range(settings, stream)};
+  RenderPlan render{};
+  render.rendered = render.output = output_picture(facts, output, stream.output_size());
+  if (source.framing.moves_picture(stream.output_size())) {
+    const Size size = source.framing.rendered_size();
+    const PackedLayout layout(*stream.output.pixels, size.width, size.height);
+    render.rendered = output_picture(facts, layout.frame_at(memory.rendered_picture), size);
+    render.placing = plan_placing(render.rendered, render.output, source.framing);
+  }
+  render.draws_scope = settings.show_scope;
+  if (render.draws_scope) render.scope_white_code = white_code(settings, stream.output.colorimetry);
+  if (settings.report) render.inspect = inspect_params(facts, render.rendered);
+
+  render.palette = palette_table(palette_of(settings, stream.input));
+  render.lut = settings.view == View::kFalseColor ? nullptr : settings.lut;
+  render.shaper = render.lut ? render.lut->shaper : nullptr;
+  PixelParams& pixel = render.pixel;
+  pixel.decode = analysis.decode;
+  pixel.encode = analysis.encode;
+  pixel.render = render_params(facts, render);
+  Picture picture = source.picture;
+  if (keeps_signal(facts, pixel.render)) {
+    const bool copies = stream.uses_quick_paths && keeps_layout(stream) && !source.resamples;
+    pixel.render.rendering = copies ? Rendering::kCopy : Rendering::kSignal;
+    pixel.steps = step::kUnchanged;
+  } else {
+    pixel.steps = plan_steps(stream, analysis, render, settings);
+    picture = analysis.input;
+  }
+  // Padding is copied to padding, but never taken for alpha.
+  if (stream.input.pixels->fourth == Fourth::kPadding &&
+      (stream.output.pixels->fourth == Fourth::kAlpha || source.resamples)) {
+    picture.components[3] = {};
+  }
+  plan_fields(facts, picture, memory.filter_scratch, render);
+  if (source.resamples) {
+    pixel.scaled_encode = plan_encoding(settings, stream.output.colorimetry, facts.range, false);
+    stop_at_light(pixel);
+  }
+  return render;
 }
 
 }  // namespace tonemap

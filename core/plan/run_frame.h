@@ -54,7 +54,7 @@ void run_render(const FramePlan& plan, Stages& stages) {
     for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) stages.filter(pass);
   }
   if (plan.render.placing) stages.place(*plan.render.placing);
-  if (plan.reports) stages.report(plan);
+  if (plan.render.inspect) stages.report(plan, *plan.render.inspect);
   if (plan.render.draws_scope) stages.draw_scope(plan.render);
 }
 

@@ -1,8 +1,8 @@
 // What an engine has learnt of a scene, so that another can carry on after a change of size or format.
 #pragma once
 
-#include "core/analysis/sensor.h"
 #include "core/format/pixel_format.h"
+#include "core/sensor/sensor.h"
 #include "core/tone/scene.h"
 
 namespace tonemap {
@@ -27,18 +27,23 @@ struct SceneIdentity {
 // The left, top, right and bottom edges of a crop, as shares of the frame's sides.
 using CropShares = std::array<float, 4>;
 
+// What the plan of a frame's analysis needs to know about the previous frame's.
+struct SceneHistory {
+  SceneIdentity identity;
+  Analysis extent = Analysis::kNone;
+  WhiteBalance balance = WhiteBalance::kAuto;
+  Point grey_probe;
+  CropShares crop_shares{0, 0, 1, 1};
+};
+
 struct SceneState {
   SceneMemory scene;
   SensorMemory sensor;
-
   // These describe the stream and the settings that the two memories were learnt under.
   const PixelFormat* input;
   SceneKind kind;
   bool is_hdr_output;
-  SceneIdentity identity;
-  Analysis analysis;
-  SensorParams sensor_params;
-  CropShares crop_shares;
+  SceneHistory history;
 };
 
 }  // namespace tonemap

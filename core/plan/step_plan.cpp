@@ -39,17 +39,18 @@ Steps encoding_step(const PixelParams& pixel) {
   return pixel.encode.transfer == Transfer::kSrgb ? kToSrgb : kToGamma;
 }
 
-Steps grading_steps(const FramePlan& plan, const Settings& settings, bool is_grey) {
-  if (!plan.render.pixel.render.grades) return 0;
-  const bool only_tables = settings.view == View::kPicture && !plan.render.pixel.render.wraps_sdr_in_hdr;
-  if (only_tables && is_grey && !plan.render.lut) return kPalette;
-  return only_tables && !plan.render.palette && plan.render.lut->cubic && !plan.render.shaper ? kCube : kGrade;
+Steps grading_steps(const RenderPlan& render, const Settings& settings, bool is_grey) {
+  if (!render.pixel.render.grades) return 0;
+  const bool only_tables = settings.view == View::kPicture && !render.pixel.render.wraps_sdr_in_hdr;
+  if (only_tables && is_grey && !render.lut) return kPalette;
+  return only_tables && !render.palette && render.lut->cubic && !render.shaper ? kCube : kGrade;
 }
 
 }  // namespace
 
-Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settings& settings) {
-  const PixelParams& pixel = plan.render.pixel;
+Steps plan_steps(const StreamConfig& config, const AnalysisPlan& analysis, const RenderPlan& render,
+                 const Settings& settings) {
+  const PixelParams& pixel = render.pixel;
   const Colorimetry& from = config.input.colorimetry;
   const Colorimetry& to = config.output.colorimetry;
   Steps steps = decoding_steps(pixel.decode, config.uses_quick_paths) | tone_steps(pixel.render) | encoding_step(pixel);
@@ -57,15 +58,14 @@ Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settin
   if (!config.uses_quick_paths) return steps | (pixel.render.grades ? kGrade : 0);
 
   const bool is_plain = keeps_colors(settings) && (steps & (kCurve | kToGamma | kDehaze)) == (kCurve | kToGamma);
-  const bool is_grey = is_plain && plan.analysis.input.family == Family::kGray && !(steps & kFromHlg);
-  steps |= grading_steps(plan, settings, is_grey);
+  const bool is_grey = is_plain && analysis.input.family == Family::kGray && !(steps & kFromHlg);
+  steps |= grading_steps(render, settings, is_grey);
   // grade() needs the light of all three channels.
   if (is_grey && !(steps & kGrade)) return kGrey | (steps & ~(kFromYuv | kRollOff | kSdrColor | kToGamma));
   // The `adaptive` curve keeps black at black, so without a change of primaries each pixel needs only a gain.
-  const bool needs_only_gain = keeps_colors(settings) &&
-                               (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&
-                               plan.analysis.scene.method == Method::kAdaptive && from.primaries == to.primaries &&
-                               !pixel.render.wraps_sdr_in_hdr;
+  const bool needs_only_gain =
+      keeps_colors(settings) && (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&
+      analysis.scene.method == Method::kAdaptive && from.primaries == to.primaries && !pixel.render.wraps_sdr_in_hdr;
   if (!needs_only_gain) return steps;
   const bool same_gamma =
       from.transfer == Transfer::kGamma && to.transfer == Transfer::kGamma && from.gamma == to.gamma;

@@ -1,13 +1,16 @@
 // Picks the steps of the shader, shortcuts included.
 #pragma once
 
-#include "core/engine.h"
+#include "core/plan/frame_path.h"
 #include "core/plan/frame_plan.h"
+#include "core/settings/settings.h"
+#include "core/settings/stream_config.h"
 
 namespace tonemap {
 
-// Chooses the shader's steps. The plan's decoding, rendering and encoding must already be filled in.
-Steps plan_steps(const FramePlan& plan, const StreamConfig& config, const Settings& settings);
+// Chooses the shader's steps. `render` must have its colour tables and its other constants.
+Steps plan_steps(const StreamConfig& config, const AnalysisPlan& analysis, const RenderPlan& render,
+                 const Settings& settings);
 
 // Makes the shader give display light in place of codes, and fits `scaled_encode` to that light.
 void stop_at_light(PixelParams& pixel);

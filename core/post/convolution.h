@@ -6,7 +6,7 @@
 
 #include "core/format/picture.h"
 #include "core/pixel/pixel_params.h"
-#include "core/settings.h"
+#include "core/settings/settings.h"
 
 namespace tonemap {
 

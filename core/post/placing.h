@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/format/picture.h"
-#include "core/framing.h"
+#include "core/settings/framing.h"
 
 namespace tonemap {
 

@@ -1,10 +1,12 @@
 // Measurements of the finished frame: probes and sharpness.
 #pragma once
 
+#include "core/analysis/report.h"
+#include "core/analysis/sample_grid.h"
+#include "core/base/team.h"
 #include "core/format/samples.h"
 #include "core/pixel/lanes.h"
-#include "core/report.h"
-#include "core/support/team.h"
+#include "core/post/convolution.h"
 
 namespace tonemap {
 

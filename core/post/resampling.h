@@ -1,7 +1,7 @@
 // The weights of scaling: Mitchell and Netravali's cubic (1988) with B = C = 1/3, widened by the ratio when it shrinks.
 #pragma once
 
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 
 namespace tonemap {
 
@@ -85,8 +85,5 @@ struct Resampling {
   ResampleAxis down;
   bool has_alpha;  // then colours are weighted by alpha, so that transparent ones do not bleed
 };
-
-// Alpha is raised by this much where it weighs colours, so that a wholly transparent area keeps its own.
-inline constexpr float kLeastAlphaWeight = 1e-4F;
 
 }  // namespace tonemap

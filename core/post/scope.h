@@ -1,9 +1,9 @@
 // Draws the histogram and the curve in the bottom left corner of the output.
 #pragma once
 
+#include "core/analysis/report.h"
+#include "core/base/team.h"
 #include "core/format/samples.h"
-#include "core/report.h"
-#include "core/support/team.h"
 
 namespace tonemap {
 

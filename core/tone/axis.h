@@ -3,14 +3,11 @@
 
 #include <array>
 
-#include "core/settings.h"
-#include "core/support/portable.h"
+#include "core/base/line_table.h"
+#include "core/base/portable.h"
+#include "core/settings/settings.h"
 
 namespace tonemap {
-
-// Curves are known at nodes. Bin i of a histogram starts at node i. A position runs from 0 to 1 along the axis.
-inline constexpr int kNodes = 1024;
-inline constexpr float kLastNode = kNodes - 1;
 
 // The position of a level is proportional to log2(1 + level / kBlackOffset), so black is at 0. The axis length puts
 // white exactly on a node, where interpolation is exact. The axis ends at 1690 times white.
@@ -84,25 +81,6 @@ struct Axis {
   }
 };
 
-// One linear piece of a table over 0 to 1. The value at x is intercept + slope * x, so a lookup needs no fractional
-// index.
-struct alignas(8) Line {
-  float intercept;
-  float slope;
-};
-
-// An array that is aligned, so that the GPU can copy it with 16-byte loads.
-template <class T, std::size_t kSize>
-struct alignas(16) Table : std::array<T, kSize> {};
-
-using LineTable = Table<Line, kNodes>;
-
-template <class Real>
-TONEMAP_SHARED Line line_from(int node, Real value, Real next_value) {
-  const Real rise = next_value - value;
-  return {static_cast<float>(value - (rise * static_cast<Real>(node))), static_cast<float>(rise * Real{kLastNode})};
-}
-
 // Where the bins of `equalize` lie, in stops above black.
 struct BinRange {
   float low_stops;
@@ -110,7 +88,7 @@ struct BinRange {
   float last_bin;
 };
 
-// The strength of the HDR look's colour adjustments. tuning.h explains each.
+// The strength of the HDR look's colour adjustments. core/pixel/tuning.h explains each.
 struct ColorLook {
   float vibrance;
   float knee_softness;

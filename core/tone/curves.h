@@ -2,9 +2,9 @@
 // Each curve takes 0 to 0 and the peak to 1.
 #pragma once
 
+#include "core/base/portable.h"
 #include "core/format/pq.h"
-#include "core/settings.h"
-#include "core/support/portable.h"
+#include "core/settings/settings.h"
 
 namespace tonemap {
 

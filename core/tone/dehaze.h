@@ -1,7 +1,7 @@
 // Stretches a low-contrast SDR picture towards black and white.
 #pragma once
 
-#include "core/support/team.h"
+#include "core/base/team.h"
 #include "core/tone/scene.h"
 #include "core/tone/tuning.h"
 

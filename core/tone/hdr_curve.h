@@ -11,7 +11,9 @@ namespace tonemap {
 // peak, because the report's own spline would end flat and lose highlight detail.
 TONEMAP_SHARED float roll_off_to_output(const SceneParams& params, float level, float peak) {
   const float top = params.output_peak_level;
-  if (peak <= top) return minimum(level / top, kPastPeak);
+  // A peak this close to the output's needs no shoulder, and in floats the shoulder would divide by zero.
+  constexpr float kSamePeakRatio = 1.002F;
+  if (peak <= kSamePeakRatio * top) return minimum(level / top, kPastPeak);
   const auto signal = [&](float light) { return nits_to_pq(light * params.white_nits); };
   const float knee = maximum((1.5F * signal(top)) - (0.5F * signal(peak)), signal(tuning::kLeastKneeShare * top));
   const float own = signal(minimum(level, kPastPeak * peak));

@@ -1,11 +1,10 @@
-// What is known about the scene: its settings for one frame, and its memory from frame to frame.
+// What is known about the scene: the settings for one frame, and the profile from which its curve follows.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "core/analysis/sample_grid.h"
-#include "core/settings.h"
+#include "core/settings/settings.h"
 #include "core/tone/axis.h"
 
 namespace tonemap {
@@ -66,27 +65,6 @@ struct alignas(16) Profile {
   float reach_position;    // like peak_position, but it rises without delay
   NodeValues share_below;  // the cumulative histogram of the samples that are not black
   NodeValues curve;        // the `adaptive` curve, in output code values
-};
-
-// What is kept from frame to frame. A zeroed struct means that nothing is known yet.
-struct alignas(16) SceneMemory {
-  bool has_profile;
-  bool has_thumbnail;
-  bool was_cut;        // the latest frame was a scene cut
-  float motion_stops;  // how much the thumbnail has been changing from frame to frame
-  float key_stops;     // the key of the latest frame that influenced adaptation
-  Profile shown;
-  Profile ahead;                                 // half a frame later than `shown`
-  std::array<float, kThumbnailCells> thumbnail;  // in stops, or in levels on a linear axis
-};
-
-// Temporary storage for the analysis. On the GPU it is in shared memory.
-struct SceneScratch {
-  Profile target;
-  NodeValues first;
-  NodeValues second;
-  Table<std::uint32_t, kNodes> cumulative;
-  float found;
 };
 
 TONEMAP_SHARED float node_position(int node) { return static_cast<float>(node) / kLastNode; }

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "core/format/picture.h"
-#include "cuda/kernels/block.cuh"
-#include "cuda/kernels/lanes.cuh"
+#include "cuda/block.cuh"
+#include "cuda/lanes.cuh"
 
 namespace tonemap::cuda {
 

@@ -6,9 +6,9 @@
 
 namespace tonemap::cuda {
 
-// Whether a picture is 4:2:0 with Cb before Cr, and suits whole-vector reads and writes.
-inline bool is_aligned_420(const Picture& picture) {
-  return picture.chroma_shift_y != 0 && picture.components[1].offset == 0 && suits_vectors(picture);
+// Whether a picture is 4:2:0, with Cb before Cr.
+inline bool is_plain_420(const Picture& picture) {
+  return picture.chroma_shift_y != 0 && picture.components[1].offset == 0;
 }
 
 // Set `kLast` if no later pass reads the frame, so that it need not stay in the cache. With `kAnySize`, a block may
@@ -22,12 +22,12 @@ class AlignedReader {
   static constexpr int kUnrolledRows = 2;
   using Source = VectorSource;
 
-  static bool fits(const Picture& picture) {
-    const bool is_aligned = picture.chroma_shift_y != 0 && picture.components[1].offset == 0 &&
-                            std::ranges::all_of(picture.components, has_aligned_rows);
-    return (kAnySize ? is_aligned : is_aligned_420(picture)) &&
-           word_bytes(picture.components[0].storage) == sizeof(Word) &&
-           std::ranges::all_of(picture.components, SampleScale::fits);
+  static Fit fits(const Picture& picture) {
+    const Fit rows = kAnySize ? needs(std::ranges::all_of(picture.components, has_aligned_rows), Obstacle::kInputRows)
+                              : suits_vectors(picture, Obstacle::kInputRows);
+    return rows & needs(is_plain_420(picture) && word_bytes(picture.components[0].storage) == sizeof(Word) &&
+                            std::ranges::all_of(picture.components, SampleScale::fits),
+                        Obstacle::kInputFormat);
   }
 
   __device__ __forceinline__ AlignedReader(const Source& source, const DecodeParams& /*decode*/,

@@ -1,7 +1,7 @@
 // Writes aligned 4:2:0 by whole vectors, eight pixels by two to a thread.
 #pragma once
 
-#include "core/plan/routing.h"
+#include "core/post/filter_plan.h"
 #include "cuda/io/aligned_codes.cuh"
 #include "cuda/io/aligned_reader.cuh"
 
@@ -56,11 +56,13 @@ class AlignedWriter {
   using Target = AlignedTarget;
   using Shared = AlignedOffsets;
 
-  static bool fits(const FieldPlan& field, const PixelParams& pixel) {
-    if (!is_aligned_420(field.target)) return false;
+  static Fit fits(const FieldPlan& field, const PixelParams& pixel) {
+    if (!is_plain_420(field.target)) return {Obstacle::kOutputFormat};
     const Target target(field, pixel.encode);
-    return kKnown == Target420::kAny ||
-           (target.cosited_x && target.cb.is_bytes && (kKnown == Target420::kByteChroma || target.luma.is_bytes));
+    const bool is_known =
+        target.cosited_x && target.cb.is_bytes && (kKnown == Target420::kByteChroma || target.luma.is_bytes);
+    return needs(kKnown == Target420::kAny || is_known, Obstacle::kOutputFormat) &
+           suits_vectors(field.target, Obstacle::kOutputRows);
   }
 
   __device__ __forceinline__ static Target prepare(Target target, Shared& offsets) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/format/samples.h"
-#include "cuda/kernels/lanes.cuh"
+#include "cuda/lanes.cuh"
 
 namespace tonemap::cuda {
 
@@ -25,7 +25,7 @@ class AnyReader {
   static constexpr int kUnrolledRows = 1;
   using Source = Picture;
 
-  static bool fits(const Picture& picture) { return picture.family != Family::kBayer; }
+  static Fit fits(const Picture& picture) { return needs(picture.family != Family::kBayer, Obstacle::kInputFormat); }
   __device__ __forceinline__ static void prefetch(const Picture& /*picture*/, int /*x*/, int /*y*/) {}
 
   __device__ AnyReader(const Picture& picture, const DecodeParams& /*decode*/, const SensorLevels& /*levels*/, int x,

@@ -1,7 +1,7 @@
 // A thread writes a block of two rows of R'G'B' in any format, size and stride.
 #pragma once
 
-#include "core/plan/routing.h"
+#include "core/post/filter_plan.h"
 #include "cuda/io/any_reader.cuh"
 #include "cuda/io/quantise.cuh"
 
@@ -23,7 +23,7 @@ class AnyWriter {
   using Target = AnyTarget;
   struct Shared {};
 
-  static bool fits(const FieldPlan& /*field*/, const PixelParams& /*pixel*/) { return true; }
+  static Fit fits(const FieldPlan& /*field*/, const PixelParams& /*pixel*/) { return {}; }
   __device__ __forceinline__ static const Target& prepare(const Target& target, Shared& /*shared*/) { return target; }
 
   __device__ __forceinline__ AnyWriter(const Target& target, const Shared& /*shared*/, int x, int y)

@@ -1,7 +1,7 @@
 // Writes packed or planar R'G'B' floats with vector stores, eight pixels per thread.
 #pragma once
 
-#include "core/plan/routing.h"
+#include "core/post/filter_plan.h"
 #include "cuda/io/vector_source.cuh"
 
 namespace tonemap::cuda {
@@ -15,8 +15,8 @@ class FloatWriter {
   };
   struct Shared {};
 
-  static bool fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
-    return field.target.is_float() && suits_vectors(field.target);
+  static Fit fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
+    return needs(field.target.is_float(), Obstacle::kOutputFormat) & suits_vectors(field.target, Obstacle::kOutputRows);
   }
   __device__ __forceinline__ static const Target& prepare(const Target& target, Shared& /*shared*/) { return target; }
 

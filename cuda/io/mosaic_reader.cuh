@@ -18,7 +18,7 @@ struct AnyMosaicRows {
 
   explicit AnyMosaicRows(const Picture& source) : picture(source) {}
 
-  static bool fits(const Picture& /*picture*/) { return true; }
+  static Fit fits(const Picture& /*picture*/) { return {}; }
   __device__ __forceinline__ void prefetch(int /*x*/, int /*y*/) const {}
 
   template <class Use>
@@ -44,9 +44,11 @@ struct VectorMosaicRows {
   explicit VectorMosaicRows(const Picture& source)
       : picture(source), plane(source.components[0]), scale(source.components[0]) {}
 
-  static bool fits(const Picture& picture) {
-    return packing_of(picture) != Packing::kOther && suits_vectors(picture) && picture.width() % 2 == 0 &&
-           SampleScale::fits(picture.components[0]);
+  static Fit fits(const Picture& picture) {
+    return needs(packing_of(picture) != Packing::kOther && picture.width() % 2 == 0 &&
+                     SampleScale::fits(picture.components[0]),
+                 Obstacle::kInputFormat) &
+           suits_vectors(picture, Obstacle::kInputRows);
   }
 
   __device__ __forceinline__ void prefetch(int x, int y) const {
@@ -97,7 +99,9 @@ class MosaicReader {
   static constexpr int kUnrolledRows = 1;
   using Source = Rows;
 
-  static bool fits(const Picture& picture) { return picture.family == Family::kBayer && Rows::fits(picture); }
+  static Fit fits(const Picture& picture) {
+    return needs(picture.family == Family::kBayer, Obstacle::kInputFormat) & Rows::fits(picture);
+  }
   __device__ __forceinline__ static void prefetch(const Rows& source, int x, int y) { source.prefetch(x, y); }
 
   // Reads and demosaics the block at `x` and `y`, which must be even.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/format/samples.h"
-#include "cuda/kernels/lanes.cuh"
+#include "cuda/lanes.cuh"
 
 namespace tonemap::cuda {
 

@@ -18,17 +18,19 @@ class VectorReader {
   static constexpr int kUnrolledRows = kFamilies == Families::kGrey ? 2 : 1;
   using Source = VectorSource;
 
-  static bool fits(const Picture& picture) {
+  static Fit fits(const Picture& picture) {
     const bool known = std::array{picture.family == Family::kGray, picture.family == Family::kYuv,
                                   picture.family == Family::kRgb && packing_of(picture) > Packing::kWords,
                                   picture.family != Family::kBayer}
                            .at(static_cast<std::size_t>(kFamilies));
     const Component& first = picture.components[0];
     if (picture.is_float() && (first.zero_code != 0 || first.value_per_code != 1 || picture.is_over_black)) {
-      return false;
+      return {Obstacle::kInputFormat};
     }
-    return known && packing_of(picture) != Packing::kOther && suits_vectors(picture) &&
-           std::ranges::all_of(picture.components, SampleScale::fits);
+    return needs(known && packing_of(picture) != Packing::kOther &&
+                     std::ranges::all_of(picture.components, SampleScale::fits),
+                 Obstacle::kInputFormat) &
+           suits_vectors(picture, Obstacle::kInputRows);
   }
 
   __device__ __forceinline__ static void prefetch(const Source& source, int x, int y) {

@@ -41,9 +41,11 @@ inline Packing packing_of(const Picture& picture) {
   }
 }
 
-inline bool suits_vectors(const Picture& picture) {
+// `misaligned` says whether the picture is read or written.
+inline Fit suits_vectors(const Picture& picture, Obstacle misaligned) {
   const bool has_row_pairs = picture.chroma_shift_y == 0 || picture.height() == 2 * picture.components[1].height;
-  return picture.height() % 2 == 0 && has_row_pairs && std::ranges::all_of(picture.components, has_aligned_rows);
+  return needs(picture.height() % 2 == 0 && has_row_pairs, Obstacle::kOddHeight) &
+         needs(std::ranges::all_of(picture.components, has_aligned_rows), misaligned);
 }
 
 struct VectorSource {

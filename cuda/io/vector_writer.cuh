@@ -68,11 +68,12 @@ class VectorWriter : private AlignedWriter<Target420::kAny> {
   using Target = VectorTarget;
   using Shared = AlignedOffsets;
 
-  static bool fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
+  static Fit fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
     const Component& alpha = field.source.components[3];
     const bool reads_alpha = alpha.plane == nullptr || field.target.components[3].plane == nullptr ||
                              (alpha.storage == Storage::kU8 && alpha.step == 4) || alpha.step == 8;
-    return reads_alpha && layout_of(field.target) != TargetLayout::kOther && suits_vectors(field.target);
+    return needs(reads_alpha && layout_of(field.target) != TargetLayout::kOther, Obstacle::kOutputFormat) &
+           suits_vectors(field.target, Obstacle::kOutputRows);
   }
 
   __device__ __forceinline__ static const Target& prepare(const Target& target, Shared& offsets) {

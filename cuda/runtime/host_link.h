@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/thread_pool.h"
 #include "core/engine.h"
-#include "core/support/thread_pool.h"
 #include "cuda/runtime/resources.h"
 
 namespace tonemap::cuda {

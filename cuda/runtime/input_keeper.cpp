@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/support/thread_pool.h"
+#include "core/base/thread_pool.h"
 
 namespace tonemap::cuda {
 

@@ -1,7 +1,7 @@
 // The best of the output caps that downstream allows.
 #pragma once
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "gst/caps/video_caps.h"
 #include "gst/handles.h"
 

@@ -1,7 +1,7 @@
 // The output's size and pixel aspect, where downstream leaves a choice.
 #pragma once
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "gst/caps/video_caps.h"
 #include "gst/handles.h"
 

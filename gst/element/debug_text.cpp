@@ -7,11 +7,9 @@ namespace tonemap::gst {
 
 std::string describe(const VideoFormat& format, Memory memory) {
   constexpr std::array kMemoryNames{"system", "CUDA", "NVMM"};
-  constexpr std::array kTransferNames{"gamma", "sRGB", "PQ", "HLG", "linear", "sensor counts"};
   const Colorimetry& colors = format.colorimetry;
   std::ostringstream text;
-  text << format.pixels->name << " (" << (format.is_dolby ? "Dolby Vision, " : "")
-       << kTransferNames.at(static_cast<std::size_t>(colors.transfer));
+  text << format.pixels->name << " (" << (format.is_dolby ? "Dolby Vision, " : "") << colors.function().name;
   if (colors.transfer == Transfer::kGamma) text << ' ' << colors.gamma;
   if (format.pixels->color_components() == 3) {
     const char* other_primaries = colors.primaries == kRec2020 ? "BT.2020" : "other";

@@ -41,8 +41,9 @@ Caps Negotiator::choose(const GstCaps* input_caps, const VideoCaps& input, const
   };
   Caps chosen = best_of(possible);
   if (gst_caps_is_empty(chosen.get())) return chosen;
-  if (const Caps surfaces = nvmm_if_peer_refuses(chosen.get(), possible.get(), base_->srcpad))
+  if (const Caps surfaces = nvmm_if_peer_refuses(chosen.get(), possible.get(), base_->srcpad)) {
     chosen = best_of(surfaces);
+  }
   if (h273::is_hdr(tags_at(chosen.get()).transfer)) {
     add_light_levels(chosen.get(), light_levels_for(input, wish.reading, parse_caps(chosen.get(), "output")));
   }

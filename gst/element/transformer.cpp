@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/plan/sensor_plan.h"
+#include "core/sensor/sensor_plan.h"
 #include "gst/caps/negotiation.h"
 #include "gst/element/debug_text.h"
 #include "gst/memory/allocation.h"
@@ -244,9 +244,10 @@ void Transformer::post_warnings() {
 
 Buffer Transformer::pass(Buffer input) {
   if (!pads_) return input;
-  mapper_.adviser().check_input(pads_->input, negotiator_.wish().reading);
+  const auto& described = pads_->input;
+  mapper_.adviser().check_input(described, negotiator_.wish().reading);
   post_warnings();
-  return downstream_.pass(std::move(input), pads_->input);
+  return downstream_.pass(std::move(input), described);
 }
 
 std::optional<GstSegment> Transformer::start_segment(const GstSegment& segment) {

@@ -8,8 +8,8 @@
 #include <limits>
 #include <string>
 
+#include "core/base/portable.h"
 #include "core/format/pixel_format.h"
-#include "core/support/portable.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {

@@ -51,7 +51,7 @@ MiniRef<GstVideoOverlayRectangle> in_hdr_codes(GstVideoOverlayRectangle* rectang
 }
 
 Composition for_output(GstVideoOverlayComposition* overlay, const Colorimetry& output, const Settings& settings) {
-  if (!is_hdr(output.transfer)) return Composition(gst_video_overlay_composition_ref(overlay));
+  if (!output.function().is_hdr()) return Composition(gst_video_overlay_composition_ref(overlay));
   Composition converted(gst_video_overlay_composition_new(nullptr));
   for (guint index = 0; index < gst_video_overlay_composition_n_rectangles(overlay); ++index) {
     gst_video_overlay_composition_add_rectangle(

@@ -1,7 +1,7 @@
 // Metas that name places in the picture, and so must follow it when it is cropped, scaled or turned.
 #pragma once
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "gst/caps/video_caps.h"
 
 namespace tonemap::gst {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "gst/memory/mapped_frame.h"
 
 namespace tonemap::gst {

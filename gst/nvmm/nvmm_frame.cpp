@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {

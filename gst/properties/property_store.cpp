@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/plan/sensor_plan.h"
+#include "core/sensor/sensor_plan.h"
 #include "gst/messages.h"
 
 namespace tonemap::gst {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "mapper/options/options.h"
 
 namespace tonemap::gst {

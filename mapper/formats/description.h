@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/format/dolby.h"
-#include "core/settings.h"
+#include "core/settings/settings.h"
 #include "mapper/formats/color_names.h"
 #include "mapper/formats/format_names.h"
 

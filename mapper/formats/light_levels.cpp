@@ -42,7 +42,7 @@ bool keeps_pq_light(const VideoFormat& input, const LightLevels& stated, const C
 
 LightLevels output_light_levels(const Reading& input, const LightLevels& stated, const Colorimetry& output,
                                 const Options& options) {
-  if (!is_hdr(output.transfer)) return {};
+  if (!output.function().is_hdr()) return {};
   const Settings settings = treated_settings(options, input.treatment);
   const MasteringDisplay display{output.primaries, kMasteringBlackNits, settings.target_peak_nits};
   // These stages work on output codes, so their light may exceed the peak and MaxCLL is unknown.

@@ -13,9 +13,6 @@ constexpr ChromaSiting kJpegSiting{false, false};
 
 bool is_hd(Size size) { return size.height > kTallestSdRows || size.width >= kNarrowestHdColumns; }
 
-// Whether codes with this transfer function are a finished picture for an SDR display.
-bool is_for_sdr_display(Transfer transfer) { return transfer == Transfer::kGamma || transfer == Transfer::kSrgb; }
-
 // The stated tags, without a range that was meant for another family of formats. A name such as bt2100-pq describes
 // Y'CbCr, and sRGB describes RGB. A decoder that converts to RGB leaves the tags of its Y'CbCr on the frame.
 ColorTags tags_for(const NamedFormat& format, const StatedColors& colors) {
@@ -81,7 +78,7 @@ bool tunes_adaptive_curve(const Settings& settings) {
 // A recording has been exposed and graded on purpose, whereas a live camera's shadows are worth lifting.
 Treatment treatment_of(const Reading& reading, const Description& input, const Options& options) {
   if (options.hdr_only && reading.is_sdr()) return Treatment::kSpared;
-  const bool is_finished = is_for_sdr_display(reading.format.colorimetry.transfer) && !input.is_live;
+  const bool is_finished = reading.format.colorimetry.function().is_for_sdr_display() && !input.is_live;
   return is_finished && options.method == Method::kAuto && !tunes_adaptive_curve(options) ? Treatment::kConverted
                                                                                           : Treatment::kMapped;
 }
@@ -90,18 +87,12 @@ Treatment treatment_of(const Reading& reading, const Description& input, const O
 int free_transfer(const Reading& input, Family family) {
   const Colorimetry& colorimetry = input.format.colorimetry;
   if (!input.has_transfer) return family == Family::kYuv ? h273::kBt709 : h273::kSrgb;
-  if (is_hdr(colorimetry.transfer)) return h273::kBt709;
+  if (colorimetry.function().is_hdr()) return h273::kBt709;
   if (colorimetry.transfer != Transfer::kGamma) return h273::kSrgb;
   return colorimetry.gamma == kDisplayGamma ? h273::kBt709 : input.tags.transfer;
 }
 
 }  // namespace
-
-bool Reading::is_sdr() const {
-  const Transfer transfer = format.colorimetry.transfer;
-  const bool is_unbounded = format.pixels->is_float() || format.pixels->family == Family::kBayer;
-  return !is_hdr(transfer) && !(transfer == Transfer::kLinear && is_unbounded);
-}
 
 Reading read_input(const Description& input, const Options& options) {
   const PixelFormat& pixels = input.pixels();
@@ -173,7 +164,7 @@ VideoFormat read_output(const Description& output, const Reading& input, const O
 VideoFormat engine_input(const Reading& input, const Colorimetry& output) {
   VideoFormat format = input.format;
   Colorimetry& colorimetry = format.colorimetry;
-  if (!is_for_sdr_display(colorimetry.transfer) || !is_for_sdr_display(output.transfer)) return format;
+  if (!colorimetry.function().is_for_sdr_display() || !output.function().is_for_sdr_display()) return format;
   const bool is_left_alone = input.treatment != Treatment::kMapped;
   if (is_left_alone || !input.has_transfer) {
     colorimetry.transfer = output.transfer;

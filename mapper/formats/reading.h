@@ -23,7 +23,7 @@ struct Reading {
   bool ignores_table;  // lut-file is set, but the treatment leaves it out
 
   // Whether the input has nothing above white, as opposed to HDR video, linear floats and Bayer.
-  bool is_sdr() const;
+  bool is_sdr() const { return !format.has_highlights(); }
 
   // Deep Y'CbCr without a transfer function is often HDR that has lost its tags.
   bool may_be_hdr() const {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/framing.h"
-#include "core/pixel/color_table.h"
+#include "core/lut/color_table.h"
+#include "core/settings/framing.h"
 
 namespace tonemap {
 namespace {

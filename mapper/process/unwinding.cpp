@@ -9,6 +9,7 @@
 #include <unwind.h>
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 
 namespace tonemap {
@@ -32,12 +33,12 @@ void park_exiting_threads() { parks_exiting_threads = true; }
 // NOLINTBEGIN(*-reserved-identifier,*-identifier-naming,misc-use-internal-linkage): the linker chooses these names
 extern "C" {
 
-_Unwind_Reason_Code __real___gxx_personality_v0(int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception*,
+_Unwind_Reason_Code __real___gxx_personality_v0(int, _Unwind_Action, std::uint64_t, _Unwind_Exception*,
                                                 _Unwind_Context*);
 void __real__Unwind_Resume(_Unwind_Exception*);
 
 // The unwinder calls this for each of our frames before it enters one, so the return address lies in that unwinder.
-_Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
+_Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action actions, std::uint64_t kind,
                                                 _Unwind_Exception* exception, _Unwind_Context* context) {
   const bool is_exiting = (actions & _UA_FORCE_UNWIND) != 0;
   while (is_exiting && parks_exiting_threads) pause();

@@ -2,9 +2,9 @@
 
 #include "cuda/runtime/resources.h"
 #include "tests/bench/bench.h"
-#include "tests/support/device.h"
+#include "tests/support/element/rig.h"
+#include "tests/support/gpu/device.h"
 #include "tests/support/machine.h"
-#include "tests/support/rig.h"
 
 namespace bench {
 namespace {

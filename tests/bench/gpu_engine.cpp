@@ -1,7 +1,7 @@
 // Methods, options and content on the default's formats, and NPP's filters beside ours.
 #include "tests/bench/floor.h"
 #include "tests/bench/reel.h"
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #if TONEMAP_HAS_NPP
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <cstdio>
 
-#include "core/pixel/color_table.h"
+#include "core/lut/color_table.h"
 #include "tests/bench/reel.h"
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 
 namespace bench {
 namespace {

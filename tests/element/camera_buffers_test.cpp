@@ -5,10 +5,10 @@
 // leaves a camera's chunk data after the last row.
 #include <random>
 
-#include "core/support/portable.h"
+#include "core/base/portable.h"
 #include "tests/support/backends.h"
-#include "tests/support/mock_camera.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/camera/mock_camera.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::camera_buffers_test {
 namespace {

@@ -4,7 +4,7 @@
 #include <locale>
 #include <sstream>
 
-#include "core/pixel/color_table.h"
+#include "core/lut/color_table.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
 

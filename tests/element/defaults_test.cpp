@@ -157,7 +157,7 @@ TEST_P(Defaults, APointerReachesTheSourceWhereItPoints) {
 }
 
 TEST_P(Defaults, ARotatedClipIsUprightAndSoAreItsSubtitles) {
-  Video input = kSdr.sized(320, 180);
+  const Video input = kSdr.sized(320, 180);
   Rig rig(with(), input, kFree, Source::kFile);
   gst_harness_push_event(rig.harness(),
                          gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, "rotate-90", nullptr)));

@@ -3,8 +3,8 @@
 #include "gst/dolby/dolby_meta.h"
 #include "tests/reference/tonemapper.h"
 #include "tests/support/backends.h"
+#include "tests/support/element/pipeline.h"
 #include "tests/support/faults.h"
-#include "tests/support/pipeline.h"
 #include "tests/support/rpu_writer.h"
 
 namespace test::dolby_test {

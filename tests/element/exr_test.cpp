@@ -12,7 +12,7 @@
 #include <cmath>
 
 #include "tests/support/backends.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::exr_test {
 namespace {

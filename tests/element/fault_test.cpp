@@ -2,7 +2,7 @@
 #include "tests/support/backends.h"
 #include "tests/support/faults.h"
 #if TONEMAP_HAS_CUDA
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test::fault_test {

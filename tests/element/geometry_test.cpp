@@ -3,7 +3,7 @@
 
 #include "tests/reference/framing.h"
 #include "tests/support/backends.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::element_geometry_test {
 namespace {

@@ -1,6 +1,6 @@
 // When the output is HDR, and what its caps say of its light.
 #include "tests/support/backends.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::hdr_caps_test {
 namespace {

@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "tests/support/backends.h"
-#include "tests/support/mischief.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/mischief.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::lifetime_test {
 namespace {

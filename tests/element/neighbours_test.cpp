@@ -1,6 +1,6 @@
 // Beside the elements of real players and transcoders, and on the buffers that they make.
 #include "tests/support/backends.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::neighbours_test {
 namespace {

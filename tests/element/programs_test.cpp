@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "tests/support/backends.h"
-#include "tests/support/mock_camera.h"
+#include "tests/support/camera/mock_camera.h"
 
 namespace test::programs_test {
 namespace {
@@ -114,14 +114,14 @@ TEST_F(Example, CameraPipelines) {
 }
 
 TEST_F(Example, Rtsp) {
-  EXPECT_TRUE(
-      runs({kCountingSink, source_path("tests/support/rtsp_camera.py"), source_path("examples/pipelines/rtsp.sh")},
-           kThreeFrames));
+  EXPECT_TRUE(runs(
+      {kCountingSink, source_path("tests/support/camera/rtsp_camera.py"), source_path("examples/pipelines/rtsp.sh")},
+      kThreeFrames));
 }
 
 TEST_F(Example, AnRtspAddressStaysText) {
   const std::string with_query = R"(exec "$0" "$1"'?key=a\ ! "b\')";
-  EXPECT_TRUE(runs({kCountingSink, source_path("tests/support/rtsp_camera.py"), "sh", "-c", with_query,
+  EXPECT_TRUE(runs({kCountingSink, source_path("tests/support/camera/rtsp_camera.py"), "sh", "-c", with_query,
                     source_path("examples/pipelines/rtsp.sh")},
                    "key=a%5C%20%21%20%22b%5C.*" + kThreeFrames));
 }

@@ -3,7 +3,7 @@
 
 #include "core/format/pixel_format.h"
 #include "tests/support/backends.h"
-#include "tests/support/pipeline.h"
+#include "tests/support/element/pipeline.h"
 
 namespace test::raw_test {
 namespace {

@@ -1,6 +1,6 @@
 // The real v4l2src, over a mock device.
 #include "tests/support/backends.h"
-#include "tests/support/mock_camera.h"
+#include "tests/support/camera/mock_camera.h"
 
 namespace test::v4l2_test {
 namespace {

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <random>
 
-#include "core/framing.h"
+#include "core/settings/framing.h"
 #include "tests/reference/framing.h"
 #include "tests/support/appearance.h"
 #include "tests/support/backends.h"

@@ -5,7 +5,7 @@
 
 #include "tests/unit/primitives.h"
 #if TONEMAP_HAS_CUDA
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test {

@@ -1,7 +1,7 @@
 // Each quick path is taken where it should be, and gives the picture of the general code.
 #include <sstream>
 
-#include "core/pixel/color_table.h"
+#include "core/lut/color_table.h"
 #include "tests/engine/half_kernels.h"
 #include "tests/support/backends.h"
 
@@ -33,6 +33,7 @@ std::vector<Case> cases() {
   const std::string bayer = counts + "count-chroma/known-input find-gains " + video;
   const Video hlg = kP010.as("P010_10LE", kHlg);
   const Video rgba = kP010.as("RGBA", "sRGB");
+  const Video floats = kP010.as("RGBP_F16LE", "sRGB");
   const Video thermal = kP010.as("GRAY16_LE", "");
   Video ragged = kP010;
   ragged.width = 516;
@@ -54,6 +55,8 @@ std::vector<Case> cases() {
       {kP010, hlg, "", "", "measure/known-input adapt remap/pq-to-hdr-420"},
       {kP010, rgba, "", "", video + "remap/hdr-yuv"},
       {kP010.as("RGBA_F16LE", kLinearRgb), rgba, "", "", "measure adapt/known-scene remap/linear-rgb"},
+      {kP010, floats, "", "", video + "remap/hdr-yuv-floats"},
+      {kNv12, floats, "exposure=0.5", "gain-on-light", video + "remap/color-floats"},
       {kNv12, kNv12, "", "gain-on-codes", video + "remap/sdr-420"},
       {kP010.as("YUY2"), kNv12, "", "gain-on-codes", video + "remap/sdr-yuv"},
       {rgba, rgba, "sharpen=0.5", "gain-on-light", video + "remap/sdr-rgb filter/narrow-sharpen"},

@@ -3,9 +3,9 @@
 // TONEMAP_RANDOM_CASES sets how many, and TONEMAP_RANDOM_SEED the first seed.
 #include <random>
 
+#include "core/base/portable.h"
 #include "core/format/pixel_format.h"
-#include "core/framing.h"
-#include "core/support/portable.h"
+#include "core/settings/framing.h"
 #include "tests/support/backends.h"
 
 namespace test::random_test {
@@ -42,7 +42,7 @@ class Case {
       const double scale = input.encoding().bits == 10 ? 0.09 : 1;
       Picture counts = thermal_scene(input.width, input.height, 3000 * scale, (3100 + (seed_ % 9 * 500)) * scale);
       // Some have a flame.
-      for (int x = 0; seed_ % 3 == 0 && x < input.width; ++x) counts[0].at(x, 0) = (10000 + x) * scale;
+      for (int x = 0; seed_ % 3 == 0 && x < input.width; ++x) counts[0].at(x, 0) = std::round((10000 + x) * scale);
       return counts;
     }
     Picture codes = input.encode(
@@ -184,24 +184,46 @@ class Case {
   std::mt19937 random_;
 };
 
+void check_case(int seed, const std::string& backend) {
+  const bool gpu = backend == "cuda";
+  Case drawn(seed);
+  SCOPED_TRACE("seed " + std::to_string(seed) + ": " + drawn.properties + "\n" + drawn.input.caps() + "\n" +
+               drawn.output.caps());
+  drawn.input.on_device = !drawn.one_in(3) && gpu;
+  drawn.output.on_device = !drawn.one_in(3) && gpu;
+  const Layout input_layout = drawn.layout(drawn.input);
+  const Layout output_layout = drawn.layout(drawn.output);
+  const std::string properties = "backend=" + backend + " dither=false " + drawn.properties;
+  const Picture codes = drawn.frame();
+  Bytes input = pack(codes, drawn.input, input_layout);
+  Bytes written(output_layout.size_bytes, Layout::kGuardByte);
+  Direct(properties, drawn.input, drawn.output).process(input, input_layout, written, output_layout);
+  EXPECT_EQ(damaged_guard_bytes(written, drawn.output, output_layout), 0);
+  EXPECT_TRUE(
+      matches_reference(unpack(written, drawn.output, output_layout), codes, drawn.input, drawn.output, properties));
+}
+
 TEST_P(Random, CasesMatchTheReferenceAndKeepToTheirPlanes) {
-  const bool gpu = GetParam() == "cuda";
   const int first_seed = from_environment("TONEMAP_RANDOM_SEED", 1);
   for (int seed = first_seed; seed < first_seed + from_environment("TONEMAP_RANDOM_CASES", 300); ++seed) {
-    Case drawn(seed);
-    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + drawn.properties + "\n" + drawn.input.caps() + "\n" +
-                 drawn.output.caps());
-    drawn.input.on_device = !drawn.one_in(3) && gpu;
-    drawn.output.on_device = !drawn.one_in(3) && gpu;
-    const Layout input_layout = drawn.layout(drawn.input);
-    const Layout output_layout = drawn.layout(drawn.output);
-    const Picture codes = drawn.frame();
-    Bytes input = pack(codes, drawn.input, input_layout);
-    Bytes written(output_layout.size_bytes, Layout::kGuardByte);
-    Direct(with(drawn.properties), drawn.input, drawn.output).process(input, input_layout, written, output_layout);
-    EXPECT_EQ(damaged_guard_bytes(written, drawn.output, output_layout), 0);
-    EXPECT_TRUE(matches_reference(unpack(written, drawn.output, output_layout), codes, drawn.input, drawn.output,
-                                  with(drawn.properties)));
+    check_case(seed, GetParam());
+  }
+}
+
+TEST_P(Random, DelicateCasesMatchTheReference) {
+  for (const int seed : {
+           10252,
+           13940,  // the scene's peak is all but that of the HDR output
+           1044,
+           6231,  // a flame in 10-bit counts
+           2415,
+           2609,   // a sample lies on the edge of a bin of the histogram, or of the table of detail
+           11442,  // two pixels that share their chroma lie near edges of the bins of `equalize`
+           3390,
+           12800,  // a code lies halfway between two nodes of the table of noise
+           15416,  // dehaze puts a corner into the curve, between two of its nodes
+       }) {
+    check_case(seed, GetParam());
   }
 }
 

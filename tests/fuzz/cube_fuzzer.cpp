@@ -3,7 +3,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/pixel/color_table.h"
+#include "core/lut/color_table.h"
 #include "core/pixel/lanes.h"
 
 // NOLINTNEXTLINE(*-identifier-naming): libFuzzer's name

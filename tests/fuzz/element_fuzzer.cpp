@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "gst/properties/properties.h"
+#include "tests/support/element/rig.h"
 #include "tests/support/machine.h"
-#include "tests/support/rig.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "core/format/rpu.h"
+#include "core/pixel/dolby_plan.h"
 #include "core/pixel/lanes.h"
-#include "core/plan/dolby_plan.h"
 #include "tests/support/rpu_writer.h"
 
 namespace {
@@ -19,8 +19,7 @@ void try_parsing(tonemap::RpuParser& parser, tonemap::ByteSpan rpu) {
   if (!metadata) return;
   static tonemap::DolbyTables tables;
   tonemap::fill_dolby_tables(metadata->curves, tables);
-  tonemap::DolbyParams params = tonemap::plan_dolby(*metadata);
-  params.tables = &tables;
+  const tonemap::DolbyParams params = tonemap::plan_dolby(*metadata, &tables);
   for (const float value : {0.0F, 0.3F, 1.0F}) {
     const auto [red, green, blue] = tonemap::lanes::dolby_light(
         params, tonemap::lanes::dolby_signal(params, tonemap::lanes::Triple<float>{value, 1 - value, value}, true));

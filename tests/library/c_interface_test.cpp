@@ -13,7 +13,7 @@
 #include "cuda/runtime/context.h"
 #include "cuda/runtime/resources.h"
 #include "mapper/devices.h"
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test::c_interface_test {
@@ -184,7 +184,7 @@ TEST(LibraryNames, AColorimetryMeansWhatItDoesInGStreamer) {
     EXPECT_NEAR(ours.kr + (2 * ours.kb), kr + (2 * kb), 1e-3) << name;
     // GStreamer decodes the SDR camera curves by their inverse, where we take the display's EOTF.
     if (ours.transfer != tonemap::Transfer::kGamma || ours.gamma != tonemap::kDisplayGamma) {
-      EXPECT_NEAR(signal_to_light(ours, 0.6), gst_video_transfer_function_decode(theirs.transfer, 0.6), 1e-3) << name;
+      EXPECT_NEAR(ours.light_of(0.6), gst_video_transfer_function_decode(theirs.transfer, 0.6), 1e-3) << name;
     }
     if (theirs.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) continue;
     const GstVideoColorPrimariesInfo& xy = *gst_video_color_primaries_get_info(theirs.primaries);

@@ -2,7 +2,6 @@
 
 import gc
 
-import av
 import numpy
 import pytest
 from conftest import CLIP, ROOT, p010_planes, stacked, worst_difference
@@ -142,6 +141,7 @@ def test_cupy(torch):
 
 def mapped_in_software(**arguments):
     mapper = ToneMapper(backend="cuda", **arguments)
+    av = pytest.importorskip("av")
     with av.open(str(CLIP)) as container:
         return numpy.stack([mapper(frame, chroma_site="center") for frame in container.decode(video=0)])
 
@@ -150,6 +150,7 @@ def test_pyav_frames_stay_on_the_gpu(torch):
     mapper = ToneMapper()
     torch.zeros(1, device="cuda")
     options = {"primary_ctx": "0", "current_ctx": "1"}
+    av = pytest.importorskip("av")
     nvdec = av.codec.hwaccel.HWAccel("cuda", allow_software_fallback=False, is_hw_owned=True, options=options)
     with av.open(str(CLIP), hwaccel=nvdec) as container, torch.cuda.stream(torch.cuda.Stream()):
         frames = [torch.from_dlpack(mapper(frame, chroma_site="center")) for frame in container.decode(video=0)]

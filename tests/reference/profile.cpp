@@ -8,7 +8,7 @@
 
 #include "tests/reference/color.h"
 #include "tests/reference/curves.h"
-#include "tests/reference/sensor.h"
+#include "tests/reference/sensor/sensor.h"
 
 namespace reference {
 namespace {
@@ -286,12 +286,12 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
   const double range_min = options_.range_min().value_or(0);
   const double range_max = options_.number("range-max");
   Axis axis;
-  if (range_min + range_max == 0) axis.gaps = gaps_of(levels);
+  if (!options_.range_min() && range_max == 0) axis.gaps = gaps_of(levels);
   const auto closed = [&](double count) { return axis.closed(count / kFullScale) * kFullScale; };
   const double bulk = std::max(closed(high) - closed(low), shortest);
   double start = std::max(closed(count_at(strays(levels.size(), 1000))), closed(low) - bulk);
   double end = std::min(closed(count_at(last - strays(levels.size(), 1000))), closed(high) + (2 * bulk));
-  if (range_min > 0) std::tie(start, end) = std::pair{range_min, std::max(end, range_min + shortest)};
+  if (options_.range_min()) std::tie(start, end) = std::pair{range_min, std::max(end, range_min + shortest)};
   if (range_max > 0) std::tie(start, end) = std::pair{std::min(start, range_max - shortest), range_max};
   const double length =
       std::max(end - start, shortest) * (method_ == "adaptive" ? 1.4 : 1) * (method_ == "natural" ? 1.2 : 1);
@@ -299,7 +299,7 @@ Axis Toner::count_axis(const std::vector<double>& levels, double& slope_limit) c
   return {(start + end - length) / 2 / kFullScale, length / kFullScale, axis.gaps};
 }
 
-Profile Toner::profile_of(const Samples& samples) const {
+Profile Toner::profile_of(const Samples& samples, double shift_nodes) const {
   Profile profile;
   double slope_limit = 0;
   if (source_ == Source::kCounts) profile.axis = count_axis(samples.metered_levels(), slope_limit);
@@ -307,7 +307,9 @@ Profile Toner::profile_of(const Samples& samples) const {
   std::vector<double> nodes;
   for (const double level : samples.metered_levels()) {
     const double position = profile.axis.position(level);
-    if (source_ == Source::kCounts || profile.axis.is_lit(position)) nodes.push_back(position * kLastNode);
+    if (source_ == Source::kCounts || profile.axis.is_lit(position)) {
+      nodes.push_back(std::clamp((position * kLastNode) + shift_nodes, 0.0, 1.0 * kLastNode));
+    }
   }
   if (nodes.empty()) return profile;
   const auto dark = source_ == Source::kCounts ? 0 : std::ranges::lower_bound(nodes, 109) - nodes.begin();

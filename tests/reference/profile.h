@@ -37,7 +37,8 @@ class Toner {
   Toner(Options options, std::string method, Source source, double ceiling_level, double output_peak,
         const Encoding& input);
 
-  Profile profile_of(const Samples& samples) const;
+  // `shift_nodes` moves every sample in the histogram.
+  Profile profile_of(const Samples& samples, double shift_nodes) const;
 
   // How far `from` moves towards `to` in this time.
   double step_share(const Profile& from, const Profile& to, double seconds) const;

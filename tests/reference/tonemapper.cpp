@@ -263,9 +263,10 @@ Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
   });
 }
 
-Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds) {
+Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double seconds, EdgeNudge nudge) {
+  constexpr double kNodesPerDecade = 566 / 4.0;
   const Samples samples(visible(on_axis(sampled_levels)), metered_);
-  const Profile target = toner_.profile_of(samples);
+  const Profile target = toner_.profile_of(samples, nudge.counted * kNodesPerDecade);
   std::vector<double> rises = std::exchange(thumbnail_, samples.thumbnail(target.axis));
   if (profile_ && source_ == Source::kCounts) {
     std::ranges::transform(thumbnail_, rises, rises.begin(), std::minus{});
@@ -290,9 +291,13 @@ Image Tonemapper::curved(const Image& light, const Plane& sampled_levels, double
   const double gain_limit =
       is_grey_sensor() ? 1e9 : options_.number("max-gain") * exposure_gain_ / (output_peak_ > 0 ? output_peak_ : 1);
   return Image::of(light.width, light.height, [&](int x, int y) {
-    double luminance = std::min(toner_.luminance(shown, positions.at(x, y), exposure_gain_), 1.0);
+    const auto curve_at = [&](double node) { return toner_.luminance(shown, node / kLastNode, exposure_gain_); };
+    const double node = positions.at(x, y) * kLastNode;
+    const double below = std::min(std::floor(node), kLastNode - 1.0);
+    double luminance =
+        std::min(nudge.tabulates ? std::lerp(curve_at(below), curve_at(below + 1), node - below) : curve_at(node), 1.0);
     if (local) {
-      const double gain = gains[static_cast<std::size_t>(positions.at(x, y) * kLastNode)];
+      const double gain = gains[std::clamp(static_cast<int>(node + (nudge.shown * kNodesPerDecade)), 0, kLastNode)];
       luminance =
           std::min(with_detail(luminance, detail.at(x, y), gain), std::max(luminance, gain_limit * level.at(x, y)));
     }
@@ -362,7 +367,7 @@ Image Tonemapper::signals_in(const Picture& codes, const Region& crop, const Fra
   } else if (method_ == "none" && !is_grey_sensor()) {
     for (Rgb& pixel : signals.cells) pixel = rendered(clipped_light(corrected(pixel), exposure_gain_));
   } else {
-    signals = curved(light, part_of(block_levels(codes), crop), seconds);
+    signals = curved(light, part_of(block_levels(codes), crop), seconds, nudge);
   }
   grade(light, framing, signals);
   return signals;

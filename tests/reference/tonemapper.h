@@ -4,22 +4,23 @@
 #include <optional>
 #include <string>
 
-#include "tests/reference/cleaning.h"
 #include "tests/reference/color.h"
 #include "tests/reference/framing.h"
 #include "tests/reference/profile.h"
-#include "tests/reference/sensor.h"
+#include "tests/reference/sensor/cleaning.h"
+#include "tests/reference/sensor/sensor.h"
 
 namespace reference {
 
 // Tiny changes that show what becomes of a sample whose value is ill-conditioned.
 struct EdgeNudge {
-  // Shifts of log10(luminance) under `equalize`, for a sample that lies on the edge of its bin.
+  // Shifts of log10(luminance), for a sample that lies on the edge of its bin.
   double counted = 0;  // as the histogram is filled
   double shown = 0;    // as a pixel's bin is looked up
   // A share of the negative weights of scaling, for a sample beside a bright one, whose light they all but cancel.
   double lobes = 0;
-  double cleaned = 0;  // is added to a cleaned code before it is rounded
+  double cleaned = 0;      // is added wherever cleaning rounds a number, or compares it with a threshold
+  bool tabulates = false;  // the curve is read from straight lines between its nodes, which round off its corners
 };
 
 class Tonemapper {
@@ -48,7 +49,7 @@ class Tonemapper {
   Rgb rolled_off(const Rgb& rgb, double luminance, double brightness, double look) const;
   Plane visible(Plane levels) const;  // -1 where the output is transparent
   Image equalized(const Image& light, EdgeNudge nudge) const;
-  Image curved(const Image& light, const Plane& sampled_levels, double seconds);
+  Image curved(const Image& light, const Plane& sampled_levels, double seconds, EdgeNudge nudge);
   void grade(const Image& light, const Framing& framing, Image& signals) const;
   Image signals_in(const Picture& codes, const Region& crop, const Framing& framing, double seconds, EdgeNudge nudge);
   Rgb shown_light(const Rgb& signal) const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/settings.h"
+#include "core/settings/settings.h"
 #include "tests/reference/filters.h"
 #include "tests/reference/tonemapper.h"
 
@@ -33,6 +33,33 @@ Picture opaque(Picture codes, const Video& video) {
   return codes;
 }
 
+// The changes to the reference that show which samples are ill-conditioned. The first changes nothing.
+std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options, bool may_scale) {
+  // Where the negative lobes of scaling all but cancel the light, a code follows from a small difference of large sums.
+  constexpr double kLobeShare = 0.004;
+  // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
+  constexpr double kRoundingCodes = 0.01;
+  // The engines round a sample's place in the histogram to 1/256 of a bin. `equalize` has a step at every bin.
+  constexpr double kFineEdge = 3e-5;
+  constexpr double kEdge = 2e-4;  // 0.05% of luminance
+  const bool equalizes = options.text("method") == "equalize";
+  std::vector<reference::EdgeNudge> nudges{{}, {kFineEdge, kFineEdge}, {-kFineEdge, -kFineEdge}};
+  if (equalizes) {
+    nudges.insert(nudges.end(), {{kEdge, -kEdge}, {-kEdge, kEdge}, {kEdge, kEdge}, {-kEdge, -kEdge}});
+  } else {
+    nudges.push_back({.tabulates = true});
+  }
+  const bool cleans =
+      options.number("denoise") > 0 || options.text("destripe") == "true" || options.text("vignetting") != "<>";
+  for (const reference::EdgeNudge& own : std::vector(nudges)) {
+    for (const double sign : {-1, 1}) {
+      if (may_scale) nudges.push_back({own.counted, own.shown, sign * kLobeShare, 0, own.tabulates});
+      if (cleans) nudges.push_back({own.counted, own.shown, 0, sign * kRoundingCodes, own.tabulates});
+    }
+  }
+  return nudges;
+}
+
 }  // namespace
 
 void OnBackend::SetUp() {
@@ -45,30 +72,13 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
                                            const Video& output, const std::string& properties) {
   const reference::Options options(properties);
   reference::Tonemapper mapper(input.encoding(), output.encoding(), options);
-  // Where the negative lobes of scaling all but cancel the light, a code follows from a small difference of large sums.
-  constexpr double kLobeShare = 0.004;
   const bool may_scale =
       output.width != input.width || output.height != input.height || properties.find("crop") != std::string::npos;
-  // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
-  constexpr double kRoundingCodes = 0.01;
-  const bool cleans =
-      options.number("denoise") > 0 || options.text("destripe") == "true" || options.text("vignetting") != "<>";
-  std::vector<std::pair<double, double>> nudges{{0, 0}};
-  if (may_scale) nudges.insert(nudges.end(), {{-kLobeShare, 0}, {kLobeShare, 0}});
-  if (cleans) nudges.insert(nudges.end(), {{0, -kRoundingCodes}, {0, kRoundingCodes}});
-  std::vector<Picture> references;
-  if (options.text("method") != "equalize") {
-    for (const auto& [share, rounding] : nudges) {
-      references.push_back(reference::Tonemapper(mapper).process(codes, 0, {.lobes = share, .cleaned = rounding}));
-    }
-    return matches(actual, references, output);
-  }
-
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
   const bool shows_gradient = options.text("view") == "gradient";
   // The gradient view scales luma alone, so a scaled gradient cannot be derived from the engine's scaled colours.
-  if (shows_gradient ? !may_scale : options.number("sharpen") > 0) {
+  if (options.text("method") == "equalize" && (shows_gradient ? !may_scale : options.number("sharpen") > 0)) {
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
     const Video deep = deepened(output);
     // Transparent pixels are left out of the histogram only if the output has alpha. `deep` may have alpha when
@@ -88,15 +98,14 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
     wanted[3] = mapper.process(codes)[3];
     return matches(actual, {wanted}, output);
   }
-  constexpr double kEdge = 2e-4;  // 0.05% of luminance
-  for (const reference::EdgeNudge nudge :
-       {reference::EdgeNudge{}, {kEdge, -kEdge}, {-kEdge, kEdge}, {kEdge, kEdge}, {-kEdge, -kEdge}}) {
-    for (const auto& [share, rounding] : nudges) {
-      references.push_back(
-          reference::Tonemapper(mapper).process(codes, 0, {nudge.counted, nudge.shown, share, rounding}));
-    }
+  std::vector<Picture> references;
+  testing::AssertionResult result = testing::AssertionFailure();
+  for (const reference::EdgeNudge& nudge : nudges_for(options, may_scale)) {
+    references.push_back(reference::Tonemapper(mapper).process(codes, 0, nudge));
+    result = matches(actual, references, output);
+    if (result) break;
   }
-  return matches(actual, references, output);
+  return result;
 }
 
 std::vector<std::string> method_names() {

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "tests/support/direct.h"
+#include "tests/support/element/rig.h"
 #include "tests/support/machine.h"
 #include "tests/support/measures.h"
-#include "tests/support/rig.h"
 #include "tests/support/scenes.h"
 
 namespace test {
@@ -46,7 +46,8 @@ class OnGpu : public testing::Test {
   void SetUp() override;
 };
 
-// Whether `actual` is what the reference makes of a first frame, within the bound of matches().
+// Whether `actual` is what the reference makes of a first frame, within the bound of matches(). A sample may lie
+// anywhere in the envelope of the references that EdgeNudge gives.
 testing::AssertionResult matches_reference(const Picture& actual, const Picture& codes, const Video& input,
                                            const Video& output, const std::string& properties);
 

@@ -61,7 +61,7 @@ Field field_of(const GstVideoFormatInfo& format, int scale, guint component, std
 // Calls `visit(component, x, y, field)` for every sample.
 void for_each_sample(const Video& video, const Layout& layout, const auto& visit) {
   const GstVideoInfo info = video.info();
-  const int scale = video.float_bytes() == 4 ? 2 : 1;
+  const int scale = video.widening();
   for (guint component = 0; component < info.finfo->n_components; ++component) {
     const guint plane = info.finfo->plane[component];
     for (int y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT(&info, component); ++y) {
@@ -121,9 +121,11 @@ Picture unpack(const Bytes& bytes, const Video& video, const Layout& layout) {
   for (guint index = 0; index < info.finfo->n_components; ++index) {
     codes[index] = Plane(GST_VIDEO_INFO_COMP_WIDTH(&info, index), GST_VIDEO_INFO_COMP_HEIGHT(&info, index));
   }
-  const bool floats = video.float_bytes() == 4;
+  const int floats = video.float_bytes();
   for_each_sample(video, layout, [&](guint component, int x, int y, const Field& field) {
-    codes[component].at(x, y) = floats ? std::bit_cast<float>(field.get(bytes)) : static_cast<double>(field.get(bytes));
+    const std::uint32_t word = field.get(bytes);
+    const double value = floats == 4 ? std::bit_cast<float>(word) : half_value(word);
+    codes[component].at(x, y) = floats > 0 ? value : word;
   });
   return codes;
 }
@@ -133,7 +135,7 @@ int damaged_guard_bytes(const Bytes& bytes, const Video& video, const Layout& la
   const GstVideoInfo info = video.info();
   for (guint index = 0; index < info.finfo->n_components; ++index) {
     const guint plane = info.finfo->plane[index];
-    const int row_bytes = GST_VIDEO_INFO_COMP_WIDTH(&info, index) * info.finfo->pixel_stride[index];
+    const int row_bytes = GST_VIDEO_INFO_COMP_WIDTH(&info, index) * info.finfo->pixel_stride[index] * video.widening();
     for (std::ptrdiff_t y = 0; y < rows_of(info, plane); ++y) {
       std::memset(rest.data() + layout.offsets[plane] + (y * layout.strides[plane]), Layout::kGuardByte, row_bytes);
     }

@@ -3,13 +3,14 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "core/plan/output_plan.h"
 #include "cpu/engine.h"
 #include "mapper/options/text.h"
 #include "tests/reference/options.h"
 #if TONEMAP_HAS_CUDA
 #include "cuda/engine.h"
 #include "cuda/runtime/resources.h"
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test {
@@ -25,7 +26,9 @@ tonemap::VideoFormat format_of(const Video& video) {
   Transfer transfer = encoding.is_mosaic ? Transfer::kLinear : kTransfers.at(static_cast<std::size_t>(encoding.curve));
   if (video.is_dolby) transfer = Transfer::kPq;  // whatever the base layer's
   const reference::Gamut& xy = encoding.gamut;
-  return {tonemap::find_pixel_format(video.format),
+  const auto arrays = tonemap::array_formats();
+  const auto of_array = std::ranges::find(arrays, video.format, &tonemap::PixelFormat::name);
+  return {of_array != arrays.end() ? &*of_array : tonemap::find_pixel_format(video.format),
           {.transfer = transfer,
            .gamma = encoding.curve == reference::Curve::kLinear ? 1 : encoding.gamma,
            .primaries = {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}},
@@ -141,7 +144,10 @@ void Direct::process(Bytes& input, const Layout& input_layout, Bytes& output, co
   job_.input = frame_at(read, input_layout, input_.on_device);
   job_.output = frame_at(written, output_layout, output_.on_device);
   job_.input.stream = job_.output.stream = device_ ? device_->stream() : nullptr;
-  engine_->process(job_, settings_);
+  Settings settings = settings_;
+  settings.target_peak_nits =
+      tonemap::signal_peak_nits(settings, format_of(input_).colorimetry, format_of(output_).colorimetry);
+  engine_->process(job_, settings);
   job_.restart = false;
   job_.elapsed_seconds = 1.0 / input_.fps;
   if (output_.on_device) device_->copy(output.data(), written, output.size());

@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "gst/register.h"
-#include "tests/support/rig.h"
+#include "tests/support/element/rig.h"
 
 namespace test {
 namespace {

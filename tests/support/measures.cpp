@@ -48,6 +48,7 @@ double largest_difference(const Picture& a, const Picture& b) {
 testing::AssertionResult matches(const Picture& actual, const std::vector<Picture>& references, const Video& video,
                                  int most_codes) {
   const double codes_per_step = std::exp2(std::max(video.encoding().bits - 10, 0));
+  const double unit = video.encoding().bits == 0 ? 255 : 1;
   int samples = 0;
   int beyond_one = 0;
   double worst = 0;
@@ -57,10 +58,10 @@ testing::AssertionResult matches(const Picture& actual, const std::vector<Pictur
       double low = HUGE_VAL;
       double high = -HUGE_VAL;
       for (const Picture& reference : references) {
-        low = std::min(low, std::round(reference[index].at(x, y)));
-        high = std::max(high, std::round(reference[index].at(x, y)));
+        low = std::min(low, std::round(unit * reference[index].at(x, y)));
+        high = std::max(high, std::round(unit * reference[index].at(x, y)));
       }
-      const double code = actual[index].at(x, y);
+      const double code = std::round(unit * actual[index].at(x, y));
       const double error = std::max(low - code, code - high) / codes_per_step;
       ++samples;
       beyond_one += error > 1 ? 1 : 0;

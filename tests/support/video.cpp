@@ -32,19 +32,20 @@ int sensor_bits(const Video& video) {
 }
 
 GstVideoFormat known_format(const Video& video) {
+  if (video.format.starts_with("RGBP_F")) return GST_VIDEO_FORMAT_RGBP;
   if (video.float_bytes() > 0) return GST_VIDEO_FORMAT_RGBA64_LE;
   if (sensor_bits(video) == 0) return gst_video_format_from_string(video.format.c_str());
   if (sensor_bits(video) == 8) return GST_VIDEO_FORMAT_GRAY8;
   return video.format.ends_with("be") ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY16_LE;
 }
 
+}  // namespace
+
 double half_value(std::uint32_t bits) {
   const int exponent = static_cast<int>((bits >> 10U) & 31U);
   const double size = std::ldexp((bits & 1023U) + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
   return (bits & 0x8000U) != 0 ? -size : size;
 }
-
-}  // namespace
 
 std::uint32_t half_bits(double value) {
   const std::uint32_t sign = value < 0 ? 0x8000 : 0;
@@ -54,9 +55,11 @@ std::uint32_t half_bits(double value) {
 }
 
 int Video::float_bytes() const {
-  if (format == "RGBA_F32LE") return 4;
-  return format == "RGBA_F16LE" ? 2 : 0;
+  if (format.ends_with("_F32LE")) return 4;
+  return format.ends_with("_F16LE") ? 2 : 0;
 }
+
+int Video::widening() const { return std::max(format.starts_with("RGBA") ? float_bytes() / 2 : float_bytes(), 1); }
 
 GstVideoInfo Video::info() const {
   GstVideoInfo info;
@@ -64,10 +67,11 @@ GstVideoInfo Video::info() const {
   gst_video_info_set_interlaced_format(
       &info, known, interlaced ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE, width,
       height);
-  if (float_bytes() == 4) {
-    info.stride[0] *= 2;
-    info.size *= 2;
+  for (guint plane = 0; plane < info.finfo->n_planes; ++plane) {
+    info.stride[plane] *= widening();
+    info.offset[plane] *= widening();
   }
+  info.size *= widening();
   return info;
 }
 

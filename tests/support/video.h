@@ -42,6 +42,7 @@ struct Video {
 
   bool is_bayer() const { return format.size() >= 4 && format.find_first_not_of("rgb") >= 4; }
   int float_bytes() const;  // 0 for integer formats
+  int widening() const;     // how many times as wide its samples are as those of the GStreamer format in info()
   GstVideoInfo info() const;
   std::string caps() const;
   reference::Encoding encoding() const;
@@ -52,5 +53,6 @@ struct Video {
 
 // The nearest half-precision float.
 std::uint32_t half_bits(double value);
+double half_value(std::uint32_t bits);
 
 }  // namespace test

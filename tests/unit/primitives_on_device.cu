@@ -1,4 +1,4 @@
-#include "cuda/kernels/histogram.cuh"
+#include "cuda/analysis/histogram.cuh"
 #include "tests/unit/primitives.h"
 
 namespace test {

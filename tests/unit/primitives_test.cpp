@@ -6,7 +6,7 @@
 #include "tests/reference/histogram.h"
 #include "tests/support/backends.h"
 #if TONEMAP_HAS_CUDA
-#include "tests/support/device.h"
+#include "tests/support/gpu/device.h"
 #endif
 
 namespace test::primitives_test {

@@ -26,14 +26,14 @@ TEST(TransferTable, IsWithinAQuarterOfA10BitCodeOfEveryTransfer) {
     for (int transfer = GST_VIDEO_TRANSFER_GAMMA18; transfer <= GST_VIDEO_TRANSFER_BT601; ++transfer) {
       if (transfer == GST_VIDEO_TRANSFER_LOG100 || transfer == GST_VIDEO_TRANSFER_LOG316) continue;  // refused
       const Video input{"I420_10LE", 64, 64, range + ":3:" + std::to_string(transfer) + ":1"};
-      const tonemap::Planner planner(config_of(input, input.as("I420")));
-      const TransferTable table(planner);
+      const tonemap::StreamPlan stream(config_of(input, input.as("I420")));
+      const TransferTable table(stream);
       for (int step = 0; step <= kSteps; ++step) {
         const float position = static_cast<float>(step) / kSteps;
         const float light = light_at(table, position);
-        ASSERT_GE(light, planner.transfer_light(std::max(position - kTolerance, 0.0)))
+        ASSERT_GE(light, stream.transfer_light(std::max(position - kTolerance, 0.0)))
             << input.colorimetry << " at " << position;
-        ASSERT_LE(light, planner.transfer_light(position + kTolerance)) << input.colorimetry << " at " << position;
+        ASSERT_LE(light, stream.transfer_light(position + kTolerance)) << input.colorimetry << " at " << position;
       }
     }
   }

@@ -1,0 +1,43 @@
+// The second half of planning a frame.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/lut/color_table.h"
+#include "core/plan/analysis_plan.h"
+#include "core/post/filter_plan.h"
+#include "core/post/placing.h"
+#include "core/post/probes.h"
+
+namespace tonemap {
+
+// How the output is drawn, with the tables that the analysis has built.
+struct RenderPlan {
+  Picture rendered;  // the crop at its new size; it is the output itself unless `placing` follows
+  std::optional<PlacePlan> placing;
+  Picture output;
+  PixelParams pixel;  // the engine fills in its views of the three colour tables below
+  std::shared_ptr<const ColorTable> palette;
+  std::shared_ptr<const ColorTable> shaper;
+  std::shared_ptr<const ColorTable> lut;
+  std::array<FieldPlan, 2> field_plans;
+  std::optional<InspectParams> inspect;  // set if the frame has a report
+  bool draws_scope;
+  float scope_white_code;
+
+  std::span<const FieldPlan> fields() const { return std::span(field_plans).first(field_count(rendered)); }
+};
+
+// The engine's own memory for the render, on the host or on the device.
+struct RenderMemory {
+  std::uint8_t* filter_scratch;
+  std::uint8_t* rendered_picture;
+};
+
+RenderPlan plan_render(const StreamPlan& stream, const FrameSource& source, const AnalysisPlan& analysis,
+                       const Frame& output, const RenderMemory& memory, const Settings& settings);
+
+}  // namespace tonemap
