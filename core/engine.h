@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <stdexcept>
 
 #include "core/analysis/report.h"
@@ -89,6 +90,27 @@ class Engine {
   mutable std::mutex mutex_;
   ReportRing report_ring_;
   FramePath path_;
+};
+
+struct BatchJob {
+  Engine* engine;
+  FrameJob job;
+  const Settings* settings;
+};
+
+// Runs one frame of each of several engines together. The results are those of Engine::process().
+class Batch {
+ public:
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  virtual ~Batch() = default;
+
+  // The engines are all different, of the batch's own kind, and not used by another thread. No output overlaps another
+  // job's frames. On a GPU all frames are on the device and name the same stream, on which the work is only queued.
+  virtual void run(std::span<BatchJob> jobs) = 0;
+
+ protected:
+  Batch() = default;
 };
 
 }  // namespace tonemap

@@ -20,7 +20,6 @@ namespace tonemap::cpu {
 namespace {
 
 constexpr int kBandRows = 16;
-constexpr int kMostAutomaticThreads = 16;
 constexpr int kPixelsPerAutomaticThread = 64 * 1024;  // a smaller share is finished before a thread wakes up
 
 template <class Total, std::size_t kSize>
@@ -61,6 +60,7 @@ struct alignas(64) Worker {
   GuideScratch guide{};
   std::vector<float> filter;
   std::vector<float> scale_sums;
+  std::vector<float> code_lines;
   EqualizeHistogram equalize{};
 };
 
@@ -182,7 +182,7 @@ class CpuEngine final : public Engine {
     });
   }
 
-  void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
+  void scale(const FramePlan& plan, const FieldPlan& field, const LightResampling& resampling) {
     path().add_stage("scale");
     ScaleTaps& taps = scale_taps_.at(field.first_row);
     taps.prepare(resampling);
@@ -192,6 +192,14 @@ class CpuEngine final : public Engine {
           cpu::scale(plan, field, shader_tables(), taps, rows, worker.scale_sums.data());
         },
         taps.band_rows(pool_.workers()));
+  }
+
+  void resample(const CodeResampling& plan) {
+    path().add_stage("resample");
+    CodeTaps& taps = code_taps_.at(resamplings_++);
+    taps.prepare(plan);
+    for_bands(plan.most_outputs().height,
+              [&](Rows rows, Worker& worker) { cpu::resample(plan, taps, rows, worker.code_lines.data()); });
   }
 
   void place(const PlacePlan& plan) {
@@ -247,7 +255,12 @@ class CpuEngine final : public Engine {
     if (uses_filters(settings)) {
       for (Worker& worker : workers_) make_room(worker.filter, filter_floats(std::max(width, height)));
     }
-    if (!planner_.may_resample(settings)) return;
+    if (planner_.may_resample_codes(settings)) {
+      const int longest_side = std::max({width, height, config.width, config.height});
+      for (CodeTaps& taps : code_taps_) taps.reserve(longest_side);
+      for (Worker& worker : workers_) make_room(worker.code_lines, CodeTaps::worker_floats(longest_side));
+    }
+    if (!planner_.may_resample_light(settings)) return;
     for (ScaleTaps& taps : scale_taps_) taps.reserve(config);
     for (Worker& worker : workers_) make_room(worker.scale_sums, ScaleTaps::sum_floats(config.width));
   }
@@ -261,6 +274,8 @@ class CpuEngine final : public Engine {
     plan.render.pixel.shaper = view_of(plan.render.shaper);
     plan.render.pixel.lut = view_of(plan.render.lut);
     describe_plan(plan, path());
+    resamplings_ = 0;
+    pool_.use_helpers(!job.keeps_to_one_thread);
     run_frame(plan, *this);
     return Readiness::kNow;
   }
@@ -299,6 +314,8 @@ class CpuEngine final : public Engine {
   std::vector<Worker> workers_;
   ForBlocks<std::vector<std::uint8_t>> blocks_;
   std::array<ScaleTaps, 2> scale_taps_;  // one for each field
+  std::array<CodeTaps, kMostResamplings> code_taps_;
+  int resamplings_ = 0;  // so far in this frame
   SerialTeam team_;
   CountSamples counts_{};
   ChromaHistogram chroma_{};

@@ -52,6 +52,10 @@ int table_remap(const FramePlan& plan, const FieldPlan& field, const ShaderTable
 void scale(const FramePlan& plan, const FieldPlan& field, const ShaderTables& tables, const ScaleTaps& taps, Rows rows,
            float* sums);
 
+// Draws a band of each component's own rows, which must start on a multiple of CodeTaps::kRows. `workspace` holds
+// CodeTaps::worker_floats().
+void resample(const CodeResampling& plan, const CodeTaps& taps, Rows rows, float* workspace);
+
 // Writes a band of the target's rows.
 void place(const PlaneMove& move, Rows rows);
 

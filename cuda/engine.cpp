@@ -9,10 +9,12 @@
 #include "core/plan/planner.h"
 #include "core/plan/run_frame.h"
 #include "core/plan/step_plan.h"
+#include "cuda/render/scale/code_layout.h"
 #include "cuda/render/scale/scale_scratch.h"
 #include "cuda/runtime/frame_order.h"
 #include "cuda/runtime/host_link.h"
 #include "cuda/runtime/resources.h"
+#include "cuda/runtime/shared_launches.h"
 #include "cuda/runtime/trace.h"
 #include "cuda/stages.h"
 
@@ -20,16 +22,6 @@ namespace tonemap::cuda {
 namespace {
 
 constexpr int kMostCopyThreads = 6;  // more threads take longer to wake than they save
-
-// Rejects misaligned frames, because a misaligned load is a sticky error that ruins the CUDA context.
-void check_alignment(const Frame& frame, const PixelFormat& format) {
-  for (int plane = 0; frame.on_device && plane < format.plane_count(); ++plane) {
-    const auto bits = reinterpret_cast<std::uintptr_t>(frame.planes.at(plane)) | frame.strides_bytes.at(plane);
-    if (bits % word_bytes(format.storage) == 0) continue;
-    throw std::runtime_error("In CUDA memory, the address and the stride of each plane of " + std::string(format.name) +
-                             " must be multiples of " + std::to_string(word_bytes(format.storage)) + " bytes");
-  }
-}
 
 // Copies the scene's two memories to or from the device, and waits for the copy.
 void copy_memories(SceneMemory& to_scene, SensorMemory& to_sensor, const SceneMemory& scene,
@@ -106,7 +98,8 @@ class DeviceWork {
 
   void reserve(const Settings& settings) {
     blocks_for(settings, false);
-    if (planner_.may_resample(settings)) scale_scratch();
+    if (planner_.may_resample_light(settings)) scale_scratch();
+    for (int index = 0; planner_.may_resample_codes(settings) && index < kMostResamplings; ++index) code_weights(index);
   }
 
   Readiness submit(const FrameJob& job, const Settings& settings, InputOwner input_owner) {
@@ -115,10 +108,13 @@ class DeviceWork {
     check_alignment(job.output, *config_.output.pixels);
     const StreamChoice choice = order_.choose(job);
     queue_.stream = static_cast<cudaStream_t>(choice.stream);
+    queue_.shared = job.shared_launches;
     try {
       order_.begin(job, choice);
       queue_frame(job, settings);
-      return order_.end(job, choice, input_owner);
+      if (queue_.shared == nullptr) return order_.end(job, choice, input_owner);
+      order_.end_with(queue_.shared->done());
+      return Readiness::kNow;
     } catch (...) {
       // Queued work still uses both frames, so it is waited for. Only the first error is reported.
       if (cudaStreamSynchronize(queue_.stream) != cudaSuccess) static_cast<void>(cudaGetLastError());
@@ -163,9 +159,10 @@ class DeviceWork {
   void scan_bins(const AnalysisPlan& plan) { launch_scan_bins(queue_, plan.bins, state_.get()); }
   void copy(const FieldPlan& field) { launch_copy(queue_, field); }
   void remap(const FramePlan& plan, const FieldPlan& field) { launch_remap(queue_, plan, field, state_.get()); }
-  void scale(const FramePlan& plan, const FieldPlan& field, const Resampling& resampling) {
+  void scale(const FramePlan& plan, const FieldPlan& field, const LightResampling& resampling) {
     launch_scale(queue_, plan, field, resampling, state_.get(), scale_scratch());
   }
+  void resample(const CodeResampling& plan) { launch_resample(queue_, plan, code_weights(resamplings_++)); }
   void place(const PlacePlan& plan) { launch_place(queue_, plan); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
   void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
@@ -177,7 +174,11 @@ class DeviceWork {
     Report* report = reports_.get() + slot;
     plan.start_report(*report);
     launch_inspect(queue_, inspect, state_.get(), report);
-    record(reported_.at(slot), queue_.stream);
+    if (queue_.shared != nullptr) {
+      queue_.shared->hold_record(reported_.at(slot));
+    } else {
+      record(reported_.at(slot), queue_.stream);
+    }
     report_ring_.add();
   }
 
@@ -195,6 +196,7 @@ class DeviceWork {
     if (plan.dolby_tables != nullptr) upload_dolby_tables(*plan.dolby_tables);
 
     if (!job.input.on_device) input_link().upload(job.input, queue_.stream);
+    resamplings_ = 0;
     run_frame(plan, *this);
     if (!job.output.on_device) output_link().download(job.output, queue_.stream);
   }
@@ -210,6 +212,12 @@ class DeviceWork {
     ForBlocks<std::uint8_t*> memory{};
     std::ranges::transform(blocks_, planner_.block_bytes(settings, is_in_place), memory.begin(), &LazyMemory::get);
     return memory;
+  }
+
+  CodeWeights& code_weights(int index) {
+    std::optional<CodeWeights>& weights = code_weights_.at(index);
+    if (!weights) weights.emplace(config_);
+    return *weights;
   }
 
   ScaleScratch& scale_scratch() {
@@ -232,6 +240,8 @@ class DeviceWork {
   Planner planner_;
   ForBlocks<LazyMemory> blocks_;
   std::optional<ScaleScratch> scale_scratch_;
+  std::array<std::optional<CodeWeights>, kMostResamplings> code_weights_;
+  int resamplings_ = 0;  // so far in this frame
   DolbyCurves uploaded_dolby_curves_{};
   DeviceTable palette_;
   DeviceTable shaper_;

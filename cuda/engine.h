@@ -13,4 +13,7 @@ const char* why_unusable();
 // it.
 std::unique_ptr<Engine> make_engine(const StreamConfig& config);
 
+// A batch for the engines of that same context.
+std::unique_ptr<Batch> make_batch();
+
 }  // namespace tonemap::cuda

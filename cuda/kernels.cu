@@ -11,5 +11,6 @@
 #include "cuda/render/place.cu"
 #include "cuda/render/scale/encode_light.cu"
 #include "cuda/render/scale/patch_shares.cu"
+#include "cuda/render/scale/resample.cu"
 #include "cuda/render/sharpen.cu"
 #include "cuda/runtime/device.cu"

@@ -37,7 +37,8 @@ nvcc_objects = generator(
 
 cuda_lib = static_library(
   'tonemap-cuda',
-  'engine.cpp', 'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
+  'batch.cpp', 'engine.cpp', 'runtime/shared_launches.cpp', 'render/scale/code_layout.cpp',
+  'runtime/context.cpp', 'runtime/frame_order.cpp', 'runtime/host_link.cpp', 'runtime/input_keeper.cpp',
   'runtime/resources.cpp', 'runtime/result_pool.cpp', 'render/scale/matrix_layout.cpp', 'render/scale/patch_layout.cpp',
   nvcc_objects.process('render/remap.cu', 'render/scale/scale.cu', 'kernels.cu', 'clean/clean.cu'),
   dependencies: [core_dep, toolkit_dep],

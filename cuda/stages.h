@@ -29,6 +29,7 @@ struct DeviceState {
   DolbyTables dolby;
 };
 
+struct CodeWeights;
 struct ScaleScratch;
 
 struct Queue {
@@ -39,6 +40,7 @@ struct Queue {
   int block_shared_bytes;  // the most shared memory that a block can ask for
   bool uses_quick_paths;   // see StreamConfig
   FramePath* path;         // each launch adds its kernel's name, unless this is null
+  SharedLaunches* shared;  // holds the launches back while the frame is part of a batch
 };
 
 // The multiprocessors for a render whose blocks each fill one. With overlapping launches, a block on the multiprocessor
@@ -46,6 +48,11 @@ struct Queue {
 inline int render_multiprocessors(const Queue& queue, const FramePlan& plan) {
   const bool spares_one = queue.overlaps_launches && plan.analysis.extent != Analysis::kNone;
   return std::max(queue.multiprocessors - (spares_one ? 1 : 0), 1);
+}
+
+// The multiprocessors that each frame of such a render gets in a shared launch.
+inline int multiprocessors_for_each(const Queue& queue, std::size_t frames) {
+  return std::max(queue.multiprocessors / static_cast<int>(frames), 1);
 }
 
 // Describes the device of the current context. Throws if this build has no code for it.
@@ -70,8 +77,9 @@ void launch_equalize_pass(const Queue& queue, const AnalysisPlan& plan, const Fi
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state);
 
 void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const DeviceState* state);
-void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const Resampling& resampling,
+void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const LightResampling& resampling,
                   const DeviceState* state, ScaleScratch& scratch);
+void launch_resample(const Queue& queue, const CodeResampling& plan, CodeWeights& weights);
 void launch_place(const Queue& queue, const PlacePlan& plan);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);

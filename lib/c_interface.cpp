@@ -111,6 +111,45 @@ FrameFacts facts_of(const CudaTonemapFrame& frame) {
   return {frame.time_seconds, {required(frame.dolby_rpu, "dolby_rpu"), frame.dolby_rpu_bytes}};
 }
 
+BatchFrame frame_for(SharedMapper& mapper, const CudaTonemapFrame* input, const CudaTonemapFrame* output,
+                     void* stream) {
+  Image source = image_of(versioned(input, "input"), "input", stream);
+  source.orientation = orientation_of(*input);
+  source.interlaced = input->interlaced != 0;
+  return {&mapper, source, image_of(versioned(output, "output"), "output", stream), facts_of(*input)};
+}
+
+class ArrayBatch final : public BatchSource {
+ public:
+  ArrayBatch(std::span<CudaTonemapMapper* const> mappers, const CudaTonemapFrame* inputs,
+             const CudaTonemapFrame* outputs, void* stream)
+      : mappers_(mappers),
+        inputs_(required(inputs, "array of inputs")),
+        outputs_(required(outputs, "array of outputs")),
+        stream_(stream) {
+    const auto missing = std::ranges::find(mappers, nullptr);
+    if (missing != mappers.end())
+      throw std::runtime_error(about_batch_frame(missing - mappers.begin(), "The mapper is null"));
+  }
+
+  std::size_t size() const override { return mappers_.size(); }
+  SharedMapper& mapper(std::size_t index) const override { return mappers_[index]->mapper; }
+  BatchFrame frame(std::size_t index) const override {
+    return frame_for(mapper(index), inputs_ + index, outputs_ + index, stream_);
+  }
+
+ private:
+  std::span<CudaTonemapMapper* const> mappers_;
+  const CudaTonemapFrame* inputs_;
+  const CudaTonemapFrame* outputs_;
+  void* stream_;
+};
+
+std::span<Position> positions_at(double* points, std::size_t count) {
+  static_assert(sizeof(Position) == 2 * sizeof(double));
+  return {reinterpret_cast<Position*>(count == 0 ? points : required(points, "array of points")), count};
+}
+
 struct DescribedProperties {
   DescribedProperties() {
     summaries.reserve(properties().size());
@@ -210,12 +249,25 @@ CudaTonemapStatus cudatonemap_output_size(CudaTonemapMapper* mapper, const CudaT
 CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonemapFrame* input,
                                       const CudaTonemapFrame* output, void* stream) {
   return status_of([&] {
-    Image source = image_of(versioned(input, "input"), "input", stream);
-    source.orientation = orientation_of(*input);
-    source.interlaced = input->interlaced != 0;
-    const Image target = image_of(versioned(output, "output"), "output", stream);
-    mapper_of(mapper).process(source, target, facts_of(*input));
+    const BatchFrame frame = frame_for(mapper_of(mapper), input, output, stream);
+    frame.mapper->process(frame.input, frame.output, frame.facts);
   });
+}
+
+CudaTonemapStatus cudatonemap_process_batch(CudaTonemapMapper* const* mappers, const CudaTonemapFrame* inputs,
+                                            const CudaTonemapFrame* outputs, size_t count, void* stream) {
+  return status_of([&] {
+    if (count > 0)
+      SharedMapper::process_batch(ArrayBatch({required(mappers, "array of mappers"), count}, inputs, outputs, stream));
+  });
+}
+
+CudaTonemapStatus cudatonemap_to_source(CudaTonemapMapper* mapper, double* points, size_t count) {
+  return status_of([&] { mapper_of(mapper).to_source(positions_at(points, count)); });
+}
+
+CudaTonemapStatus cudatonemap_to_output(CudaTonemapMapper* mapper, double* points, size_t count) {
+  return status_of([&] { mapper_of(mapper).to_output(positions_at(points, count)); });
 }
 
 CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats) {

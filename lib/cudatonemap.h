@@ -147,6 +147,19 @@ CUDATONEMAP_API CudaTonemapStatus cudatonemap_output_size(CudaTonemapMapper* map
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonemapFrame* input,
                                                       const CudaTonemapFrame* output, void* stream);
 
+/* Has the results of cudatonemap_process(mappers[i], &inputs[i], &outputs[i], stream) for each i in turn, and is much
+   quicker when the mappers differ. Every frame is checked first: a wrong one gives an error that names its index, and
+   then nothing has been written. */
+CUDATONEMAP_API CudaTonemapStatus cudatonemap_process_batch(CudaTonemapMapper* const* mappers,
+                                                            const CudaTonemapFrame* inputs,
+                                                            const CudaTonemapFrame* outputs, size_t count,
+                                                            void* stream);
+
+/* These replace `count` pairs of x and y by where they lie in the latest frame's input, or in its output. The centre of
+   the first pixel is at 0.5, 0.5. */
+CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_source(CudaTonemapMapper* mapper, double* points, size_t count);
+CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_output(CudaTonemapMapper* mapper, double* points, size_t count);
+
 /* Waits for the latest frame, and gives its statistics. Device frames have them only with post-messages=true. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats);
 

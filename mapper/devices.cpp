@@ -53,6 +53,8 @@ std::unique_ptr<Engine> make_device_engine(const Device& device, const StreamCon
   });
 }
 
+std::unique_ptr<Batch> make_device_batch(const Device& device) { return on_device(device, cuda::make_batch); }
+
 void check_not_capturing(const Device& device, void* stream) {
   if (on_device(device, [&] { return cuda::is_capturing(static_cast<cudaStream_t>(stream)); })) {
     throw std::runtime_error("The stream is being captured into a CUDA graph, which cannot hold a mapper's work");

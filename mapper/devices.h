@@ -26,6 +26,8 @@ std::optional<int> device_holding(const void* address);
 
 std::unique_ptr<Engine> make_device_engine(const Device& device, const StreamConfig& config);
 
+std::unique_ptr<Batch> make_device_batch(const Device& device);
+
 // Throws std::runtime_error if the stream is being captured into a CUDA graph. A frame's launches depend on the frames
 // before it, so they cannot be replayed.
 void check_not_capturing(const Device& device, void* stream);

@@ -11,12 +11,19 @@ namespace tonemap {
 // A forked child, such as a data loader's worker, has neither the engine's threads nor its CUDA context. Using the
 // engine there would hang, and so would destroying it.
 void EngineHolder::abandon_if_forked() {
-  if (engine_ && fork_count() != forks_at_start_) std::ignore = engine_.release();
+  if (!engine_ || fork_count() == forks_at_start_) return;
+  std::ignore = engine_.release();
+  std::ignore = batch_.release();
 }
 
 Engine* EngineHolder::present() {
   abandon_if_forked();
   return engine_.get();
+}
+
+Batch& EngineHolder::batch() {
+  if (!batch_) batch_ = device_ ? make_device_batch(*device_) : cpu::make_batch(config_.threads);
+  return *batch_;
 }
 
 bool EngineHolder::suits(const StreamConfig& config, const std::optional<Device>& device) {
@@ -25,6 +32,7 @@ bool EngineHolder::suits(const StreamConfig& config, const std::optional<Device>
 
 void EngineHolder::release() {
   abandon_if_forked();
+  batch_.reset();
   const std::unique_ptr<Engine> old = std::move(engine_);
   if (!old) return;
   auto scene = std::make_unique<SceneState>();

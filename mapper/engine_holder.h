@@ -19,6 +19,9 @@ class EngineHolder {
   // Null if there is none.
   Engine* present();
 
+  // A batch for engines like the present one, which must exist.
+  Batch& batch();
+
   // `device` is empty for the CPU.
   bool suits(const StreamConfig& config, const std::optional<Device>& device);
   void replace(const StreamConfig& config, const std::optional<Device>& device);
@@ -31,6 +34,7 @@ class EngineHolder {
   void abandon_if_forked();
 
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Batch> batch_;
   std::unique_ptr<SceneState> saved_scene_;
   StreamConfig config_;
   std::optional<Device> device_;

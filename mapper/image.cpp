@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/format/picture.h"
 #include "core/settings/framing.h"
 
 namespace tonemap {
@@ -20,6 +21,16 @@ bool is_same_frame(const Image& one, const Image& other) {
          one.frame.strides_bytes == other.frame.strides_bytes;
 }
 
+}  // namespace
+
+ByteRange bytes_of(const Image& image, int plane) {
+  const std::uint8_t* first_row = image.frame.planes.at(plane);
+  const std::uint8_t* last_row =
+      first_row + ((image.pixels().rows(plane, image.size.height) - 1) * image.frame.strides_bytes.at(plane));
+  return {std::min(first_row, last_row),
+          std::max(first_row, last_row) + image.pixels().row_bytes(plane, image.size.width)};
+}
+
 bool overlaps(const Image& one, const Image& other) {
   for (int plane = 0; plane < one.pixels().plane_count(); ++plane) {
     const ByteRange bytes = bytes_of(one, plane);
@@ -29,16 +40,6 @@ bool overlaps(const Image& one, const Image& other) {
     }
   }
   return false;
-}
-
-}  // namespace
-
-ByteRange bytes_of(const Image& image, int plane) {
-  const std::uint8_t* first_row = image.frame.planes.at(plane);
-  const std::uint8_t* last_row =
-      first_row + ((image.pixels().rows(plane, image.size.height) - 1) * image.frame.strides_bytes.at(plane));
-  return {std::min(first_row, last_row),
-          std::max(first_row, last_row) + image.pixels().row_bytes(plane, image.size.width)};
 }
 
 void check_size(Size size, const char* role) {
@@ -70,9 +71,12 @@ void check_layout(const Image& image, const char* role) {
              std::to_string(row_bytes) + " bytes long");
     }
   }
+  if (image.on_device) check_alignment({image.frame.planes, image.frame.strides_bytes, true}, image.pixels());
 }
 
 void check_pair(const Image& input, const Image& output) {
+  check_layout(input, "input");
+  check_layout(output, "output");
   if (input.on_device && output.on_device && input.device_id != output.device_id) {
     throw std::runtime_error("The input is on CUDA device " + std::to_string(input.device_id) +
                              ", but the output is on device " + std::to_string(output.device_id));

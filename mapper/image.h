@@ -19,10 +19,14 @@ struct ByteRange {
 
 ByteRange bytes_of(const Image& image, int plane);
 
+// Whether the bytes from the start to the end of any two of their planes overlap.
+bool overlaps(const Image& one, const Image& other);
+
 // These throw std::runtime_error. `role` is "input" or "output".
 void check_size(Size size, const char* role);
 void check_description(const Description& image, const char* role);
 void check_layout(const Image& image, const char* role);
+// Checks both layouts, and that the two frames can be used together.
 void check_pair(const Image& input, const Image& output);
 
 }  // namespace tonemap

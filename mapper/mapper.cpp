@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/plan/output_plan.h"
+#include "core/sensor/sensor_plan.h"
 
 namespace tonemap {
 namespace {
@@ -85,7 +86,7 @@ double Mapper::seconds_since_latest(const FrameTime& time) const {
 }
 
 // The pace comes from the frames' times, so that dropped frames and reverse play do not change that of adaptation.
-Readiness Mapper::submit(FrameJob job, const FrameTime& time, InputOwner input_owner) {
+BatchJob Mapper::job_for(FrameJob job, const FrameTime& time) {
   adviser_.check_settings(settings_, input_, config_.input);
   adviser_.check_input(input_, reading_);
   const double step_seconds = seconds_since_latest(time);
@@ -93,10 +94,25 @@ Readiness Mapper::submit(FrameJob job, const FrameTime& time, InputOwner input_o
   job.restart = restarts_;
   job.elapsed_seconds = std::isfinite(step_seconds) && step_seconds != 0 ? std::abs(step_seconds) : time.period_seconds;
   job.timestamp = time.timestamp;
-  const Readiness readiness = engine()->submit(job, settings_, std::move(input_owner));
+  return {engine(), job, &settings_};
+}
+
+void Mapper::count_as_submitted(const FrameTime& time) {
   latest_seconds_ = time.seconds;
   restarts_ = false;
+}
+
+Readiness Mapper::submit(FrameJob job, const FrameTime& time, InputOwner input_owner) {
+  const Readiness readiness = engine()->submit(job_for(job, time).job, settings_, std::move(input_owner));
+  count_as_submitted(time);
   return readiness;
+}
+
+void Mapper::check(const Description& input, const Description& output, const Options& options) {
+  const Reading reading = read_input(input, options);
+  read_output(output, reading, options);
+  shown_part(input, options);
+  if (reading.treatment != Treatment::kSpared) check_levels(options, &reading.format);
 }
 
 void Mapper::bypass() {

@@ -41,6 +41,14 @@ class Mapper {
   // Vision and of CUDA streams.
   Readiness submit(FrameJob job, const FrameTime& time, InputOwner input_owner);
 
+  // The two halves of submit(), for a caller that runs the job in a batch between them.
+  BatchJob job_for(FrameJob job, const FrameTime& time);
+  void count_as_submitted(const FrameTime& time);
+  Batch& batch() { return engine_.batch(); }
+
+  // Throws what prepare() and submit() would for these descriptions and options, without starting anything.
+  void check(const Description& input, const Description& output, const Options& options);
+
   // Destroys the engine and forgets its scene, for input that goes by untouched.
   void bypass();
 

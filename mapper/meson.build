@@ -1,8 +1,8 @@
 engine_deps = has_cuda ? [cpu_dep, cuda_dep] : [cpu_dep]
 mapper_lib = static_library(
   'tonemap-mapper',
-  'advice.cpp', has_cuda ? 'devices.cpp' : 'no_devices.cpp', 'dolby_track.cpp', 'engine_holder.cpp', 'image.cpp',
-  'mapper.cpp', 'shared_mapper.cpp',
+  'advice.cpp', 'batch.cpp', has_cuda ? 'devices.cpp' : 'no_devices.cpp', 'dolby_track.cpp', 'engine_holder.cpp', 'image.cpp',
+  'kept_frame.cpp', 'mapper.cpp', 'shared_mapper.cpp',
   'formats/color_names.cpp', 'formats/format_names.cpp', 'formats/light_levels.cpp', 'formats/reading.cpp',
   'options/presets.cpp', 'options/table.cpp', 'options/text.cpp', 'process/forks.cpp',
   dependencies: engine_deps,

@@ -13,6 +13,7 @@ namespace {
 Device open_device(int /*id*/) { refuse_cuda(); }
 std::optional<int> device_holding(const void* /*address*/) { refuse_cuda(); }
 std::unique_ptr<Engine> make_device_engine(const Device& /*device*/, const StreamConfig& /*config*/) { refuse_cuda(); }
+std::unique_ptr<Batch> make_device_batch(const Device& /*device*/) { refuse_cuda(); }
 void check_not_capturing(const Device& /*device*/, void* /*stream*/) { refuse_cuda(); }
 void with_device_current(const Device& /*device*/, const std::function<void()>& /*body*/) { refuse_cuda(); }
 std::shared_ptr<void> allocate_on(const Device& /*device*/, std::size_t /*bytes*/, void* /*stream*/) { refuse_cuda(); }

@@ -50,10 +50,10 @@ Size SharedMapper::output_size(const Description& input, Size wanted) {
 }
 
 // backend=auto works where the frames are.
-std::optional<Device> SharedMapper::device_for(const Image& input, const Image& output) const {
+std::optional<int> SharedMapper::device_id_for(const Image& input, const Image& output) const {
   if (!input.on_device && !output.on_device) {
     if (options_.backend != Backend::kCuda) return std::nullopt;
-    return open_device(std::max(options_.device_id, 0));
+    return std::max(options_.device_id, 0);
   }
   const Image& on_device = output.on_device ? output : input;
   const int id = on_device.device_id;
@@ -64,9 +64,7 @@ std::optional<Device> SharedMapper::device_for(const Image& input, const Image& 
   if (options_.device_id >= 0 && options_.device_id != id) {
     refuse("cuda-device-id=" + std::to_string(options_.device_id));
   }
-  const Device device = open_device(id);
-  check_not_capturing(device, on_device.frame.stream);
-  return device;
+  return id;
 }
 
 void SharedMapper::follow_dolby(const Image& input, const FrameFacts& facts) {
@@ -80,35 +78,71 @@ void SharedMapper::follow_dolby(const Image& input, const FrameFacts& facts) {
   }
 }
 
-bool SharedMapper::process(Image input, const Image& output, const FrameFacts& facts) {
-  check_layout(input, "input");
-  check_layout(output, "output");
-  check_pair(input, output);
-  const std::scoped_lock lock(mutex_);
-  const std::optional<Device> device = device_for(input, output);
+FrameJob SharedMapper::prepare(Image input, const Image& output, const FrameFacts& facts,
+                               const std::optional<Device>& device) {
   follow_dolby(input, facts);
   const DolbyMetadata* dolby = dolby_.latest().get();
   if (dolby != nullptr) input.dolby = dolby->profile;
   // Statistics cost time, so unless they are asked for, only frames that the host waits for anyway get them.
   Options options = options_;
-  if (!options.has_chosen_report) options.report = !input.on_device || !output.on_device;
-
-  is_latest_measured_ = false;
+  const bool keeps_frame =
+      !options.has_chosen_report && !has_given_statistics_ && !device && KeptFrame::is_worth_keeping(input, options);
+  if (!options.has_chosen_report) options.report = !keeps_frame && (!input.on_device || !output.on_device);
+  is_latest_measured_ = is_latest_kept_ = false;
   mapper_.prepare(input, output, options, device);
-  const FrameJob job{.input = frame_of(input), .output = frame_of(output), .dolby = dolby};
-  if (mapper_.submit(job, {facts.time_seconds}, no_input_owner()) == Readiness::kAfterFinish) {
-    mapper_.engine()->finish();
-  }
+  if (keeps_frame) kept_.keep(input, output, options);
+  is_latest_kept_ = keeps_frame;
+  return {.input = frame_of(input), .output = frame_of(output), .dolby = dolby};
+}
+
+void SharedMapper::count_as_mapped(const FrameFacts& facts) {
   latest_->time_seconds = facts.time_seconds;
-  is_latest_measured_ = options.report;
+  is_latest_measured_ = mapper_.settings().report;
   has_frame_ = true;
+}
+
+void SharedMapper::run_alone(const FrameJob& job, const FrameFacts& facts) {
+  if (mapper_.submit(job, {facts.time_seconds}, no_input_owner()) == Readiness::kAfterFinish)
+    mapper_.engine()->finish();
+  count_as_mapped(facts);
+}
+
+bool SharedMapper::process(const Image& input, const Image& output, const FrameFacts& facts) {
+  check_pair(input, output);
+  const std::scoped_lock lock(mutex_);
+  const std::optional<int> device_id = device_id_for(input, output);
+  const std::optional<Device> device = device_id ? std::optional(open_device(*device_id)) : std::nullopt;
+  const Image& on_device = output.on_device ? output : input;
+  if (device && on_device.on_device) check_not_capturing(*device, on_device.frame.stream);
+  run_alone(prepare(input, output, facts, device), facts);
   return mapper_.adviser().has_warnings();
+}
+
+Framing SharedMapper::latest_framing() const {
+  const std::scoped_lock lock(mutex_);
+  if (!has_frame_) throw std::runtime_error("Points can be mapped only after the first frame");
+  return mapper_.framing();
+}
+
+void SharedMapper::to_source(std::span<Position> points) const {
+  const Framing framing = latest_framing();
+  for (Position& point : points) point = framing.to_source(point);
+}
+
+void SharedMapper::to_output(std::span<Position> points) const {
+  const Framing framing = latest_framing();
+  for (Position& point : points) point = framing.to_output(point);
 }
 
 std::unique_ptr<TimedReport> SharedMapper::statistics() {
   const std::scoped_lock lock(mutex_);
   Engine* engine = mapper_.engine();
   if (!has_frame_ || engine == nullptr) return nullptr;
+  has_given_statistics_ = true;
+  if (is_latest_kept_) {
+    kept_.measure(latest_->report);
+    return std::make_unique<TimedReport>(*latest_);
+  }
   if (!is_latest_measured_) {
     throw NoStatistics(
         "The latest frame has no statistics. Frames that stay on the device get them only if "

@@ -22,16 +22,17 @@ ThreadPool::ThreadPool(int workers, int automatic_limit) {
 }
 
 void ThreadPool::run_tasks(int tasks, const void* body, Call call) {
+  const bool shares = uses_helpers_ && tasks > 1;
   {
     const std::scoped_lock lock(mutex_);
     body_ = body;
     call_ = call;
     tasks_ = tasks;
     next_task_ = 0;
-    open_ = tasks > 1;
+    open_ = shares;
     ++batch_;
   }
-  if (tasks > 1) started_.notify_all();
+  if (shares) started_.notify_all();
   take_tasks(0);
   // Workers that have not woken by now are kept out of this job, so a busy machine cannot delay the frame.
   std::unique_lock lock(mutex_);

@@ -24,6 +24,9 @@ class ThreadPool {
 
   int workers() const { return static_cast<int>(threads_.size()) + 1; }
 
+  // While this is off, the calling thread does all tasks.
+  void use_helpers(bool uses_helpers) { uses_helpers_ = uses_helpers; }
+
   // Calls `body(task, worker)` for every task and returns when all are done. The body must not throw.
   template <class Body>
   void run(int tasks, const Body& body) {
@@ -42,6 +45,7 @@ class ThreadPool {
   std::condition_variable_any started_;
   std::condition_variable finished_;
   std::uint64_t batch_ = 0;
+  bool uses_helpers_ = true;
   bool open_ = false;
   int helpers_ = 0;
   const void* body_ = nullptr;

@@ -1,5 +1,8 @@
 #include "core/format/picture.h"
 
+#include <stdexcept>
+#include <string>
+
 namespace tonemap {
 namespace {
 
@@ -61,6 +64,15 @@ Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int
     set_range(component, depth_bits, format.colorimetry.full_range || is_fourth, is_chroma && !format.is_dolby);
   }
   return picture;
+}
+
+void check_alignment(const Frame& frame, const PixelFormat& format) {
+  for (int plane = 0; frame.on_device && plane < format.plane_count(); ++plane) {
+    const auto bits = reinterpret_cast<std::uintptr_t>(frame.planes.at(plane)) | frame.strides_bytes.at(plane);
+    if (bits % word_bytes(format.storage) == 0) continue;
+    throw std::runtime_error("In CUDA memory, the address and the stride of each plane of " + std::string(format.name) +
+                             " must be multiples of " + std::to_string(word_bytes(format.storage)) + " bytes");
+  }
 }
 
 Size sample_block(const Picture& picture) {

@@ -72,6 +72,9 @@ struct Picture {
 
 Picture picture_of(const Frame& frame, const VideoFormat& format, int width, int height, bool interlaced);
 
+// Throws std::runtime_error for a misaligned device frame, because a misaligned load ruins the CUDA context.
+void check_alignment(const Frame& frame, const PixelFormat& format);
+
 // The pixels that share their chroma or their words, in both fields. A window can only start on such a block.
 Size sample_block(const Picture& picture);
 

@@ -73,7 +73,7 @@ TONEMAP_LANE_FUNCTION Triple<F> shown_light(const EncodeParams& params, const Li
   return {light.first * gain, light.second * gain, light.third * gain};
 }
 
-// Encodes light that resampling has taken beyond black or the peak. HLG dims what exceeds its range by itself.
+// Encodes resampled light, which rounding may have taken beyond the peak. HLG dims what exceeds its range by itself.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> encode_resampled(const EncodeParams& params, const Triple<F>& light) {
   if (params.transfer != Transfer::kHlg) return encode(params, saturate_each(light));
@@ -82,7 +82,7 @@ TONEMAP_LANE_FUNCTION Triple<F> encode_resampled(const EncodeParams& params, con
                     Triple<F>{maximum(light.first, zero), maximum(light.second, zero), maximum(light.third, zero)});
 }
 
-// Undoes the weighting by alpha after resampling. Negative lobes can leave next to no weight, where nothing is seen.
+// Undoes the weighting by alpha after resampling.
 template <class F>
 TONEMAP_LANE_FUNCTION Triple<F> unweighted(const Triple<F>& light, F weight) {
   const F gain = reciprocal(maximum(weight, F(kLeastAlphaWeight)));

@@ -2,7 +2,7 @@
 //
 // It works on a run of pixels, one step at a time, so a branch on the steps costs one test a run. A Run has:
 // - each(body), which calls `body(shading)` for all of its pixels;
-// - find_guide() and find_sides(), which fill in those members.
+// - find_guide(is_scaled) and find_sides(), which fill in those members.
 
 template <class F>
 struct Shading {
@@ -75,7 +75,7 @@ TONEMAP_LANE_FUNCTION void find_luminance(Run& run, Steps steps, const RenderPar
   }
   TONEMAP_EACH(const auto found = curve_and_detail(tables.curve, tables.detail, p.position); p.luminance = found[0];
                p.detail_gain = found[1]);
-  run.find_guide();
+  run.find_guide((steps & step::kScaledGuide) != 0);
   TONEMAP_EACH(p.luminance = local_tone(render, tables, p.level, p.position, p.luminance, p.detail_gain, p.guide));
 }
 
@@ -146,6 +146,7 @@ template <class Run>
 TONEMAP_LANE_FUNCTION void shade(Run& run, Steps steps, const PixelParams& params, const Tables& tables) {
   if (steps & step::kUnchanged) {
     TONEMAP_EACH(p.color = unclipped_signal(params.decode, p.signal));
+    if (steps & step::kClip) TONEMAP_EACH(p.color = saturate_each(p.color));
   } else {
     map_tones(run, steps, params, tables);
   }

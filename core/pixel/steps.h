@@ -15,7 +15,7 @@ namespace step {
 constexpr Steps bit(unsigned place) { return Steps{1} << place; }
 
 // Steps from a reader's values to non-linear R'G'B'.
-inline constexpr Steps kUnchanged = bit(0);  // R'G'B' goes through as it is, and only kBackToLight may follow
+inline constexpr Steps kUnchanged = bit(0);  // R'G'B' goes through as it is, and only kClip and kBackToLight may follow
 inline constexpr Steps kFromYuv = bit(1);
 inline constexpr Steps kFromRgb = bit(2);
 inline constexpr Steps kFromDolby = bit(3);
@@ -37,6 +37,8 @@ inline constexpr Steps kGaps = bit(14);
 inline constexpr Steps kStops = bit(15);
 inline constexpr Steps kCurve = bit(16);
 inline constexpr Steps kLocal = bit(17);
+inline constexpr Steps kScaledGuide =
+    bit(33);  // the picture has been scaled, so a run may span many cells of the guide
 
 // Gamut mapping steps, which give the output colour.
 inline constexpr Steps kDehaze = bit(18);
@@ -59,7 +61,7 @@ inline constexpr Steps kPalette = bit(29);
 inline constexpr Steps kCube = bit(30);
 inline constexpr Steps kGrade = bit(31);
 
-// Scaling filters display light. A shader that cannot simply leave out its encoding decodes its finished codes again.
+// HDR is shrunk as display light. A shader that cannot simply leave out its encoding decodes its finished codes again.
 inline constexpr Steps kBackToLight = bit(32);
 
 }  // namespace step

@@ -11,8 +11,8 @@ namespace tonemap {
 
 // All names are string literals, so recording a path allocates nothing.
 struct FramePath {
-  // Two fields with every stage and filter need 42.
-  static constexpr int kMostStages = 48;
+  // Two fields with every stage and filter need 48.
+  static constexpr int kMostStages = 56;
 
   Method method = Method::kAuto;     // never kAuto once a frame has run
   std::string_view shader_shortcut;  // the shader's quick path on both engines, if it has one

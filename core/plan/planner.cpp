@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/pixel/dolby_plan.h"
+#include "core/plan/field_plan.h"
 #include "core/sensor/sensor_plan.h"
 
 namespace tonemap {
@@ -70,14 +71,25 @@ ForBlocks<std::size_t> Planner::block_bytes(const Settings& settings, bool is_in
     bytes[kRenderedPicture] =
         either_way([&](Size own) { return PackedLayout(output, own.width, own.height).total_bytes; });
   }
+  if (turn_of(settings.direction) != Turn{})
+    bytes[kResitedChroma] = either_way([&](Size own) { return resiting_bytes(output, own); });
+  if (may_scale(settings, false)) bytes[kResampledCodes] = resampled_codes_bytes(stream_);
   return bytes;
 }
 
-bool Planner::may_resample(const Settings& settings) const {
-  const auto resizes = [&](bool interlaced) {
-    return framing_of(stream_, settings, interlaced).rendered_size() != stream_.input_size();
-  };
-  return !settings.crop.empty() || resizes(false) || resizes(true);
+bool Planner::may_scale(const Settings& settings, bool as_light) const {
+  return std::ranges::any_of(std::array{false, true}, [&](bool interlaced) {
+    const Framing framing = framing_of(stream_, settings, interlaced);
+    const bool may_resample = !settings.crop.empty() || framing.rendered_size() != stream_.input_size();
+    return may_resample && (scaling_of(stream_, framing) == Scaling::kLight) == as_light;
+  });
+}
+
+bool Planner::may_resample_light(const Settings& settings) const { return may_scale(settings, true); }
+
+bool Planner::may_resample_codes(const Settings& settings) const {
+  return may_scale(settings, false) ||
+         (turn_of(settings.direction) != Turn{} && stream_.output.pixels->chroma_shift_x != 0);
 }
 
 const DolbyTables* Planner::updated_dolby_tables(const FrameJob& job) {
@@ -109,13 +121,16 @@ FramePlan Planner::plan(const FrameJob& job, const Frame& input, const Frame& ou
   const FrameSource source = plan_source(picture, framing, shader_dolby_tables_);
   const AnalysisPlan analysis = plan_analysis(stream_, source, job, settings, history_);
   history_ = analysis.history;
-  return {staging,
-          cleaning,
-          plan_vignetting(stream_.input, picture, settings),
-          analysis,
-          plan_render(stream_, source, analysis, output, {memory[kFilterScratch], memory[kRenderedPicture]}, settings),
-          dolby_tables,
-          job.timestamp};
+  return {
+      staging,
+      cleaning,
+      plan_vignetting(stream_.input, picture, settings),
+      analysis,
+      plan_render(stream_, source, analysis, output,
+                  {memory[kFilterScratch], memory[kRenderedPicture], memory[kResampledCodes], memory[kResitedChroma]},
+                  settings),
+      dolby_tables,
+      job.timestamp};
 }
 
 bool Planner::resume(SceneState& state) {

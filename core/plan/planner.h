@@ -11,7 +11,14 @@
 namespace tonemap {
 
 // The blocks of memory that an engine provides for its plans, on the host or on the device. The cleaning's come first.
-enum MemoryBlock : std::uint8_t { kStagedInput = kCleanBlocks, kFilterScratch, kRenderedPicture, kMemoryBlocks };
+enum MemoryBlock : std::uint8_t {
+  kStagedInput = kCleanBlocks,
+  kFilterScratch,
+  kRenderedPicture,
+  kResampledCodes,
+  kResitedChroma,
+  kMemoryBlocks
+};
 
 template <class T>
 using ForBlocks = std::array<T, kMemoryBlocks>;
@@ -25,8 +32,9 @@ class Planner {
 
   // The size of each block: 0 if these settings do not need it, and otherwise the same for all settings.
   ForBlocks<std::size_t> block_bytes(const Settings& settings, bool is_in_place) const;
-  // Whether frames with these settings may need Resampling.
-  bool may_resample(const Settings& settings) const;
+  // Whether frames with these settings may need a LightResampling, and a CodeResampling.
+  bool may_resample_light(const Settings& settings) const;
+  bool may_resample_codes(const Settings& settings) const;
 
   // `input` and `output` are the job's frames, or the engine's copies of them.
   FramePlan plan(const FrameJob& job, const Frame& input, const Frame& output, const ForBlocks<std::uint8_t*>& memory,
@@ -38,6 +46,7 @@ class Planner {
   bool resume(SceneState& state);
 
  private:
+  bool may_scale(const Settings& settings, bool as_light) const;
   const DolbyTables* updated_dolby_tables(const FrameJob& job);
 
   StreamPlan stream_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/plan/field_plan.h"
 #include "core/plan/step_plan.h"
 #include "core/sensor/sensor_plan.h"
 
@@ -49,13 +50,19 @@ Picture output_picture(const RenderFacts& facts, const Frame& frame, Size size) 
   return picture;
 }
 
+// The pixels of the crop, in the picture that the shader reads.
+Rect shaded_crop(const FrameSource& source, Scaling scaling) {
+  const Size size = source.framing.rendered_size();
+  return scaling == Scaling::kCodesFirst ? Rect{0, 0, size.width, size.height} : source.crop();
+}
+
 Rendering rendering_of(const SceneParams& scene, const Settings& settings) {
   if (settings.view == View::kFalseColor) return Rendering::kFalseColor;
   if (scene.method == Method::kEqualize) return Rendering::kEqualize;
   return scene.method == Method::kNone && scene.kind != SceneKind::kCounts ? Rendering::kClip : Rendering::kCurve;
 }
 
-// `render` must have its colour tables.
+// `render` must have its colour tables and its scaling.
 RenderParams render_params(const RenderFacts& facts, const RenderPlan& render) {
   const auto& [stream, source, analysis, settings, range] = facts;
   const Primaries& primaries = stream.output.colorimetry.primaries;
@@ -85,7 +92,7 @@ RenderParams render_params(const RenderFacts& facts, const RenderPlan& render) {
           .exposure_gain = scene.exposure_gain,
           .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,
           .splits = settings.view == View::kSplit,
-          .split_line = split_line(source.crop(), source.framing.turn),
+          .split_line = split_line(shaded_crop(source, render.scaling), source.framing.turn),
           .inverse_gamma = wraps_sdr_in_hdr ? static_cast<float>(1 / kDisplayGamma) : analysis.encode.inverse_gamma};
 }
 
@@ -111,38 +118,44 @@ bool keeps_signal(const RenderFacts& facts, const RenderParams& render) {
          (same_signal || full_scale_counts);
 }
 
-// Whether input and output share their colour model, matrix and chroma sampling, so that samples map one to one.
-bool keeps_layout(const StreamConfig& config) {
+// Whether each component of the output is the input's, at some sampling.
+bool keeps_components(const StreamConfig& config) {
+  const Colorimetry& from = config.input.colorimetry;
+  const Colorimetry& to = config.output.colorimetry;
+  return config.input.pixels->family == config.output.pixels->family && from.kr == to.kr && from.kb == to.kb;
+}
+
+bool keeps_chroma_sites(const StreamConfig& config) {
   const PixelFormat& in = *config.input.pixels;
   const PixelFormat& out = *config.output.pixels;
   const Colorimetry& from = config.input.colorimetry;
   const Colorimetry& to = config.output.colorimetry;
-  return in.family == out.family && in.chroma_shift_x == out.chroma_shift_x &&
-         in.chroma_shift_y == out.chroma_shift_y && from.kr == to.kr && from.kb == to.kb &&
+  return in.chroma_shift_x == out.chroma_shift_x && in.chroma_shift_y == out.chroma_shift_y &&
          from.cosited_x == to.cosited_x && from.cosited_y == to.cosited_y;
 }
 
-void plan_fields(const RenderFacts& facts, const Picture& source, std::uint8_t* scratch, RenderPlan& render) {
-  const bool resamples = facts.source.resamples;
-  // Chroma that is known for every pixel is filtered on its way down, to avoid aliasing.
-  Picture target = render.rendered;
-  const bool is_grey = (render.pixel.steps & (step::kGrey | step::kPalette)) == step::kGrey;
-  target.smooths_chroma =
-      (resamples || source.chroma_shift_x == 0) && target.chroma_shift_x != 0 && target.chroma_phase_x == 0 && !is_grey;
-  if (resamples || source.chroma_shift_y == 0) target.chroma_phase_y = 0.5F;
+GuideMap guide_map(const SampleGrid& grid, const Rect& crop, const Rect& shaded) {
+  const auto along = [](const GridAxis& axis, int start, int length, int shaded_start, int shaded_length) {
+    const float ratio = static_cast<float>(length) / static_cast<float>(shaded_length);
+    const float step = 1 / static_cast<float>(axis.cell_pixels());
+    return std::pair(axis.guide_place(start - shaded_start) + ((ratio - 1) * step / 2), ratio * step);
+  };
+  const auto [first_x, step_x] = along(grid.across, crop.x, crop.width, shaded.x, shaded.width);
+  const auto [first_y, step_y] = along(grid.down, crop.y, crop.height, shaded.y, shaded.height);
+  return {first_x, first_y, step_x, step_y};
+}
 
-  const Rect crop = facts.source.crop();
-  const int fields = field_count(source);
-  for (int index = 0; index < fields; ++index) {
-    FieldPlan& field = render.field_plans.at(index);
-    const ResampleAxis down{crop.y, crop.height, target.height(), index, fields};
-    field.source = field_of(source, down.input_field());
-    field.target = field_of(target, index);
-    field.first_row = down.input_field();
-    field.row_step = fields;
-    if (resamples) field.resampling = {{crop.x, crop.width, target.width()}, down, facts.analysis.skips_transparent};
-    route_filters(facts.settings, facts.stream.output, scratch, field);
-  }
+void plan_turn_and_bars(const RenderFacts& facts, const RenderMemory& memory, RenderPlan& render) {
+  const Framing& framing = facts.source.framing;
+  const Size size = framing.rendered_size();
+  const PackedLayout layout(*facts.stream.output.pixels, size.width, size.height);
+  render.rendered = output_picture(facts, layout.frame_at(memory.rendered_picture), size);
+  Picture resited = render.rendered;
+  render.resiting = plan_resiting(resited, framing.turn, memory.resited_chroma);
+  const Weights rgb = narrowed(facts.settings.fill_color);
+  const auto [luma, cb, cr] = lanes::rgb_to_yuv(facts.analysis.encode, lanes::Triple<float>{rgb[0], rgb[1], rgb[2]});
+  render.placing =
+      plan_placing(resited, render.output, framing, render.output.family == Family::kRgb ? rgb : Weights{luma, cb, cr});
 }
 
 InspectParams inspect_params(const RenderFacts& facts, const Picture& rendered) {
@@ -170,12 +183,9 @@ RenderPlan plan_render(const StreamPlan& stream, const FrameSource& source, cons
   const RenderFacts facts{stream, source, analysis, settings, output_range(settings, stream)};
   RenderPlan render{};
   render.rendered = render.output = output_picture(facts, output, stream.output_size());
-  if (source.framing.moves_picture(stream.output_size())) {
-    const Size size = source.framing.rendered_size();
-    const PackedLayout layout(*stream.output.pixels, size.width, size.height);
-    render.rendered = output_picture(facts, layout.frame_at(memory.rendered_picture), size);
-    render.placing = plan_placing(render.rendered, render.output, source.framing);
-  }
+  if (source.framing.moves_picture(stream.output_size())) plan_turn_and_bars(facts, memory, render);
+  render.scaling = source.resamples ? scaling_of(stream, source.framing) : Scaling::kNone;
+  render.guide = guide_map(analysis.sample_grid, source.crop(), shaded_crop(source, render.scaling));
   render.draws_scope = settings.show_scope;
   if (render.draws_scope) render.scope_white_code = white_code(settings, stream.output.colorimetry);
   if (settings.report) render.inspect = inspect_params(facts, render.rendered);
@@ -189,20 +199,26 @@ RenderPlan plan_render(const StreamPlan& stream, const FrameSource& source, cons
   pixel.render = render_params(facts, render);
   Picture picture = source.picture;
   if (keeps_signal(facts, pixel.render)) {
-    const bool copies = stream.uses_quick_paths && keeps_layout(stream) && !source.resamples;
+    const bool copies =
+        stream.uses_quick_paths && keeps_components(stream) && keeps_chroma_sites(stream) && !source.resamples;
     pixel.render.rendering = copies ? Rendering::kCopy : Rendering::kSignal;
-    pixel.steps = step::kUnchanged;
+    if (render.scaling == Scaling::kCodesFirst && keeps_components(stream)) render.scaling = Scaling::kCodesOnly;
+    // Full-range RGB has no codes beyond black and white, and the quick writers take no such values.
+    const bool clips = stream.uses_quick_paths && render.output.family == Family::kRgb &&
+                       stream.output.colorimetry.full_range && !uses_filters(settings) &&
+                       render.scaling != Scaling::kCodesLast;
+    pixel.steps = step::kUnchanged | (clips ? step::kClip : 0);
   } else {
     pixel.steps = plan_steps(stream, analysis, render, settings);
     picture = analysis.input;
   }
-  // Padding is copied to padding, but never taken for alpha.
-  if (stream.input.pixels->fourth == Fourth::kPadding &&
-      (stream.output.pixels->fourth == Fourth::kAlpha || source.resamples)) {
+  // Padding is copied to padding, but never taken for alpha. Only alpha that the output keeps is resampled.
+  if ((stream.input.pixels->fourth == Fourth::kPadding && stream.output.pixels->fourth == Fourth::kAlpha) ||
+      (source.resamples && !analysis.skips_transparent)) {
     picture.components[3] = {};
   }
-  plan_fields(facts, picture, memory.filter_scratch, render);
-  if (source.resamples) {
+  plan_fields(stream, picture, source.crop(), memory, settings, render);
+  if (render.scaling == Scaling::kLight) {
     pixel.scaled_encode = plan_encoding(settings, stream.output.colorimetry, facts.range, false);
     stop_at_light(pixel);
   }

@@ -44,15 +44,18 @@ void run_analysis(AnalysisPlan& plan, const std::optional<VignettingPlan>& vigne
 template <class Stages>
 void run_render(const FramePlan& plan, Stages& stages) {
   for (const FieldPlan& field : plan.render.fields()) {
-    if (field.resampling) {
-      stages.scale(plan, field, *field.resampling);
+    if (field.codes && plan.render.scaling != Scaling::kCodesLast) stages.resample(*field.codes);
+    if (field.light) {
+      stages.scale(plan, field, *field.light);
     } else if (plan.render.pixel.render.rendering == Rendering::kCopy) {
       stages.copy(field);
-    } else {
+    } else if (plan.render.scaling != Scaling::kCodesOnly) {
       stages.remap(plan, field);
     }
+    if (field.codes && plan.render.scaling == Scaling::kCodesLast) stages.resample(*field.codes);
     for (const FilterPass& pass : std::span(field.passes).first(field.pass_count)) stages.filter(pass);
   }
+  if (plan.render.resiting) stages.resample(*plan.render.resiting);
   if (plan.render.placing) stages.place(*plan.render.placing);
   if (plan.render.inspect) stages.report(plan, *plan.render.inspect);
   if (plan.render.draws_scope) stages.draw_scope(plan.render);

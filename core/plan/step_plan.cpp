@@ -55,6 +55,7 @@ Steps plan_steps(const StreamConfig& config, const AnalysisPlan& analysis, const
   const Colorimetry& to = config.output.colorimetry;
   Steps steps = decoding_steps(pixel.decode, config.uses_quick_paths) | tone_steps(pixel.render) | encoding_step(pixel);
   if (pixel.render.keeps_highlights) steps |= kHighlights;
+  if ((steps & kLocal) != 0 && render.scaling == Scaling::kCodesFirst) steps |= kScaledGuide;
   if (!config.uses_quick_paths) return steps | (pixel.render.grades ? kGrade : 0);
 
   const bool is_plain = keeps_colors(settings) && (steps & (kCurve | kToGamma | kDehaze)) == (kCurve | kToGamma);
@@ -80,8 +81,7 @@ void stop_at_light(PixelParams& pixel) {
     pixel.scaled_encode.share_of_range = 1;
     return;
   }
-  if (pixel.steps & kScaleCodes) pixel.steps |= kScaleLight;
-  pixel.steps &= ~(kScaleCodes | kAnyEncoding);
+  pixel.steps &= ~kAnyEncoding;
 }
 
 void describe_plan(const FramePlan& plan, FramePath& path) {

@@ -12,7 +12,7 @@ namespace tonemap {
 // Whether the output is 8-bit Y'CbCr, or half floats that each average many pixels.
 inline bool hides_table_rounding(const RenderPlan& plan) {
   constexpr int kLeastReduction = 4;
-  const Picture& output = plan.rendered;
+  const Picture& output = plan.fields()[0].target;
   if (output.family == Family::kYuv) return output.components[0].storage == Storage::kU8;
   const Picture& input = plan.fields()[0].source;
   const Size size = plan.fields()[0].target.size();

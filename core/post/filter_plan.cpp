@@ -119,10 +119,16 @@ ScratchLayout::ScratchLayout(const PixelFormat& pixels, Size size) {
 }
 
 Component ScratchLayout::plane(std::uint8_t* base, int index, const Component& like, bool is_chroma) const {
-  return {.plane = base + offsets_bytes_.at(index),
-          .stride_bytes = scratch_stride_bytes(like.width),
-          .width = like.width,
-          .height = like.height,
+  return scratch_plane(base + offsets_bytes_.at(index), like.size(), is_chroma);
+}
+
+std::size_t scratch_plane_bytes(Size size) { return scratch_stride_bytes(size.width) * size.height; }
+
+Component scratch_plane(std::uint8_t* memory, Size size, bool is_chroma) {
+  return {.plane = memory,
+          .stride_bytes = scratch_stride_bytes(size.width),
+          .width = size.width,
+          .height = size.height,
           .step = 2,
           .max_code = 0xFFFF,
           .zero_code = is_chroma ? kScratchNeutralCode : kScratchBlackCode,

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "core/format/picture.h"
+#include "core/post/code_resampling.h"
 #include "core/post/convolution.h"
-#include "core/post/resampling.h"
 #include "core/settings/settings.h"
 #include "core/settings/stream_config.h"
 
@@ -21,13 +21,27 @@ struct Field {
   int row_step;
 };
 
-// How a field is drawn: the remap, and then any filter passes.
+// Where in the drawing of a field its size changes.
+enum class Scaling : std::uint8_t {
+  kNone,
+  kLight,       // display light is resampled as it is shaded
+  kCodesFirst,  // the input's codes are resampled, and the remap reads the result
+  kCodesOnly,   // like kCodesFirst, but nothing is left for the remap to do
+  kCodesLast,   // the remap draws at the input's size, and its codes are resampled
+};
+
+// How a field is drawn: the remap, any scaling, and then any filter passes.
 struct FieldPlan : Field {
-  Picture target;  // where the remap writes; components that will be filtered point into scratch memory
-  std::optional<Resampling> resampling;  // set unless each pixel of the source is the same pixel of the target
+  Picture target;  // where the remap writes; it is scratch memory if a later step reads it
+  std::optional<LightResampling> light;
+  std::optional<CodeResampling> codes;
   int pass_count;
   std::array<FilterPass, 5> passes;  // three blurs, sharpen, gradient
 };
+
+// A plane of 16-bit scratch memory. Its codes leave room for values beyond black and white.
+Component scratch_plane(std::uint8_t* memory, Size size, bool is_chroma);
+std::size_t scratch_plane_bytes(Size size);
 
 // One 16-bit plane for each colour component of the output, and a spare of full size.
 class ScratchLayout {

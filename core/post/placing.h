@@ -1,10 +1,12 @@
-// Turns a rendered picture and puts it between black bars. Samples are moved plane by plane, and keep their codes.
+// Turns a rendered picture and puts it between bars. Samples are moved plane by plane, and keep their codes.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
-#include "core/format/picture.h"
+#include "core/pixel/pixel_params.h"
+#include "core/post/code_resampling.h"
 #include "core/settings/framing.h"
 
 namespace tonemap {
@@ -16,31 +18,17 @@ struct PlaneMove {
   int element_bytes;
   Rect placement;  // in the target's elements
   Turn turn;
-  std::uint64_t black;  // an element of the bars
-  // After a quarter turn, a 4:2:2 chroma sample covers two of the source's rows and half of one of its samples.
-  bool resamples_chroma;
-  Size pixels;  // of the source
+  std::uint64_t fill;  // an element of the bars
   // Rows of interlaced 4:2:0 chroma alternate between the fields. If their number and that of the luma rows differ in
   // parity, a flip would give each field the other's colours, so each row comes from the one beside it.
   bool shifts_rows;
-
-  // Whether each element is simply the one that `turn` points to.
-  TONEMAP_SHARED bool is_plain() const { return !resamples_chroma && !shifts_rows; }
 
   // Writes one element of the target.
   template <int kBytes>
   TONEMAP_SHARED void move(int x, int y) const {
     std::uint8_t* to = target.address(x, y);
     if (!placement.contains(x, y)) {
-      memcpy(to, &black, kBytes);
-    } else if (kBytes <= 2 && resamples_chroma) {
-      using Word = std::conditional_t<kBytes == 1, std::uint8_t, std::uint16_t>;
-      const auto code = [&](int column) {
-        const Point from = turn.source_of({minimum(column, pixels.height - 1), y - placement.y}, pixels);
-        return load_word<Word>(source.address(from.x / 2, from.y));
-      };
-      const int column = 2 * (x - placement.x);
-      store_word(to, static_cast<Word>((code(column) + code(column + 1) + 1) / 2));
+      memcpy(to, &fill, kBytes);
     } else {
       Point from = turn.source_of({x - placement.x, y - placement.y}, {source.width, source.height});
       if (shifts_rows) from.y += from.y > 0 ? -1 : 1;
@@ -64,7 +52,14 @@ struct PlacePlan {
   int move_count;
 };
 
-// `rendered` has the format of `output`, and the framing's rendered size.
-PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Framing& framing);
+// `rendered` has the format of `output`, and the framing's rendered size. `fill` is the colour of the bars, as the
+// values of the output's components.
+PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Framing& framing, const Weights& fill);
+
+// A turn takes a co-sited chroma sample to another corner of its block, and makes 4:2:2 subsampled the other way. This
+// plans to resample the chroma to where the turn needs it, and points `rendered` at the result, which is in `memory`.
+// It is empty if the chroma is already there.
+std::optional<CodeResampling> plan_resiting(Picture& rendered, const Turn& turn, std::uint8_t* memory);
+std::size_t resiting_bytes(const PixelFormat& format, Size rendered);
 
 }  // namespace tonemap

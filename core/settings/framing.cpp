@@ -45,6 +45,13 @@ Position Framing::to_source(Position output) const {
           crop.y + (crop.height * (turn.mirrors_y ? 1 - share.y : share.y))};
 }
 
+Position Framing::to_output(Position input) const {
+  Position share{(input.x - crop.x) / crop.width, (input.y - crop.y) / crop.height};
+  share = {turn.mirrors_x ? 1 - share.x : share.x, turn.mirrors_y ? 1 - share.y : share.y};
+  if (turn.transposes) std::swap(share.x, share.y);
+  return {placement.x + (placement.width * share.x), placement.y + (placement.height * share.y)};
+}
+
 Turn turn_of(Direction direction) {
   constexpr std::array<Turn, kDirections.size()> kTurns{{{},
                                                          {.mirrors_y = true, .transposes = true},

@@ -24,6 +24,7 @@ struct Framing {
 
   // Where a place in the output lies in the input. A place on a bar lies outside the crop.
   Position to_source(Position output) const;
+  Position to_output(Position input) const;
 
   // Whether the top field of an interlaced input becomes the output's bottom field.
   bool swaps_fields() const {

@@ -188,6 +188,7 @@ struct Settings {
   Rect crop;  // empty is the whole frame
   Direction direction = Direction::kIdentity;
   bool adds_borders = true;
+  Vector3 fill_color{0, 0, 0};  // the output's R'G'B', from 0 to 1
 
   double denoise = 0;
   bool corrects_defects = false;

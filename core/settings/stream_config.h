@@ -9,6 +9,10 @@ namespace tonemap {
 
 struct DolbyMetadata;
 
+namespace cuda {
+class SharedLaunches;
+}  // namespace cuda
+
 inline constexpr int kMostThreads = 256;
 
 // The pace of a stream that has neither timestamps nor a frame rate.
@@ -43,6 +47,10 @@ struct FrameJob {
   std::uint64_t timestamp = 0;           // is copied to the frame's report
   const DolbyMetadata* dolby = nullptr;  // required if the input format is_dolby; read only during the call
   bool streams_unknown = false;  // device frames may be in use on any stream, so the whole context is waited for
+
+  // A Batch sets these.
+  bool keeps_to_one_thread = false;
+  cuda::SharedLaunches* shared_launches = nullptr;
 };
 
 }  // namespace tonemap

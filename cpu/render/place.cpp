@@ -29,7 +29,7 @@ void place_rows(const PlaneMove& move, Rows rows) {
   for (int left = 0; left < move.target.width; left += kTileColumns) {
     const Span columns{left, std::min(left + kTileColumns, move.target.width)};
     for (int y = rows.begin; y < rows.end; ++y) {
-      if (move.is_plain() && move.placement.contains(left, y) && columns.end <= move.placement.right()) {
+      if (!move.shifts_rows && move.placement.contains(left, y) && columns.end <= move.placement.right()) {
         move_run<kBytes>(move, y, columns);
       } else {
         for (int x = left; x < columns.end; ++x) move.move<kBytes>(x, y);

@@ -1,45 +1,15 @@
 // The weights of a field's scaling as tables, and the memory that a worker needs to apply them.
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <optional>
-#include <vector>
 
-#include "core/post/resampling.h"
+#include "core/post/code_resampling.h"
 #include "core/settings/settings.h"
 #include "core/settings/stream_config.h"
+#include "cpu/render/axis_taps.h"
 
 namespace tonemap::cpu {
-
-// The normalised weights of every output along one axis.
-class AxisTaps {
- public:
-  // Makes room for any axis whose input and output are no longer than this.
-  void reserve(int longest_side);
-
-  // Computes the tables, unless they are those of this axis already.
-  void prepare(const ResampleAxis& axis);
-
-  Span inputs(int output) const { return outputs_[output].inputs; }
-
-  // The weights of the output's inputs, in their order.
-  const float* weights(int output) const { return &weights_[outputs_[output].first_weight]; }
-
-  // 0 if the input is not among the output's.
-  float weight(int input, int output) const {
-    return inputs(output).holds(input) ? weights(output)[input - inputs(output).begin] : 0;
-  }
-
- private:
-  struct Output {
-    Span inputs;
-    std::size_t first_weight;
-  };
-
-  std::optional<ResampleAxis> axis_;
-  std::vector<Output> outputs_;
-  std::vector<float> weights_;
-};
 
 // A worker adds each pair of input rows to the sums of all output rows that it reaches, which it keeps in a ring.
 struct ScaleTaps {
@@ -55,15 +25,37 @@ struct ScaleTaps {
   }
 
   void reserve(const StreamConfig& config);
-  void prepare(const Resampling& wanted);
+  void prepare(const LightResampling& wanted);
 
   // How many output rows one task draws. The input rows that two bands share are shaded by both, so bands are kept
   // large.
   int band_rows(int workers) const;
 
-  Resampling resampling{};
-  AxisTaps across;
-  AxisTaps down;
+  LightResampling resampling{};
+  AxisTaps<LightAxis> across;
+  AxisTaps<LightAxis> down;
+};
+
+// The weights of a CodeResampling. A worker draws kRows rows of a component at a time.
+struct CodeTaps {
+  static constexpr int kRows = 4;
+
+  struct Axes {
+    AxisTaps<CodeAxis> across;
+    AxisTaps<CodeAxis> down;
+  };
+
+  // A line holds every word of a row of interleaved components.
+  static constexpr std::size_t line_floats(int longest_side) { return round_up(4 * longest_side, 16) + 16; }
+  // For each row there is a line that is read, a sum, its interleaved copy, a result, and a result for alpha.
+  static constexpr std::size_t worker_floats(int longest_side) { return line_floats(longest_side) * kRows * 5; }
+
+  void reserve(int longest_side);
+  void prepare(const CodeResampling& plan);
+  const Axes& of(int component) const { return axes.at(component % 3 == 0 ? 0 : 1); }
+
+  std::array<Axes, 2> axes;  // for the first and the fourth component, and for the two between
+  std::size_t floats_per_line = 0;
 };
 
 }  // namespace tonemap::cpu

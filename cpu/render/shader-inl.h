@@ -29,7 +29,11 @@ class RunShader {
   void shade_run(int x, int frame_y, int count, RunBuffers& runs) {
     const PixelParams params = plan_.render.pixel;  // local copies, so that the compiler knows no store aliases them
     const Tables tables = tables_;
-    if (steps_ & step::kLocal) expand_guide(x, frame_y, count);
+    if (steps_ & step::kScaledGuide) {
+      gather_guide(x, frame_y, count);
+    } else if (steps_ & step::kLocal) {
+      expand_guide(x, frame_y, count);
+    }
     for (int first = 0; first < count; first += kBatchPixels) {
       Batch batch(*this, {x, frame_y}, first, std::min(kBatchPixels, count - first));
       batch.each_at([&](Shading<Floats>& pixels, int index) HWY_ATTR { pixels.signal = runs.get(index); });
@@ -61,7 +65,7 @@ class RunShader {
       each_at([&](Shading<Floats>& pixels, int) HWY_ATTR { body(pixels); });
     }
 
-    HWY_INLINE void find_guide() {
+    HWY_INLINE void find_guide(bool /*is_scaled*/) {
       each_at([&](Shading<Floats>& pixels, int index)
                   HWY_ATTR { pixels.guide = {load(shader_.kept_.at(index)), load(shader_.offset_stops_.at(index))}; });
     }
@@ -79,6 +83,30 @@ class RunShader {
     int first_;
     int vectors_;
   };
+
+  // Like expand_guide(), for pixels with any spacing.
+  void gather_guide(int x, int frame_y, int count) {
+    const GuideMap& map = plan_.render.guide;
+    const float place_y = map.first_y + (map.step_y * static_cast<float>(frame_y));
+    const Floats share_y(place_y - std::floor(place_y));
+    const float* above = &guide_[static_cast<std::size_t>(place_y) * kCellPitch].kept;
+    const Floats last_place(map.first_x + (map.step_x * static_cast<float>(x + count - 1)));
+    for (int index = 0; index < count; index += kLanes) {
+      const Floats pixel = lane_numbers() + Floats(static_cast<float>(x + index));
+      const Floats place = minimum(mul_add(pixel, Floats(map.step_x), Floats(map.first_x)), last_place);
+      const Floats column = round_down(place);
+      const auto member = [&](const float* first) HWY_ATTR {
+        constexpr std::ptrdiff_t kCellFloats = sizeof(GuideCell) / sizeof(float);
+        const Floats own = column * Floats(kCellFloats);
+        const auto down = [&](const float* cell) HWY_ATTR {
+          return blend(pick(cell, own), pick(cell + (kCellFloats * kCellPitch), own), share_y);
+        };
+        return blend(down(first), down(first + kCellFloats), place - column);
+      };
+      store(member(above), kept_.at(index));
+      store(member(above + 1), offset_stops_.at(index));
+    }
+  }
 
   // Interpolates the guided filter's cells linearly along a run.
   void expand_guide(int x, int frame_y, int count) {

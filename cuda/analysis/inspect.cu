@@ -8,27 +8,34 @@ namespace {
 constexpr int kInspectThreads = 512;
 
 // Block 0 copies the summary to the report. Each other block measures the sharpness of one band, or one probe.
-__global__ __launch_bounds__(kInspectThreads, 2) void inspect(const TONEMAP_GRID_CONSTANT InspectParams params,
-                                                              const DeviceState* state, Report* report) {
-  prefetch_parameters(params);
-  wait_for_previous_kernel();
-  BlockTeam<kInspectThreads> team;
-  const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
-  if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
-    read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
-    return;
+struct Inspect {
+  static constexpr int kThreads = kInspectThreads;
+  static constexpr int kBlocks = 2;
+  InspectParams params;
+  const DeviceState* state;
+  Report* report;
+
+  __device__ __forceinline__ void operator()() const {
+    prefetch_parameters(params);
+    wait_for_previous_kernel();
+    BlockTeam<kInspectThreads> team;
+    const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
+    if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
+      read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
+      return;
+    }
+    if (const int band = block_index() - 1; band >= 0) {
+      measure_sharpness(team, params, band, report->sharpness_shares[band]);
+      return;
+    }
+    block_copy<kInspectThreads>(report->scene.figures, state->summary.figures);
+    team.each(state->summary.figures.bins, [&](int bin) {
+      report->scene.histogram[bin] = state->summary.histogram[bin];
+      report->scene.curve[bin] = state->summary.curve[bin];
+    });
+    team.start(1, [&](int) { report->scene.figures.channel_gains = levels.gains; });
   }
-  if (const int band = block_index() - 1; band >= 0) {
-    measure_sharpness(team, params, band, report->sharpness_shares[band]);
-    return;
-  }
-  block_copy<kInspectThreads>(report->scene.figures, state->summary.figures);
-  team.each(state->summary.figures.bins, [&](int bin) {
-    report->scene.histogram[bin] = state->summary.histogram[bin];
-    report->scene.curve[bin] = state->summary.curve[bin];
-  });
-  team.start(1, [&](int) { report->scene.figures.channel_gains = levels.gains; });
-}
+};
 
 __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
                                                          const DeviceState* state) {
@@ -40,7 +47,7 @@ __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONS
 }  // namespace
 
 void launch_inspect(const Queue& queue, const InspectParams& params, const DeviceState* state, Report* report) {
-  launch(queue, "report", inspect, 1 + kSharpnessBands + params.probes.count, kInspectThreads, params, state, report);
+  launch_work(queue, "report", Inspect{params, state, report}, 1 + kSharpnessBands + params.probes.count);
 }
 
 void launch_draw_scope(const Queue& queue, const RenderPlan& plan, const DeviceState* state) {

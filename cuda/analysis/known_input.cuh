@@ -55,13 +55,11 @@ struct KnownInput {
 using GreyWords = KnownInput<Family::kGray, Storage::kU16>;
 using MosaicWords = KnownInput<Family::kBayer, Storage::kU16>;
 
-// Returns `kernel_for(input)` for the first of the Inputs that fits, or else for any input, and whether one did fit.
-template <class... Inputs, class KernelFor>
-auto kernel_for_input(const Queue& queue, const AnalysisPlan& plan, KernelFor kernel_for) {
-  auto kernel = kernel_for(AnyInput{});
-  const bool is_known =
-      queue.uses_quick_paths && ((Inputs::fits(plan) && (kernel = kernel_for(Inputs{})) != nullptr) || ...);
-  return std::pair(kernel, is_known);
+// Calls `use(input, is_known)` with the first of the Inputs that fits, or else with AnyInput.
+template <class... Inputs, class Use>
+void with_known_input(const Queue& queue, const AnalysisPlan& plan, Use use) {
+  const bool is_known = queue.uses_quick_paths && ((Inputs::fits(plan) && (use(Inputs{}, true), true)) || ...);
+  if (!is_known) use(AnyInput{}, false);
 }
 
 }  // namespace tonemap::cuda

@@ -131,8 +131,7 @@ __device__ __forceinline__ void measure_column(const MeasureParams& params, Meas
 }
 
 template <class Input>
-__global__ __launch_bounds__(kMeasureThreads, 2) void measure(const TONEMAP_GRID_CONSTANT MeasureParams params,
-                                                              DeviceState* state) {
+__device__ __forceinline__ void measure(const MeasureParams& params, DeviceState* state) {
   __shared__ MeasureShared shared;
   prefetch_parameters(params);
   const bool counts_chroma = Input::kMayBeMosaic && params.counts_chroma;
@@ -150,6 +149,16 @@ __global__ __launch_bounds__(kMeasureThreads, 2) void measure(const TONEMAP_GRID
   if (counts_chroma) add_to_global<kMeasureThreads>(shared.chroma, state->chroma);
 }
 
+template <class Input>
+struct Measure {
+  static constexpr int kThreads = kMeasureThreads;
+  static constexpr int kBlocks = 2;
+  MeasureParams params;
+  DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const { measure<Input>(params, state); }
+};
+
 }  // namespace
 
 void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
@@ -163,12 +172,12 @@ void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* s
                              plan.skips_transparent,
                              plan.balances_beside_scene,
                              plan.sensor};
-  const auto [kernel, is_known] =
-      kernel_for_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
-                       KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
-          queue, plan, []<class Input>(Input) { return measure<Input>; });
-  launch(queue, is_known ? "measure/known-input" : "measure", kernel, blocks_for(plan.sample_grid), kMeasureThreads,
-         params, state);
+  with_known_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
+                   KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(
+      queue, plan, [&]<class Input>(Input, bool is_known) {
+        launch_work(queue, is_known ? "measure/known-input" : "measure", Measure<Input>{params, state},
+                    blocks_for(plan.sample_grid));
+      });
 }
 
 }  // namespace tonemap::cuda

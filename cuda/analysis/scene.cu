@@ -51,8 +51,7 @@ struct KnownScene {
 // Block 0 builds the tables, while the next ones each filter a tile of the guide. If there is another, it updates the
 // white balance.
 template <class Scene>
-__global__ __launch_bounds__(kSceneThreads) void adapt_to_scene(const TONEMAP_GRID_CONSTANT AdaptParams params,
-                                                                DeviceState* state) {
+__device__ __forceinline__ void adapt_to_scene(const AdaptParams& params, DeviceState* state) {
   __shared__ union {
     AdaptSpace adapt;
     GuideScratch guide;
@@ -93,12 +92,24 @@ __global__ __launch_bounds__(kSceneThreads) void scan(int bins, DeviceState* sta
   scan_bins(team, bins, state->equalize, state->tables, state->summary, scratch);
 }
 
+template <class Scene>
+struct Adapt {
+  static constexpr int kThreads = kSceneThreads;
+  static constexpr int kBlocks = 0;
+  AdaptParams params;
+  DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const { adapt_to_scene<Scene>(params, state); }
+};
+
 template <class... Scenes>
-auto kernel_for_scene(const Queue& queue, const SceneParams& scene) {
-  auto kernel = adapt_to_scene<AnyScene>;
-  const bool is_known =
-      queue.uses_quick_paths && ((Scenes::fits(scene) && (kernel = adapt_to_scene<Scenes>) != nullptr) || ...);
-  return std::pair(kernel, is_known);
+void launch_for_scene(const Queue& queue, const AdaptParams& params, int blocks, DeviceState* state) {
+  const auto start = [&]<class Scene>(Scene, const char* name) {
+    launch_work(queue, name, Adapt<Scene>{params, state}, blocks);
+    return true;
+  };
+  if (queue.uses_quick_paths && ((Scenes::fits(params.scene) && start(Scenes{}, "adapt/known-scene")) || ...)) return;
+  start(AnyScene{}, "adapt");
 }
 
 }  // namespace
@@ -106,12 +117,10 @@ auto kernel_for_scene(const Queue& queue, const SceneParams& scene) {
 void launch_adapt(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   const AdaptParams params{plan.scene,         plan.encode,     plan.sample_grid,       plan.setup,
                            plan.finds_setup(), plan.summarises, plan.guide_tile_count()};
-  const auto [kernel, is_known] =
-      kernel_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
-                       KnownScene<Method::kAdaptive, SceneKind::kSdr>,
-                       KnownScene<Method::kAdaptive, SceneKind::kCounts>>(queue, plan.scene);
   const int blocks = 1 + params.guide_tiles + (plan.balances_beside_scene ? 1 : 0);
-  launch(queue, is_known ? "adapt/known-scene" : "adapt", kernel, blocks, kSceneThreads, params, state);
+  launch_for_scene<KnownScene<Method::kNatural, SceneKind::kHdr>, KnownScene<Method::kAdaptive, SceneKind::kHdr>,
+                   KnownScene<Method::kAdaptive, SceneKind::kSdr>, KnownScene<Method::kAdaptive, SceneKind::kCounts>>(
+      queue, params, blocks, state);
 }
 
 void launch_scan_bins(const Queue& queue, int bins, DeviceState* state) {

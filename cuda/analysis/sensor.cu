@@ -8,49 +8,51 @@ namespace {
 constexpr int kSensorThreads = 512;
 using Team = BlockTeam<kSensorThreads>;
 
-struct SensorKernelParams {
-  explicit SensorKernelParams(const AnalysisPlan& plan)
-      : scene(plan.scene),
-        sensor(plan.sensor),
-        decode(plan.decode),
-        setup(plan.setup),
-        input(plan.input),
-        count_grid(plan.count_grid) {}
+struct FindRange {
+  static constexpr int kThreads = kSensorThreads;
+  static constexpr int kBlocks = 0;
+  SceneParams scene;
+  SensorParams sensor;
+  Decompanding decompanding;
+  FrameSetup setup;
+  SampleGrid count_grid;
+  DeviceState* state;
 
+  __device__ __forceinline__ void operator()() const {
+    __shared__ SceneScratch scratch;
+    prefetch_parameters(*this);
+    wait_for_previous_kernel();
+    Team team;
+    find_sensor_range(team, scene, sensor, count_grid, decompanding, setup, state->memory, state->counts, state->sensor,
+                      state->setup, scratch);
+  }
+};
+
+struct FindGains {
+  static constexpr int kThreads = kSensorThreads;
+  static constexpr int kBlocks = 0;
   SceneParams scene;
   SensorParams sensor;
   DecodeParams decode;
-  FrameSetup setup;
   Picture input;
-  SampleGrid count_grid;
+  DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const {
+    wait_for_previous_kernel();
+    Team team;
+    find_gains(team, scene, sensor, input, decode, state->chroma, state->sensor, state->setup);
+  }
 };
-
-__global__ __launch_bounds__(kSensorThreads) void find_range(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
-                                                             DeviceState* state) {
-  __shared__ SceneScratch scratch;
-  prefetch_parameters(params);
-  wait_for_previous_kernel();
-  Team team;
-  find_sensor_range(team, params.scene, params.sensor, params.count_grid, params.decode.decompanding, params.setup,
-                    state->memory, state->counts, state->sensor, state->setup, scratch);
-}
-
-__global__ __launch_bounds__(kSensorThreads) void balance(const TONEMAP_GRID_CONSTANT SensorKernelParams params,
-                                                          DeviceState* state) {
-  wait_for_previous_kernel();
-  Team team;
-  find_gains(team, params.scene, params.sensor, params.input, params.decode, state->chroma, state->sensor,
-             state->setup);
-}
 
 }  // namespace
 
 void launch_find_range(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  launch(queue, "find-range", find_range, 1, kSensorThreads, SensorKernelParams(plan), state);
+  launch_work(queue, "find-range",
+              FindRange{plan.scene, plan.sensor, plan.decode.decompanding, plan.setup, plan.count_grid, state}, 1);
 }
 
 void launch_find_gains(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  launch(queue, "find-gains", balance, 1, kSensorThreads, SensorKernelParams(plan), state);
+  launch_work(queue, "find-gains", FindGains{plan.scene, plan.sensor, plan.decode, plan.input, state}, 1);
 }
 
 }  // namespace tonemap::cuda

@@ -62,82 +62,98 @@ __device__ __forceinline__ void keep_darkest_cell(const Column& column, const st
 }
 
 template <class Input>
-__global__ __launch_bounds__(kSamplingThreads) void count_samples(const TONEMAP_GRID_CONSTANT Picture input,
-                                                                  const SampleGrid sample_grid,
-                                                                  const SensorParams sensor, bool restart,
-                                                                  DeviceState* state) {
-  __shared__ CountCache cache;
-  const Column column(sample_grid);
-  const Picture& picture = Input::picture(input);
-  column.prefetch(picture);
-  block_clear<kSamplingThreads>(cache);
-  __syncthreads();
-  wait_for_previous_kernel();
-  const bool needs_dark_cells = may_be_light(sensor, restart, state->sensor);
-  std::array<Sites, kCellSamples> rows;
-  with_sample_reader(picture.components[0].storage, [&](auto read) {
+struct CountSamplesWork {
+  static constexpr int kThreads = kSamplingThreads;
+  static constexpr int kBlocks = 0;
+  Picture input;
+  SampleGrid sample_grid;
+  SensorParams sensor;
+  bool restart;
+  DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const {
+    __shared__ CountCache cache;
+    const Column column(sample_grid);
+    const Picture& picture = Input::picture(input);
+    column.prefetch(picture);
+    block_clear<kSamplingThreads>(cache);
+    __syncthreads();
+    wait_for_previous_kernel();
+    const bool needs_dark_cells = may_be_light(sensor, restart, state->sensor);
+    std::array<Sites, kCellSamples> rows;
+    with_sample_reader(picture.components[0].storage, [&](auto read) {
 #pragma unroll
-    for (int row = 0; row < kCellSamples; ++row) {
-      rows[row] = read_sites(picture, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0), read);
-    }
-  });
-  CountHistogram& histogram = state->counts.histogram;
-  const auto each_count = [&](auto use) {
+      for (int row = 0; row < kCellSamples; ++row) {
+        rows[row] = read_sites(picture, max(column.pixels[row].x, 0), max(column.pixels[row].y, 0), read);
+      }
+    });
+    CountHistogram& histogram = state->counts.histogram;
+    const auto each_count = [&](auto use) {
 #pragma unroll
-    for (int row = 0; row < kCellSamples; ++row) {
-      const std::uint32_t count = count_of(counted_value(picture, rows[row], column.pixels[row].x));
-      if (column.exists(row) && column.metered) use(count, count / kCountsPerChunk);
-    }
-  };
-  each_count([&](std::uint32_t /*count*/, std::uint32_t chunk) { atomicAdd(&cache.chunks[chunk], 1U); });
-  __syncthreads();
-  if (thread_index() < CountCache::kSlots) cache.choose_owner(thread_index());
-  add_to_global<kSamplingThreads>(cache.chunks, histogram.chunks);
-  __syncthreads();
-  each_count([&](std::uint32_t count, std::uint32_t chunk) {
-    const std::uint32_t slot = chunk % CountCache::kSlots;
-    if (cache.owners[slot] == chunk) {
-      atomicAdd(&cache.counts[slot][count % kCountsPerChunk], 1U);
-    } else {
-      atomicAdd(&histogram.at(count), 1U);
-    }
-  });
-  __syncthreads();
-  cache.flush(histogram);
-  if (needs_dark_cells) keep_darkest_cell(column, rows, state->counts.dark_cells);
-}
+      for (int row = 0; row < kCellSamples; ++row) {
+        const std::uint32_t count = count_of(counted_value(picture, rows[row], column.pixels[row].x));
+        if (column.exists(row) && column.metered) use(count, count / kCountsPerChunk);
+      }
+    };
+    each_count([&](std::uint32_t /*count*/, std::uint32_t chunk) { atomicAdd(&cache.chunks[chunk], 1U); });
+    __syncthreads();
+    if (thread_index() < CountCache::kSlots) cache.choose_owner(thread_index());
+    add_to_global<kSamplingThreads>(cache.chunks, histogram.chunks);
+    __syncthreads();
+    each_count([&](std::uint32_t count, std::uint32_t chunk) {
+      const std::uint32_t slot = chunk % CountCache::kSlots;
+      if (cache.owners[slot] == chunk) {
+        atomicAdd(&cache.counts[slot][count % kCountsPerChunk], 1U);
+      } else {
+        atomicAdd(&histogram.at(count), 1U);
+      }
+    });
+    __syncthreads();
+    cache.flush(histogram);
+    if (needs_dark_cells) keep_darkest_cell(column, rows, state->counts.dark_cells);
+  }
+};
 
 template <class Input>
-__global__ __launch_bounds__(kSamplingThreads) void count_chroma(const TONEMAP_GRID_CONSTANT Picture input,
-                                                                 const TONEMAP_GRID_CONSTANT DecodeParams decode,
-                                                                 const SampleGrid sample_grid,
-                                                                 const SensorParams sensor, DeviceState* state) {
-  __shared__ ChromaHistogram own_histogram;
-  block_clear<kSamplingThreads>(own_histogram);
-  const Column column(sample_grid);
-  __syncthreads();
-  wait_for_previous_kernel();
-  const Pixels<kCellSamples> values = column.read(Input::picture(input));
-  add_column_chroma(column, unbalanced_light(Input::decode(decode), state->setup.levels, values),
-                    GreyRange(sensor, state->setup), own_histogram);
-  __syncthreads();
-  add_to_global<kSamplingThreads>(own_histogram, state->chroma);
-}
+struct CountChromaWork {
+  static constexpr int kThreads = kSamplingThreads;
+  static constexpr int kBlocks = 0;
+  Picture input;
+  DecodeParams decode;
+  SampleGrid sample_grid;
+  SensorParams sensor;
+  DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const {
+    __shared__ ChromaHistogram own_histogram;
+    block_clear<kSamplingThreads>(own_histogram);
+    const Column column(sample_grid);
+    __syncthreads();
+    wait_for_previous_kernel();
+    const Pixels<kCellSamples> values = column.read(Input::picture(input));
+    add_column_chroma(column, unbalanced_light(Input::decode(decode), state->setup.levels, values),
+                      GreyRange(sensor, state->setup), own_histogram);
+    __syncthreads();
+    add_to_global<kSamplingThreads>(own_histogram, state->chroma);
+  }
+};
 
 }  // namespace
 
 void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const auto [kernel, is_known] =
-      kernel_for_input<GreyWords, MosaicWords>(queue, plan, []<class Input>(Input) { return count_samples<Input>; });
-  launch(queue, is_known ? "count-samples/known-input" : "count-samples", kernel, blocks_for(plan.count_grid),
-         kSamplingThreads, plan.input, plan.count_grid, plan.sensor, plan.scene.restart, state);
+  with_known_input<GreyWords, MosaicWords>(queue, plan, [&]<class Input>(Input, bool is_known) {
+    launch_work(queue, is_known ? "count-samples/known-input" : "count-samples",
+                CountSamplesWork<Input>{plan.input, plan.count_grid, plan.sensor, plan.scene.restart, state},
+                blocks_for(plan.count_grid));
+  });
 }
 
 void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
-  const auto [kernel, is_known] =
-      kernel_for_input<MosaicWords>(queue, plan, []<class Input>(Input) { return count_chroma<Input>; });
-  launch(queue, is_known ? "count-chroma/known-input" : "count-chroma", kernel, blocks_for(plan.sample_grid),
-         kSamplingThreads, plan.input, plan.decode, plan.sample_grid, plan.sensor, state);
+  with_known_input<MosaicWords>(queue, plan, [&]<class Input>(Input, bool is_known) {
+    launch_work(queue, is_known ? "count-chroma/known-input" : "count-chroma",
+                CountChromaWork<Input>{plan.input, plan.decode, plan.sample_grid, plan.sensor, state},
+                blocks_for(plan.sample_grid));
+  });
 }
 
 }  // namespace tonemap::cuda

@@ -22,8 +22,9 @@ class ThreadRun {
     each_at([&](Pixel& pixel, int) { body(pixel); });
   }
 
-  __device__ __forceinline__ void find_guide() {
-    const auto guide = guide_of<kCount>(places_, grid_, x_, y_);
+  __device__ __forceinline__ void find_guide(bool is_scaled) {
+    const auto guide =
+        is_scaled ? scaled_guide_of<kCount>(places_, grid_, x_, y_) : guide_of<kCount>(places_, grid_, x_, y_);
     each_at([&](Pixel& pixel, int lane) { pixel.guide = {guide.kept[lane], guide.offset_stops[lane]}; });
   }
 
@@ -73,7 +74,7 @@ class Shader {
     Params(const FramePlan& plan, const FieldPlan& field)
         : pixel(plan.render.pixel),
           levels(plan.analysis.setup.levels),
-          guide(plan.analysis.sample_grid, field),
+          guide(plan.render.guide, field),
           setup_on_device(plan.analysis.finds_setup()) {}
 
     PixelParams pixel;
@@ -91,7 +92,8 @@ class Shader {
 
   static Fit fits(const Queue& /*queue*/, const FramePlan& plan, int run_width) {
     const PixelParams& pixel = plan.render.pixel;
-    const bool cells_fit = !pixel.render.local_contrast || plan.analysis.sample_grid.across.cell_pixels() >= run_width;
+    const bool cells_fit = (pixel.steps & (step::kLocal | step::kScaledGuide)) != step::kLocal ||
+                           plan.analysis.sample_grid.across.cell_pixels() >= run_width;
     return needs((pixel.steps & ~kMaybe) == kAlways, Obstacle::kSettings) & needs(cells_fit, Obstacle::kSmallCells);
   }
 

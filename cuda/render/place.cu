@@ -56,10 +56,10 @@ __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
   const Rect square{at.x, at.y, kSide, kSide};
   const Rect shown = square.clipped_to(move.placement).moved_by(-move.placement.x, -move.placement.y);
   std::uint8_t* to = move.target.address(at.x, at.y);
-  if (move.target.step != kBytes || !move.is_plain() || !is_aligned(to, move.target.stride_bytes)) return false;
+  if (move.target.step != kBytes || move.shifts_rows || !is_aligned(to, move.target.stride_bytes)) return false;
   std::array<uint2, kSide> rows;
   if (shown.empty() && square.right() <= move.target.width && square.bottom() <= move.target.height) {
-    const unsigned word = __byte_perm(move.black, 0, std::array{0x0000U, 0x1010U, 0x3210U}[kBytes / 2]);
+    const unsigned word = __byte_perm(move.fill, 0, std::array{0x0000U, 0x1010U, 0x3210U}[kBytes / 2]);
 #pragma unroll
     for (uint2& row : rows) row = {word, word};
   } else {
@@ -78,38 +78,46 @@ __device__ __forceinline__ bool move_square(const PlaneMove& move, Point at) {
   return true;
 }
 
-__global__ __launch_bounds__(kSquaresPerSide* kSquaresPerSide) void place(const TONEMAP_GRID_CONSTANT PlacePlan plan,
-                                                                          bool uses_quick_paths) {
-  const PlaneMove& move = plan.moves[blockIdx.z];
-  // A warp covers 4 squares by 8, so that it uses whole 32-byte sectors whether it reads across or down.
-  const int thread = thread_index();
-  const Point square{
-      (block_index() * kSquaresPerSide) + (thread % 4) + (thread / kWarpSize % 4 * 4),
-      (static_cast<int>(blockIdx.y) * kSquaresPerSide) + (thread / 4 % 8) + (thread / (4 * kWarpSize) * 8)};
-  wait_for_previous_kernel();
-  with_element_size(move.element_bytes, [&](auto bytes) {
-    constexpr int kBytes = decltype(bytes)::value;
-    constexpr int kSide = square_side(kBytes);
-    const Point at{square.x * kSide, square.y * kSide};
-    if constexpr (kBytes * kSide == kSquareRowBytes) {
-      if (uses_quick_paths && move_square<kBytes>(move, at)) return;
-    }
-    for (int y = at.y; y < min(at.y + kSide, move.target.height); ++y) {
-      for (int x = at.x; x < min(at.x + kSide, move.target.width); ++x) move.move<kBytes>(x, y);
-    }
-  });
-}
+struct Place {
+  static constexpr int kThreads = kSquaresPerSide * kSquaresPerSide;
+  static constexpr int kBlocks = 0;
+  PlacePlan plan;
+  unsigned blocks_down;  // for each plane
+  bool uses_quick_paths;
+
+  __device__ __forceinline__ void operator()() const {
+    const PlaneMove& move = plan.moves[blockIdx.y / blocks_down];
+    // A warp covers 4 squares by 8, so that it uses whole 32-byte sectors whether it reads across or down.
+    const int thread = thread_index();
+    const Point square{(block_index() * kSquaresPerSide) + (thread % 4) + (thread / kWarpSize % 4 * 4),
+                       (static_cast<int>(blockIdx.y % blocks_down) * kSquaresPerSide) + (thread / 4 % 8) +
+                           (thread / (4 * kWarpSize) * 8)};
+    wait_for_previous_kernel();
+    with_element_size(move.element_bytes, [&](auto bytes) {
+      constexpr int kBytes = decltype(bytes)::value;
+      constexpr int kSide = square_side(kBytes);
+      const Point at{square.x * kSide, square.y * kSide};
+      if constexpr (kBytes * kSide == kSquareRowBytes) {
+        if (uses_quick_paths && move_square<kBytes>(move, at)) return;
+      }
+      for (int y = at.y; y < min(at.y + kSide, move.target.height); ++y) {
+        for (int x = at.x; x < min(at.x + kSide, move.target.width); ++x) move.move<kBytes>(x, y);
+      }
+    });
+  }
+};
 
 }  // namespace
 
 void launch_place(const Queue& queue, const PlacePlan& plan) {
-  dim3 blocks(1, 1, plan.move_count);
+  dim3 blocks;
   for (const PlaneMove& move : std::span(plan.moves).first(plan.move_count)) {
     const int side = kSquaresPerSide * square_side(move.element_bytes);
     blocks.x = std::max<unsigned>(blocks.x, ceil_div(move.target.width, side));
     blocks.y = std::max<unsigned>(blocks.y, ceil_div(move.target.height, side));
   }
-  launch(queue, "place", place, blocks, kSquaresPerSide * kSquaresPerSide, plan, queue.uses_quick_paths);
+  launch_work(queue, "place", Place{plan, blocks.y, queue.uses_quick_paths},
+              dim3(blocks.x, blocks.y * plan.move_count));
 }
 
 }  // namespace tonemap::cuda

@@ -36,6 +36,8 @@ constexpr std::array kQuickRemaps{
     remap_kernel<Words420, shaders::PqCube, ToBytes420>("remap/pq-cube-420"),
     remap_kernel<Words420, shaders::PqEqualize, ToBytes420, 768>("remap/pq-equalize-420"),
     remap_kernel<Words420, shaders::PqToHdr, ToAny420, 768>("remap/pq-to-hdr-420"),
+    remap_kernel<Yuv, shaders::Convert, VectorWriter, 1024>("remap/convert-yuv"),
+    remap_kernel<Yuv, shaders::Convert, FloatWriter, 1024>("remap/convert-yuv-floats"),
     remap_kernel<Bytes420, shaders::Camera, ToAny420>("remap/sdr-420"),
     remap_kernel<Yuv, shaders::Camera, VectorWriter>("remap/sdr-yuv"),
     remap_kernel<Rgb, shaders::RgbCamera, VectorWriter>("remap/sdr-rgb"),
@@ -79,8 +81,9 @@ void launch_remap(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
   // The columns after the last whole vector are little work but have a long latency. They get a few multiprocessors of
   // their own, and overlap the main remap.
   constexpr int kMultiprocessorsPerSpared = 32;
-  const int spared =
-      queue.overlaps_launches && vectors_end < width ? queue.multiprocessors / kMultiprocessorsPerSpared : 0;
+  const int spared = queue.overlaps_launches && queue.shared == nullptr && vectors_end < width
+                         ? queue.multiprocessors / kMultiprocessorsPerSpared
+                         : 0;
   Remap remap{queue, plan, field, state, {0, vectors_end, height}};
   remap.queue.multiprocessors = std::min(queue.multiprocessors - spared, render_multiprocessors(queue, plan));
   Fit fit = needs(queue.uses_quick_paths, Obstacle::kTurnedOff) & needs(vectors_end > 0, Obstacle::kNarrow);

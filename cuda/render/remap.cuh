@@ -33,9 +33,7 @@ __device__ __forceinline__ bool is_leading_run(const Strip& strip, int x) {
 
 // One block runs on each multiprocessor. kThreads is the most threads that leave each enough registers.
 template <class Reader, class Shader, class Writer, int kThreads>
-__global__ __launch_bounds__(kThreads,
-                             1) void remap(const TONEMAP_GRID_CONSTANT RemapParams<Reader, Shader, Writer> params,
-                                           const DeviceState* state) {
+__device__ __forceinline__ void remap(const RemapParams<Reader, Shader, Writer>& params, const DeviceState* state) {
   static_assert(Reader::kWidth == Writer::kWidth);
   __shared__ typename Writer::Shared writer_shared;
   __shared__ typename Shader::Shared shader_shared;
@@ -78,6 +76,20 @@ __global__ __launch_bounds__(kThreads,
   if (overlaps_main_remap) wait_for_previous_kernel();
 }
 
+template <class Reader, class Shader, class Writer, int kOwnThreads>
+struct RemapWork {
+  static constexpr int kThreads = kOwnThreads;
+  static constexpr int kBlocks = 1;
+  RemapParams<Reader, Shader, Writer> params;
+  const DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const { remap<Reader, Shader, Writer, kThreads>(params, state); }
+
+  static void share(const Queue& queue, std::span<RemapWork> frames, LaunchShape& shape) {
+    shape.blocks.x = std::min<unsigned>(shape.blocks.x, multiprocessors_for_each(queue, frames.size()));
+  }
+};
+
 struct Remap {
   Queue queue;
   const FramePlan& plan;
@@ -110,8 +122,9 @@ constexpr RemapKernel remap_kernel(const char* name) {
                                                      job.strip,
                                                      job.overlaps_main_remap,
                                                      field.target.smooths_chroma};
-    launch(job.queue, own_name, remap<Reader, Shader, Writer, kThreads>,
-           resident_blocks(job.queue, job.strip, Reader::kWidth, 1), kThreads, params, job.state);
+    const dim3 blocks(resident_blocks(job.queue, job.strip, Reader::kWidth, 1));
+    launch_work(job.queue, own_name, RemapWork<Reader, Shader, Writer, kThreads>{params, job.state}, {blocks, kThreads},
+                {job.strip.end - job.strip.begin, job.strip.height});
   };
   return {name, fits, start};
 }

@@ -26,11 +26,13 @@ __device__ __forceinline__ lanes::Tables tables_in(const DeviceState& state, Ste
 
 // GridAxis::guide_place() for the pixels of a field.
 struct GuidePlaces {
-  GuidePlaces(const SampleGrid& sample_grid, const FieldPlan& field)
-      : first_x(sample_grid.across.guide_place(0)),
-        first_y(sample_grid.down.guide_place(field.first_row)),
-        step_x(1 / static_cast<float>(sample_grid.across.cell_pixels())),
-        step_y(step_x * static_cast<float>(field.row_step)),
+  GuidePlaces(const GuideMap& map, const FieldPlan& field)
+      : first_x(map.first_x),
+        first_y(map.first_y + (map.step_y * static_cast<float>(field.first_row))),
+        step_x(map.step_x),
+        step_y(map.step_y * static_cast<float>(field.row_step)),
+        last_x(map.first_x + (map.step_x * static_cast<float>(field.source.width() - 1))),
+        last_y(first_y + (step_y * static_cast<float>(field.source.height() - 1))),
         first_row(field.first_row),
         row_step(field.row_step) {}
 
@@ -38,6 +40,8 @@ struct GuidePlaces {
   float first_y;
   float step_x;
   float step_y;
+  float last_x;
+  float last_y;
   int first_row;
   int row_step;
 };
@@ -70,6 +74,29 @@ __device__ __forceinline__ lanes::Guide<Floats<kCount>> guide_of(const GuidePlac
     });
   };
   return {spread(kept), spread(offset)};
+}
+
+// Like guide_of(), for pixels with any spacing. Those beyond the picture's edge would lie far outside the grid.
+template <int kCount>
+__device__ __forceinline__ lanes::Guide<Floats<kCount>> scaled_guide_of(const GuidePlaces& places,
+                                                                        const GuideGrid& grid, int x, int y) {
+  const float place_y = fminf(fmaf(static_cast<float>(y), places.step_y, places.first_y), places.last_y);
+  const float row = floorf(place_y);
+  lanes::Guide<Floats<kCount>> guide;
+#pragma unroll
+  for (int lane = 0; lane < kCount; ++lane) {
+    const float place_x = fminf(fmaf(static_cast<float>(x + lane), places.step_x, places.first_x), places.last_x);
+    const float column = floorf(place_x);
+    const GuideCell* above = &grid[lanes::whole_part(fmaf(row, kCellPitch, column))];
+    const std::array cells{above[0], above[kCellPitch], above[1], above[kCellPitch + 1]};
+    const auto member = [&](float GuideCell::* of) {
+      return mix(mix(cells[0].*of, cells[1].*of, place_y - row), mix(cells[2].*of, cells[3].*of, place_y - row),
+                 place_x - column);
+    };
+    guide.kept[lane] = member(&GuideCell::kept);
+    guide.offset_stops[lane] = member(&GuideCell::offset_stops);
+  }
+  return guide;
 }
 
 }  // namespace tonemap::cuda

@@ -49,6 +49,11 @@ Readiness FrameOrder::end(const FrameJob& job, const StreamChoice& choice, Input
   return Readiness::kNow;
 }
 
+void FrameOrder::end_with(const std::shared_ptr<const Event>& batch_done) {
+  if (batch_done_ != batch_done) batch_done_ = batch_done;
+  unfinished_ = batch_done_.get();
+}
+
 void FrameOrder::finish() {
   if (unfinished_ != nullptr) wait(*unfinished_);
   unfinished_ = nullptr;

@@ -23,6 +23,9 @@ class FrameOrder {
   // must synchronise the stream before it destroys the owner.
   Readiness end(const FrameJob& job, const StreamChoice& choice, InputOwner& input_owner);
 
+  // Like end(), for a frame of a batch, which ends with that batch's event.
+  void end_with(const std::shared_ptr<const Event>& batch_done);
+
   // Waits for all frames, and releases their inputs.
   void finish();
 
@@ -31,6 +34,7 @@ class FrameOrder {
   Stream own_stream_ = make_stream();
   Event others_done_ = make_event();
   Event frame_done_ = make_event();
+  std::shared_ptr<const Event> batch_done_;
   const Event* unfinished_ = nullptr;  // marks the end of the latest frame, unless the host has waited for it
   // The latest frame's stream, by its ID, because a destroyed stream's handle can be given to a new stream.
   unsigned long long stream_id_ = 0;

@@ -185,7 +185,8 @@ Settings treated_settings(const Settings& settings, Treatment treatment) {
             .report = settings.report,
             .crop = settings.crop,
             .direction = settings.direction,
-            .adds_borders = settings.adds_borders};
+            .adds_borders = settings.adds_borders,
+            .fill_color = settings.fill_color};
   }
   Settings treated = settings;
   if (treatment == Treatment::kConverted) treated.method = Method::kNone;

@@ -144,6 +144,19 @@ void write_gains(Options& options, std::span<const double> numbers) {
   options.channel_gains = numbers.empty() ? Settings{}.channel_gains : Vector3{numbers[0], numbers[1], numbers[2]};
 }
 
+std::vector<double> read_fill(const Options& options) {
+  if (options.fill_color == Settings{}.fill_color) return {};
+  return {options.fill_color.begin(), options.fill_color.end()};
+}
+
+void write_fill(Options& options, std::span<const double> numbers) {
+  const auto is_code = [](double code) { return code >= 0 && code <= 1; };
+  if (!numbers.empty() && (numbers.size() != 3 || !std::ranges::all_of(numbers, is_code))) {
+    throw std::runtime_error("it must be <red,green,blue>, each from 0 to 1, or <> for black");
+  }
+  options.fill_color = numbers.empty() ? Settings{}.fill_color : Vector3{numbers[0], numbers[1], numbers[2]};
+}
+
 std::vector<double> read_matrix(const Options& options) {
   if (!options.color_matrix) return {};
   std::vector<double> numbers;
@@ -266,7 +279,7 @@ std::vector<Property> make_table() {
      ListKind{false, true, read_rect<&Settings::crop>, write_crop}},
     {"video-direction", "Video direction", "How the picture is turned or mirrored; auto follows the orientation tag",
      choice<&Options::direction>(kDirections)},
-    {"add-borders", "Add borders", "Black bars keep the picture's shape if the output has another",
+    {"add-borders", "Add borders", "Bars keep the picture's shape if the output has another",
      flag<&Options::adds_borders>()},
     {"denoise", "Denoise", "Strength of temporal and spatial denoising; 1 suits the noise that it measures",
      Real{&Options::denoise, 0, 2}},
@@ -276,6 +289,8 @@ std::vector<Property> make_table() {
     {"vignetting", "Vignetting",
      "Gains at the corners, as <red,green,blue>, or a list of one for all; they rise with the square of the radius",
      ListKind{false, false, read_vignetting, write_vignetting}},
+      {"fill-color", "Fill colour", "The colour of bars, as <red,green,blue> in output codes from 0 to 1; empty is black",
+       ListKind{false, false, read_fill, write_fill}},
   };
   // clang-format on
 }

@@ -20,14 +20,21 @@ def pillow_array(image: Any) -> NDArray[Any]:
     return numpy.asarray(image.convert("L") if image.mode == "LA" else image)
 
 
+def host_array(array: Any) -> NDArray[Any] | None:
+    """NumPy's view of an array, or None if it is no array on the host."""
+    if not hasattr(array, "__array__") and not hasattr(array, "__array_interface__"):
+        return None
+    try:
+        return numpy.asarray(array)
+    except (TypeError, RuntimeError):  # this is how PyTorch and CuPy refuse to copy from a GPU
+        return None
+
+
 def readable_copy(frame: Any, format_name: str) -> list[NDArray[Any]] | None:
     """Contiguous planes with the same picture, or None if the frame is not made of host arrays."""
     planes = frame if isinstance(frame, list | tuple) else [frame]
-    if not all(hasattr(plane, "__array__") or hasattr(plane, "__array_interface__") for plane in planes):
-        return None
-    try:
-        arrays = [numpy.asarray(plane) for plane in planes]
-    except (TypeError, RuntimeError):  # this is how PyTorch and CuPy refuse to copy from a GPU
+    arrays = [array for array in map(host_array, planes) if array is not None]
+    if len(arrays) < len(planes):
         return None
     # A big-endian format describes the bytes, so they stay as they are.
     if format_name.lower().endswith("be"):

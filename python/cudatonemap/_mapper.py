@@ -1,12 +1,13 @@
 """The package's interface."""
 
-import functools
-import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat
 
-from . import _host_arrays, _native, _properties, _pyav, _settings, _streams
+import numpy
+from numpy.typing import ArrayLike, NDArray
+
+from . import _frames, _host_arrays, _native, _properties, _settings, _streams
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -103,45 +104,29 @@ class ToneMapper:
         stream: the CUDA stream to work on. By default it is PyTorch's current one, or that of the library of `out`.
         pixel_aspect: a pixel's width over its height, such as a PyAV stream's sample_aspect_ratio.
         """
-        orientation = 0
-        frame_type: type = type(frame)
-        out_type: type = type(out)
-        if format is None and _descends_from(frame_type, "PIL.Image", "Image"):
-            frame = _host_arrays.pillow_array(frame)
-        elif _descends_from(frame_type, "av.video.frame", "VideoFrame"):
-            decoded = _pyav.read_frame(frame)
-            if format is not None:
-                raise ValueError("A PyAV frame has its own format, so none may be given")
-            frame, format, orientation = decoded.planes, decoded.format, decoded.orientation
-            colorimetry = colorimetry or decoded.colorimetry
-            chroma_site = chroma_site or decoded.chroma_site
-            time = decoded.time if time is None else time
-            interlaced = decoded.interlaced if interlaced is None else interlaced
-            dolby_rpu = decoded.dolby_rpu if dolby_rpu is None else dolby_rpu
-        if stream is None and out is not None and (find_stream := _streams.stream_finder(out_type)):
-            stream = find_stream(out)
-        rest = (
-            "" if format is None else format,
-            "" if colorimetry is None else colorimetry,
-            "" if chroma_site is None else chroma_site,
-            math.nan if time is None else _number("time", time),
-            orientation,
-            interlaced is not None and bool(interlaced),
-            0.0 if pixel_aspect is None else _number("pixel_aspect", pixel_aspect),
-            b"" if dolby_rpu is None else _rpu_bytes(dolby_rpu),
-            out,
-            None if stream is None else _streams.handle_of(stream),
-            stream,
+        frame, tags = _frames.describe(
+            frame, format, colorimetry, time, chroma_site, interlaced, dolby_rpu, pixel_aspect
         )
+        rest = (tags, out, *_streams.choose(stream, out))
         try:
             return self._native.map(frame, *rest)
         except (TypeError, _native.StrideError):
-            # Only a call that fails pays for naming its wrong argument.
-            _check_texts(format=format, colorimetry=colorimetry, chroma_site=chroma_site)
-            copy = _host_arrays.readable_copy(frame, format or "")
+            copy = _host_arrays.readable_copy(frame, tags[0])
             if copy is None:
                 raise
         return self._native.map(copy, *rest)
+
+    def to_source(self, points: ArrayLike) -> NDArray[numpy.float64]:
+        """Where points of the latest output lie in its input. The centre of the first pixel is at (0.5, 0.5).
+
+        points: pairs of x and y along the last axis. So boxes of (left, top, right, bottom) work too, though a turn
+            may swap their corners.
+        """
+        return _moved(points, self._native.to_source)
+
+    def to_output(self, points: ArrayLike) -> NDArray[numpy.float64]:
+        """The inverse of to_source()."""
+        return _moved(points, self._native.to_output)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as a data loader's worker gets, has the same settings and has seen no frame."""
@@ -165,26 +150,11 @@ def tonemap(frame: object, **arguments: Any) -> Any:
     return ToneMapper(**{"post_messages": False, **arguments})(frame, **of_frame)
 
 
-@functools.cache
-def _descends_from(frame_type: type, module: str, name: str) -> bool:
-    return any((base.__module__, base.__name__) == (module, name) for base in frame_type.__mro__)
-
-
-def _check_texts(**arguments: object) -> None:
-    for name, value in arguments.items():
-        if not isinstance(value, str | None):
-            raise TypeError(f"{name} must be a string, not {value!r}") from None
-
-
-def _number(name: str, value: SupportsFloat) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        raise TypeError(f"{name} must be a number, not {value!r}") from None
-
-
-def _rpu_bytes(dolby_rpu: bytes) -> bytes:
-    try:
-        return memoryview(dolby_rpu).tobytes()
-    except TypeError:
-        raise TypeError(f"dolby_rpu must be bytes, not of type {type(dolby_rpu).__name__}") from None
+def _moved(points: Any, move: Callable[[NDArray[numpy.float64]], None]) -> NDArray[numpy.float64]:
+    # PyTorch and CuPy give the numbers of a GPU's array only when asked in so many words.
+    on_host = points.tolist() if hasattr(points, "tolist") and not isinstance(points, numpy.ndarray) else points
+    moved = numpy.array(on_host, numpy.float64, order="C").reshape(getattr(points, "shape", numpy.shape(on_host)))
+    if moved.size > 0 and (moved.ndim == 0 or moved.shape[-1] % 2 != 0):
+        raise ValueError(f"points has the shape {moved.shape}, but its last axis must hold pairs of x and y")
+    move(moved.reshape(-1, 2))
+    return moved

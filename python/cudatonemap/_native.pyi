@@ -1,6 +1,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
+from numpy.typing import NDArray
+
+from ._frames import Tags
+
 VERSION: str
 MAX_SIDE_PIXELS: int
 
@@ -9,11 +14,12 @@ class StrideError(ValueError): ...
 
 def has_format(name: str, /) -> bool: ...
 def check_frame(frame: object, format: str, /) -> None: ...
+def about_batch_frame(index: int, cause: str, /) -> str: ...
 def properties() -> list[tuple[str, str, str, float, float, list[str], str]]: ...
 
 class DeviceImage:
     @property
-    def shape(self) -> tuple[int, int, int]: ...
+    def shape(self) -> tuple[int, ...]: ...
     @property
     def dtype(self) -> str: ...
     def __dlpack__(self, stream: int | None = None, **options: Any) -> Any: ...
@@ -38,18 +44,15 @@ class ToneMapper:
     def set_normalization(self, mean: Sequence[float], deviation: Sequence[float], /) -> None: ...
     def forget_scene(self) -> None: ...
     def statistics(self) -> dict[str, Any] | None: ...
-    def map(
-        self,
-        frame: object,
-        format: str,
-        colorimetry: str,
-        chroma_site: str,
-        time: float,
-        orientation: int,
-        interlaced: bool,
-        pixel_aspect: float,
-        dolby_rpu: bytes,
-        out: object,
-        stream: int | None,
-        stream_owner: object,
-    ) -> Any: ...
+    def to_source(self, points: NDArray[numpy.float64], /) -> None: ...
+    def to_output(self, points: NDArray[numpy.float64], /) -> None: ...
+    def map(self, frame: object, tags: Tags, out: object, stream: int | None, stream_owner: object) -> Any: ...
+
+def map_batch(
+    mappers: Sequence[ToneMapper],
+    frames: object,
+    tags: tuple[Tags, ...],
+    out: object,
+    stream: int | None,
+    stream_owner: object,
+) -> Any: ...

@@ -68,6 +68,7 @@ class Properties(TypedDict, total=False):
     defective_pixels: bool
     destripe: bool
     vignetting: ArrayLike | None
+    fill_color: ArrayLike | None
 
 
 class Property(NamedTuple):

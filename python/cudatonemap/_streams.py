@@ -6,7 +6,15 @@ from collections.abc import Callable
 from typing import Any
 
 
-def handle_of(stream: Any) -> int:
+def choose(stream: object, out: object) -> tuple[int | None, object]:
+    """The handle of a call's stream, and what keeps it alive. Without one, the native code asks the arrays."""
+    out_type: type = type(out)
+    if stream is None and out is not None and (find_stream := _stream_finder(out_type)):
+        stream = find_stream(out)
+    return None if stream is None else _handle_of(stream), stream
+
+
+def _handle_of(stream: Any) -> int:
     """A bare integer is refused, as a wrong one would crash the driver."""
     if hasattr(stream, "__cuda_stream__"):
         return int(stream.__cuda_stream__()[1])
@@ -17,7 +25,7 @@ def handle_of(stream: Any) -> int:
 
 
 @functools.cache
-def stream_finder(array_type: type) -> Callable[[Any], object] | None:
+def _stream_finder(array_type: type) -> Callable[[Any], object] | None:
     """A function that gives the stream on which an array of this type will next be used.
 
     DLPack orders an array's earlier work before ours, but nothing orders its later work after ours. So `out` is written

@@ -11,8 +11,8 @@ installs_package = not has_plugin
 
 python.extension_module(
   '_native',
-  files('../native/array.cpp', '../native/device_image.cpp', '../native/module.cpp', '../native/planes.cpp',
-        '../native/tone_mapper.cpp'),
+  files('../native/array.cpp', '../native/batch.cpp', '../native/call.cpp', '../native/device_image.cpp',
+        '../native/module.cpp', '../native/planes.cpp', '../native/tone_mapper.cpp'),
   link_with: static_library('nanobind', nanobind_root / 'src/nb_combined.cpp', dependencies: nanobind_dep,
                             gnu_symbol_visibility: 'hidden', override_options: ['unity=off', 'warning_level=0', 'optimization=2']),
   dependencies: [mapper_dep, loadable_dep, nanobind_dep],
@@ -21,7 +21,8 @@ python.extension_module(
   subdir: 'cudatonemap',
 )
 
-foreach name : ['__init__.py', '_host_arrays.py', '_mapper.py', '_native.pyi', '_properties.py', '_pyav.py', '_settings.py', '_streams.py', 'py.typed']
+foreach name : ['__init__.py', '_batch.py', '_frames.py', '_host_arrays.py', '_mapper.py', '_native.pyi', '_properties.py',
+                '_pyav.py', '_settings.py', '_streams.py', 'py.typed']
   if installs_package
     python.install_sources(name, subdir: 'cudatonemap')
   else

@@ -71,16 +71,35 @@ Array array_of(const void* data, std::span<const std::int64_t> shape, const std:
   return array;
 }
 
+Array stack_of(const void* data, std::span<const std::int64_t> shape, const std::int64_t* strides,
+               nb::dlpack::dtype type, nb::dlpack::device device, const char* role) {
+  if (shape.size() < 3 || shape.size() > kMostAxes + 1) {
+    throw std::runtime_error(std::string(role) + " has the shape " + tuple_text(shape) +
+                             ", but a stack of frames has three or four axes");
+  }
+  Array array = array_of(data, shape.subspan(1), strides == nullptr ? nullptr : strides + 1, type, device, role);
+  array.frames = shape[0];
+  array.frame_stride = strides == nullptr ? array.shape[0] * array.strides[0] : strides[0];
+  return array;
+}
+
 }  // namespace
 
-std::string shape_text(const Array& array) { return tuple_text(std::span(array.shape).first(array.axes)); }
+std::vector<std::int64_t> Array::full_shape() const {
+  std::vector<std::int64_t> all(shape.begin(), shape.begin() + axes);
+  if (frames) all.insert(all.begin(), *frames);
+  return all;
+}
+
+std::string shape_text(const Array& array) { return tuple_text(array.full_shape()); }
 
 std::string type_text(nb::dlpack::dtype type) {
   constexpr std::array kKinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
   return (type.code < kKinds.size() ? kKinds.at(type.code) : "float") + std::to_string(type.bits);
 }
 
-ArraySource::ArraySource(nb::handle object, const char* role) : object_(nb::borrow(object)), role_(role) {
+ArraySource::ArraySource(nb::handle object, const char* role, bool is_stack)
+    : object_(nb::borrow(object)), role_(role), is_stack_(is_stack) {
   look_by_exchange_api();
   if (!view_) look_by_method();
 }
@@ -90,9 +109,9 @@ void ArraySource::look_by_exchange_api() {
   if (api == nullptr) return;
   nb::dlpack::dltensor tensor;
   if (api->view_of_object(object_.ptr(), &tensor) != 0) throw nb::python_error();
-  view_ = array_of(static_cast<std::uint8_t*>(tensor.data) + tensor.byte_offset,
-                   {tensor.shape, static_cast<std::size_t>(tensor.ndim)}, tensor.strides, tensor.dtype, tensor.device,
-                   role_);
+  view_ = (is_stack_ ? stack_of : array_of)(static_cast<std::uint8_t*>(tensor.data) + tensor.byte_offset,
+                                            {tensor.shape, static_cast<std::size_t>(tensor.ndim)}, tensor.strides,
+                                            tensor.dtype, tensor.device, role_);
   on_device_ = view_->on_device;
   device_id_ = view_->device_id;
   if (!on_device_) return;
@@ -144,8 +163,8 @@ Array ArraySource::take(void* stream, bool is_written) {
                              .c_str());
   }
   if (is_written) taken_ = nb::ndarray<nb::ro>(writable);
-  return array_of(taken_.data(), {taken_.shape_ptr(), taken_.ndim()}, taken_.stride_ptr(), taken_.dtype(),
-                  {taken_.device_type(), taken_.device_id()}, role_);
+  return (is_stack_ ? stack_of : array_of)(taken_.data(), {taken_.shape_ptr(), taken_.ndim()}, taken_.stride_ptr(),
+                                           taken_.dtype(), {taken_.device_type(), taken_.device_id()}, role_);
 }
 
 }  // namespace tonemap::python

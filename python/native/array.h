@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tonemap::python {
 
@@ -23,6 +24,19 @@ struct Array {
   nb::dlpack::dtype type;
   bool on_device = false;
   int device_id = 0;
+  // A stack of frames has one more axis, before those of `shape`.
+  std::optional<std::int64_t> frames;
+  std::int64_t frame_stride = 0;
+
+  Array frame(std::int64_t index) const {
+    Array one = *this;
+    one.data += index * frame_stride * element_bytes();
+    one.frames.reset();
+    return one;
+  }
+
+  // Like the shape in Python, it starts with the number of frames if this is a stack.
+  std::vector<std::int64_t> full_shape() const;
 
   int element_bytes() const { return type.bits / 8; }
   bool is_float() const { return type.code == static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float); }
@@ -37,7 +51,7 @@ std::string type_text(nb::dlpack::dtype type);
 class ArraySource {
  public:
   // `role` names the argument in messages.
-  ArraySource(nb::handle object, const char* role);
+  ArraySource(nb::handle object, const char* role, bool is_stack = false);
 
   // The stream on which the array's library is now working, if it is on a GPU and tells.
   std::optional<void*> current_stream() const { return current_stream_; }
@@ -56,6 +70,7 @@ class ArraySource {
 
   nb::object object_;
   const char* role_;
+  bool is_stack_;
   bool on_device_ = false;
   int device_id_ = 0;
   std::optional<Array> view_;

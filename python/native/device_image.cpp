@@ -1,7 +1,7 @@
 #include "python/native/device_image.h"
 
-#include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace tonemap::python {
 
@@ -9,7 +9,7 @@ DeviceImage::DeviceImage(const Array& like, int device_id, void* stream, nb::obj
     : device_(open_device(device_id)),
       stream_(stream),
       stream_owner_(std::move(stream_owner)),
-      memory_(allocate_on(device_, like.shape[0] * like.strides[0] * like.element_bytes(), stream)),
+      memory_(allocate_on(device_, like.frames.value_or(1) * like.frame_stride * like.element_bytes(), stream)),
       array_(like) {
   array_.data = static_cast<std::uint8_t*>(memory_.get());
   array_.on_device = true;
@@ -27,10 +27,10 @@ nb::object DeviceImage::to_dlpack(std::optional<std::intptr_t> consumer_stream, 
   auto share = std::make_unique<std::shared_ptr<void>>(memory_);
   const nb::capsule owner(share.release(),
                           [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
-  std::array<std::size_t, kMostAxes> shape{};
-  std::ranges::copy(array_.shape, shape.begin());
-  const nb::ndarray<nb::array_api> view(array_.data, shape.size(), shape.data(), owner, array_.strides.data(),
-                                        array_.type, nb::device::cuda::value, device_.id);
+  const std::vector<std::int64_t> sides = array_.full_shape();
+  const std::vector<std::size_t> shape(sides.begin(), sides.end());
+  const nb::ndarray<nb::array_api> view(array_.data, shape.size(), shape.data(), owner, nullptr, array_.type,
+                                        nb::device::cuda::value, device_.id);
   return nb::cast(view).attr("__dlpack__")(**options);
 }
 

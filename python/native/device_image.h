@@ -1,4 +1,4 @@
-// A picture in device memory, which other libraries take by DLPack.
+// A picture or a stack of them in device memory, which other libraries take by DLPack.
 #pragma once
 
 #include <memory>

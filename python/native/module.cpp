@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -12,9 +13,8 @@
 #include "mapper/options/presets.h"
 #include "mapper/options/text.h"
 #include "mapper/process/unwinding.h"
+#include "python/native/batch.h"
 #include "python/native/device_image.h"
-#include "python/native/planes.h"
-#include "python/native/tone_mapper.h"
 
 namespace tonemap::python {
 namespace {
@@ -85,23 +85,43 @@ void set_normalization(ToneMapper& self, const Vector3& mean, const Vector3& dev
   self.mapper().change_options([&](Options& options) { tonemap::set_normalization(options, {mean, deviation}); });
 }
 
-nb::object map(ToneMapper& self, nb::handle frame, std::string_view format, std::string_view colorimetry,
-               std::string_view chroma_site, double time_seconds, std::uint8_t orientation, bool interlaced,
-               double pixel_aspect, const nb::bytes& dolby_rpu, nb::handle out, std::optional<std::uintptr_t> stream,
-               nb::handle stream_owner) {
-  const ByteSpan rpu(static_cast<const std::uint8_t*>(dolby_rpu.data()), dolby_rpu.size());
-  Call call{.frame = frame,
-            .description = {.format = format.empty() ? NamedFormat{} : format_named(format),
-                            .colors = colors_named(colorimetry),
-                            .siting = siting_named(chroma_site),
-                            .pixel_aspect = pixel_aspect,
-                            .orientation = kDirections.at(orientation).value,
-                            .interlaced = interlaced},
-            .facts = {time_seconds, rpu},
-            .out = out,
-            .stream_owner = stream_owner};
-  if (stream) call.stream = reinterpret_cast<void*>(*stream);  // NOLINT(performance-no-int-to-ptr)
-  return self.map(call);
+// The tuple is _frames.Tags. The result points into it.
+FrameTags tags_of(nb::handle tuple) {
+  using Tags =
+      std::tuple<std::string_view, std::string_view, std::string_view, double, std::uint8_t, bool, double, nb::bytes>;
+  const auto [format, colorimetry, chroma_site, time_seconds, orientation, interlaced, pixel_aspect, rpu] =
+      nb::cast<Tags>(tuple);
+  return {{.format = format.empty() ? NamedFormat{} : format_named(format),
+           .colors = colors_named(colorimetry),
+           .siting = siting_named(chroma_site),
+           .pixel_aspect = pixel_aspect,
+           .orientation = kDirections.at(orientation).value,
+           .interlaced = interlaced},
+          {time_seconds, {static_cast<const std::uint8_t*>(rpu.data()), rpu.size()}}};
+}
+
+nb::object map(ToneMapper& self, nb::handle frame, nb::handle tags, nb::handle out,
+               std::optional<std::uintptr_t> stream, nb::handle stream_owner) {
+  Call call(stream, stream_owner);
+  return self.map(call, frame, tags_of(tags), out);
+}
+
+nb::object map_frames(const std::vector<ToneMapper*>& mappers, nb::handle frames, const nb::tuple& tags, nb::handle out,
+                      std::optional<std::uintptr_t> stream, nb::handle stream_owner) {
+  std::vector<FrameTags> parsed;
+  parsed.reserve(mappers.size());
+  for_each_frame(mappers.size(), [&](std::size_t index) {
+    parsed.push_back(index > 0 && tags[index].is(tags[index - 1]) ? parsed.back() : tags_of(tags[index]));
+  });
+  Call call(stream, stream_owner);
+  return map_batch(call, mappers, frames, parsed, out);
+}
+
+using Points = nb::ndarray<double, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
+
+template <void (SharedMapper::*kMove)(std::span<Position>) const>
+void move_points(ToneMapper& self, const Points& points) {
+  (self.mapper().*kMove)({reinterpret_cast<Position*>(points.data()), points.shape(0)});
 }
 
 void make_tone_mapper(ToneMapper* self, int width, int height, bool has_channels_first, int sample_bits) {
@@ -132,11 +152,11 @@ void translate_exceptions(nb::module_& module) {
 }
 
 void define_device_image(nb::module_& module) {
-  nb::class_<DeviceImage>(module, "DeviceImage", "A picture on a GPU. Take it with torch.from_dlpack() or the like.")
+  nb::class_<DeviceImage>(module, "DeviceImage", "Pictures on a GPU. Take them with torch.from_dlpack() or the like.")
       .def("__dlpack__", &DeviceImage::to_dlpack, "stream"_a = nb::none(), "options"_a)
       .def("__dlpack_device__",
            [](const DeviceImage& self) { return std::pair(nb::device::cuda::value, self.array().device_id); })
-      .def_prop_ro("shape", [](const DeviceImage& self) { return nb::tuple(nb::cast(self.array().shape)); })
+      .def_prop_ro("shape", [](const DeviceImage& self) { return nb::tuple(nb::cast(self.array().full_shape())); })
       .def_prop_ro("dtype", [](const DeviceImage& self) { return nb::str(type_text(self.array().type).c_str()); });
 }
 
@@ -149,6 +169,7 @@ void define_module(nb::module_& module) {
   module.attr("MAX_SIDE_PIXELS") = kMaxSidePixels;
   module.def("has_format", [](std::string_view name) { return find_format(name).pixels != nullptr; });
   module.def("check_frame", check_frame);
+  module.def("about_batch_frame", about_batch_frame);
   module.def("properties", described_properties);
   define_device_image(module);
   nb::class_<RawFrame>(module, "RawFrame").def("__init__", make_raw_frame);
@@ -160,8 +181,11 @@ void define_module(nb::module_& module) {
       .def(
           "forget_scene", [](ToneMapper& self) { self.mapper().forget_scene(); }, WithoutGil())
       .def("statistics", latest_statistics)
-      .def("map", map, "frame"_a.none(), "format"_a, "colorimetry"_a, "chroma_site"_a, "time"_a, "orientation"_a,
-           "interlaced"_a, "pixel_aspect"_a, "dolby_rpu"_a, "out"_a.none(), "stream"_a.none(), "stream_owner"_a.none());
+      .def("to_source", move_points<&SharedMapper::to_source>, WithoutGil())
+      .def("to_output", move_points<&SharedMapper::to_output>, WithoutGil())
+      .def("map", map, "frame"_a.none(), "tags"_a, "out"_a.none(), "stream"_a.none(), "stream_owner"_a.none());
+  module.def("map_batch", map_frames, "mappers"_a, "frames"_a, "tags"_a, "out"_a.none(), "stream"_a.none(),
+             "stream_owner"_a.none());
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ void report(const std::string& name, double microseconds, const std::string& yar
 void run_cpu_engine();
 void run_gpu_engine();
 void run_gpu_paths(const std::string& part_of_name);
+void run_gpu_batches(const std::string& part_of_name);
 void run_gpu_element();
 
 }  // namespace bench

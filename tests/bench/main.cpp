@@ -1,5 +1,5 @@
-// Usage: tonemap-bench [cpu] [engine] [element] [paths[=PART OF A NAME]]. With no argument it runs all that the
-// machine can.
+// Usage: tonemap-bench [cpu] [engine] [element] [paths[=PART OF A NAME]] [batches[=PART OF A NAME]]. With no argument
+// it runs all that the machine can.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -46,9 +46,11 @@ int main(int argc, char** argv) try {
 #endif
   if (wanted("cpu")) bench::run_cpu_engine();
 #if TONEMAP_HAS_CUDA
-  if (wanted("paths") && test::has_gpu()) bench::run_gpu_paths("");
-  for (const std::string& group : groups) {
-    if (group.starts_with("paths=") && test::has_gpu()) bench::run_gpu_paths(group.substr(group.find('=') + 1));
+  for (const auto& [name, run] : {std::pair{"paths", &bench::run_gpu_paths}, {"batches", bench::run_gpu_batches}}) {
+    if (wanted(name) && test::has_gpu()) run("");
+    for (const std::string& group : groups) {
+      if (group.starts_with(std::string(name) + "=") && test::has_gpu()) run(group.substr(group.find('=') + 1));
+    }
   }
 #endif
   return 0;

@@ -1,7 +1,7 @@
 bench_sources = files('cpu_engine.cpp', 'frames.cpp', 'main.cpp')
 npp_deps = []
 if has_cuda
-  bench_sources += [files('gpu_element.cpp', 'gpu_engine.cpp', 'gpu_paths.cpp', 'reel.cpp'), nvcc_objects.process('floor.cu')]
+  bench_sources += [files('gpu_batches.cpp', 'gpu_element.cpp', 'gpu_engine.cpp', 'gpu_paths.cpp', 'reel.cpp'), nvcc_objects.process('floor.cu')]
   foreach name : ['nppif', 'nppicc']
     npp_deps += cpp.find_library(name, dirs: toolkit_root / 'lib', required: false, has_headers: 'nppi.h',
                                  header_dependencies: toolkit_dep)

@@ -1,7 +1,7 @@
 // Sizes from caps, orientation tags, crop metas, and the metas that follow the picture.
 #include <cmath>
 
-#include "tests/reference/framing.h"
+#include "tests/reference/geometry/framing.h"
 #include "tests/support/backends.h"
 #include "tests/support/element/pipeline.h"
 

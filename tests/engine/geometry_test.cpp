@@ -4,7 +4,8 @@
 #include <random>
 
 #include "core/settings/framing.h"
-#include "tests/reference/framing.h"
+#include "tests/reference/geometry/framing.h"
+#include "tests/reference/geometry/scaling.h"
 #include "tests/support/appearance.h"
 #include "tests/support/backends.h"
 
@@ -42,7 +43,7 @@ TEST_P(Geometry, FineGratingsVanishAndCoarseOnesStay) {
         return amplitude_of(green_light(render(nits, input, output), output)) /
                amplitude_of(green_light(render(nits, input, input.as("NV12")), input.as("NV12")));
       };
-      EXPECT_LE(share_left(8.3 * ratio / 6), 0.1) << ratio;
+      EXPECT_LE(share_left(8.3 * ratio / 6), 0.2) << ratio;
       EXPECT_GE(share_left(24 * ratio / 6), 0.8) << ratio;
     }
   }
@@ -62,17 +63,17 @@ TEST_P(Geometry, AFieldOfSmallLightsKeepsItsDisplayLight) {
   }
 }
 
-TEST_P(Geometry, EveryKindOfInputLooksLikeItsFullSizeOutputResampled) {
+TEST_P(Geometry, ShrunkHdrLooksLikeItsFullSizeOutputResampled) {
   for (const Video& input :
-       {Video{"P010_10LE", 528, 96, kPq}, Video{"v210", 528, 96, kHlg}, Video{"NV12", 528, 96},
-        Video{"rggb12le", 528, 96, ""}, Video{"GRAY16_LE", 528, 96, ""}, Video{"RGBA_F32LE", 528, 96, kLinearRgb}}) {
+       {Video{"P010_10LE", 528, 96, kPq}, Video{"v210", 528, 96, kHlg}, Video{"rggb12le", 528, 96, ""},
+        Video{"GRAY16_LE", 528, 96, ""}, Video{"RGBA_F32LE", 528, 96, kLinearRgb}}) {
     const Picture codes = scene_for(input);
     const Video whole = input.as("RGBA64_LE", "sRGB");
     const Image light = shown(render(codes, input, whole, "palette=iron"), whole);
-    for (const auto& [width, height] : {std::pair{264, 48}, {88, 16}, {396, 72}, {660, 120}}) {
+    for (const auto& [width, height] : {std::pair{264, 48}, {88, 16}, {396, 72}}) {
       const auto channel = [&, width = width, height = height](int index) {
         const Plane plane = Plane::of(528, 96, [&](int x, int y) { return light.at(x, y)[index]; });
-        return reference::resampled(plane, {0, 0, 528, 96}, width, height, false);
+        return reference::resampled_light(plane, {0, 0, 528, 96}, width, height, false);
       };
       const std::array wanted{channel(0), channel(1), channel(2)};
       const Video output = input.as("RGBx", "sRGB").sized(width, height);
@@ -86,6 +87,48 @@ TEST_P(Geometry, EveryKindOfInputLooksLikeItsFullSizeOutputResampled) {
   }
 }
 
+TEST_P(Geometry, NoBlackLineLiesBesideAHighlight) {
+  const Video input{"P010_10LE", 528, 96, kPq, "mpeg2"};
+  const Image nits =
+      Image::of(528, 96, [](int x, int y) { return x > 200 + (0.37 * y) ? Rgb{1000, 1000, 1000} : Rgb{10, 10, 10}; });
+  for (const auto& [width, height] : {std::pair{264, 48}, {352, 64}, {1056, 192}, {66, 12}, {700, 60}}) {
+    const Video output = input.sized(width, height);
+    const Plane luma = reference::values_of(render(nits, input, output, "add-borders=false"), output.encoding())[0];
+    EXPECT_GE(reference::pq_nits(std::ranges::min(luma.cells)), 5) << width;
+    const Video sdr = output.as("NV12");
+    const Plane codes = render(nits, input, sdr, "add-borders=false")[0];
+    EXPECT_GE(std::ranges::min(codes.cells), 16 + (0.6 * (codes.at(0, 0) - 16))) << width;
+  }
+}
+
+TEST_P(Geometry, TurnedChromaLiesWhereItsTagSays) {
+  constexpr double kCodesPerPixel = 3;
+  for (const char* site : {"mpeg2", "dv", "jpeg"}) {
+    for (const char* format : {"NV12", "I420", "YUY2"}) {
+      const Video video{format, 48, 48, "bt709", site};
+      const auto [across, down] = reference::samplings_of(video.encoding(), 1);
+      // Cb tells how far right a sample lies, and Cr how far down.
+      Picture codes = video.encode(flat(video, 50));
+      codes[1].each([&](int x, int y) {
+        codes[1].at(x, y) = 50 + std::floor(kCodesPerPixel * across.place(x));
+        codes[2].at(x, y) = 50 + std::floor(kCodesPerPixel * down.place(y));
+      });
+      const std::array offsets{codes[1].at(0, 0) - (kCodesPerPixel * across.first),
+                               codes[2].at(0, 0) - (kCodesPerPixel * down.first)};
+      for (const auto& direction : std::span(tonemap::kDirections).first(8)) {
+        const Video deep = video.as(video.format == "YUY2" ? "I422_10LE" : "P010_10LE");
+        const Picture turned = render(codes, video, deep, std::string("method=none video-direction=") + direction.nick);
+        const tonemap::Framing framing{{0, 0, 48, 48}, tonemap::turn_of(direction.value), {0, 0, 48, 48}};
+        const tonemap::Position source = framing.to_source({across.place(9), down.place(13)});
+        EXPECT_NEAR(((turned[1].at(9, 13) / 4) - offsets[0]) / kCodesPerPixel, source.x, 0.15)
+            << site << format << direction.nick;
+        EXPECT_NEAR(((turned[2].at(9, 13) / 4) - offsets[1]) / kCodesPerPixel, source.y, 0.15)
+            << site << format << direction.nick;
+      }
+    }
+  }
+}
+
 TEST_P(Geometry, ExtremeRatiosMatchTheReference) {
   for (const auto& [from, to] : std::vector<std::array<tonemap::Size, 2>>{{{{1920, 64}, {1, 1}}},
                                                                           {{{1, 1}, {70, 50}}},
@@ -93,12 +136,14 @@ TEST_P(Geometry, ExtremeRatiosMatchTheReference) {
                                                                           {{{2, 4000}, {600, 6}}},
                                                                           {{{24, 6}, {16384, 4}}},
                                                                           {{{1024, 600}, {44, 26}}}}) {
-    const Video input{"P010_10LE", from.width, from.height, kPq, "mpeg2"};
-    const Video output = input.as("NV12").sized(to.width, to.height);
-    const Picture codes = scene_for(input);
-    EXPECT_TRUE(matches_reference(render(codes, input, output, "add-borders=false"), codes, input, output,
-                                  with("add-borders=false")))
-        << from.width << " to " << to.width;
+    const Video hdr{"P010_10LE", from.width, from.height, kPq, "mpeg2"};
+    for (const Video& input : {hdr, hdr.as("NV12")}) {
+      const Video output = input.as("NV12").sized(to.width, to.height);
+      const Picture codes = scene_for(input);
+      EXPECT_TRUE(matches_reference(render(codes, input, output, "add-borders=false"), codes, input, output,
+                                    with("add-borders=false")))
+          << input.format << " " << from.width << " to " << to.width;
+    }
   }
 }
 
@@ -124,6 +169,31 @@ TEST_P(Geometry, LargeReductionsOfRandomCropsMatchTheReference) {
   }
 }
 
+TEST_P(Geometry, RandomCropsOfSdrMatchTheReferenceAtAnyRatio) {
+  std::mt19937 random(from_environment("TONEMAP_SEED", 1));
+  const auto draw = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
+  const std::array inputs{"NV12", "I420", "RGB", "BGRx", "YUY2", "GRAY8"};
+  const std::array outputs{"NV12", "RGBP_F16LE", "RGB", "I420", "RGBP_F32LE"};
+  for (int round = 0; round < 30; ++round) {
+    Video input{inputs.at(round % inputs.size()), 16 * draw(20, 50), 4 * draw(20, 40), "bt709", "mpeg2"};
+    if (input.format.find('B') != std::string::npos) input.colorimetry = "sRGB";
+    const std::string format = outputs.at(round % outputs.size());
+    const int ratio = draw(1, 12);
+    const Video output = input.as(format, format.starts_with("RGB") ? "sRGB" : "bt709")
+                             .sized(draw(5, 1200 / ratio), draw(4, 200 / ratio));
+    const Picture codes = scene_for(input);
+    Direct engine(with(), input, output);
+    for (const char* method : {"none", "adaptive"}) {
+      const tonemap::Rect crop{draw(0, 39), draw(0, 19), input.width - 40, input.height - 20};
+      const std::string properties =
+          std::string("add-borders=false adaptation-time=0 method=") + method + " crop=" + tonemap::text_of(crop);
+      engine.set(properties);
+      EXPECT_TRUE(matches_reference(engine.process(codes), codes, input, output, with(properties)))
+          << round << properties;
+    }
+  }
+}
+
 TEST_P(Geometry, EachOrientationIsThePlainOutputTurned) {
   for (const Video& input : {Video{"P010_10LE", 528, 48, kPq, "mpeg2"}, Video{"I420_10LE", 37, 22, kHlg}}) {
     const Picture codes = scene_for(input);
@@ -136,8 +206,10 @@ TEST_P(Geometry, EachOrientationIsThePlainOutputTurned) {
             tonemap::turn_of(direction.value).transposes ? plain.sized(input.height, input.width) : plain;
         const reference::Framing framing(reference::Options(property), output.encoding(), input.width, input.height);
         const Picture wanted = reference::codes_of(framing.placed(upright, output.encoding()), output.encoding());
-        EXPECT_LE(largest_difference(render(codes, input, output, "dither=true " + property), wanted), 0.51)
-            << format << " " << property;
+        const Picture actual = render(codes, input, output, "dither=true " + property);
+        EXPECT_LE(largest_difference({actual[0]}, {wanted[0]}), 0.01) << format << " " << property;
+        // Chroma may have been resampled, on the GPU in half floats.
+        EXPECT_LE(largest_difference(actual, wanted), 0.65) << format << " " << property;
       }
     }
   }

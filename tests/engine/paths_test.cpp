@@ -65,21 +65,27 @@ std::vector<Case> cases() {
       {kP010.as("GRAY8"), kNv12, "", "grey", "measure adapt/known-scene remap/grey"},
       {kP010.as("rggb12le", ""), kNv12, "", "", bayer + "remap/bayer-420"},
       {kP010.as("rggb12le", ""), rgba, "", "", bayer + "remap/bayer"},
-      {kP010, kNv12.sized(16, 512), "video-direction=90r", "", video + "remap/halves-420 place"},
-      {ragged, small, "crop=<3,1,510,15>", "", video + "scale/halves-420 place"},
-      {kP010, kNv12.sized(1024, 32), "add-borders=false", "", video + "scale/hdr-420"},
+      {kP010, kNv12.sized(16, 512), "video-direction=90r", "",
+       video + "remap/halves-420 code-weights resample/tensor place"},
+      {ragged, small, "crop=<3,1,510,15>", "", video + "patch-weights reduce/halves-420 encode-shares place"},
+      {kP010, kNv12.sized(1024, 32), "add-borders=false", "", video + "remap/hdr-yuv code-weights resample/tensor"},
+      {kP010, kP010.sized(1024, 32), "add-borders=false", "", "measure/known-input adapt remap/color resample"},
+      {kP010, kNv12.sized(1024, 8), "add-borders=false", "", video + "scale/halves-420"},
+      {kP010, small, "add-borders=false temperature=0.2", "", video + "scale/hdr-420"},
       {kP010, small.as("RGBP", "sRGB"), "add-borders=false", "", video + "scale/hdr-420 encode-light"},
-      {kNv12, small, "add-borders=false", "gain-on-light", video + "scale/sdr-420"},
+      {kNv12, small, "add-borders=false", "gain-on-codes", video + "code-weights resample/tensor remap/color"},
+      {kNv12, small, "add-borders=false method=none", "unchanged", "code-weights resample/tensor"},
+      {kNv12, floats.as(floats.format, kVideoRgb).sized(128, 8), "add-borders=false method=none", "unchanged",
+       "code-weights resample/tensor remap/convert-yuv-floats"},
+      {kNv12, kP010.as("RGB", kVideoRgb), "method=none", "unchanged", "remap/convert-yuv"},
       {kP010.as("rggb12le", ""), small, "add-borders=false", "", bayer + "scale/bayer"},
-      {kP010.as("YUY2"), kNv12.sized(700, 20), "add-borders=false", "gain-on-light", video + "scale/color"},
+      {kP010.as("RGBA_F16LE", kLinearRgb), small, "add-borders=false", "", "measure adapt/known-scene scale/color"},
       {tall, thumbnail, "add-borders=false", "", video + "patch-weights reduce/halves-420 encode-shares"},
       {tall, thumbnail.as("RGBP", "sRGB"), "add-borders=false crop=<3,5,501,57>", "",
        video + "patch-weights reduce/hdr-420 encode-shares"},
-      {tall.as("NV12"), thumbnail, "add-borders=false", "gain-on-light",
-       video + "patch-weights reduce/sdr-420 encode-shares"},
       {tall.as("rggb12le", ""), thumbnail, "add-borders=false", "", bayer + "patch-weights reduce/bayer encode-shares"},
-      {tall.as("YUY2"), thumbnail.sized(7, 3), "add-borders=false", "gain-on-light",
-       video + "patch-weights reduce/color encode-shares"},
+      {tall.as("RGBA_F16LE", kLinearRgb), thumbnail.sized(7, 3), "add-borders=false", "",
+       "measure adapt/known-scene patch-weights reduce/color encode-shares"},
   };
   if (tonemap::kHasDolby) {
     all.push_back({as_dolby(tall), thumbnail, "add-borders=false", "",
@@ -98,7 +104,7 @@ std::string joined(const tonemap::FramePath& path) {
 }
 
 bool needs_half_kernels(const std::string& kernels) {
-  return std::ranges::any_of(std::array{"/halves", "scale/", "reduce/"},
+  return std::ranges::any_of(std::array{"/halves", "/tensor", "scale/", "reduce/"},
                              [&](const char* part) { return kernels.find(part) != std::string::npos; });
 }
 

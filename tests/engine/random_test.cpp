@@ -142,6 +142,7 @@ class Case {
     if (tidy && one_in(2)) {
       output = output.sized(tonemap::round_up(output.width, 8), tonemap::round_up(output.height, 8));
     }
+    if (seed_ % 2 == 0) properties += " fill-color=<0.45,0.2,0.9>";
   }
 
   void choose_cleaning() {

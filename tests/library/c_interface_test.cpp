@@ -6,6 +6,7 @@
 #include "gst/properties/properties.h"
 #include "lib/cudatonemap.h"
 #include "mapper/formats/color_names.h"
+#include "tests/library/frames.h"
 #include "tests/support/backends.h"
 #include "tests/support/faults.h"
 #include "tests/support/rpu_writer.h"
@@ -19,46 +20,8 @@
 namespace test::c_interface_test {
 namespace {
 
-using Mapper = std::unique_ptr<CudaTonemapMapper, tonemap::gst::Free<cudatonemap_free>>;
-
 const Video kHdr{"P010_10LE", 96, 64, kPq};
 const Video kRgb = kHdr.as("RGB", "");
-
-Mapper make_mapper(const std::string& properties) {
-  Mapper mapper(cudatonemap_new());
-  std::istringstream words(properties);
-  for (std::string name, value; std::getline(words >> std::ws, name, '=') && words >> value;) {
-    EXPECT_EQ(cudatonemap_set(mapper.get(), name.c_str(), value.c_str()), CUDATONEMAP_OK) << cudatonemap_last_error();
-  }
-  return mapper;
-}
-
-// A frame with padded rows.
-class HostImage {
- public:
-  explicit HostImage(Video video) : video_(std::move(video)), layout_(video_, 12), bytes_(layout_.size_bytes) {}
-  HostImage(Video video, const Picture& codes) : HostImage(std::move(video)) { bytes_ = pack(codes, video_, layout_); }
-
-  CudaTonemapFrame frame() { return frame_at(bytes_.data()); }
-
-  CudaTonemapFrame frame_at(std::uint8_t* bytes) const {
-    CudaTonemapFrame frame{sizeof frame, video_.format.c_str(), video_.colorimetry.c_str(), video_.chroma_site.c_str(),
-                           video_.width, video_.height};
-    for (guint plane = 0; plane < layout_.planes; ++plane) {
-      frame.planes[plane] = bytes + layout_.offsets.at(plane);
-      frame.strides[plane] = layout_.strides.at(plane);
-    }
-    return frame;
-  }
-
-  Bytes& bytes() { return bytes_; }
-  Picture picture() const { return unpack(bytes_, video_, layout_); }
-
- private:
-  Video video_;
-  Layout layout_;
-  Bytes bytes_;
-};
 
 Picture mapped(const Mapper& mapper, const CudaTonemapFrame& input, const Video& output) {
   HostImage result(output);

@@ -165,11 +165,12 @@ def test_the_nvdec_example_copies_nothing_to_the_host_on_a_busy_stream(torch, mo
     busy_batches = []
     profiler = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA], acc_events=True)
     with profiler, torch.cuda.stream(torch.cuda.Stream()):
-        for batch in batches(str(CLIP), "bt2100-pq"):
+        for batch in batches([str(CLIP)] * 3, "bt2100-pq"):
             busy_batches.append(batch)
-            torch.cuda._sleep(BUSY_CYCLES)
+            torch.cuda._sleep(BUSY_CYCLES // 8)
         torch.cuda.synchronize()
     work = [event.name for event in profiler.events()]
     assert any("tonemap" in name for name in work) and not any("DtoH" in name for name in work)
     expected = mapped_in_software(size=(640, 360), layout="chw", dtype="float16")
-    assert worst_difference(torch.cat(busy_batches).cpu().numpy(), expected) * 255 <= 1
+    for clip in torch.stack(busy_batches, 1):
+        assert worst_difference(clip.cpu().numpy(), expected) * 255 <= 1

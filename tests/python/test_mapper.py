@@ -236,3 +236,13 @@ def test_other_threads_run_during_a_call():
         time.sleep(0.001)
         ticks.append(time.monotonic())
     assert numpy.diff(ticks).max() < 0.7 * (ticks[-1] - ticks[0])
+
+
+def test_statistics_of_converted_sdr_are_those_of_the_frame_as_it_was():
+    picture = numpy.random.default_rng(0).integers(0, 200, (40, 60, 3), numpy.uint8)
+    asked, unasked = ToneMapper(size=(30, 20), post_messages=True), ToneMapper(size=(30, 20))
+    for step in range(3):
+        for mapper in (asked, unasked):
+            mapper(picture[::-1], time=step)
+        picture += 1
+        assert unasked.stats["mean"] == asked.stats["mean"] and unasked.stats["sharpness"] == asked.stats["sharpness"]

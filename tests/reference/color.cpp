@@ -53,7 +53,7 @@ struct Range {
 };
 
 Range range_of(const Encoding& encoding, std::size_t component) {
-  if (encoding.bits == 0) return {0, 1, HUGE_VAL};
+  if (encoding.bits == 0) return {0, 1, 1};
   const double codes = std::exp2(component == 3 ? encoding.alpha_bits : encoding.bits);
   const bool chroma = encoding.model == Model::kYuv && (component == 1 || component == 2);
   if (encoding.full_range || component == 3) return {chroma ? codes / 2 : 0, codes - 1, codes - 1};
@@ -189,7 +189,8 @@ Picture values_of(const Picture& codes, const Encoding& encoding) {
 
 Picture codes_of(const Picture& values, const Encoding& encoding) {
   Picture codes = values;
-  for (std::size_t component = 0; encoding.bits != 0 && component < codes.size(); ++component) {
+  for (std::size_t component = 0; (encoding.bits != 0 || encoding.curve != Curve::kLinear) && component < codes.size();
+       ++component) {
     const Range range = range_of(encoding, component);
     for (double& code : codes[component].cells) code = std::clamp(range.zero + (code * range.span), 0.0, range.top);
   }

@@ -57,7 +57,8 @@ bool Axis::is_lit(double position) const {
 }
 
 Samples::Samples(const Plane& levels, const Region& region)
-    : cell_pixels_(4 * divide_up(std::max(levels.width, levels.height), 480)),
+    : size_{0, 0, levels.width, levels.height},
+      cell_pixels_(4 * divide_up(std::max(levels.width, levels.height), 480)),
       origin_x_(-floor_mod(-region.x, cell_pixels_)),
       origin_y_(-floor_mod(-region.y, cell_pixels_)),
       cells_(divide_up(levels.width - origin_x_, cell_pixels_), divide_up(levels.height - origin_y_, cell_pixels_)) {
@@ -150,8 +151,8 @@ Plane Samples::detail_stops(const Axis& axis, const Plane& positions) const {
     return sum[0] > 0 ? scaled(sum, 1 / sum[0]) : Rgb{};
   });
   return Plane::of(positions.width, positions.height, [&](int x, int y) {
-    const double across = ((x - origin_x_ + 0.5) / cell_pixels_) + 0.5;
-    const double down = ((y - origin_y_ + 0.5) / cell_pixels_) + 0.5;
+    const double across = ((((x + 0.5) * size_.width / positions.width) - origin_x_) / cell_pixels_) + 0.5;
+    const double down = ((((y + 0.5) * size_.height / positions.height) - origin_y_) / cell_pixels_) + 0.5;
     const int column = static_cast<int>(across);
     const int row = static_cast<int>(down);
     const Rgb weights{0, positions.at(x, y) * axis.stops(), -1};

@@ -37,7 +37,8 @@ class Samples {
   // The mean level of each of 16 by 9 parts of the metered region that has any cell.
   std::vector<double> thumbnail(const Axis& axis) const;
 
-  // Of each pixel, given its position on the axis: what an edge-preserving blur takes away.
+  // Of each pixel, given its position on the axis: what an edge-preserving blur takes away. `positions` may
+  // be of the picture at another size.
   Plane detail_stops(const Axis& axis, const Plane& positions) const;
 
  private:
@@ -49,6 +50,7 @@ class Samples {
   // Weight, sum and sum of squares.
   Image moments(const Axis& axis) const;
 
+  Region size_;
   int cell_pixels_;
   int origin_x_;
   int origin_y_;

@@ -6,12 +6,15 @@
 #include <utility>
 
 #include "tests/reference/filters.h"
+#include "tests/reference/geometry/scaling.h"
 #include "tests/reference/histogram.h"
 
 namespace reference {
 namespace {
 
 bool is_graded(const Encoding& encoding) { return encoding.curve == Curve::kPq || encoding.curve == Curve::kHlg; }
+
+bool is_sdr(const Encoding& encoding) { return encoding.curve == Curve::kPower || encoding.curve == Curve::kSrgb; }
 
 bool inverts(const Encoding& input, const Options& options) {
   return input.model == Model::kGray && !input.is_mosaic && options.text("palette") == "black-hot";
@@ -52,6 +55,19 @@ template <class T>
 Grid<T> part_of(const Grid<T>& grid, const Region& region) {
   if (grid.cells.empty()) return grid;
   return Grid<T>::of(region.width, region.height, [&](int x, int y) { return grid.at(region.x + x, region.y + y); });
+}
+
+// A crop's rows keep their fields if they stay as far from the top.
+Plane below_rows(const Plane& plane, int rows) {
+  if (plane.cells.empty()) return plane;
+  return Plane::of(plane.width, rows + plane.height,
+                   [&](int x, int y) { return y < rows ? 0 : plane.at(x, y - rows); });
+}
+
+Encoding unsubsampled(Encoding encoding) {
+  encoding.chroma_step_x = encoding.chroma_step_y = 1;
+  encoding.cosited_x = encoding.cosited_y = false;
+  return encoding;
 }
 
 // The part of `region` inside the crop, in the crop's own coordinates; or all of the crop if there is none.
@@ -149,13 +165,13 @@ Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Enco
   balance_ = scaled(balance_, 1 / dot(balance_, output_weights_));
 }
 
-Image Tonemapper::lights(const Picture& values, bool interpolates) const {
+Image Tonemapper::lights(const Picture& values, const Encoding& sampling, bool interpolates) const {
   if (input_.is_mosaic) {
     Image developed = front_end_.developed(values[0], interpolates);
     for (Rgb& pixel : developed.cells) pixel = scaled(pixel, toner_.sensor_top_level());
     return developed;
   }
-  Image light = signals_of(values, input_, interpolates);
+  Image light = signals_of(values, sampling, interpolates);
   const double white_nits = options_.number("reference-white");
   for (Rgb& pixel : light.cells) {
     pixel = options_.dolby ? scaled(options_.dolby->nits_of(samples_of(pixel, input_)), 1 / white_nits)
@@ -184,7 +200,9 @@ Plane Tonemapper::levels(const Image& light) const {
   });
 }
 
-Plane Tonemapper::block_levels(const Picture& codes) const { return levels(lights(values_of(codes, input_), false)); }
+Plane Tonemapper::block_levels(const Picture& codes) const {
+  return levels(lights(values_of(codes, input_), input_, false));
+}
 
 Rgb Tonemapper::corrected(const Rgb& light) const {
   Rgb rgb = times(conversion_, light);
@@ -247,13 +265,13 @@ Plane Tonemapper::visible(Plane levels) const {
   return levels;
 }
 
-Image Tonemapper::equalized(const Image& light, EdgeNudge nudge) const {
+Image Tonemapper::equalized(const Image& light, const Image& measured_light, EdgeNudge nudge) const {
   const Plane level = levels(light);
   const Region region = metered_;
-  const Plane metered = visible(level);
+  const Plane metered = visible(levels(measured_light));
   std::vector<double> logs;
-  level.each([&](int x, int y) {
-    if (region.holds(x, y) && metered.at(x, y) >= 0) logs.push_back(std::log10(0.0001 + level.at(x, y)));
+  metered.each([&](int x, int y) {
+    if (region.holds(x, y) && metered.at(x, y) >= 0) logs.push_back(std::log10(0.0001 + metered.at(x, y)));
   });
   const Histogram histogram(logs, static_cast<int>(options_.number("bins")), nudge.counted);
   return Image::of(light.width, light.height, [&](int x, int y) {
@@ -324,7 +342,7 @@ void Tonemapper::grade(const Image& light, const Framing& framing, Image& signal
                              raised(signal, 2.4)));
     }
     if (options_.lut.size > 0) signal = look_up(options_.lut, signal);
-    if (view == "split" && framing.is_left(x, y)) {
+    if (view == "split" && framing.is_left(x, y, signals)) {
       signal = encoded(clipped_light(times(conversion_, light.at(x, y)), is_grey_sensor()
                                                                              ? 65535 / (std::exp2(input_.bits) - 1)
                                                                              : 1 / toner_.sensor_top_level()));
@@ -357,17 +375,20 @@ bool Tonemapper::keeps_layout() const {
   return requantised == output_;
 }
 
-Image Tonemapper::signals_in(const Picture& codes, const Region& crop, const Framing& framing, double seconds,
+Image Tonemapper::signals_in(const Shaded& measured, const Shaded& shaded, const Framing& framing, double seconds,
                              EdgeNudge nudge) {
-  if (keeps_signal()) return part_of(signals_of(values_of(codes, input_), input_), crop);
-  const Image light = part_of(lights(values_of(codes, input_), true), crop);
+  if (keeps_signal()) return part_of(signals_of(shaded.values, shaded.encoding), shaded.part);
+  const auto light_in = [&](const Shaded& own, bool interpolates) {
+    return part_of(lights(own.values, own.encoding, interpolates), own.part);
+  };
+  const Image light = light_in(shaded, true);
   Image signals = light;
   if (method_ == "equalize") {
-    signals = equalized(light, nudge);
+    signals = equalized(light, light_in(measured, true), nudge);
   } else if (method_ == "none" && !is_grey_sensor()) {
     for (Rgb& pixel : signals.cells) pixel = rendered(clipped_light(corrected(pixel), exposure_gain_));
   } else {
-    signals = curved(light, part_of(block_levels(codes), crop), seconds, nudge);
+    signals = curved(light, levels(light_in(measured, false)), seconds, nudge);
   }
   grade(light, framing, signals);
   return signals;
@@ -379,25 +400,15 @@ Rgb Tonemapper::shown_light(const Rgb& signal) const {
 }
 
 Rgb Tonemapper::signal_of_shown(const Rgb& light) const {
-  const Rgb positive{std::max(light[0], 0.0), std::max(light[1], 0.0), std::max(light[2], 0.0)};
-  if (output_.curve == Curve::kHlg) return hlg_signal(positive, output_.gamut, options_.number("target-peak"));
-  // Ringing stays below the peak, unless codes were graded or kept, and so may lie above it anyway.
-  const bool has_peak = output_.curve == Curve::kPq && !keeps_signal() && !is_grey_sensor() &&
-                        input_.model != Model::kGray && !promotes_ && options_.lut.size == 0 &&
-                        options_.text("view") == "picture";
-  const Rgb signal = signal_of(positive, output_, 1);
-  const double top = has_peak ? encoded({1, 1, 1})[0] : 1;
-  return {std::min(signal[0], top), std::min(signal[1], top), std::min(signal[2], top)};
+  if (output_.curve == Curve::kHlg) return hlg_signal(light, output_.gamut, options_.number("target-peak"));
+  return signal_of(light, output_, 1);
 }
 
-// `crop` says where the signals lie in a picture that starts on its top field.
-void Tonemapper::scale(Image& signals, Plane& alpha, const Region& crop, const Framing& framing,
-                       double lobe_factor) const {
+void Tonemapper::scale_light(Image& signals, Plane& alpha, const Region& crop, const Framing& framing) const {
   const auto filter = [&](const auto& value) {
-    const Plane plane = Plane::of(crop.width, crop.y + crop.height,
-                                  [&](int x, int y) { return y < crop.y ? 0 : value(x, y - crop.y); });
-    return resampled(plane, {0, crop.y, crop.width, crop.height}, framing.rendered_width, framing.rendered_height,
-                     input_.interlaced, lobe_factor);
+    return resampled_light(below_rows(Plane::of(crop.width, crop.height, value), crop.y),
+                           {0, crop.y, crop.width, crop.height}, framing.rendered_width, framing.rendered_height,
+                           input_.interlaced);
   };
   const auto weight = [&](int x, int y) { return alpha_.cells.empty() ? 1 : alpha_.at(x, y) + 1e-4; };
   const Image light =
@@ -414,6 +425,57 @@ void Tonemapper::scale(Image& signals, Plane& alpha, const Region& crop, const F
   for (double& value : alpha.cells) value -= 1e-4;
 }
 
+Picture Tonemapper::scaled_values(const Image& signals, const Region& crop, const Framing& framing) const {
+  Picture values = values_of(signals, unsubsampled(output_));
+  values[3] = alpha_;
+  for (Plane& plane : values) plane = below_rows(plane, crop.y);
+  return resampled_values(values, unsubsampled(output_), {0, crop.y, crop.width, crop.height}, output_,
+                          framing.rendered_width, framing.rendered_height,
+                          is_sdr(input_) ? Filter::kCatmullRom : Filter::kMitchell);
+}
+
+// Chroma that is known for every pixel is filtered along the rows, and averaged down the columns.
+Picture Tonemapper::sited_values(const Image& signals, const Encoding& source) const {
+  Encoding sited = output_;
+  sited.smooths_chroma = sited.cosited_x && source.chroma_step_x == 1;
+  sited.cosited_y = sited.cosited_y && source.chroma_step_y == 2;
+  return values_of(signals, sited);
+}
+
+// The crop at its new size. It has alpha only if that is kept.
+Picture Tonemapper::drawn(const Shaded& input, const Framing& framing, double seconds, EdgeNudge nudge) {
+  const Region& crop = input.part;
+  const Region size{0, 0, framing.rendered_width, framing.rendered_height};
+  const auto shade = [&](const Shaded& shaded) { return signals_in(input, shaded, framing, seconds, nudge); };
+  const auto with_alpha = [](Picture values, const Plane& alpha) {
+    values[3] = alpha;
+    return values;
+  };
+  const bool resizes = size.width != crop.width || size.height != crop.height;
+  if (!resizes && crop.x == 0 && crop.y == 0) {
+    return with_alpha(keeps_signal() && keeps_layout() ? input.values : sited_values(shade(input), input_), alpha_);
+  }
+
+  if (is_sdr(input_) && input_.bits != 0 && (input_.model == Model::kRgb || alpha_.cells.empty())) {
+    Encoding small = unsubsampled(input_);
+    if (input_.model == Model::kYuv && output_.model == Model::kYuv) {
+      std::tie(small.chroma_step_x, small.chroma_step_y) = std::tie(output_.chroma_step_x, output_.chroma_step_y);
+      std::tie(small.cosited_x, small.cosited_y) = std::tie(output_.cosited_x, output_.cosited_y);
+    }
+    const Picture values = resampled_values(alpha_.cells.empty() ? with_alpha(input.values, {}) : input.values, input_,
+                                            crop, small, size.width, size.height, Filter::kCatmullRom);
+    if (keeps_signal() && input_.model == output_.model && input_.kr == output_.kr) return values;
+    return with_alpha(sited_values(shade({values, small, size}), small), values[3]);
+  }
+  if (is_sdr(input_) || (resizes && size.width >= crop.width && size.height >= crop.height)) {
+    return scaled_values(shade(input), crop, framing);
+  }
+  Image signals = shade(input);
+  Plane alpha;
+  scale_light(signals, alpha, crop, framing);
+  return with_alpha(sited_values(signals, unsubsampled(input_)), alpha);
+}
+
 Picture Tonemapper::process(const Picture& whole_codes, double seconds_since_previous, EdgeNudge nudge) {
   const Framing framing(options_, output_, whole_codes[0].width, whole_codes[0].height);
   const Region& wanted = framing.crop;
@@ -421,23 +483,12 @@ Picture Tonemapper::process(const Picture& whole_codes, double seconds_since_pre
                     wanted.width, wanted.height};
   const Picture codes = cropped(cleaner_.cleaned(whole_codes, nudge.cleaned), input_,
                                 {wanted.x - crop.x, wanted.y - crop.y, crop.x + crop.width, crop.y + crop.height});
-  const bool scales =
-      crop.x > 0 || crop.y > 0 || framing.rendered_width != crop.width || framing.rendered_height != crop.height;
   metered_ = within_crop(options_.region("metering-region", whole_codes[0].width, whole_codes[0].height), wanted);
 
-  Picture output = values_of(codes, input_);
-  Plane alpha = input_.alpha_bits > 0 ? part_of(output[3], crop) : Plane(crop.width, crop.height, 1);
-  alpha_ = input_.alpha_bits > 0 && output_.alpha_bits > 0 ? alpha : Plane();
-  if (scales || !keeps_signal() || !keeps_layout()) {
-    Image signals = signals_in(codes, crop, framing, seconds_since_previous, nudge);
-    if (scales) scale(signals, alpha, crop, framing, 1 + nudge.lobes);
-    // Chroma that is known for every pixel is filtered along the rows, and averaged down the columns.
-    Encoding sited = output_;
-    sited.smooths_chroma = sited.cosited_x && (scales || input_.chroma_step_x == 1);
-    sited.cosited_y = sited.cosited_y && !scales && input_.chroma_step_y == 2;
-    output = values_of(signals, sited);
-  }
-  output[3] = output_.alpha_bits > 0 ? alpha : Plane();
+  const Picture values = values_of(codes, input_);
+  alpha_ = input_.alpha_bits > 0 && output_.alpha_bits > 0 ? part_of(values[3], crop) : Plane();
+  Picture output = drawn({values, input_, crop}, framing, seconds_since_previous, nudge);
+  if (alpha_.cells.empty()) output[3] = output_.alpha_bits > 0 ? Plane(output[0].width, output[0].height, 1) : Plane();
   return codes_of(framing.placed(filtered(output, output_, options_), output_), output_);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/reference/color.h"
-#include "tests/reference/framing.h"
+#include "tests/reference/geometry/framing.h"
 #include "tests/reference/profile.h"
 #include "tests/reference/sensor/cleaning.h"
 #include "tests/reference/sensor/sensor.h"
@@ -15,10 +15,8 @@ namespace reference {
 // Tiny changes that show what becomes of a sample whose value is ill-conditioned.
 struct EdgeNudge {
   // Shifts of log10(luminance), for a sample that lies on the edge of its bin.
-  double counted = 0;  // as the histogram is filled
-  double shown = 0;    // as a pixel's bin is looked up
-  // A share of the negative weights of scaling, for a sample beside a bright one, whose light they all but cancel.
-  double lobes = 0;
+  double counted = 0;      // as the histogram is filled
+  double shown = 0;        // as a pixel's bin is looked up
   double cleaned = 0;      // is added wherever cleaning rounds a number, or compares it with a threshold
   bool tabulates = false;  // the curve is read from straight lines between its nodes, which round off its corners
 };
@@ -36,7 +34,14 @@ class Tonemapper {
  private:
   Tonemapper(const Options& options, const Encoding& input, const Encoding& output, Cleaner cleaner);
 
-  Image lights(const Picture& values, bool interpolates) const;
+  // The part of a picture of values that is shaded.
+  struct Shaded {
+    Picture values;
+    Encoding encoding;
+    Region part;
+  };
+
+  Image lights(const Picture& values, const Encoding& sampling, bool interpolates) const;
   Plane levels(const Image& light) const;
   bool is_grey_sensor() const { return input_.curve == Curve::kCounts && !input_.is_mosaic; }
   bool is_linear_rgb() const { return input_.model == Model::kRgb && input_.curve == Curve::kLinear; }
@@ -48,13 +53,17 @@ class Tonemapper {
   Rgb scaled_sdr(const Rgb& rgb, double level, double luminance) const;
   Rgb rolled_off(const Rgb& rgb, double luminance, double brightness, double look) const;
   Plane visible(Plane levels) const;  // -1 where the output is transparent
-  Image equalized(const Image& light, EdgeNudge nudge) const;
+  Image equalized(const Image& light, const Image& measured_light, EdgeNudge nudge) const;
   Image curved(const Image& light, const Plane& sampled_levels, double seconds, EdgeNudge nudge);
   void grade(const Image& light, const Framing& framing, Image& signals) const;
-  Image signals_in(const Picture& codes, const Region& crop, const Framing& framing, double seconds, EdgeNudge nudge);
+  Image signals_in(const Shaded& measured, const Shaded& shaded, const Framing& framing, double seconds,
+                   EdgeNudge nudge);
   Rgb shown_light(const Rgb& signal) const;
   Rgb signal_of_shown(const Rgb& light) const;
-  void scale(Image& signals, Plane& alpha, const Region& crop, const Framing& framing, double lobe_factor) const;
+  void scale_light(Image& signals, Plane& alpha, const Region& crop, const Framing& framing) const;
+  Picture scaled_values(const Image& signals, const Region& crop, const Framing& framing) const;
+  Picture sited_values(const Image& signals, const Encoding& source) const;
+  Picture drawn(const Shaded& input, const Framing& framing, double seconds, EdgeNudge nudge);
   bool keeps_signal() const;
   bool keeps_layout() const;
 

@@ -34,9 +34,7 @@ Picture opaque(Picture codes, const Video& video) {
 }
 
 // The changes to the reference that show which samples are ill-conditioned. The first changes nothing.
-std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options, bool may_scale) {
-  // Where the negative lobes of scaling all but cancel the light, a code follows from a small difference of large sums.
-  constexpr double kLobeShare = 0.004;
+std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options) {
   // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
   constexpr double kRoundingCodes = 0.01;
   // The engines round a sample's place in the histogram to 1/256 of a bin. `equalize` has a step at every bin.
@@ -51,11 +49,9 @@ std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options, 
   }
   const bool cleans =
       options.number("denoise") > 0 || options.text("destripe") == "true" || options.text("vignetting") != "<>";
+  if (!cleans) return nudges;
   for (const reference::EdgeNudge& own : std::vector(nudges)) {
-    for (const double sign : {-1, 1}) {
-      if (may_scale) nudges.push_back({own.counted, own.shown, sign * kLobeShare, 0, own.tabulates});
-      if (cleans) nudges.push_back({own.counted, own.shown, 0, sign * kRoundingCodes, own.tabulates});
-    }
+    for (const double sign : {-1, 1}) nudges.push_back({own.counted, own.shown, sign * kRoundingCodes, own.tabulates});
   }
   return nudges;
 }
@@ -100,7 +96,7 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   }
   std::vector<Picture> references;
   testing::AssertionResult result = testing::AssertionFailure();
-  for (const reference::EdgeNudge& nudge : nudges_for(options, may_scale)) {
+  for (const reference::EdgeNudge& nudge : nudges_for(options)) {
     references.push_back(reference::Tonemapper(mapper).process(codes, 0, nudge));
     result = matches(actual, references, output);
     if (result) break;

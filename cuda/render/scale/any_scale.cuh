@@ -22,7 +22,7 @@ struct Params {
   Component alpha;
   AnyTarget target;
   shaders::Any::Params shader;
-  Resampling resampling;
+  LightResampling resampling;
   Size tile;  // without its first run
 };
 
@@ -57,7 +57,7 @@ __device__ __forceinline__ void shade_chunk(const Params<Reader>& params, const 
 
 // Adds a chunk to the sums of an output column in kRowsPerThread of the chunk's rows. `total` is the sum of the
 // weights.
-__device__ __forceinline__ void filter_along(const ResampleAxis& across, int column, Span taps, int chunk_x,
+__device__ __forceinline__ void filter_along(const LightAxis& across, int column, Span taps, int chunk_x,
                                              const SampleRows<kChunk.width>& chunk,
                                              std::array<Floats<4>, kRowsPerThread>& sums, float& total) {
   const int first_row = thread_index() / kMostTile.width * kRowsPerThread;
@@ -74,10 +74,10 @@ __device__ __forceinline__ void filter_along(const ResampleAxis& across, int col
 
 // One row of a thread's run of output pixels.
 struct RunSums {
-  __device__ __forceinline__ RunSums(const ResampleAxis& down, int row, bool exists)
+  __device__ __forceinline__ RunSums(const LightAxis& down, int row, bool exists)
       : y(row), taps(exists ? down.taps(row) : Span{}) {}
 
-  __device__ __forceinline__ void add(const ResampleAxis& down, int chunk_y, const SampleRows<kMostTile.width>& rows,
+  __device__ __forceinline__ void add(const LightAxis& down, int chunk_y, const SampleRows<kMostTile.width>& rows,
                                       int column) {
     for (int input = max(taps.begin, chunk_y); input < min(taps.end, chunk_y + kChunk.height); ++input) {
       const float weight = down.weight(input, y);
@@ -109,8 +109,8 @@ __global__ __launch_bounds__(kThreads, 2) void scale(const TONEMAP_GRID_CONSTANT
   } shared;
   const auto& [across, down, has_alpha] = params.resampling;
   const Point corner{block_index() * params.tile.width, static_cast<int>(blockIdx.y) * params.tile.height};
-  const Span columns{max(corner.x - 1, 0), min(corner.x + params.tile.width, across.outputs())};
-  const Span rows{corner.y, min(corner.y + params.tile.height, down.outputs())};
+  const Span columns{max(corner.x - 1, 0), min(corner.x + params.tile.width, across.outputs)};
+  const Span rows{corner.y, min(corner.y + params.tile.height, down.outputs)};
   const Point begin{across.taps(columns.begin).begin & -kRun, down.taps(rows.begin).begin & -2};
   const Point end{across.taps(columns.end - 1).end, down.taps(rows.end - 1).end};
 
@@ -157,7 +157,7 @@ __global__ __launch_bounds__(kThreads, 2) void scale(const TONEMAP_GRID_CONSTANT
 
 // The side of a tile whose input is about `input_pixels` long. Small tiles shade more pixels twice, and large ones are
 // too few to fill the device.
-inline int tile_side(const ResampleAxis& axis, int input_pixels, int multiple, int most) {
+inline int tile_side(const LightAxis& axis, int input_pixels, int multiple, int most) {
   return std::clamp(
       static_cast<int>(std::min(static_cast<float>(input_pixels) / axis.ratio(), 1e3F)) / multiple * multiple, multiple,
       most);
@@ -166,8 +166,8 @@ inline int tile_side(const ResampleAxis& axis, int input_pixels, int multiple, i
 }  // namespace any_scale
 
 template <class Reader>
-void launch_any_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const Resampling& resampling,
-                      const DeviceState* state) {
+void launch_any_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field,
+                      const LightResampling& resampling, const DeviceState* state) {
   using namespace any_scale;
   const Size tile{tile_side(resampling.across, 224, kRun, kMostTile.width - kRun),
                   tile_side(resampling.down, 80, 2, kMostTile.height)};

@@ -19,12 +19,22 @@ using LeftMatrix = Packed<16>;
 using RightMatrix = std::array<unsigned, 2>;
 // 16 by 8. Pair i holds row group + 8 i, and columns 2 member and the next.
 using HalfSums = std::array<unsigned, 2>;
+// The same, with each pair as two floats.
+using FloatSums = std::array<float, 4>;
 
 // NOLINTBEGIN(misc-unused-parameters,misc-const-correctness): they are unused only where there are no such instructions
 __device__ __forceinline__ void add_product(HalfSums& sums, const LeftMatrix& a, const RightMatrix& b) {
   TONEMAP_TENSOR_ASM(
       "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%0,%1};" : "+r"(sums[0]),
       "+r"(sums[1]) : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b[0]), "r"(b[1]));
+}
+
+__device__ __forceinline__ void add_product(FloatSums& sums, const LeftMatrix& a, const RightMatrix& b) {
+  TONEMAP_TENSOR_ASM(
+      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(
+          sums[0]),
+      "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]),
+      "r"(b[0]), "r"(b[1]));
 }
 
 // Where this lane's address for load_transposed() lies in a square of 16 by 16 halves.

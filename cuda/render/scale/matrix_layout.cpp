@@ -18,14 +18,13 @@ constexpr float kStepWork = 1.5F;
 constexpr float kBlockWork = 12;
 
 // The most inputs that so many neighbouring outputs have.
-int input_span(const ResampleAxis& axis, int outputs) {
+int input_span(const LightAxis& axis, int outputs) {
   const double ratio = static_cast<double>(axis.input_length) / axis.output_length;
-  return static_cast<int>(
-      std::ceil(((outputs - 1) * ratio) + (2 * ResampleAxis::kKernelRadius * std::max(ratio, 1.0))));
+  return static_cast<int>(std::ceil(((outputs - 1) * ratio) + (2 * LightAxis::kKernelRadius * std::max(ratio, 1.0))));
 }
 
 // The time that a layout takes, in units of a shading warp's work on its runs.
-float cost_of(const MatrixLayout& layout, const ResampleAxis& down, int multiprocessors) {
+float cost_of(const MatrixLayout& layout, const LightAxis& down, int multiprocessors) {
   const auto slabs = static_cast<float>(ceil_div(input_span(down, layout.band_rows) + 1, kMatrixSide));
   const float steps = slabs / static_cast<float>(layout.step_slabs);
   const float shading =
@@ -37,20 +36,20 @@ float cost_of(const MatrixLayout& layout, const ResampleAxis& down, int multipro
 }
 
 // Gives the layout as many bands as fill the device once, or more if their weights would not fit. False if none fits.
-bool fit_bands(MatrixLayout& layout, const ResampleAxis& down, const MatrixBudget& budget) {
+bool fit_bands(MatrixLayout& layout, const LightAxis& down, const MatrixBudget& budget) {
   layout.band_rows = 0;
   const int tile_bytes = (layout.row_steps * kFragmentBytes) + (kMatrixSide * 16);
   const int most_rows = (budget.shared_bytes - layout.shared_bytes()) / tile_bytes * kMatrixSide;
   if (most_rows <= 0) return false;
-  const int waves = ceil_div(layout.strips * ceil_div(down.outputs(), most_rows), budget.multiprocessors);
-  layout.band_rows = round_up(ceil_div(down.outputs(), waves * budget.multiprocessors / layout.strips), 2);
-  layout.bands = ceil_div(down.outputs(), layout.band_rows);
+  const int waves = ceil_div(layout.strips * ceil_div(down.outputs, most_rows), budget.multiprocessors);
+  layout.band_rows = round_up(ceil_div(down.outputs, waves * budget.multiprocessors / layout.strips), 2);
+  layout.bands = ceil_div(down.outputs, layout.band_rows);
   return true;
 }
 
 }  // namespace
 
-std::optional<MatrixLayout> plan_matrix_layout(const Resampling& resampling, bool smooths_chroma,
+std::optional<MatrixLayout> plan_matrix_layout(const LightResampling& resampling, bool smooths_chroma,
                                                const MatrixBudget& budget) {
   const auto& [across, down, has_alpha] = resampling;
   if (down.ratio() < kLeastRatio) return std::nullopt;
@@ -65,7 +64,7 @@ std::optional<MatrixLayout> plan_matrix_layout(const Resampling& resampling, boo
   for (layout.filter_warps = 1; layout.filter_warps <= kMostFilterWarps; ++layout.filter_warps) {
     const int columns = layout.filter_warps * layout.tile_columns();
     layout.runs = ceil_div(input_span(across, columns + neighbours) + kRunPixels - 1, kRunPixels);
-    layout.strips = ceil_div(across.outputs(), columns);
+    layout.strips = ceil_div(across.outputs, columns);
     for (layout.step_slabs = 1; layout.step_slabs <= kMostStepSlabs; ++layout.step_slabs) {
       if (layout.working_threads() > budget.threads || !fit_bands(layout, down, budget)) break;
       const float cost = cost_of(layout, down, budget.multiprocessors);

@@ -53,7 +53,7 @@ struct MatrixLayout {
 };
 
 // The layout that should be quickest. There is none for ratios that are too large or too small.
-std::optional<MatrixLayout> plan_matrix_layout(const Resampling& resampling, bool smooths_chroma,
+std::optional<MatrixLayout> plan_matrix_layout(const LightResampling& resampling, bool smooths_chroma,
                                                const MatrixBudget& budget);
 
 }  // namespace tonemap::cuda

@@ -20,7 +20,7 @@ struct MatrixParams {
   Reader::Source source;
   Shader::Params shader;
   MatrixTarget target;
-  Resampling resampling;
+  LightResampling resampling;
   MatrixLayout layout;
 };
 
@@ -194,9 +194,7 @@ __device__ __forceinline__ void shade_strip(const MatrixParams<Reader, Shader>& 
 }
 
 template <class Reader, class Shader, int kThreads>
-__global__ __launch_bounds__(kThreads,
-                             1) void matrix_scale(const TONEMAP_GRID_CONSTANT MatrixParams<Reader, Shader> params,
-                                                  const DeviceState* state) {
+__device__ __forceinline__ void matrix_scale(const MatrixParams<Reader, Shader>& params, const DeviceState* state) {
   extern __shared__ uint4 matrix_memory[];  // NOLINT(*-avoid-c-arrays): dynamic shared memory has no other form
   auto& shared = *reinterpret_cast<MatrixShared<Shader>*>(matrix_memory);
   auto* light = reinterpret_cast<std::uint8_t*>(&shared + 1);
@@ -223,5 +221,42 @@ __global__ __launch_bounds__(kThreads,
                  light + (std::ptrdiff_t{2} * (weights.first_input(tile) - inputs.x)));
   }
 }
+
+template <class Reader, class Shader, int kOwnThreads>
+struct MatrixScale {
+  static constexpr int kThreads = kOwnThreads;
+  static constexpr int kBlocks = 1;
+  static constexpr int kFixedBytes = sizeof(MatrixShared<Shader>);
+  MatrixParams<Reader, Shader> params;
+  const DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const { matrix_scale<Reader, Shader, kThreads>(params, state); }
+
+  static std::optional<MatrixLayout> layout_for(const Queue& queue, const LightResampling& resampling,
+                                                bool smooths_chroma, int multiprocessors) {
+    return plan_matrix_layout(resampling, smooths_chroma,
+                              {multiprocessors, kThreads, queue.block_shared_bytes - kFixedBytes});
+  }
+
+  static LaunchShape shape_of(const MatrixLayout& layout) {
+    return {dim3(layout.strips, layout.bands), kThreads, static_cast<std::size_t>(kFixedBytes + layout.shared_bytes())};
+  }
+
+  // Frames with the same lengths have the same layout.
+  LaunchKind kind() const {
+    const auto& [across, down, has_alpha] = params.resampling;
+    return {across.input_length, across.output_length, down.input_length,
+            down.output_length,  down.outputs,         params.layout.lead_columns};
+  }
+
+  static void share(const Queue& queue, std::span<MatrixScale> frames, LaunchShape& shape) {
+    const MatrixParams<Reader, Shader>& lead = frames.front().params;
+    const MatrixLayout layout =
+        layout_for(queue, lead.resampling, lead.layout.lead_columns > 0, multiprocessors_for_each(queue, frames.size()))
+            .value_or(lead.layout);
+    for (MatrixScale& frame : frames) frame.params.layout = layout;
+    shape = shape_of(layout);
+  }
+};
 
 }  // namespace tonemap::cuda

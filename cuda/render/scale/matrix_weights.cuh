@@ -10,7 +10,7 @@ namespace tonemap::cuda {
 class MatrixWeights {
  public:
   // `memory` has the bytes of MatrixLayout::shared_bytes() that follow the two buffers.
-  __device__ __forceinline__ MatrixWeights(const Resampling& resampling, const MatrixLayout& layout,
+  __device__ __forceinline__ MatrixWeights(const LightResampling& resampling, const MatrixLayout& layout,
                                            std::uint8_t* memory)
       : resampling_(resampling),
         layout_(layout),
@@ -22,10 +22,10 @@ class MatrixWeights {
   __device__ __forceinline__ Span columns(int first_tile, int tiles) const {
     const int first = corner_.x + (first_tile * layout_.tile_columns());
     return {max(first - min(layout_.lead_columns, 1), 0),
-            min(first + (tiles * layout_.tile_columns()), resampling_.across.outputs())};
+            min(first + (tiles * layout_.tile_columns()), resampling_.across.outputs)};
   }
   __device__ __forceinline__ Span rows() const {
-    return {corner_.y, min(corner_.y + layout_.band_rows, resampling_.down.outputs())};
+    return {corner_.y, min(corner_.y + layout_.band_rows, resampling_.down.outputs)};
   }
   __device__ __forceinline__ int first_column(int tile) const {
     return corner_.x + (tile * layout_.tile_columns()) - layout_.lead_columns;
@@ -78,7 +78,7 @@ class MatrixWeights {
   __device__ __forceinline__ LeftMatrix fragment(int index) const {
     return fragments_[(index * kWarpSize) + (thread_index() % kWarpSize)];
   }
-  __device__ __forceinline__ ResampleAxis axis_of(int tile) const {
+  __device__ __forceinline__ LightAxis axis_of(int tile) const {
     return tile < layout_.filter_warps ? resampling_.across : resampling_.down;
   }
   __device__ __forceinline__ int first_output(int tile) const {
@@ -88,7 +88,7 @@ class MatrixWeights {
   __device__ __forceinline__ Output describe_output(int index) const {
     const int tile = index / kMatrixSide;
     const bool is_column = tile < layout_.filter_warps;
-    const ResampleAxis axis = axis_of(tile);
+    const LightAxis axis = axis_of(tile);
     const Span own = is_column ? columns(tile, 1) : Span{first_output(tile), rows().end};
     // A matrix load starts on 16 bytes, and a matrix of row weights on a slab. A tile past the edge has no weights, and
     // reads what the first one does.
@@ -103,11 +103,11 @@ class MatrixWeights {
   // Makes the matrices of some tiles, a warp for each tile. The outputs can be in any order within a matrix, and the
   // order that is used leaves each lane with four neighbouring columns of two neighbouring rows, as a writer needs
   // them.
-  __device__ __forceinline__ void make_fragments(const ResampleAxis& axis, int first_tile, int tiles, int steps,
+  __device__ __forceinline__ void make_fragments(const LightAxis& axis, int first_tile, int tiles, int steps,
                                                  int warp) const {
     const bool is_column = first_tile == 0;
     const int group = thread_index() % kWarpSize / 4;
-    const float distance_per_input = minimum(1 / axis.ratio(), 1.0F);
+    const float distance_per_input = axis.distance_per_input();
     for (int own = warp; own < tiles; own += static_cast<int>(blockDim.x) / kWarpSize) {
       const int tile = first_tile + own;
       LeftMatrix* matrix = fragments_ + ((((first_tile * layout_.column_steps) + (own * steps)) * kWarpSize) +
@@ -118,8 +118,8 @@ class MatrixWeights {
         const Output output = outputs_[(tile * kMatrixSide) + in_tile];
         const float first_distance = axis.kernel_distance(output.taps.begin, first_output(tile) + in_tile);
         const auto weight = [&](int tap) {
-          const float distance = fabsf(fmaf(static_cast<float>(tap), distance_per_input, first_distance));
-          return tap >= 0 && tap < output.taps.length() ? mitchell(distance) * output.inverse_total : 0;
+          const float distance = fmaf(static_cast<float>(tap), distance_per_input, first_distance);
+          return tap >= 0 && tap < output.taps.length() ? light_weight(fabsf(distance)) * output.inverse_total : 0;
         };
 #pragma unroll 1
         for (int step = 0; step < steps; ++step) {
@@ -132,7 +132,7 @@ class MatrixWeights {
     }
   }
 
-  const Resampling& resampling_;
+  const LightResampling& resampling_;
   const MatrixLayout& layout_;
   LeftMatrix* fragments_;
   Output* outputs_;

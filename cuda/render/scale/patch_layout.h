@@ -19,7 +19,7 @@ inline constexpr int kMostShareRows = 8;
 struct PatchAxis {
   static constexpr int kFractionBits = 16;
 
-  ResampleAxis resample;
+  LightAxis resample;
   int first_input;
   int last_block;  // where the last block of a reader starts
   int patches;
@@ -48,8 +48,8 @@ struct PatchLayout {
   TONEMAP_SHARED int matrices() const { return (2 * across.patches) + down.patches; }
 };
 
-// There is none if a share would have more than 16 columns or kMostShareRows, as with less reduction than about 4 to 1.
-std::optional<PatchLayout> plan_patch_layout(const Resampling& resampling);
+// There is none if a share would have more than 16 columns or kMostShareRows, as with less reduction than about 3 to 1.
+std::optional<PatchLayout> plan_patch_layout(const LightResampling& resampling);
 
 // The most patches that a layout for a part of such an input has.
 Size most_patches(Size input);

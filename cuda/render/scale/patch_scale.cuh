@@ -52,9 +52,7 @@ __device__ __forceinline__ void store_share(const PatchShares& shares, Point pat
 }
 
 template <class Reader, class Shader, int kThreads>
-__global__ __launch_bounds__(kThreads,
-                             1) void patch_scale(const TONEMAP_GRID_CONSTANT PatchParams<Reader, Shader> params,
-                                                 const DeviceState* state) {
+__device__ __forceinline__ void patch_scale(const PatchParams<Reader, Shader>& params, const DeviceState* state) {
   __shared__ typename Shader::Shared shared;
   prefetch_parameters(params);
   const PatchAxis& across = params.shares.layout.across;
@@ -98,5 +96,19 @@ __global__ __launch_bounds__(kThreads,
     store_share(params.shares, patch, upper, lower);
   }
 }
+
+template <class Reader, class Shader, int kOwnThreads>
+struct PatchScale {
+  static constexpr int kThreads = kOwnThreads;
+  static constexpr int kBlocks = 1;
+  PatchParams<Reader, Shader> params;
+  const DeviceState* state;
+
+  __device__ __forceinline__ void operator()() const { patch_scale<Reader, Shader, kThreads>(params, state); }
+
+  static void share(const Queue& queue, std::span<PatchScale> frames, LaunchShape& shape) {
+    shape.blocks.x = std::min<unsigned>(shape.blocks.x, multiprocessors_for_each(queue, frames.size()));
+  }
+};
 
 }  // namespace tonemap::cuda

@@ -24,7 +24,7 @@ __global__ __launch_bounds__(kShareThreads) void patch_weights(const TONEMAP_GRI
   for (int word = 0; word < 4; ++word) {
     const int output = axis.first_output(patch) +
                        (is_across ? (group / 2 * 4) + (word % 2 * 2) + (group % 2) : group + (word % 2 * 8));
-    if (output >= axis.resample.outputs()) continue;
+    if (output >= axis.resample.outputs) continue;
     const Span taps = axis.resample.taps(output);
     const float total = axis.resample.total_weight(output);
     const auto weight = [&](int place) {
@@ -73,55 +73,61 @@ __device__ __forceinline__ Pixels<kTileRunPixels> sum_shares(const PatchShares& 
 constexpr int kWrittenRuns = (kWarpSize / 2) - 1;
 
 template <bool kIsAligned420>
-__global__ __launch_bounds__(kShareThreads) void encode_shares(const TONEMAP_GRID_CONSTANT PatchShares shares,
-                                                               const TONEMAP_GRID_CONSTANT LightEncoding encoding,
-                                                               const TONEMAP_GRID_CONSTANT AlignedTarget aligned) {
-  __shared__ AlignedOffsets offsets;
-  prefetch_parameters(encoding);
-  if (kIsAligned420) {
-    offsets.fill(aligned.luma, aligned.cb);
-    __syncthreads();
-  }
-  const Size size = encoding.target.picture.size();
-  const int lane = thread_index() % kWarpSize;
-  const Point block{((block_index() * kWrittenRuns) + (lane / 2) - 1) * kTileRunPixels,
-                    ((static_cast<int>(blockIdx.y) * kShareWarps) + (thread_index() / kWarpSize)) * 2};
-  const Point at{clamped(block.x, 0, (size.width - 1) & -kTileRunPixels), min(block.y + (lane % 2), size.height - 1)};
-  const Span columns =
-      shares.layout.across.patches_of(at.x, min(at.x + kTileRunPixels, size.width) - 1, kPatchPixels.width);
-  const Span rows = shares.layout.down.patches_of(at.y, at.y, kPatchPixels.height);
-  wait_for_previous_kernel();
-  const Pixels<kTileRunPixels> own =
-      lanes::encode_resampled(encoding.encode, sum_shares(shares, at, columns, rows, encoding.light_per_half));
-  const auto from_lane = [&](int from) {
-    const auto fetch = [&](const Floats<kTileRunPixels>& run) {
-      return Floats<kTileRunPixels>::of([&](int pixel) { return __shfl_sync(kWholeWarp, run[pixel], from); });
+struct EncodeShares {
+  static constexpr int kThreads = kShareThreads;
+  static constexpr int kBlocks = 0;
+  PatchShares shares;
+  LightEncoding encoding;
+  AlignedTarget aligned;
+
+  __device__ __forceinline__ void operator()() const {
+    __shared__ AlignedOffsets offsets;
+    prefetch_parameters(encoding);
+    if (kIsAligned420) {
+      offsets.fill(aligned.luma, aligned.cb);
+      __syncthreads();
+    }
+    const Size size = encoding.target.picture.size();
+    const int lane = thread_index() % kWarpSize;
+    const Point block{((block_index() * kWrittenRuns) + (lane / 2) - 1) * kTileRunPixels,
+                      ((static_cast<int>(blockIdx.y) * kShareWarps) + (thread_index() / kWarpSize)) * 2};
+    const Point at{clamped(block.x, 0, (size.width - 1) & -kTileRunPixels), min(block.y + (lane % 2), size.height - 1)};
+    const Span columns =
+        shares.layout.across.patches_of(at.x, min(at.x + kTileRunPixels, size.width) - 1, kPatchPixels.width);
+    const Span rows = shares.layout.down.patches_of(at.y, at.y, kPatchPixels.height);
+    wait_for_previous_kernel();
+    const Pixels<kTileRunPixels> own =
+        lanes::encode_resampled(encoding.encode, sum_shares(shares, at, columns, rows, encoding.light_per_half));
+    const auto from_lane = [&](int from) {
+      const auto fetch = [&](const Floats<kTileRunPixels>& run) {
+        return Floats<kTileRunPixels>::of([&](int pixel) { return __shfl_sync(kWholeWarp, run[pixel], from); });
+      };
+      return Pixels<kTileRunPixels>{fetch(own.first), fetch(own.second), fetch(own.third)};
     };
-    return Pixels<kTileRunPixels>{fetch(own.first), fetch(own.second), fetch(own.third)};
-  };
-  const auto last_of_lane = [&](int from) {
-    const auto [red, green, blue] = from_lane(from);
-    return Color{red.values.back(), green.values.back(), blue.values.back()};
-  };
-  const bool writes = lane >= 2 && block.x < size.width && block.y < size.height;
-  const Color left = last_of_lane(lane - 2);
-  const Pixels<kTileRunPixels> below = from_lane(lane + 1);
-  const Color below_left = last_of_lane(lane - 1);
-  // The lane of the upper row writes both if they share their chroma.
-  const bool shares_chroma = encoding.target.picture.chroma_shift_y != 0;
-  if (!writes || (shares_chroma && lane % 2 != 0)) return;
-  if constexpr (kIsAligned420) {
-    TileWriter420 writer(aligned, offsets, block.x, block.y);
-    writer.write_row(0, own, left);
-    writer.write_row(1, below, below_left);
-  } else {
-    AnyWriter<kTileRunPixels> writer(encoding.target, {}, block.x, block.y + (lane % 2));
+    const auto last_of_lane = [&](int from) {
+      const auto [red, green, blue] = from_lane(from);
+      return Color{red.values.back(), green.values.back(), blue.values.back()};
+    };
+    const bool writes = lane >= 2 && block.x < size.width && block.y < size.height;
+    const Color left = last_of_lane(lane - 2);
+    const Pixels<kTileRunPixels> below = from_lane(lane + 1);
+    const Color below_left = last_of_lane(lane - 1);
+    // The lane of the upper row writes both if they share their chroma.
+    const bool shares_chroma = encoding.target.picture.chroma_shift_y != 0;
+    if (!writes || (shares_chroma && lane % 2 != 0)) return;
+    if constexpr (kIsAligned420) {
+      TileWriter420 writer(aligned, offsets, block.x, block.y);
+      writer.write_row(0, own, left);
+      writer.write_row(1, below, below_left);
+    } else {
+      AnyWriter<kTileRunPixels> writer(encoding.target, {}, block.x, block.y + (lane % 2));
 #pragma unroll 1
-    for (int row = 0; row < (shares_chroma ? 2 : 1); ++row) {
-      writer.write_row(row, row == 0 ? own : below, row == 0 ? left : below_left, Floats<kTileRunPixels>(1));
+      for (int row = 0; row < (shares_chroma ? 2 : 1); ++row) {
+        writer.write_row(row, row == 0 ? own : below, row == 0 ? left : below_left, Floats<kTileRunPixels>(1));
+      }
     }
   }
-}
+};
 
 }  // namespace
 
@@ -132,9 +138,13 @@ void launch_patch_weights(const Queue& queue, const PatchShares& shares) {
 void launch_encode_shares(const Queue& queue, const PatchShares& shares, const LightEncoding& encoding) {
   const Picture& picture = encoding.target.picture;
   const Size size = picture.size();
-  launch(queue, "encode-shares", suits_tile_writer(picture) ? encode_shares<true> : encode_shares<false>,
-         dim3(ceil_div(size.width, kWrittenRuns * kTileRunPixels), ceil_div(size.height, 2 * kShareWarps)),
-         kShareThreads, shares, encoding, AlignedTarget(picture, encoding.target.encode));
+  const dim3 blocks(ceil_div(size.width, kWrittenRuns * kTileRunPixels), ceil_div(size.height, 2 * kShareWarps));
+  const AlignedTarget aligned(picture, encoding.target.encode);
+  if (suits_tile_writer(picture)) {
+    launch_work(queue, "encode-shares", EncodeShares<true>{shares, encoding, aligned}, blocks);
+  } else {
+    launch_work(queue, "encode-shares", EncodeShares<false>{shares, encoding, aligned}, blocks);
+  }
 }
 
 }  // namespace tonemap::cuda

@@ -16,13 +16,14 @@ using namespace step;
 using HdrLight = Shader<shaders::kVideo | kCurve, kFromHlg | kRollOff | kHighlights>;
 using DolbyLight = Shader<kFromDolby | kTransfer | kCurve | kRollOff, kChromaMmr>;
 using MosaicLight = Shader<kLinear | kCurve | kRollOff, kLocal>;
-using ColorLight = Shader<0, ~(kMmr | kChromaMmr | kFromDolby | kGrade | kScaleCodes | (shaders::kOfGrey & ~kGrey))>;
+using ColorLight =
+    Shader<0, ~(kMmr | kChromaMmr | kFromDolby | kGrade | kScaleCodes | kScaledGuide | (shaders::kOfGrey & ~kGrey))>;
 
 struct TensorScale {
   const Queue& queue;
   const FramePlan& plan;
   const FieldPlan& field;
-  const Resampling& resampling;
+  const LightResampling& resampling;
   const DeviceState* state;
   ScaleScratch& scratch;
 
@@ -53,19 +54,19 @@ struct TensorScale {
     }
     const PatchParams<Reader, Shader> params{typename Reader::Source(field.source), {plan, field}, shares};
     const int blocks = std::min(layout->across.patches * layout->down.patches, render_multiprocessors(queue, plan));
-    launch(queue, name, patch_scale<Reader, Shader, kThreads>, blocks, kThreads, params, state);
+    launch_work(queue, name, PatchScale<Reader, Shader, kThreads>{params, state}, {dim3(blocks), kThreads},
+                {layout->across.patches, layout->down.patches});
     launch_encode_shares(queue, shares, encoding(Shader::kHalfWhite));
     return true;
   }
 
   template <class Reader, class Shader, int kThreads>
   bool launch_matrices(const char* name) const {
-    constexpr int kFixedBytes = sizeof(MatrixShared<Shader>);
+    using Work = MatrixScale<Reader, Shader, kThreads>;
     const PixelParams& pixel = plan.render.pixel;
     const bool writes_output = suits_tile_writer(field.target) && pixel.scaled_encode.transfer == Transfer::kGamma;
-    const std::optional<MatrixLayout> layout =
-        plan_matrix_layout(resampling, writes_output && field.target.smooths_chroma,
-                           {render_multiprocessors(queue, plan), kThreads, queue.block_shared_bytes - kFixedBytes});
+    const std::optional<MatrixLayout> layout = Work::layout_for(
+        queue, resampling, writes_output && field.target.smooths_chroma, render_multiprocessors(queue, plan));
     if (!layout) return false;
     const ScaledLight light{writes_output ? nullptr : reinterpret_cast<LightRun*>(scratch.light.get()),
                             ceil_div(field.target.width(), kTileRunPixels)};
@@ -74,8 +75,8 @@ struct TensorScale {
                                               {{field, pixel.encode}, pixel.scaled_encode.inverse_gamma, light},
                                               resampling,
                                               *layout};
-    launch_with_shared(queue, name, matrix_scale<Reader, Shader, kThreads>, dim3(layout->strips, layout->bands),
-                       kThreads, kFixedBytes + layout->shared_bytes(), params, state);
+    const Work work{params, state};
+    launch_work(queue, name, work, Work::shape_of(*layout), work.kind());
     if (!writes_output) launch_encode_light(queue, light, encoding(Shader::kHalfWhite));
     return true;
   }
@@ -83,21 +84,16 @@ struct TensorScale {
 
 bool launch_quick_scale(const TensorScale& scale) {
   using Words = AlignedReader<std::uint16_t, true, true>;
-  using Bytes = AlignedReader<std::uint8_t, true, true>;
-  // An enlargement shades few pixels, and its ringing would amplify the rounding of halves next to black.
-  const bool enlarges = scale.resampling.across.ratio() < 1 || scale.resampling.down.ratio() < 1;
-  return (!enlarges &&
-          scale.launch_with<Words, HalfShader<false>, 896, 896>("reduce/halves-420", "scale/halves-420")) ||
+  return scale.launch_with<Words, HalfShader<false>, 896, 896>("reduce/halves-420", "scale/halves-420") ||
          scale.launch_with<Words, HdrLight, 640, 768>("reduce/hdr-420", "scale/hdr-420") ||
          scale.launch_with<Words, DolbyLight, 512, 640>("reduce/dolby-420", "scale/dolby-420") ||
-         scale.launch_with<Bytes, ColorLight, 512, 512>("reduce/sdr-420", "scale/sdr-420") ||
          scale.launch_with<VectorMosaicReader, MosaicLight, 512, 512>("reduce/bayer", "scale/bayer") ||
          scale.launch_with<VectorReader<Families::kAll>, ColorLight, 512, 512>("reduce/color", "scale/color");
 }
 
 }  // namespace
 
-void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const Resampling& resampling,
+void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& field, const LightResampling& resampling,
                   const DeviceState* state, ScaleScratch& scratch) {
   const bool may_be_quick = queue.uses_quick_paths && queue.has_quick_halves && !resampling.has_alpha;
   if (may_be_quick && launch_quick_scale({queue, plan, field, resampling, state, scratch})) return;

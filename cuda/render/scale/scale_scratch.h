@@ -17,7 +17,7 @@ struct ScaleScratch {
   // A field's weights for a reduction by patches. They last until its geometry changes.
   struct Weights {
     DeviceMemory<std::uint8_t> matrices;
-    std::optional<std::array<ResampleAxis, 2>> made_for;
+    std::optional<std::array<LightAxis, 2>> made_for;
   };
 
   ScaleScratch(Size input, Size output) {

@@ -30,6 +30,7 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
                                                  {"channel-gains", "<2,1,1.5>"},
                                                  {"color-matrix", "<1.5,-0.5,0,0,1,0,0,-0.4,1.4>"},
                                                  {"vignetting", "<1.5,1.3,1.2>"},
+                                                 {"fill-color", "<0.2,0.4,1>"},
                                                  {"lut-file", cube_path_}};
   return G_IS_PARAM_SPEC_BOOLEAN(spec) ? "true" : texts.at(spec->name);
 }

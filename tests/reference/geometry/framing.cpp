@@ -1,45 +1,14 @@
-#include "tests/reference/framing.h"
+#include "tests/reference/geometry/framing.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "tests/reference/color.h"
+#include "tests/reference/geometry/scaling.h"
+
 namespace reference {
 namespace {
-
-// Equation 8 of Mitchell and Netravali, "Reconstruction filters in computer graphics".
-double cubic(double x) {
-  constexpr double kB = 1.0 / 3;
-  constexpr double kC = 1.0 / 3;
-  x = std::abs(x);
-  if (x < 1) {
-    return (((12 - (9 * kB) - (6 * kC)) * x * x * x) + ((-18 + (12 * kB) + (6 * kC)) * x * x) + 6 - (2 * kB)) / 6;
-  }
-  if (x >= 2) return 0;
-  return (((-kB - (6 * kC)) * x * x * x) + (((6 * kB) + (30 * kC)) * x * x) + (((-12 * kB) - (48 * kC)) * x) +
-          (8 * kB) + (24 * kC)) /
-         6;
-}
-
-// Comes out transposed, so that two calls do both directions.
-Plane resampled_rows(const Plane& plane, int start, int length, int new_length, int fields, double lobe_factor) {
-  const double ratio = static_cast<double>(length) / new_length;
-  const double width = std::max(ratio, 1.0) * fields;
-  return Plane::of(plane.height, new_length, [&](int y, int x) {
-    if (length == new_length) return plane.at(start + x, y);
-    const double centre = start + ((x + 0.5) * ratio) - 0.5;
-    double total = 0;
-    double weights = 0;
-    for (int at = std::max(static_cast<int>(centre - (2 * width)), start);
-         at < start + length && at < centre + (2 * width); ++at) {
-      if ((at - start) % fields != x % fields) continue;
-      const double weight = cubic((at - centre) / width);
-      total += weight * (weight < 0 ? lobe_factor : 1) * plane.at(at, y);
-      weights += weight;
-    }
-    return total / weights;
-  });
-}
 
 bool is_quarter_turn(const std::string& direction) { return direction.starts_with("90") || direction.starts_with("u"); }
 
@@ -59,13 +28,25 @@ Plane turned(const Plane& plane, const std::string& direction) {
                                     : Plane::of(plane.width, plane.height, source);
 }
 
-// 4:2:2 chroma is repeated for every pixel, turned, and then averaged in pairs.
-Plane turned_422(const Plane& chroma, int width, const std::string& direction) {
-  const Plane full =
-      turned(Plane::of(width, chroma.height, [&](int x, int y) { return chroma.at(x / 2, y); }), direction);
-  return Plane::of((full.width + 1) / 2, full.height, [&](int x, int y) {
-    return (full.at(2 * x, y) + full.at(std::min((2 * x) + 1, full.width - 1), y)) / 2;
-  });
+bool reverses_rows(const std::string& direction) {
+  return direction == "90r" || direction == "180" || direction == "horiz" || direction == "ur-ll";
+}
+
+bool reverses_columns(const std::string& direction) {
+  return direction == "90l" || direction == "180" || direction == "vert" || direction == "ur-ll";
+}
+
+// Turned chroma is resampled to where the output's tags say that it lies. `size` is that of the turned picture.
+Plane resited(const Plane& turned_chroma, const Encoding& output, const Region& size, const std::string& direction) {
+  std::array to = samplings_of(output, 1);
+  std::array from = to;
+  if (is_quarter_turn(direction)) std::swap(from[0], from[1]);
+  if (reverses_rows(direction)) from[0].first = size.width - from[0].place(turned_chroma.width - 1);
+  if (reverses_columns(direction)) from[1].first = size.height - from[1].place(turned_chroma.height - 1);
+  if (!output.interlaced)
+    return resampled(turned_chroma, from, {0, 0, size.width, size.height}, to, size.width, size.height);
+  from[1] = to[1] = {};
+  return resampled(turned_chroma, from, {0, 0, size.width, turned_chroma.height}, to, size.width, turned_chroma.height);
 }
 
 // Each field of interlaced 4:2:0 keeps its own chroma when the frame is flipped.
@@ -99,17 +80,13 @@ Picture cropped(const Picture& picture, const Encoding& encoding, const Region& 
   return part;
 }
 
-Plane resampled(const Plane& plane, const Region& region, int width, int height, bool interlaced, double lobe_factor) {
-  return resampled_rows(resampled_rows(plane, region.x, region.width, width, 1, lobe_factor), region.y, region.height,
-                        height, interlaced ? 2 : 1, lobe_factor);
-}
-
 Framing::Framing(const Options& options, const Encoding& output, int input_width, int input_height)
     : crop(options.region("crop", input_width, input_height)),
       direction(options.text("video-direction")),
       width(output.width > 0 ? output.width : input_width),
       height(output.height > 0 ? output.height : input_height),
       placement{0, 0, width, height} {
+  std::ranges::copy(numbers_in(options.text("fill-color")), fill.begin());
   const bool turns = is_quarter_turn(direction);
   const double aspect = std::pow(static_cast<double>(crop.width) / crop.height, turns ? -1 : 1);
   const bool fits = std::abs(width - (height * aspect)) < 2 - 1e-9 || std::abs(height - (width / aspect)) < 2 - 1e-9;
@@ -126,18 +103,18 @@ Framing::Framing(const Options& options, const Encoding& output, int input_width
 }
 
 Picture Framing::placed(const Picture& values, const Encoding& output) const {
+  const Picture bar = values_of(Image(1, 1, fill), output);
   Picture result;
   for (std::size_t index = 0; index < result.size(); ++index) {
     if (values[index].cells.empty()) continue;
     const int step_x = index == 1 || index == 2 ? output.chroma_step_x : 1;
     const int step_y = index == 1 || index == 2 ? output.chroma_step_y : 1;
-    Plane picture = step_x != step_y && is_quarter_turn(direction)
-                        ? turned_422(values[index], rendered_width, direction)
-                        : turned(values[index], direction);
+    Plane picture = turned(values[index], direction);
+    if (step_x > 1) picture = resited(picture, output, placement, direction);
     if (output.interlaced && (direction == "vert" || direction == "180")) {
       picture = with_own_fields(picture, rendered_height);
     }
-    result[index] = Plane((width + step_x - 1) / step_x, (height + step_y - 1) / step_y, index == 3 ? 1 : 0);
+    result[index] = Plane((width + step_x - 1) / step_x, (height + step_y - 1) / step_y, bar[index].at(0, 0));
     picture.each([&](int x, int y) {
       result[index].at((placement.x / step_x) + x, (placement.y / step_y) + y) = picture.at(x, y);
     });
@@ -145,11 +122,10 @@ Picture Framing::placed(const Picture& values, const Encoding& output) const {
   return result;
 }
 
-bool Framing::is_left(int x, int y) const {
-  const bool is_reversed = direction == "90r" || direction == "180" || direction == "horiz" || direction == "ur-ll";
-  const int length = is_quarter_turn(direction) ? crop.height : crop.width;
+bool Framing::is_left(int x, int y, const Image& picture) const {
+  const int length = is_quarter_turn(direction) ? picture.height : picture.width;
   const int place = is_quarter_turn(direction) ? y : x;
-  return 2 * (is_reversed ? length - 1 - place : place) < length;
+  return 2 * (reverses_rows(direction) ? length - 1 - place : place) < length;
 }
 
 }  // namespace reference
