@@ -1,6 +1,7 @@
 core_lib = static_library(
   'tonemap-core',
-  'base/thread_pool.cpp', 'clean/cleaner.cpp', 'engine.cpp', 'format/colorimetry.cpp', 'format/hevc.cpp',
+  'base/thread_pool.cpp', 'clean/cleaner.cpp', 'engine.cpp', 'format/camera_log.cpp',
+  'format/colorimetry.cpp', 'format/hevc.cpp',
   'format/picture.cpp', 'format/pixel_format.cpp', 'format/rpu.cpp', 'format/transfer.cpp', 'lut/color_table.cpp',
   'lut/cube_parser.cpp', 'pixel/dolby_plan.cpp', 'plan/analysis_plan.cpp', 'plan/field_plan.cpp',
   'plan/output_plan.cpp', 'plan/planner.cpp', 'plan/render_plan.cpp', 'plan/step_plan.cpp', 'plan/stream.cpp',

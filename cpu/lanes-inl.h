@@ -168,7 +168,7 @@ HWY_INLINE std::array<Floats, 2> curve_and_detail(const Line* /*curve*/, const D
 #endif
 
 HWY_INLINE Floats interpolate(const TransferTable* table, Floats position) {
-  if constexpr (kLanes != TransferTable::kOctaves) return interpolate(table->lines, position);
+  if (kLanes != TransferTable::kOctaves || !table->has_polynomials) return interpolate(table->lines, position);
   const Floats key = mul_add(position, Floats(table->signal_per_position), Floats(TransferTable::kLeastKey));
   const auto octave = hn::IndicesFromVec(FloatTag(), hn::And(hn::ShiftRight<23>(bits_of(key)), ints(kLanes - 1)));
   const auto term = [&](int power) TONEMAP_LANE_LAMBDA {

@@ -33,7 +33,9 @@ Polynomial fit_polynomial(double low, double high, const auto& function) {
 }  // namespace
 
 TransferTable::TransferTable(const StreamPlan& stream)
-    : lines(stream.transfer_table.data()), signal_per_position(static_cast<float>(stream.top_signal)) {
+    : lines(stream.transfer_table.data()),
+      has_polynomials(stream.input.colorimetry.transfer != Transfer::kCameraLog),
+      signal_per_position(static_cast<float>(stream.top_signal)) {
   const auto position_of = [&](float key) { return (key - kLeastKey) / stream.top_signal; };
   for (int octave = 0; octave < kOctaves; ++octave) {
     const float key = std::ldexp(kLeastKey, octave);

@@ -15,6 +15,7 @@ struct TransferTable {
   explicit TransferTable(const StreamPlan& stream);
 
   const Line* lines;
+  bool has_polynomials;  // they cannot follow the corner that a log curve has at black
   float signal_per_position;
   // The coefficients for the fourth root of light as a function of position, constant term first. An octave's index is
   // the low bits of the float's exponent.

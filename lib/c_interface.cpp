@@ -5,6 +5,7 @@
 
 #include "lib/cudatonemap.h"
 #include "lib/statistics.h"
+#include "lib/tags.h"
 #include "lib/thread_text.h"
 #include "mapper/options/presets.h"
 #include "mapper/options/text.h"
@@ -165,6 +166,13 @@ struct DescribedProperties {
   std::vector<CudaTonemapProperty> structs;
 };
 
+std::vector<CudaTonemapFormat> described_formats() {
+  std::vector<CudaTonemapFormat> formats;
+  for (const auto& [name, format] : formats_by_name())
+    formats.push_back({name.c_str(), format.pixels->is_writable() ? 1 : 0});
+  return formats;
+}
+
 }  // namespace
 }  // namespace tonemap::lib
 
@@ -206,6 +214,15 @@ const CudaTonemapProperty* cudatonemap_property(size_t index) {
   status_of([&] {
     static const DescribedProperties kDescribed;
     if (index < kDescribed.structs.size()) found = &kDescribed.structs[index];
+  });
+  return found;
+}
+
+const CudaTonemapFormat* cudatonemap_format(size_t index) {
+  const CudaTonemapFormat* found = nullptr;
+  status_of([&] {
+    static const std::vector<CudaTonemapFormat> kFormats = described_formats();
+    if (index < kFormats.size()) found = &kFormats[index];
   });
   return found;
 }
@@ -268,6 +285,14 @@ CudaTonemapStatus cudatonemap_to_source(CudaTonemapMapper* mapper, double* point
 
 CudaTonemapStatus cudatonemap_to_output(CudaTonemapMapper* mapper, double* points, size_t count) {
   return status_of([&] { mapper_of(mapper).to_output(positions_at(points, count)); });
+}
+
+CudaTonemapStatus cudatonemap_get_tags(CudaTonemapMapper* mapper, const CudaTonemapLightLevels* input_levels,
+                                       CudaTonemapTags* tags) {
+  return status_of([&] {
+    const LightLevels stated = input_levels != nullptr ? light_levels_of(*input_levels) : LightLevels{};
+    versioned(tags, "tags") = tags_of(mapper_of(mapper).output_facts(stated));
+  });
 }
 
 CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats) {

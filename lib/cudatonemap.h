@@ -103,6 +103,34 @@ typedef struct CudaTonemapProperty {
   const char* const* choices; /* the values of an enum, and then null */
 } CudaTonemapProperty;
 
+/* Describes a pixel format. It lasts as long as the library is loaded. Later releases add fields only at the end. */
+typedef struct CudaTonemapFormat {
+  const char* name; /* FFmpeg's or GStreamer's, in lower case */
+  int is_output;    /* not 0 if it can be written too */
+} CudaTonemapFormat;
+
+/* The static metadata of HDR video. A value of 0 is unknown. */
+typedef struct CudaTonemapLightLevels {
+  double primaries[4][2]; /* of the mastering display: x and y of red, green, blue and white */
+  double min_nits;
+  double max_nits;
+  int max_cll;
+  int max_fall;
+} CudaTonemapLightLevels;
+
+/* What an output frame is to be tagged with. */
+typedef struct CudaTonemapTags {
+  size_t struct_size; /* the caller sets it to sizeof(CudaTonemapTags) */
+  int primaries;      /* these three are code points of H.273 */
+  int transfer;
+  int matrix;
+  int full_range;
+  const char* chroma_site; /* as in CudaTonemapFrame */
+  double pixel_aspect;
+  int swaps_fields;                    /* not 0 if the input's top field has become the bottom one */
+  CudaTonemapLightLevels light_levels; /* all 0 for SDR */
+} CudaTonemapTags;
+
 /* Such as "1.2.0". */
 CUDATONEMAP_API const char* cudatonemap_version(void);
 
@@ -123,8 +151,9 @@ CUDATONEMAP_API CudaTonemapStatus cudatonemap_set(CudaTonemapMapper* mapper, con
 /* Gives a property's value, as cudatonemap_set() takes it. The text lasts until this thread's next call of this. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_get(CudaTonemapMapper* mapper, const char* name, const char** value);
 
-/* These list the properties and the stock presets. Count from 0 until the result is null. */
+/* These list the properties, the formats and the stock presets. Count from 0 until the result is null. */
 CUDATONEMAP_API const CudaTonemapProperty* cudatonemap_property(size_t index);
+CUDATONEMAP_API const CudaTonemapFormat* cudatonemap_format(size_t index);
 CUDATONEMAP_API const char* cudatonemap_preset_name(size_t index);
 
 /* Applies a stock preset, such as "webcam". */
@@ -159,6 +188,12 @@ CUDATONEMAP_API CudaTonemapStatus cudatonemap_process_batch(CudaTonemapMapper* c
    the first pixel is at 0.5, 0.5. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_source(CudaTonemapMapper* mapper, double* points, size_t count);
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_output(CudaTonemapMapper* mapper, double* points, size_t count);
+
+/* Gives the tags of the latest output. `input_levels` are those of its input, or null; they are passed on where they
+   still hold. */
+CUDATONEMAP_API CudaTonemapStatus cudatonemap_get_tags(CudaTonemapMapper* mapper,
+                                                       const CudaTonemapLightLevels* input_levels,
+                                                       CudaTonemapTags* tags);
 
 /* Waits for the latest frame, and gives its statistics. Device frames have them only with post-messages=true. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_get_stats(CudaTonemapMapper* mapper, CudaTonemapStats* stats);

@@ -1,4 +1,4 @@
-c_interface = files('c_interface.cpp', 'statistics.cpp')
+c_interface = files('c_interface.cpp', 'statistics.cpp', 'tags.cpp')
 if get_option('library')
   c_library = shared_library(
     'cudatonemap', c_interface,

@@ -42,7 +42,7 @@ std::string Adviser::doubt_about_tags(const Description& input, const Reading& r
   }
   std::string text = std::string(pixels.name) +
                      " input names no transfer function and is treated as SDR. If it is HDR, set "
-                     "input-colorimetry to bt2100-pq or bt2100-hlg";
+                     "input-colorimetry to bt2100-pq or bt2100-hlg; if it is log, set camera-log";
   // Profile 5 is always 4:2:0, and has full range and no other colour tags, which is rare in other video.
   if (pixels.chroma_shift_y == 0 || input.colors.tags.full_range == false) return text;
   const std::string remedy = kHasDolby ? dolby_remedy_ : "use a build with Dolby Vision";
@@ -59,6 +59,10 @@ void Adviser::check_settings(const Settings& settings, const Description& input,
   check_probes(settings.probes, shown, input.picture);
   check_white_balance(settings, format);
   check_cleaning(settings, format);
+  warn_when(
+      settings.lut_gives_sdr && settings.exposure_stops != 0, exposes_codes_,
+      "exposure acts on the codes before lut-file, which for log footage is not in stops; set camera-log in place "
+      "of the maker's table");
   if (input.interlaced && turn_of(settings.direction).transposes && !std::exchange(has_turned_fields_, true)) {
     add(Warning::Cause::kInput, "A quarter turn makes columns of the fields of interlaced video; deinterlace it first");
   }

@@ -50,6 +50,7 @@ class Adviser {
   bool has_turned_fields_ = false;
   bool ignores_table_ = false;
   Cleaning ignored_cleaning_;
+  bool exposes_codes_ = false;
   bool ignores_gains_ = false;
   bool lacks_probe_ = false;
   ProbePoints checked_probes_;

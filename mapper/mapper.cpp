@@ -60,6 +60,7 @@ bool Mapper::prepare(const Description& input, const Description& output, const 
   const Rect shown = shown_part(input, options);
   input_ = input;
   reading_ = reading;
+  output_tags_ = output_tags(output, reading);
   config_ = {.width = input.size.width,
              .height = input.size.height,
              .input = engine_input(reading, output_format.colorimetry),
@@ -68,7 +69,7 @@ bool Mapper::prepare(const Description& input, const Description& output, const 
              .output_on_device = output.on_device,
              .threads = options.threads,
              .scaled_size = output.size};
-  settings_ = treated_settings(options, reading.treatment);
+  settings_ = treated_settings(options, reading);
   settings_.crop = shown.size() == input.size ? Rect{} : shown;
   settings_.direction = direction_of(input, options);
   settings_.target_peak_nits = signal_peak_nits(settings_, config_.input.colorimetry, config_.output.colorimetry);
@@ -113,6 +114,16 @@ void Mapper::check(const Description& input, const Description& output, const Op
   read_output(output, reading, options);
   shown_part(input, options);
   if (reading.treatment != Treatment::kSpared) check_levels(options, &reading.format);
+}
+
+OutputFacts Mapper::output_facts(const LightLevels& stated) const {
+  const Colorimetry& output = config_.output.colorimetry;
+  return {.tags = output_tags_,
+          .siting = {output.cosited_x, output.cosited_y},
+          .light_levels = output_light_levels(reading_, stated, output, settings_),
+          .pixel_aspect = config_.output_pixel_aspect,
+          .swaps_fields = input_.interlaced && framing().swaps_fields(),
+          .treatment = reading_.treatment};
 }
 
 void Mapper::bypass() {

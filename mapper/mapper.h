@@ -8,6 +8,7 @@
 #include "core/settings/framing.h"
 #include "mapper/advice.h"
 #include "mapper/engine_holder.h"
+#include "mapper/formats/light_levels.h"
 
 namespace tonemap {
 
@@ -19,6 +20,16 @@ struct FrameTime {
 
 // What must be done to the input's picture, by the options and by its own orientation.
 Direction direction_of(const Description& input, const Options& options);
+
+// What a front end needs to tag an output.
+struct OutputFacts {
+  ColorTags tags;
+  ChromaSiting siting;
+  LightLevels light_levels;
+  double pixel_aspect;
+  bool swaps_fields;
+  Treatment treatment;
+};
 
 // One thread at a time may call it. A failure of CUDA throws DeviceError, and a wrong argument any other
 // std::runtime_error. The mapper stays usable.
@@ -49,6 +60,9 @@ class Mapper {
   // Throws what prepare() and submit() would for these descriptions and options, without starting anything.
   void check(const Description& input, const Description& output, const Options& options);
 
+  // Of the output that was prepared last. `stated` is the static metadata of its input.
+  OutputFacts output_facts(const LightLevels& stated) const;
+
   // Destroys the engine and forgets its scene, for input that goes by untouched.
   void bypass();
 
@@ -74,6 +88,7 @@ class Mapper {
   EngineHolder engine_;
   Adviser adviser_;
   Description input_;
+  ColorTags output_tags_;
   Reading reading_{};
   StreamConfig config_;
   Settings settings_;

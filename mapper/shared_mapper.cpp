@@ -134,6 +134,12 @@ void SharedMapper::to_output(std::span<Position> points) const {
   for (Position& point : points) point = framing.to_output(point);
 }
 
+OutputFacts SharedMapper::output_facts(const LightLevels& stated) const {
+  const std::scoped_lock lock(mutex_);
+  if (!has_frame_) throw std::runtime_error("An output has its tags only after the first frame");
+  return mapper_.output_facts(stated);
+}
+
 std::unique_ptr<TimedReport> SharedMapper::statistics() {
   const std::scoped_lock lock(mutex_);
   Engine* engine = mapper_.engine();

@@ -78,6 +78,9 @@ class SharedMapper {
   void to_source(std::span<Position> points) const;
   void to_output(std::span<Position> points) const;
 
+  // Of the latest frame, whose static metadata is `stated`. Throws before the first.
+  OutputFacts output_facts(const LightLevels& stated) const;
+
   // Waits for the latest frame. Null if there has been none; throws NoStatistics if it was not measured.
   std::unique_ptr<TimedReport> statistics();
 

@@ -24,7 +24,7 @@ test_sources = files(
   'main.cpp', 'support/backends.cpp', 'support/faults.cpp', 'support/measures.cpp', 'support/appearance.cpp',
   'support/camera/mock_camera.cpp', 'element/camera_buffers_test.cpp', 'element/v4l2_test.cpp', 'engine/sensors/estimates_test.cpp', 'engine/sensors/recovery_test.cpp',
   'unit/curves_test.cpp', 'unit/primitives_test.cpp', 'unit/stream_choice_test.cpp', 'unit/transfer_table_test.cpp',
-  'engine/accuracy_test.cpp', 'engine/sensors/camera_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
+  'engine/accuracy_test.cpp', 'engine/sensors/camera_test.cpp', 'element/camera_log_test.cpp', 'element/color_table_test.cpp', 'element/input_test.cpp', 'element/neighbours_test.cpp', 'engine/picture_test.cpp',
   'engine/sensors/bayer_test.cpp', 'engine/sensors/cleaning_test.cpp', 'engine/sensors/sensor_test.cpp', 'element/raw_test.cpp',
   'engine/hdr_output_test.cpp', 'element/hdr_caps_test.cpp', 'engine/criteria_test.cpp', 'engine/signal_test.cpp', 'engine/steadiness_test.cpp',
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',

@@ -36,8 +36,8 @@ TONEMAP_SHARED float tone_of(const SceneParams& params, const Traits& traits, fl
   if (params.method == Method::kNatural) {
     const float end_level = top_level(params, traits.end_position);
     if (keeps_highlights) return roll_off_to_output(params, level, end_level);
-    return code_to_light(
-        natural_code(level, exp2f(traits.key_stops), end_level, look_share(params, traits), params.white_nits));
+    const float key_nits = params.keeps_exposure ? tuning::kKeyNits : exp2f(traits.key_stops);
+    return code_to_light(natural_code(level, key_nits, end_level, look_share(params, traits), params.white_nits));
   }
   const float peak = top_level(params, traits.peak_position);
   const float top = keeps_highlights ? params.output_peak_level : 1;

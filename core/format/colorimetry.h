@@ -28,6 +28,8 @@ inline constexpr Chromaticity kEqualEnergy{1.0 / 3, 1.0 / 3};
 inline constexpr Primaries kRec709{{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}, kD65};
 inline constexpr Primaries kRec2020{{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, kD65};
 
+struct CameraLog;
+
 struct Colorimetry {
   Transfer transfer = Transfer::kGamma;
   double gamma = kDisplayGamma;
@@ -37,9 +39,10 @@ struct Colorimetry {
   bool full_range = false;
   bool cosited_x = false;  // chroma lies on the first luma sample of its block, not in the middle
   bool cosited_y = false;
+  const CameraLog* camera_log = nullptr;  // set for Transfer::kCameraLog
 
   const TransferFunction& function() const { return transfer_function(transfer); }
-  double light_of(double signal) const { return function().to_light(signal, gamma); }
+  double light_of(double signal) const { return function().to_light(signal, *this); }
   bool operator==(const Colorimetry&) const = default;
 };
 

@@ -91,7 +91,7 @@ constexpr PixelFormat planar_floats(const char* name, std::string_view order, St
 // Floats are light and never a sensor's counts, so grey floats are RGB whose three components are the same sample.
 constexpr PixelFormat gray_floats(const char* name, Storage storage) {
   const ComponentLayout sample{0, 0, word_bytes(storage)};
-  return input_only({name, Family::kRgb, storage, 8 * sample.step, 0, 0, kAbsent, {sample, sample, sample}, "RGB"});
+  return {name, Family::kRgb, storage, 8 * sample.step, 0, 0, kAbsent, {sample, sample, sample}, "RGB"};
 }
 
 constexpr PixelFormat rgb10a2(const char* name, int red_shift, const char* free_output) {
@@ -184,9 +184,9 @@ constexpr std::array kArrayFormats{
     planar_floats("RGBP_F16LE", "rgb", kF16),
     planar_floats("RGBP_F32LE", "rgb", kF32),
     input_only(packed_rgb("BGR_F32LE", "bgr", kF32, "RGB")),
-    input_only(packed_rgb("RGB_16LE", "rgb", kU16, "RGB")),
+    packed_rgb("RGB_16LE", "rgb", kU16, "RGB"),
     input_only(packed_rgb("BGR_16LE", "bgr", kU16, "RGB")),
-    input_only(planar_rgb("RGBP_16LE", "rgb", 16)),
+    planar_rgb("RGBP_16LE", "rgb", 16),
     input_only(planar_rgb("GBR_16LE", "gbr", 16)),
     input_only(planar_floats("GBR_F16LE", "gbr", kF16)),
     input_only(planar_floats("GBR_F32LE", "gbr", kF32)),

@@ -18,6 +18,7 @@ enum class Transfer : std::uint8_t {
   kHlg,
   kLinear,
   kCounts,
+  kCameraLog,
 };
 
 // What a signal stands for.
@@ -25,20 +26,23 @@ enum class Signal : std::uint8_t {
   kSdrPicture,  // a finished picture, with white at 1
   kHdrPicture,  // a finished picture, with light in nits
   kLinear,      // light, with 1 at reference white; floats may exceed it
+  kSceneLight,  // a camera's recording of a scene, exposed on purpose, with 1 at reference white
   kCounts,      // a sensor's raw readings, with any offset
 };
+
+struct Colorimetry;
 
 struct TransferFunction {
   Transfer transfer;
   const char* name;
   Signal signal;
-  // The EOTF, or for HLG the inverse OETF. Only a pure power law reads `gamma`.
-  double (*to_light)(double signal, double gamma);
+  // The EOTF, or for HLG the inverse OETF. A family of curves finds its member in `colorimetry`.
+  double (*to_light)(double signal, const Colorimetry& colorimetry);
   double peak_nits = 0;               // the display light of a result of 1; 0 if that is reference white
   double system_gamma = 1;            // the exponent of an OOTF that acts on luminance
   bool has_codes_above_white = true;  // limited range may use the codes above a signal of 1
 
-  bool is_hdr() const { return signal == Signal::kHdrPicture; }
+  bool is_hdr() const { return signal == Signal::kHdrPicture || signal == Signal::kSceneLight; }
   bool is_for_sdr_display() const { return signal == Signal::kSdrPicture; }
 };
 

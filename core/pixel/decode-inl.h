@@ -74,10 +74,19 @@ TONEMAP_LANE_FUNCTION F linear_level(const DecodeParams& params, const Triple<F>
                                                      F(tuning::kLeastLuminance * params.channel_level));
 }
 
+// The same bound on the `luminance` of `light`, for a shader whose tables end at the light `top`.
+template <class F>
+TONEMAP_LANE_FUNCTION F bounded_luminance(F luminance, const Triple<F>& light, float top) {
+  return minimum(
+      maximum(luminance, highest_from_zero(light.first, light.second, light.third) * F(tuning::kLeastLuminance)),
+      F(top));
+}
+
 template <class F>
 TONEMAP_LANE_FUNCTION F level_of(const DecodeParams& params, const Triple<F>& light) {
   if (params.level_is_max_rgb) return highest_level(params, light);
-  if (params.is_rgb && params.transfer == Transfer::kLinear) return linear_level(params, light);
+  const bool is_linear_rgb = params.is_rgb && params.transfer == Transfer::kLinear;
+  if (is_linear_rgb || params.transfer == Transfer::kCameraLog) return linear_level(params, light);
   return weigh(params.luminance, light);
 }
 

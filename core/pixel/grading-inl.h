@@ -96,11 +96,13 @@ TONEMAP_LANE_FUNCTION Triple<F> grade(const PixelParams& params, const Tables& t
     rgb = grey(false_color_position(tables.axis, level_of(params.decode, light)));
   }
   rgb = shape(params.palette, rgb);
-  if (params.render.wraps_sdr_in_hdr) {
+  const auto wrap_in_hdr = [&]() TONEMAP_LANE_LAMBDA {
     const Triple<F> shown = raise_each(rgb, static_cast<float>(kDisplayGamma));
     rgb = encode_hdr(params.encode, clipped_transform(params.render.sdr_to_hdr_primaries, Weights{}, shown));
-  }
+  };
+  if (params.render.wraps_sdr_in_hdr && !params.render.lut_gives_sdr) wrap_in_hdr();
   rgb = look_up(params.lut, shape(params.shaper, rgb));
+  if (params.render.wraps_sdr_in_hdr && params.render.lut_gives_sdr) wrap_in_hdr();
   if (params.render.splits) {
     const Triple<F> plain =
         encode(params.encode, clip_light(params.render, transform(params.render.to_plain, light), 1));

@@ -117,6 +117,7 @@ struct RenderParams {
   bool dehazes;
   bool keeps_highlights;             // the output is HDR, and light is in units of its peak
   bool wraps_sdr_in_hdr;             // the picture is rendered as SDR codes, which grade() converts to the HDR output's
+  bool lut_gives_sdr;                // the colour table comes before that conversion
   bool grades;                       // a palette, a colour table or a view follows the curve
   std::array<Weights, 3> to_output;  // decoded RGB to output primaries, colour correction included
   std::array<Weights, 3> to_plain;   // like to_output, but without colour correction

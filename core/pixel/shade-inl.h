@@ -52,7 +52,7 @@ TONEMAP_LANE_FUNCTION void find_light(Run& run, Steps steps, const DecodeParams&
 
   if (steps & step::kHighlights) {
     TONEMAP_EACH(p.level = highest_level(decode, p.light));
-  } else if (steps & step::kLinear) {
+  } else if (steps & (step::kLinear | step::kCameraGamut)) {
     TONEMAP_EACH(p.level = linear_level(decode, p.light));
   } else {
     TONEMAP_EACH(p.level = weigh(decode.luminance, p.light));

@@ -30,15 +30,15 @@ inline constexpr Steps kTransfer = bit(9);
 inline constexpr Steps kFromHlg = bit(10);
 inline constexpr Steps kLinear = bit(11);
 inline constexpr Steps kGains = bit(12);
-inline constexpr Steps kHighlights = bit(13);  // for HDR output, where a level is the highest channel
+inline constexpr Steps kCameraGamut = bit(34);  // the primaries lie so far out that luminance can be negative
+inline constexpr Steps kHighlights = bit(13);   // for HDR output, where a level is the highest channel
 
 // Steps to the output luminance.
 inline constexpr Steps kGaps = bit(14);
 inline constexpr Steps kStops = bit(15);
 inline constexpr Steps kCurve = bit(16);
 inline constexpr Steps kLocal = bit(17);
-inline constexpr Steps kScaledGuide =
-    bit(33);  // the picture has been scaled, so a run may span many cells of the guide
+inline constexpr Steps kScaledGuide = bit(33);  // in a scaled picture, a run may span many cells of the guide
 
 // Gamut mapping steps, which give the output colour.
 inline constexpr Steps kDehaze = bit(18);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/format/camera_log.h"
 #include "core/pixel/dolby_plan.h"
 #include "core/sensor/sensor_plan.h"
 #include "core/sensor/tuning.h"
@@ -85,19 +86,25 @@ SceneParams scene_params(const StreamPlan& stream, const FrameJob& job, const Se
       settings.adaptation_seconds > 0 ? job.elapsed_seconds / settings.adaptation_seconds : kUnsmoothedTime;
   const bool keeps_highlights = output_range(settings, stream) == OutputRange::kHdr;
   const bool dehazes = stream.kind == SceneKind::kSdr && method != Method::kNone && method != Method::kEqualize;
+  // A stop of log footage is a stop in the scene, as if the camera had been opened up.
+  const bool is_scene_light = stream.input.colorimetry.function().signal == Signal::kSceneLight;
+  const auto exposure_gain =
+      static_cast<float>(std::exp2(settings.exposure_stops * (is_scene_light ? kLogSystemGamma : 1)));
   return {.method = method,
           .kind = stream.kind,
           .white_nits = static_cast<float>(white),
           .ceiling_level = static_cast<float>(ceiling_level) * sensor_top_level,
           .fixed_peak_level = static_cast<float>(settings.source_peak_nits / white) * sensor_top_level,
           .output_peak_level = keeps_highlights ? static_cast<float>(settings.target_peak_nits / white) : 0,
-          .exposure_gain = static_cast<float>(std::exp2(settings.exposure_stops)),
+          .exposure_gain = exposure_gain,
+          .peak_gain = is_scene_light && method != Method::kAdaptive ? exposure_gain : 1,
           .strength = static_cast<float>(settings.strength),
           .max_gain = static_cast<float>(settings.max_gain),
           .local_contrast = static_cast<float>(settings.local_contrast),
           .dehaze = dehazes ? static_cast<float>(settings.dehaze) : 0,
           .elapsed = static_cast<float>(std::min(elapsed, kUnsmoothedTime)),
           .sensor_top_level = sensor_top_level,
+          .keeps_exposure = is_scene_light,
           .freeze = settings.freeze,
           .follows_offset = !sensor.has_fixed_end(),
           .fixed_range = has_range};

@@ -24,7 +24,8 @@ Palette palette_of(const Settings& settings, const VideoFormat& input) {
 
 OutputRange output_range(const Settings& settings, const StreamPlan& stream) {
   if (!stream.output.colorimetry.function().is_hdr()) return OutputRange::kSdr;
-  if (palette_of(settings, stream.input) != Palette::kGray || settings.method == Method::kEqualize) {
+  if (palette_of(settings, stream.input) != Palette::kGray || settings.method == Method::kEqualize ||
+      settings.lut_gives_sdr) {
     return OutputRange::kCodesInHdr;
   }
   return stream.kind == SceneKind::kSdr ? OutputRange::kSdrInHdr : OutputRange::kHdr;

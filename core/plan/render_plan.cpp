@@ -69,25 +69,30 @@ RenderParams render_params(const RenderFacts& facts, const RenderPlan& render) {
   const SceneParams& scene = analysis.scene;
   const bool counts = stream.kind == SceneKind::kCounts;
   const std::optional<Matrix3> color_matrix = plan_color_matrix(settings, stream.input);
+  const bool wraps_sdr_in_hdr = range == OutputRange::kCodesInHdr;
+  const bool draws_rec709 = wraps_sdr_in_hdr && settings.lut_gives_sdr;
   const Matrix3 to_output =
       color_matrix ? convert_primaries(kRec709, primaries) * *color_matrix : stream.to_output_primaries;
   // Counts of fewer than 16 bits are shown against their own top.
   const double shown_unit = counts ? kFullScaleCounts / ((1 << stream.input.pixels->depth_bits) - 1.0)
                                    : analysis.unit_level / scene.sensor_top_level;
   const float white_light = scene.output_peak_level > 0 && !counts ? 1 / scene.output_peak_level : scene.white_light();
-  const bool wraps_sdr_in_hdr = range == OutputRange::kCodesInHdr;
+  const Matrix3 corrected = color_correction(settings, stream.output_luminance) * to_output;
   return {.rendering = rendering_of(scene, settings),
           .kind = stream.kind,
           .local_contrast = analysis.filters_guide,
           .dehazes = scene.dehaze > 0,
           .keeps_highlights = range == OutputRange::kHdr,
           .wraps_sdr_in_hdr = wraps_sdr_in_hdr,
+          .lut_gives_sdr = settings.lut_gives_sdr,
           .grades = wraps_sdr_in_hdr || render.palette || render.lut || settings.view != View::kPicture,
-          .to_output = narrowed(color_correction(settings, stream.output_luminance) * to_output, analysis.unit_level),
+          .to_output = narrowed(draws_rec709 ? convert_primaries(primaries, kRec709) * corrected : corrected,
+                                analysis.unit_level),
           .to_plain = narrowed(to_output, shown_unit),
           .luminance = narrowed(stream.output_luminance),
-          .sdr_to_hdr_primaries = narrowed(wraps_sdr_in_hdr && render.palette ? convert_primaries(kRec709, primaries)
-                                                                              : diagonal({1, 1, 1})),
+          .sdr_to_hdr_primaries =
+              narrowed(draws_rec709 || (wraps_sdr_in_hdr && render.palette) ? convert_primaries(kRec709, primaries)
+                                                                            : diagonal({1, 1, 1})),
           .white_light = white_light,
           .exposure_gain = scene.exposure_gain,
           .gain_limit = counts ? kInfiniteLight : scene.max_gain * scene.exposure_gain * white_light,

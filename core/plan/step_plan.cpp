@@ -20,6 +20,7 @@ Steps decoding_steps(const DecodeParams& decode, bool uses_quick_paths) {
   if (decode.transfer == Transfer::kCounts) {
     return signal | kCounts | kGaps | kStops | (decode.decompanding.knees > 0 ? kDecompand : 0);
   }
+  if (decode.transfer == Transfer::kCameraLog && !decode.level_is_max_rgb) return signal | kTransfer | kCameraGamut;
   return signal | kTransfer | (decode.transfer == Transfer::kHlg ? kFromHlg : 0);
 }
 
@@ -62,7 +63,8 @@ Steps plan_steps(const StreamConfig& config, const AnalysisPlan& analysis, const
   const bool is_grey = is_plain && analysis.input.family == Family::kGray && !(steps & kFromHlg);
   steps |= grading_steps(render, settings, is_grey);
   // grade() needs the light of all three channels.
-  if (is_grey && !(steps & kGrade)) return kGrey | (steps & ~(kFromYuv | kRollOff | kSdrColor | kToGamma));
+  if (is_grey && !(steps & kGrade))
+    return kGrey | (steps & ~(kFromYuv | kCameraGamut | kRollOff | kSdrColor | kToGamma));
   // The `adaptive` curve keeps black at black, so without a change of primaries each pixel needs only a gain.
   const bool needs_only_gain =
       keeps_colors(settings) && (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&

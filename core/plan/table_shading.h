@@ -20,9 +20,9 @@ inline bool hides_table_rounding(const RenderPlan& plan) {
          input.height() >= kLeastReduction * size.height;
 }
 
-// Whether a frame is the default picture of PQ or HLG video, for an output that is too coarse to show their rounding.
-// `encodings` are the last steps that the shader can take.
-inline bool suits_table_shading(const RenderPlan& plan, Steps encodings) {
+// Whether a frame is the default picture of HDR video, for an output that is too coarse to show their rounding.
+// `more_steps` are those that the shader can take besides the usual ones.
+inline bool suits_table_shading(const RenderPlan& plan, Steps more_steps) {
   using namespace step;
   const PixelParams& pixel = plan.pixel;
   const auto keeps_grey_and_range = [&](const Weights& row) {
@@ -32,7 +32,7 @@ inline bool suits_table_shading(const RenderPlan& plan, Steps encodings) {
            std::abs(row[0]) + std::abs(row[1]) + std::abs(row[2]) < kMostGain * unit;
   };
   // Sharpening and the gradient would amplify the rounding.
-  return (pixel.steps & ~(kFromHlg | encodings)) == (kFromYuv | kTransfer | kCurve | kRollOff) &&
+  return (pixel.steps & ~(kFromHlg | more_steps)) == (kFromYuv | kTransfer | kCurve | kRollOff) &&
          hides_table_rounding(plan) && plan.fields()[0].pass_count == 0 &&
          std::ranges::all_of(pixel.render.to_output, keeps_grey_and_range);
 }

@@ -78,8 +78,8 @@ std::optional<CodeResampling> plan_resiting(Picture& rendered, const Turn& turn,
 PlacePlan plan_placing(const Picture& rendered, const Picture& output, const Framing& framing, const Weights& fill) {
   // The samples of 4:2:2 move one by one, as luma and chroma may share a plane but do not turn alike.
   const bool is_422 = output.chroma_shift_x != output.chroma_shift_y;
-  // So do floats, whose pixels may be larger than an element.
-  const bool moves_samples = is_422 || output.is_float();
+  // So do floats and 48-bit RGB, whose pixels have no element of their size.
+  const bool moves_samples = is_422 || output.is_float() || output.components[0].step == 6;
   PlacePlan plan{};
   for (int index = 0; index < output.color_components(); ++index) {
     const Component& target = output.components.at(index);

@@ -177,6 +177,7 @@ struct Settings {
   double temperature = 0;
   double tint = 0;
   std::shared_ptr<const ColorTable> lut;
+  bool lut_gives_sdr = false;  // then it comes before the conversion to HDR output
   bool dither = true;
 
   View view = View::kPicture;

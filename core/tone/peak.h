@@ -11,7 +11,7 @@ TONEMAP_SHARED float top_level(const SceneParams& params, float position) {
   // `adaptive` applies its own gain, so the output's peak is no lower bound on the input's.
   const float least = params.method == Method::kAdaptive ? 1 : maximum(params.output_peak_level, 1.0F);
   if (params.fixed_peak_level > 0) return maximum(params.fixed_peak_level, least);
-  return maximum(minimum(Axis{}.level(position), params.ceiling_level), least);
+  return maximum(minimum(Axis{}.level(position), params.ceiling_level) * params.peak_gain, least);
 }
 
 // The share of the HDR look (deeper blacks, more contrast, richer and warmer colour) for a scene with this peak.

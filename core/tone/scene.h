@@ -23,6 +23,7 @@ struct SceneParams {
   float fixed_peak_level;   // from source-peak; 0 if the peak is measured
   float output_peak_level;  // the peak of HDR output; 0 for SDR output
   float exposure_gain;
+  float peak_gain;  // the part of exposure_gain that the shoulder makes room for
   float strength;
   float max_gain;
   float local_contrast;
@@ -31,6 +32,7 @@ struct SceneParams {
   // The level at the top of a light sensor's range. It is above 1 if the sensor compands and the method is `adaptive`.
   float sensor_top_level;
   float sensor_clip_level;  // where a light sensor saturates; 0 for other input
+  bool keeps_exposure;      // a bright scene is not dimmed
   bool restart;
   bool is_reframed;  // the crop has jumped, so a change from the previous frame says nothing about the scene
   bool freeze;

@@ -43,10 +43,10 @@ bool FineTables::fit(const RenderPlan& plan, const FieldPlan& field) const {
   const auto has_row_pairs = [](const Picture& picture) {
     return picture.chroma_shift_y == 1 && picture.height() == 2 * picture.components[1].height;
   };
-  return !light_.empty() && suits_table_shading(plan, step::kToGamma | step::kToSrgb) && has_row_pairs(field.source) &&
-         has_row_pairs(field.target) && field.source.components[0].storage == Storage::kU16 &&
-         field.target.components[3].plane == nullptr && !field.target.smooths_chroma &&
-         stays_in_table(field.source, plan.pixel.decode.matrix);
+  return !light_.empty() && suits_table_shading(plan, step::kCameraGamut | step::kToGamma | step::kToSrgb) &&
+         has_row_pairs(field.source) && has_row_pairs(field.target) &&
+         field.source.components[0].storage == Storage::kU16 && field.target.components[3].plane == nullptr &&
+         !field.target.smooths_chroma && stays_in_table(field.source, plan.pixel.decode.matrix);
 }
 
 void FineTables::fill_curve(const PixelParams& pixel, const ToneTables& tone) {

@@ -22,7 +22,7 @@ class FineTables {
   // An entry of the curve is an output luminance, whose lowest bits are replaced by the whitening.
   static constexpr int kMostWhitening = 0x3FF;
 
-  // The tables are empty unless the input is PQ or HLG.
+  // The tables are empty unless the input is HDR video.
   FineTables(const StreamPlan& stream);
 
   bool fit(const RenderPlan& plan, const FieldPlan& field) const;

@@ -84,7 +84,7 @@ class PairShader {
     for (int first = 0; first < count; first += kBatchColumns) {
       const int groups = std::min(kBatchColumns, count - first) / kGroupColumns;
       find_light_indices({x + first, y}, first / 2, groups);
-      find_light(4 * groups);
+      pixel_.steps& step::kCameraGamut ? find_light<true>(4 * groups) : find_light<false>(4 * groups);
       map_gamut(4 * groups);
       find_codes(4 * groups);
       write({x + first, y}, first / 2, groups);
@@ -159,6 +159,7 @@ class PairShader {
     }
   }
 
+  template <bool kHasCameraGamut>
   HWY_NOINLINE void find_light(int vectors) {
     const float* table = tables_.fine.light();
     const float unit = pixel_.decode.channel_level;
@@ -169,7 +170,9 @@ class PairShader {
       const auto& [red, green, blue] = light_indices_[vector];
       const Triple<Floats> light{Floats(load_each(table, red.data())), Floats(load_each(table, green.data())),
                                  Floats(load_each(table, blue.data()))};
-      const Ints key = bits_of(weigh(luminance, light) + Floats(FineTables::kLeastKey));
+      Floats level = weigh(luminance, light);
+      if (kHasCameraGamut) level = bounded_luminance(level, light, FineTables::kTopLight);
+      const Ints key = bits_of(level + Floats(FineTables::kLeastKey));
       store_indices(hn::ShiftRight<FineTables::kKeyShift>(hn::Sub(key, bits_of(Floats(FineTables::kLeastKey)))),
                     curve_indices_[vector]);
       colors_[vector] = transform(to_output, light);

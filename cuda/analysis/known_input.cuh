@@ -42,8 +42,10 @@ struct KnownInput {
     params.is_rgb = params.is_mosaic || kFamily == Family::kRgb;
     params.is_dolby = false;
     params.decompanding.knees = 0;
-    // Only HLG needs its own code, for the OOTF. All other transfers differ only in the table.
-    params.transfer = params.transfer == Transfer::kHlg ? Transfer::kHlg : Transfer::kPq;
+    // Only HLG and log need code of their own. All other transfers differ only in the table.
+    if (params.transfer != Transfer::kHlg) {
+      params.transfer = params.transfer == Transfer::kCameraLog ? Transfer::kCameraLog : Transfer::kPq;
+    }
     if (kFamily == Family::kGray) params.transfer = Transfer::kCounts;
     if (kFamily == Family::kBayer) params.transfer = Transfer::kLinear;
     return params;

@@ -16,7 +16,8 @@ class FloatWriter {
   struct Shared {};
 
   static Fit fits(const FieldPlan& field, const PixelParams& /*pixel*/) {
-    return needs(field.target.is_float(), Obstacle::kOutputFormat) & suits_vectors(field.target, Obstacle::kOutputRows);
+    return needs(field.target.is_float() && field.target.family == Family::kRgb, Obstacle::kOutputFormat) &
+           suits_vectors(field.target, Obstacle::kOutputRows);
   }
   __device__ __forceinline__ static const Target& prepare(const Target& target, Shared& /*shared*/) { return target; }
 

@@ -1,4 +1,4 @@
-// The default picture of PQ and HLG video, with the gamut mapping in half precision, two pixels to an instruction. That
+// The default picture of HDR video, with the gamut mapping in half precision, two pixels to an instruction. That
 // is exact enough for 8-bit Y'CbCr alone. The EOTF, the curve and the encoding are tables without interpolation.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace tonemap::cuda {
 
 // With kEncodes this shader gives output codes through colors(). Without, it gives display light through half_light().
-template <bool kEncodes>
+template <bool kEncodes, bool kHasCameraGamut = false>
 class HalfShader {
   static constexpr int kLightNodes = 8192;  // an eighth of a 10-bit code apart
   static constexpr float kTopLight = 0x1p14F;
@@ -52,9 +52,9 @@ class HalfShader {
   };
 
   static Fit fits(const Queue& queue, const FramePlan& plan, int /*run_width*/) {
-    return needs(
-        queue.has_quick_halves && suits_table_shading(plan.render, kEncodes ? step::kToGamma | step::kToSrgb : 0),
-        Obstacle::kSettings);
+    constexpr Steps kMoreSteps =
+        (kEncodes ? step::kToGamma | step::kToSrgb : 0) | (kHasCameraGamut ? step::kCameraGamut : 0);
+    return needs(queue.has_quick_halves && suits_table_shading(plan.render, kMoreSteps), Obstacle::kSettings);
   }
 
   // As Shader::load(). Most of the work on the tables is done while the analysis still runs.
@@ -166,7 +166,8 @@ class HalfShader {
   }
 
   __device__ __forceinline__ lanes::Triple<Halves> map_pair(const lanes::Triple<Halves>& light) const {
-    const Halves level = weigh(params_.input_luminance, light);
+    Halves level = weigh(params_.input_luminance, light);
+    if (kHasCameraGamut) level = lanes::bounded_luminance(level, light, kTopLight);
     const unsigned first = entry_of<kCurveShift>(shared_.curve, level, 0).bits();
     const unsigned second = entry_of<kCurveShift>(shared_.curve, level, 1).bits();
     const Halves luminance = Halves::of_bits(__byte_perm(first, second, 0x5410));

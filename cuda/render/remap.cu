@@ -27,9 +27,12 @@ using ToAny420 = AlignedWriter<Target420::kAny>;
 constexpr std::array kQuickRemaps{
     remap_kernel<Words420, HalfShader<true>, ToBytes420, 1024>("remap/halves-420"),
     remap_kernel<Yuv, HalfShader<true>, VectorWriter, 1024>("remap/halves-yuv"),
+    remap_kernel<Words420, HalfShader<true, true>, ToBytes420, 1024>("remap/halves-420-log"),
+    remap_kernel<Yuv, HalfShader<true, true>, VectorWriter, 1024>("remap/halves-yuv-log"),
     remap_kernel<Words420, shaders::Pq, ToBytes420, 768>("remap/pq-420"),
     remap_kernel<Words420, shaders::Pq, ToAny420, 768>("remap/pq-420-any"),
     remap_kernel<Words420, shaders::Hlg, ToBytes420, 768>("remap/hlg-420"),
+    remap_kernel<Words420, shaders::Log, ToAny420, 768>("remap/log-420"),
     remap_kernel<Words420, shaders::Dolby, ToBytes420, 768>("remap/dolby-5-420"),
     remap_kernel<Words420, shaders::DolbyPhone, ToBytes420>("remap/dolby-8-420"),
     remap_kernel<Words420, shaders::PqLocal, AlignedWriter<Target420::kByteChroma>>("remap/pq-local-420"),

@@ -90,7 +90,7 @@ ColorTags tags_at(const GstCaps* caps, guint index) try {
   return {};
 }
 
-VideoCaps parse_caps(const GstCaps* caps, const char* role, bool ignores_tags) {
+VideoCaps parse_caps(const GstCaps* caps, const char* role, bool tolerates_bad_tags) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   const char* name = gst_structure_get_string(fields, "format");
   const PixelFormat* format = name != nullptr ? find_pixel_format(name) : nullptr;
@@ -107,7 +107,11 @@ VideoCaps parse_caps(const GstCaps* caps, const char* role, bool ignores_tags) {
   }
   video.format = {format};
   video.info = untagged_info(caps, *format);
-  if (!ignores_tags) video.colors = stated_colors(fields, *format);
+  try {
+    video.colors = stated_colors(fields, *format);
+  } catch (const Failure&) {
+    if (!tolerates_bad_tags) throw;
+  }
   video.siting = stated_siting(fields);
   // Some sources write 0/1 for an aspect that they do not know.
   if (gst_structure_has_field(fields, "pixel-aspect-ratio")) {

@@ -31,9 +31,9 @@ bool has_overlay_feature(const GstCaps* caps, guint index = 0);
 // The colorimetry of a structure. It is all unknown if there is none, or if its text is invalid.
 ColorTags tags_at(const GstCaps* caps, guint index = 0);
 
-// Throws on caps that cannot work. `role` names the frames in messages. With `ignores_tags`, the colorimetry is not
-// read.
-VideoCaps parse_caps(const GstCaps* caps, const char* role, bool ignores_tags = false);
+// Throws on caps that cannot work. `role` names the frames in messages. With `tolerates_bad_tags`, the colorimetry is
+// not read.
+VideoCaps parse_caps(const GstCaps* caps, const char* role, bool tolerates_bad_tags = false);
 
 // Fills in those fields of fixed caps that downstream has not set.
 void add_light_levels(GstCaps* caps, const LightLevels& levels);

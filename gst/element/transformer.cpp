@@ -74,12 +74,12 @@ Event Transformer::follow_tags(Event event) {
 }
 
 Caps Transformer::choose_output(const GstCaps* input_caps, const GstCaps* allowed) {
-  const VideoCaps input = described(parse_caps(input_caps, "frame", options_.input_colors.has_value()));
+  const VideoCaps input = described(parse_caps(input_caps, "frame", options_.overrides_transfer()));
   return negotiator_.choose(input_caps, input, allowed, backend_.device_id());
 }
 
 void Transformer::configure(const GstCaps* input_caps, const GstCaps* output_caps) {
-  const Pads pads{described(parse_caps(input_caps, "frame", options_.input_colors.has_value())),
+  const Pads pads{described(parse_caps(input_caps, "frame", options_.overrides_transfer())),
                   parse_caps(output_caps, "output")};
   negotiator_.settle(pads.input, pads.output);
   const bool passes = negotiator_.wish().may_pass && gst_caps_is_equal(input_caps, output_caps);

@@ -16,7 +16,6 @@ using h273::kUnspecified;
 constexpr int kMostCodePoint = 255;
 constexpr int kLog100 = 9;
 constexpr int kLog316 = 10;
-constexpr int kMatrixFromPrimaries = 12;
 // H.273 has no code points for these, which GStreamer knows.
 constexpr int kAdobePrimaries = 256;
 constexpr int kGamma18 = 256;
@@ -189,7 +188,7 @@ Colorimetry colorimetry_of(const ColorTags& tags) {
   const auto [transfer, gamma] = meaning_of(kCurves, tags.transfer, "transfer function");
   const Primaries primaries = meaning_of(kPrimaries, tags.primaries, "set of primaries");
   LumaWeights luma{};
-  if (tags.matrix == kMatrixFromPrimaries) {
+  if (tags.matrix == h273::kMatrixFromPrimaries) {
     const Vector3 weights = luminance_weights(primaries);
     luma = {weights[0], weights[2]};
   } else {

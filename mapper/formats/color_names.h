@@ -17,6 +17,7 @@ inline constexpr int kBt709 = 1;
 inline constexpr int kUnspecified = 2;
 inline constexpr int kBt601 = 6;
 inline constexpr int kBt2020 = 9;
+inline constexpr int kMatrixFromPrimaries = 12;
 inline constexpr int kLinear = 8;
 inline constexpr int kSrgb = 13;
 inline constexpr int kPq = 16;
@@ -58,6 +59,11 @@ std::string numbered_text(const ColorTags& tags);
 
 // Takes FFmpeg's names and GStreamer's. Empty text states nothing.
 std::optional<ChromaSiting> siting_named(std::string_view text);
+
+inline const char* ffmpeg_name_of(ChromaSiting siting) {
+  if (siting.cosited_y) return siting.cosited_x ? "topleft" : "top";
+  return siting.cosited_x ? "left" : "center";
+}
 
 // The meaning of tags. One that is not stated leaves its part of the result at BT.709.
 Colorimetry colorimetry_of(const ColorTags& tags);

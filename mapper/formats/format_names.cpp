@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 #include <string>
-#include <unordered_map>
 
 namespace tonemap {
 namespace {
@@ -68,8 +67,8 @@ constexpr auto kAliases = std::to_array<Alias>({{"p010le", "P010_10LE"},
                                                 {"grayf16le", "GRAY_F16LE"},
                                                 {"grayf32le", "GRAY_F32LE"}});
 
-std::unordered_map<std::string, NamedFormat> make_index() {
-  std::unordered_map<std::string, NamedFormat> index;
+std::map<std::string, NamedFormat> make_index() {
+  std::map<std::string, NamedFormat> index;
   for (const auto table : {pixel_formats(), bayer_formats(), array_formats()}) {
     for (const PixelFormat& format : table) index[lower_case(format.name)] = {&format};
   }
@@ -92,12 +91,17 @@ std::string lower_case(std::string_view name) {
   return lower;
 }
 
+const std::map<std::string, NamedFormat>& formats_by_name() {
+  static const std::map<std::string, NamedFormat> kIndex = make_index();
+  return kIndex;
+}
+
 NamedFormat find_format(std::string_view name) {
-  static const std::unordered_map<std::string, NamedFormat> kIndex = make_index();
+  const auto& index = formats_by_name();
   const std::string key = lower_case(name);
-  auto found = kIndex.find(key);
-  if (found == kIndex.end()) found = kIndex.find(key + "le");
-  return found == kIndex.end() ? NamedFormat{} : found->second;
+  auto found = index.find(key);
+  if (found == index.end()) found = index.find(key + "le");
+  return found == index.end() ? NamedFormat{} : found->second;
 }
 
 NamedFormat format_named(std::string_view name) {

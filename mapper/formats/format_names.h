@@ -1,6 +1,7 @@
 // The names of pixel formats, as FFmpeg and GStreamer spell them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,8 @@ NamedFormat find_format(std::string_view name);
 
 // Throws std::runtime_error for an unknown name.
 NamedFormat format_named(std::string_view name);
+
+// Every name that find_format() takes, in lower case.
+const std::map<std::string, NamedFormat>& formats_by_name();
 
 }  // namespace tonemap

@@ -41,9 +41,9 @@ bool keeps_pq_light(const VideoFormat& input, const LightLevels& stated, const C
 }  // namespace
 
 LightLevels output_light_levels(const Reading& input, const LightLevels& stated, const Colorimetry& output,
-                                const Options& options) {
+                                const Settings& options) {
   if (!output.function().is_hdr()) return {};
-  const Settings settings = treated_settings(options, input.treatment);
+  const Settings settings = treated_settings(options, input);
   const MasteringDisplay display{output.primaries, kMasteringBlackNits, settings.target_peak_nits};
   // These stages work on output codes, so their light may exceed the peak and MaxCLL is unknown.
   if (settings.lut || settings.sharpen_amount > 0 || settings.view == View::kGradient ||

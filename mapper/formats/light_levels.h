@@ -30,6 +30,6 @@ struct LightLevels {
 
 // `stated` is the input's metadata. The result is empty for SDR output.
 LightLevels output_light_levels(const Reading& input, const LightLevels& stated, const Colorimetry& output,
-                                const Options& options);
+                                const Settings& options);
 
 }  // namespace tonemap

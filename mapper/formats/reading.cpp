@@ -1,7 +1,11 @@
 #include "mapper/formats/reading.h"
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <string>
+
+#include "core/format/camera_log.h"
 
 namespace tonemap {
 namespace {
@@ -44,11 +48,20 @@ Colorimetry sited(Colorimetry colorimetry, const PixelFormat& pixels, ChromaSiti
   return colorimetry;
 }
 
+bool asks_for_table_alone(const Options& options) { return options.method == Method::kNone && options.lut; }
+
 ColorTags stated_input_tags(const Description& input, const Options& options) {
   if (input.pixels().family == Family::kBayer) return {.transfer = h273::kLinear};  // whatever the driver says
   ColorTags tags = tags_for(input.format, options.input_colors.value_or(input.colors));
   // On grey, input-colorimetry says that the frame is a picture and not counts, which has no bearing on its range.
   if (options.input_colors && input.pixels().family == Family::kGray) tags.full_range.reset();
+  // Before a table, a name only says that the codes are not to be converted, whatever their range and matrix.
+  if (options.input_colors && options.input_colors->is_convention && asks_for_table_alone(options) &&
+      !h273::is_hdr(tags.transfer)) {
+    const ColorTags own = tags_for(input.format, input.colors);
+    if (own.full_range) tags.full_range = own.full_range;
+    if (h273::is_stated(own.matrix)) tags.matrix = own.matrix;
+  }
   if (!options.input_colors && h273::is_hdr(input.preferred_transfer)) tags.transfer = input.preferred_transfer;
   return tags;
 }
@@ -68,6 +81,20 @@ bool is_reshaped(const Description& input, const ColorTags& tags) {
          (input.dolby == DolbyProfile::k5 || tags.transfer == h273::kHlg);
 }
 
+void refuse_camera_log(const char* input) {
+  throw std::runtime_error(std::string("camera-log is for video that was recorded in log, but the input is ") + input);
+}
+
+// Cameras tag log with any transfer and primaries, so those are replaced by harmless ones.
+ColorTags tags_of_log(const Description& input, ColorTags tags, const Options& options) {
+  if (input.pixels().family == Family::kBayer) refuse_camera_log("Bayer");
+  if (holds_counts(input, tags, options)) refuse_camera_log("a sensor's counts");
+  if (input.dolby) refuse_camera_log("Dolby Vision");
+  tags.transfer = h273::kBt709;
+  if (tags.matrix != h273::kMatrixFromPrimaries) tags.primaries = h273::kBt709;
+  return tags;
+}
+
 // Whether the user has changed a setting that acts on SDR only through the adaptive curve.
 bool tunes_adaptive_curve(const Settings& settings) {
   static const Settings kDefaults;
@@ -81,6 +108,18 @@ Treatment treatment_of(const Reading& reading, const Description& input, const O
   const bool is_finished = reading.format.colorimetry.function().is_for_sdr_display() && !input.is_live;
   return is_finished && options.method == Method::kAuto && !tunes_adaptive_curve(options) ? Treatment::kConverted
                                                                                           : Treatment::kMapped;
+}
+
+// Grey floats are read as RGB whose channels are one sample, but must be written as luma.
+const PixelFormat* as_written(const PixelFormat& pixels) {
+  const auto as_grey = [](const char* name) {
+    PixelFormat grey = *format_named(name).pixels;
+    grey.family = Family::kGray;
+    return grey;
+  };
+  static const std::array kGreys{as_grey("GRAY_F16LE"), as_grey("GRAY_F32LE")};
+  const auto* grey = std::ranges::find(kGreys, pixels.name, &PixelFormat::name);
+  return grey == kGreys.end() ? &pixels : grey;
 }
 
 // The transfer follows the input and not the output's format, so that every format shows the same picture.
@@ -97,6 +136,7 @@ int free_transfer(const Reading& input, Family family) {
 Reading read_input(const Description& input, const Options& options) {
   const PixelFormat& pixels = input.pixels();
   ColorTags stated = stated_input_tags(input, options);
+  if (options.camera_log != nullptr) stated = tags_of_log(input, stated, options);
   ChromaSiting siting = input.siting.value_or(ChromaSiting{is_hd(input.size), false});
   Reading reading{.format = {.pixels = &pixels,
                              .is_dolby = is_reshaped(input, stated),
@@ -105,7 +145,7 @@ Reading read_input(const Description& input, const Options& options) {
     stated = {.transfer = h273::kPq};
     siting = kMpeg2Siting;
   }
-  const bool is_counts = holds_counts(input, stated, options);
+  const bool is_counts = options.camera_log == nullptr && holds_counts(input, stated, options);
   reading.tags = completed(is_counts ? ColorTags{} : stated, pixels, input.size);
   reading.has_transfer = h273::is_stated(stated.transfer) || pixels.is_float() || is_counts;
   // Dolby Vision's metadata takes the codes to full-range PQ, whatever the base layer is.
@@ -113,7 +153,14 @@ Reading read_input(const Description& input, const Options& options) {
   Colorimetry& colorimetry = reading.format.colorimetry;
   colorimetry = sited(colorimetry_of(reading.format.is_dolby ? kReshapedTags : reading.tags), pixels, siting);
   if (is_counts) colorimetry.transfer = Transfer::kCounts;
+  if (options.camera_log != nullptr) {
+    colorimetry.transfer = Transfer::kCameraLog;
+    colorimetry.camera_log = options.camera_log;
+    if (pixels.family != Family::kGray) colorimetry.primaries = options.camera_log->primaries;
+  }
   reading.treatment = treatment_of(reading, input, options);
+  reading.feeds_table = reading.treatment == Treatment::kMapped && colorimetry.function().is_for_sdr_display() &&
+                        asks_for_table_alone(options);
   reading.ignores_table = reading.treatment == Treatment::kSpared && options.lut;
   return reading;
 }
@@ -143,18 +190,22 @@ std::optional<ColorTags> code_keeping_tags(const Reading& input, const PixelForm
   return input.tags;
 }
 
-VideoFormat read_output(const Description& output, const Reading& input, const Options& options) {
-  const PixelFormat& pixels = output.pixels();
-  if (!pixels.is_writable()) throw std::runtime_error(std::string(pixels.name) + " is an input format only");
+ColorTags output_tags(const Description& output, const Reading& input) {
   ColorTags tags = tags_for(output.format, output.colors);
   const ColorTags free = free_tags(input, output.format);
   if (!h273::is_stated(tags.transfer)) tags.transfer = free.transfer;
   if (!h273::is_stated(tags.matrix) && !h273::is_hdr(tags.transfer)) tags.matrix = free.matrix;
+  return completed(tags, output.pixels(), output.size);
+}
+
+VideoFormat read_output(const Description& output, const Reading& input, const Options& options) {
+  const PixelFormat& pixels = output.pixels();
+  if (!pixels.is_writable()) throw std::runtime_error(std::string(pixels.name) + " is an input format only");
+  const ColorTags tags = output_tags(output, input);
   if (h273::is_hdr(tags.transfer) && pixels.depth_bits < kLeastHdrBits) {
     throw std::runtime_error("PQ and HLG output need 10 bits or more, but the format is " + std::string(pixels.name));
   }
-  tags = completed(tags, pixels, output.size);
-  return {.pixels = &pixels,
+  return {.pixels = as_written(pixels),
           .colorimetry = sited(colorimetry_of(tags), pixels, output.siting.value_or(free_siting(input, tags))),
           .normalization = pixels.is_float() ? options.normalization : Normalization{}};
 }
@@ -176,8 +227,8 @@ VideoFormat engine_input(const Reading& input, const Colorimetry& output) {
   return format;
 }
 
-Settings treated_settings(const Settings& settings, Treatment treatment) {
-  if (treatment == Treatment::kSpared) {
+Settings treated_settings(const Settings& settings, const Reading& input) {
+  if (input.treatment == Treatment::kSpared) {
     return {.method = Method::kNone,
             .reference_white_nits = settings.reference_white_nits,
             .target_peak_nits = settings.target_peak_nits,
@@ -189,7 +240,8 @@ Settings treated_settings(const Settings& settings, Treatment treatment) {
             .fill_color = settings.fill_color};
   }
   Settings treated = settings;
-  if (treatment == Treatment::kConverted) treated.method = Method::kNone;
+  treated.lut_gives_sdr = input.feeds_table;
+  if (input.treatment == Treatment::kConverted) treated.method = Method::kNone;
   return treated;
 }
 

@@ -21,6 +21,7 @@ struct Reading {
   bool has_transfer;  // false if the transfer function was guessed
   Treatment treatment;
   bool ignores_table;  // lut-file is set, but the treatment leaves it out
+  bool feeds_table;    // method=none hands the codes of SDR to lut-file, as a camera maker's table for log needs
 
   // Whether the input has nothing above white, as opposed to HDR video, linear floats and Bayer.
   bool is_sdr() const { return !format.has_highlights(); }
@@ -44,6 +45,9 @@ ChromaSiting free_siting(const Reading& input, const ColorTags& output);
 // output. Empty if the input has to change anyway.
 std::optional<ColorTags> code_keeping_tags(const Reading& input, const PixelFormat& output);
 
+// The output's tags, with the defaults filled in.
+ColorTags output_tags(const Description& output, const Reading& input);
+
 // Throws std::runtime_error if the format cannot be written with these colours.
 VideoFormat read_output(const Description& output, const Reading& input, const Options& options);
 
@@ -51,6 +55,6 @@ VideoFormat read_output(const Description& output, const Reading& input, const O
 VideoFormat engine_input(const Reading& input, const Colorimetry& output);
 
 // The settings that remain under the input's treatment.
-Settings treated_settings(const Settings& settings, Treatment treatment);
+Settings treated_settings(const Settings& settings, const Reading& input);
 
 }  // namespace tonemap

@@ -31,10 +31,14 @@ struct Options : Settings {
   bool hdr_only = false;
   SharedText input_colorimetry;
   std::optional<StatedColors> input_colors;  // what input_colorimetry says
+  const CameraLog* camera_log = nullptr;
   SharedText lut_file;
   Sensor own_sensor = Sensor::kAuto;  // the user's choice, which returns when a preset's choice is undone
   bool has_chosen_report = false;     // post-messages has been set, to either value
   Normalization normalization;
+
+  // Whether the colour tags of a stream may be anything, even a curve that is not supported.
+  bool overrides_transfer() const { return input_colors || camera_log != nullptr; }
 };
 
 }  // namespace tonemap

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/format/camera_log.h"
 #include "core/lut/color_table.h"
 #include "core/settings/framing.h"
 
@@ -34,6 +35,19 @@ ChoiceKind choice(const std::array<Choice<Enum>, kCount>& choices) {
                   }};
   for (const auto& [value, nick, description] : choices) {
     kind.choices.push_back({static_cast<int>(value), nick, description});
+  }
+  return kind;
+}
+
+ChoiceKind camera_log_choice() {
+  ChoiceKind kind{
+      {{0, "none", "Follow the stream's colour tags"}},
+      [](const Options& options) {
+        return options.camera_log == nullptr ? 0 : static_cast<int>(options.camera_log - camera_logs().data()) + 1;
+      },
+      [](Options& options, int value) { options.camera_log = value == 0 ? nullptr : &camera_logs()[value - 1]; }};
+  for (const CameraLog& log : camera_logs()) {
+    kind.choices.push_back({static_cast<int>(kind.choices.size()), log.nick, log.description});
   }
   return kind;
 }
@@ -289,8 +303,10 @@ std::vector<Property> make_table() {
     {"vignetting", "Vignetting",
      "Gains at the corners, as <red,green,blue>, or a list of one for all; they rise with the square of the radius",
      ListKind{false, false, read_vignetting, write_vignetting}},
-      {"fill-color", "Fill colour", "The colour of bars, as <red,green,blue> in output codes from 0 to 1; empty is black",
-       ListKind{false, false, read_fill, write_fill}},
+    {"fill-color", "Fill colour", "The colour of bars, as <red,green,blue> in output codes from 0 to 1; empty is black",
+     ListKind{false, false, read_fill, write_fill}},
+    {"camera-log", "Camera log", "The log curve and gamut of the input; it overrides the transfer and primaries tags",
+     camera_log_choice()},
   };
   // clang-format on
 }

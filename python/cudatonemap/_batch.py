@@ -37,7 +37,7 @@ def map_batch(
     frames = frames if is_stack else tuple(frames)
     count = frames.shape[0] if is_stack else len(frames)
     natives = _natives(mappers, count)
-    given = {"format": format, "colorimetry": colorimetry, "time": time, "chroma_site": chroma_site}
+    given: dict[str, Any] = {"format": format, "colorimetry": colorimetry, "time": time, "chroma_site": chroma_site}
     given |= {"interlaced": interlaced, "dolby_rpu": dolby_rpu, "pixel_aspect": pixel_aspect}
     frames, tags = _described(frames, is_stack, count, given)
     targets = out if out is None or _is_array(out) else tuple(out)
@@ -49,7 +49,7 @@ def map_batch(
         if is_stack and _host_arrays.host_array(frames) is None:
             raise
         copies = _for_each(
-            count, lambda index: _host_arrays.readable_copy(frames[index], tags[index][0]) or frames[index]
+            count, lambda index: _host_arrays.readable_copy(frames[index], tags[index].format) or frames[index]
         )
         result = _native.map_batch(natives, copies, *rest)
     return result if out is None else out

@@ -2,12 +2,20 @@
 
 import functools
 import math
-from typing import Any, SupportsFloat
+from typing import Any, NamedTuple, SupportsFloat
 
 from . import _host_arrays, _pyav
 
-# The format, colorimetry, chroma site, time, orientation, interlacing, pixel aspect and Dolby Vision RPU.
-Tags = tuple[str, str, str, float, int, bool, float, bytes]
+
+class Tags(NamedTuple):
+    format: str
+    colorimetry: str
+    chroma_site: str
+    seconds: float
+    orientation: int
+    interlaced: bool
+    pixel_aspect: float
+    dolby_rpu: bytes
 
 
 def describe(
@@ -36,7 +44,7 @@ def describe(
         time = decoded.time if time is None else time
         interlaced = decoded.interlaced if interlaced is None else interlaced
         dolby_rpu = decoded.dolby_rpu if dolby_rpu is None else dolby_rpu
-    return frame, (
+    return frame, Tags(
         "" if format is None else _text("format", format),
         "" if colorimetry is None else _text("colorimetry", colorimetry),
         "" if chroma_site is None else _text("chroma_site", chroma_site),

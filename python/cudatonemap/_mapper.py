@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsFloat
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
-from . import _frames, _host_arrays, _native, _properties, _settings, _streams
+from . import _frames, _host_arrays, _native, _properties, _pyav_output, _settings, _streams
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -16,6 +16,8 @@ _FRAME_ARGUMENTS = (
     *("format", "colorimetry", "time", "out"),
     *("chroma_site", "interlaced", "dolby_rpu", "stream", "pixel_aspect"),
 )
+_UNREADABLE = (TypeError, _native.StrideError)
+_LAYOUTS = ("hwc", "chw", "hw")
 _PROPERTIES = _properties.properties()
 
 
@@ -23,8 +25,8 @@ class ToneMapper:
     """Maps the frames of one video to SDR RGB. It adapts to the scene over time, so call reset() between videos.
 
     size: (width, height) of the output. A side that is None keeps the picture's shape.
-    layout: "hwc" or "chw".
-    dtype: "uint8", or "float16" or "float32" for values from 0 to 1.
+    layout: "hwc" or "chw" for RGB, or "hw" for grey.
+    dtype: "uint8" or "uint16", or "float16" or "float32" for values from 0 to 1.
     mean, std: floats become (value - mean) / std. Each is one number, or one for each of red, green and blue.
     preset: a stock preset, such as "webcam". It is applied before the properties.
     properties: any property of the GStreamer element, with underscores, such as exposure=0.5.
@@ -36,7 +38,7 @@ class ToneMapper:
     def __init__(
         self,
         size: Sequence[int | None] | None = None,
-        layout: Literal["hwc", "chw"] = "hwc",
+        layout: Literal["hwc", "chw", "hw"] = "hwc",
         dtype: object = "uint8",
         mean: float | Sequence[float] | None = None,
         std: float | Sequence[float] | None = None,
@@ -45,11 +47,14 @@ class ToneMapper:
     ) -> None:
         width, height = _settings.checked_size(size)
         dtype_name = _settings.checked_dtype(dtype)
-        if str(layout).lower() not in ("hwc", "chw"):
-            raise ValueError(f'layout must be "hwc" or "chw", not {layout!r}')
-        if dtype_name == "uint8" and (mean is not None or std is not None):
+        if str(layout).lower() not in _LAYOUTS:
+            raise ValueError(f'layout must be "hwc", "chw" or "hw", not {layout!r}')
+        is_float = dtype_name.startswith("float")
+        if not is_float and (mean is not None or std is not None):
             raise ValueError('mean and std need dtype="float16" or "float32"')
-        self._native = _native.ToneMapper(width, height, layout.lower() == "chw", _settings.SAMPLE_BITS[dtype_name])
+        self._native = _native.ToneMapper(
+            width, height, _LAYOUTS.index(layout.lower()), is_float, _settings.SAMPLE_BITS[dtype_name]
+        )
         self._native.set_normalization(
             _settings.channel_values("mean", mean, 0), _settings.channel_values("std", std, 1)
         )
@@ -110,11 +115,46 @@ class ToneMapper:
         rest = (tags, out, *_streams.choose(stream, out))
         try:
             return self._native.map(frame, *rest)
-        except (TypeError, _native.StrideError):
-            copy = _host_arrays.readable_copy(frame, tags[0])
-            if copy is None:
-                raise
+        except _UNREADABLE as cause:
+            copy = _copy_or_raise(frame, tags, cause)
         return self._native.map(copy, *rest)
+
+    def to_frame(
+        self,
+        frame: object,
+        format: str = "yuv420p",
+        colorimetry: str | None = None,
+        time: SupportsFloat | None = None,
+        *,
+        on_device: bool | None = None,
+        input_format: str | None = None,
+        input_colorimetry: str | None = None,
+        chroma_site: str | None = None,
+        interlaced: bool | None = None,
+        dolby_rpu: bytes | None = None,
+        pixel_aspect: SupportsFloat | None = None,
+    ) -> Any:
+        """Maps one frame to a new av.VideoFrame, with its colour tags and the input's time.
+
+        format: FFmpeg's name of the output's format, such as "yuv420p10le".
+        colorimetry: the output's, such as "bt2100-pq". By default it is SDR.
+        on_device: whether the output is on the GPU. By default it is if the input is, and it is nv12, p010le or p016le.
+
+        The other arguments describe the input, as in a call of the mapper.
+        """
+        planes, tags = _frames.describe(
+            frame, input_format, input_colorimetry, time, chroma_site, interlaced, dolby_rpu, pixel_aspect
+        )
+        # PyAV cannot tag a frame's chroma siting, so it is the one that decoders assume.
+        site = "center" if str(format).startswith("yuvj") else "left"
+        output_tags = _frames.describe(None, format, colorimetry, chroma_site=site)[1]
+        target = _pyav_output.Target(format, on_device)
+        try:
+            self._native.map_to_planes(planes, tags, output_tags, target.allocate)
+        except _UNREADABLE as cause:
+            self._native.map_to_planes(_copy_or_raise(planes, tags, cause), tags, output_tags, target.allocate)
+        facts = _pyav_output.OutputFacts(*self._native.output_facts())
+        return _pyav_output.finished(target.frame, facts, frame, tags.seconds, tags.interlaced)
 
     def to_source(self, points: ArrayLike) -> NDArray[numpy.float64]:
         """Where points of the latest output lie in its input. The centre of the first pixel is at (0.5, 0.5).
@@ -148,6 +188,14 @@ def tonemap(frame: object, **arguments: Any) -> Any:
     """Maps one still picture. It takes the arguments of ToneMapper, and those of its call."""
     of_frame = {name: arguments.pop(name) for name in _FRAME_ARGUMENTS if name in arguments}
     return ToneMapper(**{"post_messages": False, **arguments})(frame, **of_frame)
+
+
+def _copy_or_raise(frame: object, tags: _frames.Tags, cause: Exception) -> object:
+    """A copy of host arrays that the engine cannot read where they are."""
+    copy = _host_arrays.readable_copy(frame, tags.format)
+    if copy is None:
+        raise cause
+    return copy
 
 
 def _moved(points: Any, move: Callable[[NDArray[numpy.float64]], None]) -> NDArray[numpy.float64]:

@@ -12,6 +12,24 @@ from . import _native
 Method = Literal[
     "auto", "adaptive", "equalize", "bt2390", "bt2446a", "hable", "reinhard", "mobius", "linear", "none", "natural"
 ]
+CameraLog = Literal[
+    "none",
+    "apple-log",
+    "apple-log2",
+    "slog2",
+    "slog3",
+    "slog3-cine",
+    "logc3",
+    "logc4",
+    "vlog",
+    "clog2",
+    "clog3",
+    "dlog",
+    "nlog",
+    "flog",
+    "flog2",
+    "log3g10",
+]
 
 
 class Properties(TypedDict, total=False):
@@ -69,6 +87,7 @@ class Properties(TypedDict, total=False):
     destripe: bool
     vignetting: ArrayLike | None
     fill_color: ArrayLike | None
+    camera_log: CameraLog
 
 
 class Property(NamedTuple):

@@ -36,7 +36,7 @@ class DecodedFrame(NamedTuple):
 def read_frame(frame: Any) -> DecodedFrame:
     if not hasattr(frame, "color_trc"):
         raise TypeError("PyAV 17 or later is needed, as older versions do not give a frame's colour tags")
-    side_data = _side_data(frame)
+    side_data = side_data_of(frame)
     # The planes go by their addresses, because PyAV 19.1 fails to export those on a GPU by DLPack.
     on_device = frame.format.name == "cuda"
     pixels, name = (frame, frame.sw_format.name) if on_device else _with_known_format(frame)
@@ -48,13 +48,13 @@ def read_frame(frame: Any) -> DecodedFrame:
         _colorimetry(frame, pixels),
         _CHROMA_SITES.get(getattr(frame, "chroma_location", 0), "center" if name.startswith("yuvj") else "left"),
         math.nan if frame.time is None else frame.time,
-        _orientation(bytes(side_data["DISPLAYMATRIX"])) if "DISPLAYMATRIX" in side_data else 0,
+        _orientation(side_data),
         bool(frame.interlaced_frame),
         bytes(side_data.get("DOVI_RPU_BUFFER", b"")),
     )
 
 
-def _side_data(frame: Any) -> Any:
+def side_data_of(frame: Any) -> Any:
     # frame.side_data would tie the frame into a cycle, and so keep its memory until the next garbage collection.
     from av.sidedata.sidedata import SideDataContainer
 
@@ -84,9 +84,15 @@ def _colorimetry(frame: Any, pixels: Any) -> str:
     return f"h273:{int(frame.color_primaries)}:{int(frame.color_trc)}:{int(pixels.colorspace)}{full_range}"
 
 
-def _orientation(display_matrix: bytes) -> int:
+def orientation_of(frame: Any) -> int:
+    return _orientation(side_data_of(frame))
+
+
+def _orientation(side_data: Any) -> int:
     """An angle between the quarter turns is rounded to the nearest."""
-    a, b, _, c, d = struct.unpack_from("=5i", display_matrix)
+    if "DISPLAYMATRIX" not in side_data:
+        return 0
+    a, b, _, c, d = struct.unpack_from("=5i", bytes(side_data["DISPLAYMATRIX"]))
     entries = (0, b, c, 0) if abs(b) > abs(a) else (a, 0, 0, d)
     sign_a, sign_b, sign_c, sign_d = ((entry > 0) - (entry < 0) for entry in entries)
     return _ORIENTATIONS.get((sign_a, sign_b, sign_c, sign_d), 0)

@@ -10,7 +10,7 @@ import numpy
 
 from . import _native
 
-SAMPLE_BITS = {"uint8": 8, "float16": 16, "float32": 32}
+SAMPLE_BITS = {"uint8": 8, "uint16": 16, "float16": 16, "float32": 32}
 # The element takes these as one flat list, where a program has a matrix or a single gain.
 _FLAT_LISTS = ("color_matrix", "vignetting")
 _MOST_NESTING = 2
@@ -64,7 +64,7 @@ def checked_dtype(dtype: object) -> str:
     """Takes a name, or a type of NumPy or PyTorch."""
     name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
     if name not in SAMPLE_BITS:
-        raise ValueError(f"dtype must be uint8, float16 or float32, not {dtype!r}")
+        raise ValueError(f"dtype must be uint8, uint16, float16 or float32, not {dtype!r}")
     return name
 
 

@@ -21,12 +21,13 @@ python.extension_module(
   subdir: 'cudatonemap',
 )
 
-foreach name : ['__init__.py', '_batch.py', '_frames.py', '_host_arrays.py', '_mapper.py', '_native.pyi', '_properties.py',
-                '_pyav.py', '_settings.py', '_streams.py', 'py.typed']
+foreach name : ['__init__.py', '__main__.py', '_batch.py', '_frames.py', '_host_arrays.py', '_mapper.py', '_native.pyi',
+                '_properties.py', '_pyav.py', '_pyav_output.py', '_settings.py', '_streams.py', 'py.typed']
   if installs_package
     python.install_sources(name, subdir: 'cudatonemap')
   else
     fs.copyfile(name)
   endif
 endforeach
+subdir('_cli')
 meson.add_devenv({'PYTHONPATH': fs.parent(meson.current_build_dir())}, method: 'prepend')

@@ -29,7 +29,9 @@ nb::object DeviceImage::to_dlpack(std::optional<std::intptr_t> consumer_stream, 
                           [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
   const std::vector<std::int64_t> sides = array_.full_shape();
   const std::vector<std::size_t> shape(sides.begin(), sides.end());
-  const nb::ndarray<nb::array_api> view(array_.data, shape.size(), shape.data(), owner, nullptr, array_.type,
+  std::vector<std::int64_t> strides(array_.strides.begin(), array_.strides.begin() + array_.axes);
+  if (array_.frames) strides.insert(strides.begin(), array_.frame_stride);
+  const nb::ndarray<nb::array_api> view(array_.data, shape.size(), shape.data(), owner, strides.data(), array_.type,
                                         nb::device::cuda::value, device_.id);
   return nb::cast(view).attr("__dlpack__")(**options);
 }

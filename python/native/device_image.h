@@ -10,7 +10,7 @@ namespace tonemap::python {
 
 class DeviceImage {
  public:
-  // Allocates a contiguous array of the shape and type of `like`, which is to be written on `stream`. `stream_owner`
+  // Allocates an array of the shape, strides and type of `like`, which is to be written on `stream`. `stream_owner`
   // keeps that stream alive.
   DeviceImage(const Array& like, int device_id, void* stream, nb::object stream_owner);
 

@@ -117,6 +117,11 @@ nb::object map_frames(const std::vector<ToneMapper*>& mappers, nb::handle frames
   return map_batch(call, mappers, frames, parsed, out);
 }
 
+nb::dlpack::dtype sample_type(bool is_float, int bits) {
+  const auto code = is_float ? nb::dlpack::dtype_code::Float : nb::dlpack::dtype_code::UInt;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(bits), 1};
+}
+
 using Points = nb::ndarray<double, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
 
 template <void (SharedMapper::*kMove)(std::span<Position>) const>
@@ -124,11 +129,36 @@ void move_points(ToneMapper& self, const Points& points) {
   (self.mapper().*kMove)({reinterpret_cast<Position*>(points.data()), points.shape(0)});
 }
 
-void make_tone_mapper(ToneMapper* self, int width, int height, bool has_channels_first, int sample_bits) {
-  const auto code = sample_bits == 8 ? nb::dlpack::dtype_code::UInt : nb::dlpack::dtype_code::Float;
-  new (self) ToneMapper({{width, height},
-                         has_channels_first,
-                         {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(sample_bits), 1}});
+void map_to_planes(ToneMapper& self, nb::handle frame, nb::handle tags, nb::handle output_tags,
+                   nb::handle make_output) {
+  // FFmpeg uses its frames on the legacy default stream.
+  Call call(0, nb::none());
+  self.map_to_planes(call, frame, tags_of(tags), tags_of(output_tags).description, make_output);
+}
+
+// The tuple is _pyav_output.OutputFacts.
+nb::tuple output_facts(ToneMapper& self) {
+  const OutputFacts facts = [&] {
+    const nb::gil_scoped_release unlocked;
+    return self.mapper().output_facts({});
+  }();
+  return nb::make_tuple(facts.tags.primaries, facts.tags.transfer, facts.tags.matrix, facts.tags.full_range == true,
+                        ffmpeg_name_of(facts.siting), facts.pixel_aspect, facts.swaps_fields,
+                        facts.treatment == Treatment::kMapped);
+}
+
+// Uninitialised rows of samples on a GPU, for the legacy default stream.
+DeviceImage device_plane(int rows, int row_samples, int stride_samples, int sample_bits, int device_id) {
+  const Array layout{.axes = 2,
+                     .shape = {rows, row_samples},
+                     .strides = {stride_samples, 1},
+                     .type = sample_type(false, sample_bits),
+                     .frame_stride = std::int64_t{rows} * stride_samples};
+  return {layout, device_id, legacy_stream(), nb::none()};
+}
+
+void make_tone_mapper(ToneMapper* self, int width, int height, std::uint8_t layout, bool is_float, int sample_bits) {
+  new (self) ToneMapper({{width, height}, static_cast<Layout>(layout), sample_type(is_float, sample_bits)});
 }
 
 void make_raw_frame(RawFrame* self, int width, int height, std::vector<std::uintptr_t> addresses,
@@ -172,6 +202,7 @@ void define_module(nb::module_& module) {
   module.def("about_batch_frame", about_batch_frame);
   module.def("properties", described_properties);
   define_device_image(module);
+  module.def("device_plane", device_plane);
   nb::class_<RawFrame>(module, "RawFrame").def("__init__", make_raw_frame);
   nb::class_<ToneMapper>(module, "ToneMapper")
       .def("__init__", make_tone_mapper)
@@ -181,6 +212,8 @@ void define_module(nb::module_& module) {
       .def(
           "forget_scene", [](ToneMapper& self) { self.mapper().forget_scene(); }, WithoutGil())
       .def("statistics", latest_statistics)
+      .def("output_facts", output_facts)
+      .def("map_to_planes", map_to_planes, "frame"_a.none(), "tags"_a, "output_tags"_a, "make_output"_a)
       .def("to_source", move_points<&SharedMapper::to_source>, WithoutGil())
       .def("to_output", move_points<&SharedMapper::to_output>, WithoutGil())
       .def("map", map, "frame"_a.none(), "tags"_a, "out"_a.none(), "stream"_a.none(), "stream_owner"_a.none());

@@ -18,7 +18,8 @@ class StrideError : public std::runtime_error {
 // Fills in the format, the size and the memory. Without `format.pixels`, the one array is grey, RGB or RGBA.
 Image image_in(std::span<const Array> arrays, NamedFormat format);
 
-// The RGB picture in an array of three axes, with its channels on the first or the last. It may be stored either way.
+// The grey picture in an array of two axes, or the RGB one in an array of three, with its channels on the first or the
+// last. It may be stored either way.
 Image rgb_image_in(const Array& array, bool has_channels_first);
 
 }  // namespace tonemap::python

@@ -6,22 +6,30 @@
 
 namespace tonemap::python {
 
-Array ToneMapper::result_layout(const Description& input) {
+Size ToneMapper::output_size(const Description& input) {
   Size size = output_.size;
   if (size.width == 0 || size.height == 0) {
     const nb::gil_scoped_release unlocked;
     size = mapper_.output_size(input, size);
   }
   check_size(size, "output");
+  return size;
+}
+
+Array ToneMapper::result_layout(const Description& input) {
+  const Size size = output_size(input);
   Array array{.axes = kMostAxes, .shape = {size.height, size.width, 3}, .type = output_.type};
-  if (output_.has_channels_first) array.shape = {3, size.height, size.width};
+  if (output_.layout == Layout::kChannelsFirst) array.shape = {3, size.height, size.width};
   array.strides = {array.shape[1] * array.shape[2], array.shape[2], 1};
+  if (output_.layout == Layout::kGrey) {
+    array = {.axes = 2, .shape = {size.height, size.width}, .strides = {size.width, 1}, .type = output_.type};
+  }
   array.frame_stride = array.shape[0] * array.strides[0];
   return array;
 }
 
 Image ToneMapper::output_in(const Array& array, void* stream) const {
-  Image output = rgb_image_in(array, output_.has_channels_first);
+  Image output = rgb_image_in(array, output_.layout == Layout::kChannelsFirst);
   output.frame.stream = stream;
   return output;
 }
@@ -37,16 +45,27 @@ nb::object ToneMapper::map(Call& call, nb::handle frame, const FrameTags& tags, 
     const Array wanted = std::exchange(target, call.take_array(out_slot, true));
     check_out(target, wanted);
   }
-  const Image output = output_in(target, call.stream());
+  process(call, input, output_in(target, call.stream()), tags.facts);
+  return result;
+}
 
+void ToneMapper::map_to_planes(Call& call, nb::handle frame, const FrameTags& tags, const Description& output,
+                               nb::handle make_output) {
+  const Image input = call.take_frame(call.add_frame(frame), tags.description, false);
+  const Size size = output_size(input);
+  const nb::object planes =
+      make_output(size.width, size.height, input.on_device ? nb::cast(input.device_id) : nb::none());
+  process(call, input, call.take_frame(call.add_frame(planes), output, true), tags.facts);
+}
+
+void ToneMapper::process(Call& call, const Image& input, const Image& output, const FrameFacts& facts) {
   bool has_warnings = false;
   {
     const nb::gil_scoped_release unlocked;
-    has_warnings = mapper_.process(input, output, tags.facts);
+    has_warnings = mapper_.process(input, output, facts);
   }
   if (input.on_device && output.on_device) hold_until_done(call, input.device_id);
   if (has_warnings) pass_on_warnings();
-  return result;
 }
 
 void ToneMapper::hold_until_done(Call& call, int device_id) {

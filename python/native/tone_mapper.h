@@ -7,9 +7,11 @@
 
 namespace tonemap::python {
 
+enum class Layout : std::uint8_t { kChannelsLast, kChannelsFirst, kGrey };
+
 struct OutputKind {
   Size size;  // a side of 0 follows the picture's shape
-  bool has_channels_first = false;
+  Layout layout = Layout::kChannelsLast;
   nb::dlpack::dtype type;
 };
 
@@ -20,6 +22,10 @@ class ToneMapper {
 
   // `out` is None for a new array.
   nb::object map(Call& call, nb::handle frame, const FrameTags& tags, nb::handle out);
+
+  // Writes the planes that `make_output(width, height, device_id)` gives, where the device is None for the host.
+  void map_to_planes(Call& call, nb::handle frame, const FrameTags& tags, const Description& output,
+                     nb::handle make_output);
 
   // The contiguous array that an input's picture needs, and the frame that is written to such an array.
   Array result_layout(const Description& input);
@@ -37,6 +43,9 @@ class ToneMapper {
     std::unique_ptr<StreamMark> mark;
     Loans loans;
   };
+
+  Size output_size(const Description& input);
+  void process(Call& call, const Image& input, const Image& output, const FrameFacts& facts);
 
   OutputKind output_;
   std::deque<Borrowed> borrowed_;

@@ -13,7 +13,7 @@ namespace {
 using namespace step;
 
 // The shaders that end in display light.
-using HdrLight = Shader<shaders::kVideo | kCurve, kFromHlg | kRollOff | kHighlights>;
+using HdrLight = Shader<shaders::kVideo | kCurve, kFromHlg | kCameraGamut | kRollOff | kHighlights>;
 using DolbyLight = Shader<kFromDolby | kTransfer | kCurve | kRollOff, kChromaMmr>;
 using MosaicLight = Shader<kLinear | kCurve | kRollOff, kLocal>;
 using ColorLight =
