@@ -51,6 +51,12 @@ void Engine::save_scene(SceneState& state) {
   do_save_scene(state);
 }
 
+void Engine::take_cleaning_from(Engine& other) {
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  other.do_finish();
+  do_take_cleaning_from(other);
+}
+
 void Engine::resume_scene(const SceneState& state) {
   const std::scoped_lock lock(mutex_);
   SceneState adjusted = state;

@@ -72,6 +72,9 @@ class Engine {
   // Continues from another engine's scene, if that applies to this stream. Call it before the first frame.
   void resume_scene(const SceneState& state);
 
+  // Takes over what an engine of the same kind and input has learnt by cleaning. Call it before anything else.
+  void take_cleaning_from(Engine& other);
+
  protected:
   Engine() = default;
 
@@ -86,6 +89,7 @@ class Engine {
   virtual const Report* finished_report(std::size_t slot, bool wait) = 0;
   virtual void do_save_scene(SceneState& state) = 0;
   virtual void do_resume_scene(SceneState& state) = 0;
+  virtual void do_take_cleaning_from(Engine& other) = 0;
 
   mutable std::mutex mutex_;
   ReportRing report_ring_;

@@ -6,7 +6,7 @@ core_lib = static_library(
   'lut/cube_parser.cpp', 'pixel/dolby_plan.cpp', 'plan/analysis_plan.cpp', 'plan/field_plan.cpp',
   'plan/output_plan.cpp', 'plan/planner.cpp', 'plan/render_plan.cpp', 'plan/step_plan.cpp', 'plan/stream.cpp',
   'post/code_resampling.cpp', 'post/convolution.cpp', 'post/filter_plan.cpp', 'post/placing.cpp',
-  'sensor/sensor_plan.cpp', 'settings/framing.cpp',
+  'post/warp.cpp', 'sensor/sensor_plan.cpp', 'settings/framing.cpp', 'settings/lens.cpp',
   include_directories: root_include,
   gnu_symbol_visibility: 'inlineshidden',
 )

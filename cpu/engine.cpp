@@ -127,7 +127,7 @@ class CpuEngine final : public Engine {
     pool_.run(plan.sample_grid.down.cells, [&](int cell_y, int worker) {
       measure_cell_row(plan, plan.setup, &transfer_, cell_y, workers_[worker].measured, cells_);
     });
-    if (plan.balances_beside_scene) cpu::count_chroma(plan, chroma_);
+    if (plan.counts_chroma_in_measure()) cpu::count_chroma(plan, chroma_);
   }
 
   void adapt(AnalysisPlan& plan) {
@@ -210,6 +210,14 @@ class CpuEngine final : public Engine {
     }
   }
 
+  void warp(const WarpPlan& plan) {
+    path().add_stage("warp");
+    for (const WarpGroup& group : std::span(plan.groups).first(plan.group_count)) {
+      for_bands(group.size.height,
+                [&](Rows rows, Worker&) { cpu::warp(plan, group, rows, planner_.stream().uses_quick_paths); });
+    }
+  }
+
   void filter(const FilterPass& pass) {
     path().add_stage("filter");
     for_bands(pass.sources[0].height,
@@ -253,7 +261,8 @@ class CpuEngine final : public Engine {
     const StreamConfig& config = planner_.stream();
     const auto [width, height] = config.output_size();
     if (uses_filters(settings)) {
-      for (Worker& worker : workers_) make_room(worker.filter, filter_floats(std::max(width, height)));
+      const int filtered_width = settings.lens_model == LensModel::kNone ? std::max(width, height) : config.width;
+      for (Worker& worker : workers_) make_room(worker.filter, filter_floats(filtered_width));
     }
     if (planner_.may_resample_codes(settings)) {
       const int longest_side = std::max({width, height, config.width, config.height});
@@ -294,6 +303,12 @@ class CpuEngine final : public Engine {
     if (!planner_.resume(state)) return;
     memory_ = state.scene;
     sensor_ = state.sensor;
+  }
+
+  void do_take_cleaning_from(Engine& other) override {
+    auto& old = dynamic_cast<CpuEngine&>(other);
+    planner_.continue_cleaning_of(old.planner_);
+    std::move(old.blocks_.begin(), old.blocks_.begin() + kCleanBlocks, blocks_.begin());
   }
 
   ShaderTables shader_tables() const {

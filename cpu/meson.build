@@ -17,7 +17,7 @@ endif
 cpu_lib = static_library(
   'tonemap-cpu',
   'clean/clean.cpp', 'engine.cpp', 'analysis/equalize.cpp', 'render/convolution.cpp', 'analysis/measure.cpp', 'render/place.cpp', 'analysis/probes.cpp', 'render/remap.cpp', 'render/scale.cpp',
-  'render/resample.cpp', 'batch.cpp',
+  'render/resample.cpp', 'render/warp.cpp', 'batch.cpp',
   'render/fine_tables.cpp', 'render/scale_taps.cpp', 'analysis/sensor_samples.cpp', 'render/table_remap.cpp', 'tables.cpp',
   cpp_args: ['-fno-math-errno', '-fno-trapping-math'] + sanitizer_args,
   override_options: cpu_options,

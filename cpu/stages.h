@@ -59,6 +59,9 @@ void resample(const CodeResampling& plan, const CodeTaps& taps, Rows rows, float
 // Writes a band of the target's rows.
 void place(const PlaneMove& move, Rows rows);
 
+// Writes a band of a group's rows, which must start on an even row.
+void warp(const WarpPlan& plan, const WarpGroup& group, Rows rows, bool uses_quick_paths);
+
 void copy(const FieldPlan& field, Rows rows);
 
 // A filter needs this many floats for each worker.

@@ -26,6 +26,15 @@ class BlockTeam {
   }
 
   template <class Body>
+  __device__ void each_of_few(int count, Body body) {
+#pragma unroll 1
+    for (int index = thread_index(); index < count; index += kThreads) body(index);
+    __syncthreads();
+  }
+
+  __device__ static int claim(int& counter) { return atomicAdd(&counter, 1); }
+
+  template <class Body>
   __device__ void start(int count, Body body) {
     own_share(count, body);
   }

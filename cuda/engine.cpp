@@ -138,6 +138,11 @@ class DeviceWork {
     if (planner_.resume(state)) copy_memories(state_->memory, state_->sensor, state.scene, state.sensor);
   }
 
+  void take_cleaning_from(DeviceWork& old) {
+    planner_.continue_cleaning_of(old.planner_);
+    std::move(old.blocks_.begin(), old.blocks_.begin() + kCleanBlocks, blocks_.begin());
+  }
+
   // The stages of run_frame().
 
   void find_stripes(const CleanPlan& plan) { launch_find_stripes(queue_, plan); }
@@ -164,6 +169,7 @@ class DeviceWork {
   }
   void resample(const CodeResampling& plan) { launch_resample(queue_, plan, code_weights(resamplings_++)); }
   void place(const PlacePlan& plan) { launch_place(queue_, plan); }
+  void warp(const WarpPlan& plan) { launch_warp(queue_, plan); }
   void filter(const FilterPass& pass) { launch_filter(queue_, pass); }
   void draw_scope(const RenderPlan& plan) { launch_draw_scope(queue_, plan, state_.get()); }
 
@@ -296,6 +302,9 @@ class CudaEngine final : public Engine {
   }
   void do_resume_scene(SceneState& state) override {
     in_context([&] { work_->resume_scene(state); });
+  }
+  void do_take_cleaning_from(Engine& other) override {
+    in_context([&] { work_->take_cleaning_from(*dynamic_cast<CudaEngine&>(other).work_); });
   }
 
   ContextHandle context_ = current_context();

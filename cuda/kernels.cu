@@ -13,4 +13,5 @@
 #include "cuda/render/scale/patch_shares.cu"
 #include "cuda/render/scale/resample.cu"
 #include "cuda/render/sharpen.cu"
+#include "cuda/render/warp.cu"
 #include "cuda/runtime/device.cu"

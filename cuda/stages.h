@@ -81,6 +81,7 @@ void launch_scale(const Queue& queue, const FramePlan& plan, const FieldPlan& fi
                   const DeviceState* state, ScaleScratch& scratch);
 void launch_resample(const Queue& queue, const CodeResampling& plan, CodeWeights& weights);
 void launch_place(const Queue& queue, const PlacePlan& plan);
+void launch_warp(const Queue& queue, const WarpPlan& plan);
 void launch_copy(const Queue& queue, const FieldPlan& field);
 void launch_filter(const Queue& queue, const FilterPass& pass);
 // The part of launch_filter() for the usual unsharp mask. False if the pass is not of that kind.

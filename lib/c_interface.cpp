@@ -129,8 +129,9 @@ class ArrayBatch final : public BatchSource {
         outputs_(required(outputs, "array of outputs")),
         stream_(stream) {
     const auto missing = std::ranges::find(mappers, nullptr);
-    if (missing != mappers.end())
+    if (missing != mappers.end()) {
       throw std::runtime_error(about_batch_frame(missing - mappers.begin(), "The mapper is null"));
+    }
   }
 
   std::size_t size() const override { return mappers_.size(); }
@@ -168,8 +169,9 @@ struct DescribedProperties {
 
 std::vector<CudaTonemapFormat> described_formats() {
   std::vector<CudaTonemapFormat> formats;
-  for (const auto& [name, format] : formats_by_name())
+  for (const auto& [name, format] : formats_by_name()) {
     formats.push_back({name.c_str(), format.pixels->is_writable() ? 1 : 0});
+  }
   return formats;
 }
 
@@ -274,8 +276,9 @@ CudaTonemapStatus cudatonemap_process(CudaTonemapMapper* mapper, const CudaTonem
 CudaTonemapStatus cudatonemap_process_batch(CudaTonemapMapper* const* mappers, const CudaTonemapFrame* inputs,
                                             const CudaTonemapFrame* outputs, size_t count, void* stream) {
   return status_of([&] {
-    if (count > 0)
+    if (count > 0) {
       SharedMapper::process_batch(ArrayBatch({required(mappers, "array of mappers"), count}, inputs, outputs, stream));
+    }
   });
 }
 

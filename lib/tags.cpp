@@ -7,8 +7,9 @@ namespace tonemap::lib {
 
 LightLevels light_levels_of(const CudaTonemapLightLevels& levels) {
   LightLevels result;
-  if (levels.max_nits > 0)
+  if (levels.max_nits > 0) {
     result.display = {std::bit_cast<Primaries>(levels.primaries), levels.min_nits, levels.max_nits};
+  }
   if (levels.max_cll > 0 || levels.max_fall > 0) result.content = {levels.max_cll, levels.max_fall};
   return result;
 }

@@ -54,11 +54,20 @@ std::string Adviser::doubt_about_tags(const Description& input, const Reading& r
 }
 
 void Adviser::check_settings(const Settings& settings, const Description& input, const VideoFormat& format) {
-  const Rect shown = checked_crop(settings.crop, input.size);
+  const bool has_lens = settings.lens_model != LensModel::kNone;
+  const Rect picture = checked_crop(input.picture, input.size);
+  const Rect shown = has_lens ? picture : checked_crop(settings.crop, input.size);
   check_region(settings.metering_region, shown);
   check_probes(settings.probes, shown, input.picture);
   check_white_balance(settings, format);
   check_cleaning(settings, format);
+  warn_when(!has_lens && settings.lens_matrix != CameraMatrix{}, ignores_lens_,
+            "lens-matrix is ignored, as lens-model is none");
+  const Size& calibrated = settings.lens_size;
+  warn_when(has_lens && calibrated != Size{} && !has_shape(calibrated, 1.0 * picture.width / picture.height),
+            stretches_lens_,
+            "lens-size has another shape than the frame, so the calibration is stretched. That is wrong if the camera "
+            "crops its sensor in this mode");
   warn_when(
       settings.lut_gives_sdr && settings.exposure_stops != 0, exposes_codes_,
       "exposure acts on the codes before lut-file, which for log footage is not in stops; set camera-log in place "

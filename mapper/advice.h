@@ -48,6 +48,8 @@ class Adviser {
   std::deque<Warning> warnings_;
   bool has_doubted_tags_ = false;
   bool has_turned_fields_ = false;
+  bool ignores_lens_ = false;
+  bool stretches_lens_ = false;
   bool ignores_table_ = false;
   Cleaning ignored_cleaning_;
   bool exposes_codes_ = false;

@@ -32,6 +32,7 @@ class EngineHolder {
 
  private:
   void abandon_if_forked();
+  std::unique_ptr<Engine> retire();
 
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Batch> batch_;

@@ -58,6 +58,7 @@ bool Mapper::prepare(const Description& input, const Description& output, const 
   const Reading reading = read_input(input, options);
   const VideoFormat output_format = read_output(output, reading, options);
   const Rect shown = shown_part(input, options);
+  check_lens(options);
   input_ = input;
   reading_ = reading;
   output_tags_ = output_tags(output, reading);
@@ -71,6 +72,7 @@ bool Mapper::prepare(const Description& input, const Description& output, const 
              .scaled_size = output.size};
   settings_ = treated_settings(options, reading);
   settings_.crop = shown.size() == input.size ? Rect{} : shown;
+  settings_.lens_picture = input.picture;
   settings_.direction = direction_of(input, options);
   settings_.target_peak_nits = signal_peak_nits(settings_, config_.input.colorimetry, config_.output.colorimetry);
   move_places(settings_, input.picture);
@@ -93,6 +95,7 @@ BatchJob Mapper::job_for(FrameJob job, const FrameTime& time) {
   const double step_seconds = seconds_since_latest(time);
   job.interlaced = input_.interlaced;
   job.restart = restarts_;
+  job.is_new_video = is_new_video_;
   job.elapsed_seconds = std::isfinite(step_seconds) && step_seconds != 0 ? std::abs(step_seconds) : time.period_seconds;
   job.timestamp = time.timestamp;
   return {engine(), job, &settings_};
@@ -100,7 +103,7 @@ BatchJob Mapper::job_for(FrameJob job, const FrameTime& time) {
 
 void Mapper::count_as_submitted(const FrameTime& time) {
   latest_seconds_ = time.seconds;
-  restarts_ = false;
+  restarts_ = is_new_video_ = false;
 }
 
 Readiness Mapper::submit(FrameJob job, const FrameTime& time, InputOwner input_owner) {
@@ -113,6 +116,7 @@ void Mapper::check(const Description& input, const Description& output, const Op
   const Reading reading = read_input(input, options);
   read_output(output, reading, options);
   shown_part(input, options);
+  check_lens(options);
   if (reading.treatment != Treatment::kSpared) check_levels(options, &reading.format);
 }
 

@@ -71,6 +71,8 @@ class Mapper {
 
   // Makes the next frame start afresh, as after a seek.
   void forget_scene() { restarts_ = true; }
+  // Also forgets the sensor's defects and stripes, which outlast a seek.
+  void forget_video() { restarts_ = is_new_video_ = true; }
 
   // The time from the latest frame to this one. It is not finite for a first frame, or if either has no time.
   double seconds_since_latest(const FrameTime& time) const;
@@ -96,6 +98,7 @@ class Mapper {
   bool clips_crop_ = false;
   double latest_seconds_ = FrameTime{}.seconds;
   bool restarts_ = true;
+  bool is_new_video_ = false;
 };
 
 }  // namespace tonemap

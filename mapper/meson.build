@@ -4,7 +4,7 @@ mapper_lib = static_library(
   'advice.cpp', 'batch.cpp', has_cuda ? 'devices.cpp' : 'no_devices.cpp', 'dolby_track.cpp', 'engine_holder.cpp', 'image.cpp',
   'kept_frame.cpp', 'mapper.cpp', 'shared_mapper.cpp',
   'formats/color_names.cpp', 'formats/format_names.cpp', 'formats/light_levels.cpp', 'formats/reading.cpp',
-  'options/presets.cpp', 'options/table.cpp', 'options/text.cpp', 'process/forks.cpp',
+  'options/lists.cpp', 'options/presets.cpp', 'options/table.cpp', 'options/text.cpp', 'process/forks.cpp',
   dependencies: engine_deps,
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -34,7 +34,7 @@ Options SharedMapper::options() const {
 
 void SharedMapper::forget_scene() {
   const std::scoped_lock lock(mutex_);
-  mapper_.forget_scene();
+  mapper_.forget_video();
 }
 
 Size SharedMapper::output_size(const Description& input, Size wanted) {
@@ -102,8 +102,9 @@ void SharedMapper::count_as_mapped(const FrameFacts& facts) {
 }
 
 void SharedMapper::run_alone(const FrameJob& job, const FrameFacts& facts) {
-  if (mapper_.submit(job, {facts.time_seconds}, no_input_owner()) == Readiness::kAfterFinish)
+  if (mapper_.submit(job, {facts.time_seconds}, no_input_owner()) == Readiness::kAfterFinish) {
     mapper_.engine()->finish();
+  }
   count_as_mapped(facts);
 }
 

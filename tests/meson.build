@@ -15,7 +15,7 @@ unchecked = get_option('b_sanitize') == 'address,undefined' ? ['-fno-sanitize=al
 support_sources = files(
   'reference/sensor/cleaning.cpp', 'reference/sensor/denoiser.cpp', 'reference/sensor/repairer.cpp',
   'reference/color.cpp', 'reference/curves.cpp', 'reference/dolby.cpp', 'reference/filters.cpp',
-  'reference/geometry/framing.cpp', 'reference/profile.cpp',
+  'reference/geometry/framing.cpp', 'reference/geometry/lens.cpp', 'reference/profile.cpp',
   'reference/options.cpp', 'reference/samples.cpp', 'reference/geometry/scaling.cpp', 'reference/sensor/sensor.cpp', 'reference/tonemapper.cpp',
   'support/buffers.cpp', 'support/element/bus.cpp', 'support/direct.cpp', 'support/machine.cpp', 'support/element/mischief.cpp', 'support/element/pipeline.cpp',
   'support/element/rig.cpp', 'support/rpu_writer.cpp', 'support/scenes.cpp', 'support/video.cpp',
@@ -30,7 +30,7 @@ test_sources = files(
   'engine/random_test.cpp', 'element/stats_test.cpp', 'engine/video_test.cpp',
   'element/continuity_test.cpp', 'engine/callers_test.cpp', 'engine/geometry_test.cpp',
   'element/geometry_test.cpp', 'engine/paths_test.cpp', 'engine/table_shading_test.cpp', 'unit/settings_test.cpp',
-  'library/batch_test.cpp', 'library/c_interface_test.cpp', 'element/defaults_test.cpp', 'engine/fields_test.cpp', 'element/interface_test.cpp', 'element/programs_test.cpp',
+  'library/batch_test.cpp', 'library/c_interface_test.cpp', 'element/defaults_test.cpp', 'engine/fields_test.cpp', 'engine/lens_test.cpp', 'element/interface_test.cpp', 'element/programs_test.cpp',
   'element/fault_test.cpp', 'element/lifetime_test.cpp', 'element/negotiation_test.cpp', 'element/properties_test.cpp',
 )
 # Calls that support/faults.cpp and support/cuda_faults.cpp can make fail.

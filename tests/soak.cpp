@@ -58,7 +58,8 @@ class Soak {
   // With a new engine for the same caps and properties each time, so that two readings can be compared.
   Usage settled_usage() {
     rig_->set("hdr-only=false view=picture palette=gray lut-file= input-colorimetry= post-messages=false");
-    rig_->set("denoise=0 destripe=false vignetting=<> blur=0 sharpen=0 crop=<> video-direction=identity");
+    rig_->set(
+        "denoise=0 destripe=false vignetting=<> blur=0 sharpen=0 crop=<> video-direction=identity lens-model=none");
     for (const std::size_t index : {2, 0}) {
       choose_input(index);
       push();

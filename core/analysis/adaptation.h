@@ -187,6 +187,10 @@ template <class Team>
 TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, FrameSetup frame, SceneMemory& memory,
                           ToneTables& tables, SceneScratch& scratch) {
   team.start(1, [&](int) { tables.axis = frame.axis; });
+  const bool has_counts = frame.counts_axis.kind != AxisKind::kLight;
+  if (has_counts && frame.fades_in) start_fade(team, tables);
+  const bool was_fading =
+      has_counts && tables.fading.share > 0 && !params.restart && (frame.fades_in || !frame.restarts);
   params.restart = params.restart || frame.restarts;
   // From here on, the counts of a light sensor are light like any other.
   if (frame.axis.kind == AxisKind::kLightCounts) {
@@ -196,8 +200,8 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
   if (frame.reading.sensor == Sensor::kLight) params.sensor_clip_level = frame.levels.clip * params.sensor_top_level;
   constexpr float kForgottenTimes = 100;
   const bool had_profile = memory.has_profile && !params.restart;
-  const SceneChange change =
-      compare_with_previous(team, totals, frame.axis, params.restart || params.is_reframed, memory, scratch);
+  const SceneChange change = compare_with_previous(
+      team, totals, frame.axis, params.restart || params.is_reframed || frame.fades_in, memory, scratch);
   if (!(had_profile && params.freeze)) {
     const bool lit = find_target(team, params, totals, frame, scratch);
     // The profile is kept through black frames, so that a fade through black returns to the same picture.
@@ -208,7 +212,14 @@ TONEMAP_SHARED bool adapt(Team& team, SceneParams params, const Totals& totals, 
       follow_target(team, params, frame.axis, change, memory, scratch.target);
     }
   }
-  write_tone_tables(team, params, frame.axis, memory.shown, tables, scratch);
+  const bool fades = was_fading && !change.cut;
+  write_tone_tables(team, params, frame, memory, fades, tables, scratch);
+  if (has_counts) {
+    team.start(1, [&](int) {
+      tables.fading.latest_axis = frame.counts_axis;
+      if (!fades) tables.fading.share = 0;
+    });
+  }
   return change.cut;
 }
 

@@ -15,6 +15,7 @@ namespace tonemap {
 // frame.
 struct FrameSetup {
   Axis axis;
+  Axis counts_axis;  // where a sensor's counts lie on `axis`; it differs only for a mosaic, whose reader makes light
   SensorLevels levels;
   float slope_limit;  // max-gain codes per count, as output code values per stop
   float dark_light;   // decoded light at or below this, or at or above clipped_light, has clipped
@@ -25,6 +26,7 @@ struct FrameSetup {
   Weights metered_gains;  // those that the frame is measured with; see AnalysisPlan::balances_beside_scene
   bool follows_cut;       // the previous frame was a scene cut
   bool restarts;          // the meaning of levels has changed, so adaptation must start again
+  bool fades_in;          // an estimate has changed in a steady scene, so the picture must not jump
 };
 
 // What is kept from frame to frame. A zeroed struct means that nothing is known yet.

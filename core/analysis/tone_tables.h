@@ -1,6 +1,7 @@
 // From a profile and the settings to the tables of the pixel loop.
 #pragma once
 
+#include "core/analysis/fade.h"
 #include "core/analysis/scene_memory.h"
 #include "core/analysis/tuning.h"
 #include "core/base/team.h"
@@ -119,14 +120,18 @@ TONEMAP_SHARED Line whitening_from(float start_position, const SceneParams& para
 }
 
 template <class Team>
-TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, const Axis& axis, const Profile& profile,
-                                      ToneTables& tables, SceneScratch& scratch) {
+TONEMAP_SHARED void write_tone_tables(Team& team, const SceneParams& params, const FrameSetup& frame,
+                                      const SceneMemory& memory, bool fades, ToneTables& tables,
+                                      SceneScratch& scratch) {
+  const Axis& axis = frame.axis;
+  const Profile& profile = memory.shown;
   const Traits traits = profile.traits;
   NodeValues& luminance = scratch.first;
   // A running maximum removes rounding errors, so that the curve is monotonic.
   const Headroom headroom(params, axis, profile);
   team.scan(
       kNodes, luminance.data(), [&](int node) { return tone_at(params, axis, profile, headroom, node); }, Greater{});
+  if (fades) apply_fade(team, params, frame.counts_axis, memory.ahead.share_below, tables.fading, luminance);
 
   team.each(kNodes, [&](int node) {
     tables.curve[node] = line_from(node, luminance[node], luminance[minimum(node + 1, kNodes - 1)]);

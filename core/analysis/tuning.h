@@ -130,4 +130,9 @@ inline constexpr float kFadeLagStops = 0.05F;  // 0.03 to 0.1
 // Counts rise with every jitter of their offset, so their spread must also grow by this much.
 inline constexpr float kLeastCountFadeStops = 0.02F;  // 0.01 to 0.04
 
+// After a new estimate of a sensor, the picture's mean drifts by this share of white for each adaptation-time, and the
+// old curve's share falls by no more than the second.
+inline constexpr float kFadeDriftCodes = 0.27F;  // 0.2 to 0.33
+inline constexpr float kQuickestFade = 4;        // 2 to 8
+
 }  // namespace tonemap::tuning

@@ -37,6 +37,8 @@ struct Rect {
   TONEMAP_SHARED bool empty() const { return width <= 0 || height <= 0; }
   TONEMAP_SHARED bool contains(int px, int py) const { return px >= x && px < right() && py >= y && py < bottom(); }
 
+  bool holds(Position place) const { return place.x >= x && place.x <= right() && place.y >= y && place.y <= bottom(); }
+
   TONEMAP_SHARED Rect clipped_to(int frame_width, int frame_height) const {
     const int left = std::max(x, 0);
     const int top = std::max(y, 0);
@@ -50,6 +52,31 @@ struct Rect {
   }
 
   bool operator==(const Rect&) const = default;
+};
+
+// Grows to hold places. Those with a NaN are left out.
+class Bounds {
+ public:
+  void add(Position place) {
+    if (std::isnan(place.x + place.y)) return;
+    first_ = {std::min(first_.x, place.x), std::min(first_.y, place.y)};
+    last_ = {std::max(last_.x, place.x), std::max(last_.y, place.y)};
+  }
+
+  // The pixels of `area` that cover them.
+  Rect within(const Rect& area) const {
+    const auto edge = [](double place, int low, int high) {
+      return static_cast<int>(clamped<double>(place, low, high));
+    };
+    const int left = edge(std::floor(first_.x), area.x, area.right());
+    const int top = edge(std::floor(first_.y), area.y, area.bottom());
+    return {left, top, edge(std::ceil(last_.x), left, area.right()) - left,
+            edge(std::ceil(last_.y), top, area.bottom()) - top};
+  }
+
+ private:
+  Position first_{HUGE_VAL, HUGE_VAL};
+  Position last_{-HUGE_VAL, -HUGE_VAL};
 };
 
 // One of the eight orientations of a picture. The picture is first mirrored, and then its rows become columns.

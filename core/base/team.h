@@ -27,6 +27,15 @@ struct SerialTeam {
     for (int index = 0; index < count; ++index) body(index);
   }
 
+  // Like each(), for a long body and a count that is usually below the team's size.
+  template <class Body>
+  static void each_of_few(int count, Body body) {
+    each(count, body);
+  }
+
+  // Returns the counter's value and raises it by one. Members may call this at the same time.
+  static int claim(int& counter) { return counter++; }
+
   // Like each(), but what it writes can only be read after the next call.
   template <class Body>
   static void start(int count, Body body) {

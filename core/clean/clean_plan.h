@@ -47,6 +47,7 @@ struct NoiseBlock {
   float variance;
   float fine_variance;    // of the finest detail alone
   float change_variance;  // of the change from the history, scaled to that of one frame's noise
+  float fine_change;      // likewise, of the finest detail of that change
   float mean_change;
   float smear;
 };
@@ -71,6 +72,12 @@ struct StripeLine {
   float offset_codes;
 };
 
+// How the offsets of all columns, or of all rows, are taken off.
+struct StripeUse {
+  float least_code;    // darker samples do not show the stripes, which are then differences of gain
+  float dither_codes;  // lets offsets of less than a code through
+};
+
 template <class T>
 struct SampleArray {
   T* first = nullptr;
@@ -88,6 +95,7 @@ struct CleanPlane {
   NoiseSurvey* survey;
   const NoiseModel* lead_model;      // that of the field's first component, which decides on cuts
   std::array<StripeLine*, 2> lines;  // the columns, and the rows
+  StripeUse* stripe_uses;            // likewise
   int first_tile;                    // the tiles of all planes are numbered together
 
   TONEMAP_SHARED int tiles_across() const { return ceil_div(input.width, kCleanTile.width); }
@@ -112,6 +120,7 @@ struct CleanPlan {
 
   float strength;  // of denoising; 0 if it is off
   bool has_history;
+  bool may_be_coded;    // the input is video, which a codec may have compressed
   bool follows_offset;  // the counts of a thermal sensor drift together
 
   TONEMAP_SHARED const Component& noisy(const CleanPlane& plane) const { return repairs ? plane.cleaned : plane.input; }

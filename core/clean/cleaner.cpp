@@ -60,7 +60,8 @@ ForCleanBlocks<std::size_t> Cleaner::bytes(const Settings& settings) const {
   if (!cleaning.is_on()) return {};
   const std::size_t samples = samples_before(config_.input.pixels->color_components());
   const std::size_t history = (CleanPlan::kMostPlanes * sizeof(NoiseSurvey)) + (2 * samples * sizeof(std::uint32_t));
-  const std::size_t lines = sizeof(StripeLine) * CleanPlan::kMostPlanes * (config_.width + config_.height);
+  const std::size_t lines =
+      CleanPlan::kMostPlanes * ((2 * sizeof(StripeUse)) + (sizeof(StripeLine) * (config_.width + config_.height)));
   return {samples * (config_.input.pixels->depth_bits > 8 ? 2 : 1), cleaning.denoises ? history : 0,
           cleaning.corrects_defects ? samples : 0, cleaning.destripes ? lines : 0};
 }
@@ -104,7 +105,9 @@ void Cleaner::add_planes(const Picture& input, const Picture& cleaned, const For
           .survey = surveys == nullptr ? nullptr : surveys + place,
           .lead_model = surveys == nullptr ? nullptr : &surveys[lead].model,
           .first_tile = plan.tile_count};
-      if (auto* lines = reinterpret_cast<StripeLine*>(memory[kStripeLines])) {
+      if (auto* uses = reinterpret_cast<StripeUse*>(memory[kStripeLines])) {
+        auto* lines = reinterpret_cast<StripeLine*>(uses + (std::ptrdiff_t{2} * CleanPlan::kMostPlanes));
+        plane.stripe_uses = uses + (std::ptrdiff_t{2} * place);
         plane.lines[0] = lines + (static_cast<std::ptrdiff_t>(place) * (config_.width + config_.height));
         plane.lines[1] = plane.lines[0] + config_.width;
       }
@@ -116,6 +119,7 @@ void Cleaner::add_planes(const Picture& input, const Picture& cleaned, const For
 Picture Cleaner::plan(const FrameJob& job, const Picture& input, const ForCleanBlocks<std::uint8_t*>& memory,
                       const Settings& settings, std::optional<CleanPlan>& plan) {
   const Cleaning now = Cleaning::of(settings, config_.input);
+  if (job.is_new_video) previous_ = {};
   const Cleaning before = std::exchange(previous_, now);
   plan.reset();
   if (!now.is_on()) return input;
@@ -139,6 +143,7 @@ Picture Cleaner::plan(const FrameJob& job, const Picture& input, const ForCleanB
       .forgets_defects = !before.corrects_defects || is_alone,
       .strength = now.denoises ? std::max(static_cast<float>(settings.denoise), 1e-6F) : 0,
       .has_history = before.denoises && !job.restart,
+      .may_be_coded = !has_counts(config_.input),
       .follows_offset = config_.input.colorimetry.transfer == Transfer::kCounts && input.family == Family::kGray};
   const Picture cleaned = planar_like(input, memory[kCleanedPicture]);
   add_planes(input, cleaned, memory, *plan);

@@ -48,6 +48,25 @@ struct BlockSums {
   }
 };
 
+// The variance of the finest detail of a block, whose samples are added row by row.
+class FineDetail {
+ public:
+  TONEMAP_SHARED void add(int x, int y, float value) {
+    const float rise = value - above_[x];
+    if (x > 0 && y > 0) sum_of_squares_ += (rise - left_rise_) * (rise - left_rise_);
+    left_rise_ = rise;
+    above_[x] = value;
+  }
+  TONEMAP_SHARED float variance() const {
+    return sum_of_squares_ / (4 * (kNoiseBlockSide - 1) * (kNoiseBlockSide - 1));
+  }
+
+ private:
+  std::array<float, kNoiseBlockSide> above_{};
+  float left_rise_ = 0;
+  float sum_of_squares_ = 0;
+};
+
 // `sample(x, y)` gives a code and the history at a place in the block. Sums are taken around the first sample, as a
 // large offset would swamp them.
 template <class Sample>
@@ -57,12 +76,11 @@ TONEMAP_SHARED NoiseBlock measure_block(Sample sample) {
   BlockSums codes;
   BlockSums changes;
   float variance_shares = 0;
-  float fine = 0;
+  FineDetail fine_codes;
+  FineDetail fine_changes;
   float chequer = 0;  // the change in two opposite quarters, less that in the other two
-  std::array<float, kNoiseBlockSide> above{};
   TONEMAP_NO_UNROLL
   for (int y = 0; y < kNoiseBlockSide; ++y) {
-    float left = 0;
     for (int x = 0; x < kNoiseBlockSide; ++x) {
       const auto [code, old] = sample(x, y);
       const float change = code - old.code - first_change;
@@ -70,18 +88,18 @@ TONEMAP_SHARED NoiseBlock measure_block(Sample sample) {
       changes.add(change);
       variance_shares += old.variance_share;
       chequer += (x < kNoiseBlockSide / 2) == (y < kNoiseBlockSide / 2) ? change : -change;
-      const float rise = code - above[x];
-      if (x > 0 && y > 0) fine += (rise - left) * (rise - left);
-      left = rise;
-      above[x] = code;
+      fine_codes.add(x, y, code);
+      fine_changes.add(x, y, change);
     }
   }
   // The chequer gives the variance of a 4x4 mean, which is scaled to a 5x5 one.
   const float smear = chequer * chequer / (kNoiseBlockSamples * 25 * maximum(changes.variance(), 1e-6F));
+  const float share_of_frame = 1 / (1 + (variance_shares / kNoiseBlockSamples));
   return {nearest(codes.sum + (first_code * kNoiseBlockSamples)),
           codes.variance(),
-          fine / (4 * (kNoiseBlockSide - 1) * (kNoiseBlockSide - 1)),
-          changes.variance() / (1 + (variance_shares / kNoiseBlockSamples)),
+          fine_codes.variance(),
+          changes.variance() * share_of_frame,
+          fine_changes.variance() * share_of_frame,
           first_change + (changes.sum / kNoiseBlockSamples),
           smear};
 }
@@ -115,10 +133,31 @@ TONEMAP_SHARED float noise_of(const NoiseBlock& block, bool is_cut, bool is_whit
   return has_moved ? tuning::kSpatialTrust * block.fine_variance : block.change_variance;
 }
 
-// Sorts the blocks into groups by their mean code, and interpolates between the groups' variances.
+// The noise of the blocks that change, in a picture where others do not, as it has been compressed or has bars. Blocks
+// whose change is far above `most_variance`, or is coarse, have moved.
 template <class Team>
-TONEMAP_SHARED void fit_variances(Team& team, int count, bool is_cut, bool is_white, NoiseSurvey& survey,
-                                  NoiseScratch& scratch) {
+TONEMAP_SHARED float patchy_variance(Team& team, const NoiseSurvey& survey, int count, float least_variance,
+                                     float most_variance) {
+  const auto [total, noisy, moved] = team.sum(count, [&](int index) {
+    const NoiseBlock& block = survey.blocks[index];
+    const float changes = ramp(block.change_variance, 0, least_variance);
+    const float whole = block.change_variance + (tuning::kMeanChangeEmphasis * block.mean_change * block.mean_change);
+    const float is_noise =
+        changes * (1 - ramp(whole, most_variance, 2 * most_variance)) *
+        ramp(block.fine_change / maximum(whole, 1e-9F), tuning::kLeastFineShare, tuning::kSureFineShare);
+    const float matters = ramp(whole / most_variance, tuning::kFaintMotionShare, tuning::kClearMotionShare);
+    return Sums<3>{is_noise * block.change_variance, is_noise, (changes - is_noise) * matters};
+  });
+  const float majority = (noisy - (tuning::kMovedBlockVotes * moved)) / static_cast<float>(count);
+  return tuning::kPatchySpread * total / maximum(noisy, 1.0F) *
+         ramp(majority, tuning::kLeastNoisyShare, tuning::kSureNoisyShare);
+}
+
+// Sorts the blocks into groups by their mean code, and interpolates between the groups' variances. `coded_unit` is
+// the square of an 8-bit code, or 0 if no codec can have compressed the input.
+template <class Team>
+TONEMAP_SHARED void fit_variances(Team& team, int count, bool is_cut, bool is_white, float coded_unit,
+                                  NoiseSurvey& survey, NoiseScratch& scratch) {
   constexpr unsigned kIndexBits = 10;
   constexpr unsigned kGroupShift = 29;
   static_assert(kNodes == 1U << kIndexBits && tuning::kNoiseGroups <= 1U << (32 - kGroupShift));
@@ -137,15 +176,21 @@ TONEMAP_SHARED void fit_variances(Team& team, int count, bool is_cut, bool is_wh
     return (static_cast<unsigned>(rank * groups / count) << kGroupShift) |
            (std::bit_cast<std::uint32_t>(variance) >> 2U);
   });
-  const auto variance_of_group = [&](int group) {
-    const auto at = [&](int sixteenths) {
-      return std::bit_cast<float>((keys[rank_in(group, sixteenths)] << 2U) & ~kSignBit);
-    };
-    // Pure noise gives all blocks a similar variance. If the quietest lie far below the quartile, the quartile is
-    // mostly texture, and is trusted less.
-    const float trust = minimum(tuning::kNoiseSpread * at(1) / maximum(at(4), 1e-9F), 1.0F);
-    return trust * trust * at(4) / tuning::kQuartileShare;
+  const auto at = [&](int group, int sixteenths) {
+    return std::bit_cast<float>((keys[rank_in(group, sixteenths)] << 2U) & ~kSignBit);
   };
+  // Pure noise gives all blocks a similar variance. If the quietest lie far below the quartile, the quartile is
+  // mostly texture, and is trusted less.
+  const auto trust_in = [&](int group) {
+    const float evenness = minimum(tuning::kNoiseSpread * at(group, 1) / maximum(at(group, 4), 1e-9F), 1.0F);
+    return evenness * evenness;
+  };
+  const auto trusted_variance = [&](int group) { return trust_in(group) * at(group, 4) / tuning::kQuartileShare; };
+  const float least = tuning::kLeastPatchyVariance * maximum(coded_unit, 1.0F);
+  const float most = std::max({tuning::kPatchyPerTrusted * team.largest(groups, trusted_variance),
+                               tuning::kMostCodedVariance * coded_unit, least});
+  const float patchy = is_cut ? 0 : patchy_variance(team, survey, count, least, most);
+  const auto variance_of_group = [&](int group) { return trusted_variance(group) + ((1 - trust_in(group)) * patchy); };
   const float low = scratch.group_codes[0];
   const float codes_per_node = maximum(scratch.group_codes[groups - 1] - low, 1.0F) / (NoiseModel::kVarianceNodes - 1);
   team.each(NoiseModel::kVarianceNodes, [&](int node) {
@@ -184,7 +229,9 @@ TONEMAP_SHARED void fit_noise_model(Team& team, const CleanPlan& plan, const Cle
     survey.model.offset_codes = offset_codes;
     survey.model.is_cut = is_cut;
   });
-  fit_variances(team, count, is_cut, is_white, survey, scratch);
+  const float codes_per_byte = static_cast<float>(plane.input.max_code + 1) / 256;
+  fit_variances(team, count, is_cut, is_white, plan.may_be_coded ? codes_per_byte * codes_per_byte : 0, survey,
+                scratch);
 }
 
 }  // namespace tonemap

@@ -8,20 +8,6 @@ namespace {
 
 constexpr Matrix3 kBradford{{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
 
-Matrix3 inverse(const Matrix3& m) {
-  Matrix3 adjugate{};
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) {
-      const Vector3& next = m[(row + 1) % 3];
-      const Vector3& last = m[(row + 2) % 3];
-      adjugate[column][row] =
-          (next[(column + 1) % 3] * last[(column + 2) % 3]) - (next[(column + 2) % 3] * last[(column + 1) % 3]);
-    }
-  }
-  const double scale = 1 / (m * adjugate)[0][0];
-  return diagonal({scale, scale, scale}) * adjugate;
-}
-
 Vector3 white_xyz(const Primaries& primaries) {
   const auto [x, y] = primaries.white;
   return {x / y, 1, (1 - x - y) / y};
@@ -35,6 +21,20 @@ Matrix3 rgb_to_xyz(const Primaries& primaries) {
 }
 
 }  // namespace
+
+Matrix3 inverse(const Matrix3& matrix) {
+  Matrix3 adjugate{};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      const Vector3& next = matrix[(row + 1) % 3];
+      const Vector3& last = matrix[(row + 2) % 3];
+      adjugate[column][row] =
+          (next[(column + 1) % 3] * last[(column + 2) % 3]) - (next[(column + 2) % 3] * last[(column + 1) % 3]);
+    }
+  }
+  const double scale = 1 / (matrix * adjugate)[0][0];
+  return diagonal({scale, scale, scale}) * adjugate;
+}
 
 Vector3 operator*(const Matrix3& matrix, const Vector3& vector) {
   Vector3 product{};

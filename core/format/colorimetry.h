@@ -51,6 +51,7 @@ using Matrix3 = std::array<Vector3, 3>;
 
 Matrix3 operator*(const Matrix3& left, const Matrix3& right);
 Vector3 operator*(const Matrix3& matrix, const Vector3& vector);
+Matrix3 inverse(const Matrix3& matrix);
 Matrix3 diagonal(const Vector3& entries);
 
 Vector3 luminance_weights(const Primaries& primaries);

@@ -48,7 +48,7 @@ Picture scaled_to_table(Picture picture, double top_signal) {
 
 void plan_metering(const FrameSource& source, const Settings& settings, AnalysisPlan& analysis) {
   const Rect metered = settings.metering_region.clipped_to(source.framing.crop);
-  analysis.region = metered.empty() ? source.crop() : source.in_window(metered);
+  analysis.region = source.in_window(metered.empty() ? source.shown : metered);
   analysis.sample_grid = SampleGrid::covering(source.crop(), analysis.region);
   analysis.count_grid =
       analysis.sensor.is_mosaic ? SampleGrid::covering(source.crop(), analysis.region, 2) : analysis.sample_grid;
@@ -59,6 +59,7 @@ SensorParams sensor_params(const StreamPlan& stream, const FrameSource& source, 
   SensorParams sensor = plan_sensor(settings, stream.input);
   sensor.rebalances =
       sensor.balance != before.balance || (sensor.balance == WhiteBalance::kProbe && sensor.probe != before.grey_probe);
+  sensor.may_be_thermal = stream.width * stream.height <= tuning::kMostThermalPixels;
   sensor.window_origin = {source.window.x, source.window.y};
   sensor.elapsed_seconds = static_cast<float>(settings.adaptation_seconds > 0 ? job.elapsed_seconds : kUnsmoothedTime);
   return sensor;
@@ -175,16 +176,22 @@ DecodeParams decode_params(const StreamPlan& stream, const Settings& settings, c
 
 AnalysisPlan plan_analysis(const StreamPlan& stream, const FrameSource& source, const FrameJob& job,
                            const Settings& settings, const SceneHistory& before) {
-  AnalysisPlan analysis{.input = source.picture};
-  apply_levels(settings, stream.input, analysis.input);
-  analysis.input = scaled_to_table(analysis.input, stream.top_signal);
+  const auto as_values = [&](Picture picture) {
+    apply_levels(settings, stream.input, picture);
+    return scaled_to_table(picture, stream.top_signal);
+  };
+  AnalysisPlan analysis{.input = as_values(source.picture)};
   // Transparent pixels are not metered if the output keeps their alpha.
   analysis.skips_transparent =
       stream.input.pixels->fourth == Fourth::kAlpha && stream.output.pixels->fourth == Fourth::kAlpha;
   analysis.sensor = sensor_params(stream, source, job, settings, before);
+  const bool is_cleaned = source.picture.components[0].plane != source.uncleaned.components[0].plane;
+  const bool estimates_light = analysis.sensor.has_counts && analysis.sensor.sensor != Sensor::kThermal;
+  analysis.counted = is_cleaned && estimates_light ? as_values(source.uncleaned) : analysis.input;
+  analysis.balanced = settings.vignetting == Vector3{1, 1, 1} ? analysis.counted : analysis.input;
   analysis.scene = scene_params(stream, job, settings, analysis.sensor);
   plan_metering(source, settings, analysis);
-  plan_passes(job, settings, shares_of(source.framing.crop, stream.input_size()), before, analysis);
+  plan_passes(job, settings, shares_of(source.shown, stream.input_size()), before, analysis);
   analysis.unit_level = stream.level_of_signal(stream.top_signal, settings.reference_white_nits) *
                         (analysis.sensor.is_mosaic ? analysis.scene.sensor_top_level : 1);
   analysis.decode = decode_params(stream, settings, analysis);

@@ -13,11 +13,14 @@ namespace tonemap {
 
 // The part of a frame that is read.
 struct FrameSource {
-  Framing framing;
-  Rect window;                      // the crop, widened to whole blocks of samples
-  Picture picture;                  // of the window, after any cleaning
-  bool resamples;                   // the pixels of the window are not those of the rendered picture
-  const DolbyTables* dolby_tables;  // the engine's own copy, which the shader reads
+  Framing framing;                      // of the render. With a lens that is the whole frame as it is
+  Rect window;                          // the crop, widened to whole blocks of samples
+  Picture picture;                      // of the window, after any cleaning
+  Picture uncleaned;                    // likewise, before it
+  bool resamples;                       // the pixels of the window are not those of the rendered picture
+  const DolbyTables* dolby_tables;      // the engine's own copy, which the shader reads
+  std::optional<Framing> through_lens;  // how the output is then drawn from it
+  Rect shown;                           // the part of the input that is metered by default
 
   Rect in_window(const Rect& input) const { return input.moved_by(-window.x, -window.y); }
   Rect crop() const { return in_window(framing.crop); }
@@ -26,6 +29,10 @@ struct FrameSource {
 // How the input is read and measured. All coordinates are those of the source's window.
 struct AnalysisPlan {
   Picture input;
+  // A sensor's levels and gains are estimated from these, so that cleaning does not change them. Gains need the
+  // correction of vignetting, though.
+  Picture counted;
+  Picture balanced;
   DecodeParams decode;
   EncodeParams encode;  // the output's, which the curve in the summary has too
 
@@ -49,6 +56,9 @@ struct AnalysisPlan {
   double unit_level;     // the level of a decoded light of 1; grey counts are scaled by their axis instead
 
   bool finds_setup() const { return extent == Analysis::kSensorAndScene; }
+  bool counts_chroma_in_measure() const {
+    return balances_beside_scene && balanced.components[0].plane == input.components[0].plane;
+  }
   bool needs_cells() const { return scene.method == Method::kAdaptive; }
   int guide_tile_count() const {
     return filters_guide ? guide_tiles(sample_grid.across) * guide_tiles(sample_grid.down) : 0;

@@ -11,18 +11,29 @@ constexpr Size kMostWindowMargin{32, 4};
 Rect whole(const Picture& picture) { return {0, 0, picture.width(), picture.height()}; }
 
 // A picture in planes of scratch memory, with the size of `like`. It is 4:4:4 unless it `keeps_sampling` of `like`.
-Picture scratch_picture(const Picture& like, Family family, bool keeps_sampling, bool has_alpha, std::uint8_t* memory) {
+Picture scratch_picture(const Picture& like, Family family, bool keeps_sampling, bool with_alpha,
+                        std::uint8_t* memory) {
   Picture picture = keeps_sampling ? like : Picture{};
   picture.family = family;
   picture.interlaced = like.interlaced;
   picture.components = {};
   for (int index = 0; index < 4; ++index) {
-    if (index == 3 ? !has_alpha : index >= picture.color_components()) continue;
+    if (index == 3 ? !with_alpha : index >= picture.color_components()) continue;
     const Size size = like.components.at(keeps_sampling && is_chroma(family, index) ? index : 0).size();
     picture.components.at(index) = scratch_plane(memory, size, is_chroma(family, index));
     memory += scratch_plane_bytes(size);
   }
   return picture;
+}
+
+bool has_alpha(const Picture& picture) { return picture.components[3].plane != nullptr; }
+
+// The picture that passes between the remap and the resampling of codes, whichever comes first.
+Picture picture_between(Scaling scaling, const Picture& input, const Picture& rendered, std::uint8_t* memory) {
+  if (scaling == Scaling::kCodesLast) return scratch_picture(input, rendered.family, false, has_alpha(input), memory);
+  if (scaling != Scaling::kCodesFirst) return {};
+  const bool keeps_sampling = input.family == Family::kYuv && rendered.family == Family::kYuv;
+  return scratch_picture(rendered, input.family, keeps_sampling, has_alpha(input), memory);
 }
 
 // The target of a remap, which filters chroma that is known for every pixel on its way down, to avoid aliasing.
@@ -70,14 +81,7 @@ void plan_fields(const StreamConfig& config, const Picture& input, const Rect& c
                  const Settings& settings, RenderPlan& render) {
   const Scaling scaling = render.scaling;
   const Picture& rendered = render.rendered;
-  const bool has_alpha = input.components[3].plane != nullptr;
-  Picture between;
-  if (scaling == Scaling::kCodesFirst) {
-    const bool keeps_sampling = input.family == Family::kYuv && rendered.family == Family::kYuv;
-    between = scratch_picture(rendered, input.family, keeps_sampling, has_alpha, memory.resampled_codes);
-  } else if (scaling == Scaling::kCodesLast) {
-    between = scratch_picture(input, rendered.family, false, has_alpha, memory.resampled_codes);
-  }
+  const Picture between = picture_between(scaling, input, rendered, memory.resampled_codes);
   const Picture& source = scaling == Scaling::kCodesFirst ? between : input;
   const bool ends_in_codes = scaling == Scaling::kCodesLast || scaling == Scaling::kCodesOnly;
   const Picture target = ends_in_codes ? rendered : sited_target(rendered, source, render);
@@ -97,7 +101,7 @@ void plan_fields(const StreamConfig& config, const Picture& input, const Rect& c
     const FieldPart to{scaling == Scaling::kCodesFirst ? between : target, whole(target), index};
     if (scaling == Scaling::kLight) {
       const auto [across, down] = resample_axes<Cubic::kForLight>(from, to, 0);
-      field.light = {across, down, has_alpha};
+      field.light = {across, down, has_alpha(input)};
     } else if (scaling != Scaling::kNone) {
       CodeResampling& codes = field.codes.emplace(plan_code_resampling(from, to));
       codes.is_coarse = is_coarse(rendered.components[0]) && field.pass_count == 0;

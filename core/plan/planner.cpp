@@ -34,7 +34,8 @@ std::optional<VignettingPlan> plan_vignetting(const VideoFormat& input, const Pi
 }
 
 // Widens the crop to the left and upwards, until it starts on a block of samples. Resampling then leaves the rest out.
-FrameSource plan_source(const Picture& input, const Framing& framing, const DolbyTables* dolby_tables) {
+FrameSource plan_source(const Picture& input, const Picture& uncleaned, const Framing& framing,
+                        const DolbyTables* dolby_tables) {
   const Rect& crop = framing.crop;
   Size block = sample_block(input);
   const bool resamples =
@@ -44,7 +45,8 @@ FrameSource plan_source(const Picture& input, const Framing& framing, const Dolb
   if (resamples && input.chroma_shift_y != 0) block.width = kAlignedPixels;
   const Point spare{crop.x % block.width, crop.y % block.height};
   const Rect window{crop.x - spare.x, crop.y - spare.y, crop.width + spare.x, crop.height + spare.y};
-  return {framing, window, window_of(input, window), resamples, dolby_tables};
+  return {framing,      window, window_of(input, window), window_of(uncleaned, window), resamples, dolby_tables,
+          std::nullopt, crop};
 }
 
 }  // namespace
@@ -64,6 +66,11 @@ ForBlocks<std::size_t> Planner::block_bytes(const Settings& settings, bool is_in
   ForBlocks<std::size_t> bytes{};
   std::ranges::copy(cleaner_.bytes(settings), bytes.begin());
   if (is_in_place) bytes[kStagedInput] = PackedLayout(*stream_.input.pixels, stream_.width, stream_.height).total_bytes;
+  if (settings.lens_model != LensModel::kNone) {
+    if (uses_filters(settings)) bytes[kLensFilterScratch] = ScratchLayout(output, stream_.input_size()).total_bytes();
+    bytes[kLensPicture] = PackedLayout(output, stream_.width, stream_.height).total_bytes + kWarpSlackBytes;
+    return bytes;
+  }
   if (uses_filters(settings)) {
     bytes[kFilterScratch] = either_way([&](Size own) { return ScratchLayout(output, own).total_bytes(); });
   }
@@ -71,13 +78,15 @@ ForBlocks<std::size_t> Planner::block_bytes(const Settings& settings, bool is_in
     bytes[kRenderedPicture] =
         either_way([&](Size own) { return PackedLayout(output, own.width, own.height).total_bytes; });
   }
-  if (turn_of(settings.direction) != Turn{})
+  if (turn_of(settings.direction) != Turn{}) {
     bytes[kResitedChroma] = either_way([&](Size own) { return resiting_bytes(output, own); });
+  }
   if (may_scale(settings, false)) bytes[kResampledCodes] = resampled_codes_bytes(stream_);
   return bytes;
 }
 
 bool Planner::may_scale(const Settings& settings, bool as_light) const {
+  if (settings.lens_model != LensModel::kNone) return false;
   return std::ranges::any_of(std::array{false, true}, [&](bool interlaced) {
     const Framing framing = framing_of(stream_, settings, interlaced);
     const bool may_resample = !settings.crop.empty() || framing.rendered_size() != stream_.input_size();
@@ -99,6 +108,17 @@ const DolbyTables* Planner::updated_dolby_tables(const FrameJob& job) {
   return &dolby_tables_;
 }
 
+FrameSource Planner::source_of(const Picture& picture, const Picture& uncleaned, const Framing& framing) {
+  if (!framing.lens) return plan_source(picture, uncleaned, framing, shader_dolby_tables_);
+  if (framing != lens_framing_) lens_source_ = framing.lens->lit_source_of(framing.crop);
+  lens_framing_ = framing;
+  const Rect whole{0, 0, stream_.width, stream_.height};
+  FrameSource source = plan_source(picture, uncleaned, {whole, {}, whole}, shader_dolby_tables_);
+  source.through_lens = framing;
+  source.shown = lens_source_.empty() ? framing.lens->picture() : lens_source_;
+  return source;
+}
+
 FramePlan Planner::plan(const FrameJob& job, const Frame& input, const Frame& output,
                         const ForBlocks<std::uint8_t*>& memory, const Settings& settings) {
   check_levels(settings, &stream_.input);
@@ -116,21 +136,23 @@ FramePlan Planner::plan(const FrameJob& job, const Frame& input, const Frame& ou
   ForCleanBlocks<std::uint8_t*> clean_memory{};
   std::copy_n(memory.begin(), clean_memory.size(), clean_memory.begin());
   std::optional<CleanPlan> cleaning;
-  picture = cleaner_.plan(job, picture, clean_memory, settings, cleaning);
+  const Picture uncleaned = picture;
+  picture = cleaner_.plan(job, uncleaned, clean_memory, settings, cleaning);
 
-  const FrameSource source = plan_source(picture, framing, shader_dolby_tables_);
+  const FrameSource source = source_of(picture, uncleaned, framing);
   const AnalysisPlan analysis = plan_analysis(stream_, source, job, settings, history_);
   history_ = analysis.history;
-  return {
-      staging,
-      cleaning,
-      plan_vignetting(stream_.input, picture, settings),
-      analysis,
-      plan_render(stream_, source, analysis, output,
-                  {memory[kFilterScratch], memory[kRenderedPicture], memory[kResampledCodes], memory[kResitedChroma]},
-                  settings),
-      dolby_tables,
-      job.timestamp};
+  return {staging,
+          cleaning,
+          plan_vignetting(stream_.input, picture, settings),
+          analysis,
+          plan_render(
+              stream_, source, analysis, output,
+              {memory[framing.lens ? kLensFilterScratch : kFilterScratch],
+               memory[framing.lens ? kLensPicture : kRenderedPicture], memory[kResampledCodes], memory[kResitedChroma]},
+              settings),
+          dolby_tables,
+          job.timestamp};
 }
 
 bool Planner::resume(SceneState& state) {

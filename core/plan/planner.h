@@ -17,6 +17,8 @@ enum MemoryBlock : std::uint8_t {
   kRenderedPicture,
   kResampledCodes,
   kResitedChroma,
+  kLensFilterScratch,  // with a lens, these two have the input's size
+  kLensPicture,
   kMemoryBlocks
 };
 
@@ -44,14 +46,19 @@ class Planner {
   void describe_scene(SceneState& state) const;
   // Call this before the first frame. If it returns true, the engine must take the memories in `state`.
   bool resume(SceneState& state);
+  // The engine must take the other's first kCleanBlocks blocks too.
+  void continue_cleaning_of(const Planner& other) { cleaner_ = other.cleaner_; }
 
  private:
   bool may_scale(const Settings& settings, bool as_light) const;
+  FrameSource source_of(const Picture& picture, const Picture& uncleaned, const Framing& framing);
   const DolbyTables* updated_dolby_tables(const FrameJob& job);
 
   StreamPlan stream_;
   Cleaner cleaner_;
   SceneHistory history_;
+  Framing lens_framing_;  // the latest with a lens, and what it shows
+  Rect lens_source_;
   DolbyTables dolby_tables_{};
   const DolbyTables* shader_dolby_tables_;
 };

@@ -150,17 +150,33 @@ GuideMap guide_map(const SampleGrid& grid, const Rect& crop, const Rect& shaded)
   return {first_x, first_y, step_x, step_y};
 }
 
-void plan_turn_and_bars(const RenderFacts& facts, const RenderMemory& memory, RenderPlan& render) {
-  const Framing& framing = facts.source.framing;
-  const Size size = framing.rendered_size();
-  const PackedLayout layout(*facts.stream.output.pixels, size.width, size.height);
-  render.rendered = output_picture(facts, layout.frame_at(memory.rendered_picture), size);
-  Picture resited = render.rendered;
-  render.resiting = plan_resiting(resited, framing.turn, memory.resited_chroma);
+// The fill colour, as the values of the output's components.
+Weights fill_values(const RenderFacts& facts) {
   const Weights rgb = narrowed(facts.settings.fill_color);
   const auto [luma, cb, cr] = lanes::rgb_to_yuv(facts.analysis.encode, lanes::Triple<float>{rgb[0], rgb[1], rgb[2]});
-  render.placing =
-      plan_placing(resited, render.output, framing, render.output.family == Family::kRgb ? rgb : Weights{luma, cb, cr});
+  return facts.stream.output.pixels->family == Family::kRgb ? rgb : Weights{luma, cb, cr};
+}
+
+Picture own_picture(const RenderFacts& facts, const RenderMemory& memory) {
+  const Size size = facts.source.framing.rendered_size();
+  const PackedLayout layout(*facts.stream.output.pixels, size.width, size.height);
+  return output_picture(facts, layout.frame_at(memory.rendered_picture), size);
+}
+
+void plan_turn_and_bars(const RenderFacts& facts, const RenderMemory& memory, RenderPlan& render) {
+  const Framing& framing = facts.source.framing;
+  render.rendered = own_picture(facts, memory);
+  Picture resited = render.rendered;
+  render.resiting = plan_resiting(resited, framing.turn, memory.resited_chroma);
+  render.placing = plan_placing(resited, render.output, framing, fill_values(facts));
+}
+
+void plan_lens(const RenderFacts& facts, const Framing& framing, const RenderMemory& memory, RenderPlan& render) {
+  render.rendered = own_picture(facts, memory);
+  for (int field = 0; field < field_count(render.output); ++field) {
+    render.warps.at(field) =
+        plan_warp(render.rendered, render.output, field, framing, fill_values(facts), facts.analysis.skips_transparent);
+  }
 }
 
 InspectParams inspect_params(const RenderFacts& facts, const Picture& rendered) {
@@ -188,7 +204,11 @@ RenderPlan plan_render(const StreamPlan& stream, const FrameSource& source, cons
   const RenderFacts facts{stream, source, analysis, settings, output_range(settings, stream)};
   RenderPlan render{};
   render.rendered = render.output = output_picture(facts, output, stream.output_size());
-  if (source.framing.moves_picture(stream.output_size())) plan_turn_and_bars(facts, memory, render);
+  if (source.through_lens) {
+    plan_lens(facts, *source.through_lens, memory, render);
+  } else if (source.framing.moves_picture(stream.output_size())) {
+    plan_turn_and_bars(facts, memory, render);
+  }
   render.scaling = source.resamples ? scaling_of(stream, source.framing) : Scaling::kNone;
   render.guide = guide_map(analysis.sample_grid, source.crop(), shaded_crop(source, render.scaling));
   render.draws_scope = settings.show_scope;

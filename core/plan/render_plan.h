@@ -11,6 +11,7 @@
 #include "core/post/filter_plan.h"
 #include "core/post/placing.h"
 #include "core/post/probes.h"
+#include "core/post/warp.h"
 
 namespace tonemap {
 
@@ -27,9 +28,10 @@ struct GuideMap {
 
 // How the output is drawn, with the tables that the analysis has built.
 struct RenderPlan {
-  Picture rendered;                        // the crop at its new size; it is the output itself unless `placing` follows
+  Picture rendered;  // the crop at its new size; it is the output itself unless a later stage follows
   std::optional<CodeResampling> resiting;  // of chroma, before it is turned
   std::optional<PlacePlan> placing;
+  std::array<std::optional<WarpPlan>, 2> warps;  // with a lens, these draw each field from the whole rendered frame
   Picture output;
   PixelParams pixel;  // the engine fills in its views of the three colour tables below
   std::shared_ptr<const ColorTable> palette;

@@ -23,10 +23,8 @@ void run_analysis(AnalysisPlan& plan, const std::optional<VignettingPlan>& vigne
     stages.find_range(plan);
   }
   if (vignetting) stages.correct_vignetting(*vignetting, plan);
-  if (plan.sensor.balance != WhiteBalance::kManual && !plan.balances_beside_scene) {
-    if (plan.sensor.balance == WhiteBalance::kAuto) stages.count_chroma(plan);
-    stages.find_gains(plan);
-  }
+  if (plan.sensor.balance == WhiteBalance::kAuto && !plan.counts_chroma_in_measure()) stages.count_chroma(plan);
+  if (plan.sensor.balance != WhiteBalance::kManual && !plan.balances_beside_scene) stages.find_gains(plan);
   if (plan.extent != Analysis::kNone) {
     stages.measure(plan);
     stages.adapt(plan);
@@ -57,6 +55,9 @@ void run_render(const FramePlan& plan, Stages& stages) {
   }
   if (plan.render.resiting) stages.resample(*plan.render.resiting);
   if (plan.render.placing) stages.place(*plan.render.placing);
+  for (const std::optional<WarpPlan>& warp : plan.render.warps) {
+    if (warp) stages.warp(*warp);
+  }
   if (plan.render.inspect) stages.report(plan, *plan.render.inspect);
   if (plan.render.draws_scope) stages.draw_scope(plan.render);
 }

@@ -63,8 +63,9 @@ Steps plan_steps(const StreamConfig& config, const AnalysisPlan& analysis, const
   const bool is_grey = is_plain && analysis.input.family == Family::kGray && !(steps & kFromHlg);
   steps |= grading_steps(render, settings, is_grey);
   // grade() needs the light of all three channels.
-  if (is_grey && !(steps & kGrade))
+  if (is_grey && !(steps & kGrade)) {
     return kGrey | (steps & ~(kFromYuv | kCameraGamut | kRollOff | kSdrColor | kToGamma));
+  }
   // The `adaptive` curve keeps black at black, so without a change of primaries each pixel needs only a gain.
   const bool needs_only_gain =
       keeps_colors(settings) && (steps & (kTransfer | kSdrColor | kDehaze)) == (kTransfer | kSdrColor) &&

@@ -78,21 +78,30 @@ struct BlackEstimate {
 };
 
 // The black level that one frame suggests. `plain_white` is where the sensor would clip without companding.
-TONEMAP_SHARED BlackEstimate black_of(const Darkest& darkest, float plain_white) {
+// `shadow_share`, from 0 to 1, is how surely the darkest part is unlit.
+TONEMAP_SHARED BlackEstimate black_of(const Darkest& darkest, float shadow_share, float plain_white) {
   // If green exceeds the lowest channel, the cells are lit, so some of the lowest channel is light and not pedestal.
   const float unlit = maximum(darkest.lowest - (tuning::kLightPerGreenExcess * (darkest.green - darkest.lowest)),
                               tuning::kLeastUnlitShare * darkest.lowest);
   // A scene with nothing dark in it gets no more than the usual pedestal.
   const float share =
-      darkest.neutrality() * (1 - ramp(unlit / plain_white, tuning::kMostBlackShare, tuning::kNoBlackInViewShare));
+      shadow_share * (1 - ramp(unlit / plain_white, tuning::kMostBlackShare, tuning::kNoBlackInViewShare));
   const float most = mix(tuning::kUsualBlackShare, tuning::kMostBlackShare, share) * plain_white;
   return {minimum(unlit, most), unlit <= most};
 }
 
+// Whether the median has changed so little that a change of an estimate would show as a jump.
+TONEMAP_SHARED bool is_steady(float median_before, float median, float black) {
+  return fabsf(median - median_before) < tuning::kSteadyMedianShare * (maximum(median, median_before) - black);
+}
+
 // Updates the black level over time. It falls quickly, because nothing is darker than black, and rises slowly, because
 // a dark object may simply have left the frame. `median` is the frame's median level after decompanding.
-TONEMAP_SHARED void follow_black(const BlackEstimate& estimate, float median, float seconds, SensorMemory& memory) {
+TONEMAP_SHARED void follow_black(const BlackEstimate& estimate, float median, float plain_white, float seconds,
+                                 SensorMemory& memory) {
   const float own = estimate.level;
+  const float lower_black = minimum(own, memory.black_level);
+  const bool must_creep = memory.has_black && is_steady(memory.median_level, median, lower_black);
   // The darkest cells may hold some light, which flickers with the exposure. An estimate that lagged would turn that
   // into large swings of the shadows, so it moves at once by as much as the median's change explains.
   const float most_flicker = own * (median - memory.median_level) / maximum(median, 1 / kFullScaleCounts);
@@ -102,7 +111,10 @@ TONEMAP_SHARED void follow_black(const BlackEstimate& estimate, float median, fl
   const float time_constant_seconds = own < memory.black_level ? tuning::kBlackFallSeconds : tuning::kBlackRiseSeconds;
   const float followed = mix(memory.black_level, own, -expm1f(-seconds / time_constant_seconds));
   const bool jumps = !memory.has_black || (estimate.is_seen && !memory.saw_black);
-  memory.black_level = jumps ? own : minimum(followed, own * tuning::kMostBlackLag);
+  const float wanted = jumps ? own : minimum(followed, own * tuning::kMostBlackLag);
+  const float height = maximum(median - memory.black_level, tuning::kLeastMedianHeight * plain_white);
+  const float most_step = must_creep ? tuning::kMostBlackSharePerSecond * height * seconds : kInfiniteLight;
+  memory.black_level = clamped(wanted, minimum(memory.black_level, median) - most_step, memory.black_level + most_step);
   memory.saw_black = estimate.is_seen;
   memory.has_black = true;
 }

@@ -16,7 +16,8 @@ struct SensorParams {
   Sensor sensor;    // always kLight for Bayer input
   bool has_counts;  // the input is Bayer or grey counts; otherwise only white balance applies
   bool is_mosaic;
-  float black_level;  // negative if it is to be estimated
+  bool may_be_thermal;  // the frame is no larger than those of thermal sensors
+  float black_level;    // negative if it is to be estimated
   float white_level;
   float white_ratio;   // white_level divided by the level at which the sensor would clip without companding; at least 1
   bool guesses_depth;  // the samples may use fewer bits than their format has
@@ -42,10 +43,12 @@ struct SensorMemory {
   bool has_black;
   bool saw_black;  // the latest frame had something dark enough to show the pedestal
   bool has_gains;
+  bool has_seen_colors;  // some frame had several
   float black_level;
   float own_black_level;  // this and median_level come from the latest frame alone, without smoothing
   float median_level;
-  float clip_level;  // 0 if the sensor has not lately been seen to clip early
+  float median_count;  // of the latest frame, for any kind of sensor
+  float clip_level;    // 0 if the sensor has not lately been seen to clip early
   float clip_age_seconds;
   std::array<float, 2> gain_stops;  // the gains of red and blue relative to green
   float gain_evidence;              // the weight of the colours that those gains rest on

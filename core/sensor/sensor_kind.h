@@ -21,21 +21,21 @@ TONEMAP_SHARED float occupied_share(Team& team, const CountRanks& ranks, const C
 // sensor shows shadows or at least a low black level.
 template <class Team>
 TONEMAP_SHARED void follow_sensor_kind(Team& team, const CountRanks& ranks, const CountHistogram& histogram,
-                                       float seconds, LastingGuess<Sensor>& kind) {
+                                       const SensorParams& sensor, LastingGuess<Sensor>& kind) {
   // A blank or wholly clipped frame could come from either kind.
   if (ranks.tenth == ranks.high && (ranks.low == 0 || ranks.low == ranks.high)) return;
-  const bool is_low = ranks.tenth < tuning::kLeastThermalCounts * ranks.step;
+  const bool must_be_light = !sensor.may_be_thermal || ranks.tenth < tuning::kLeastThermalCounts * ranks.step;
   const float evenness = ranks.tenth / ranks.upper_quartile;
-  const Sensor own = is_low || evenness < tuning::kThermalEvenness ? Sensor::kLight : Sensor::kThermal;
+  const Sensor own = must_be_light || evenness < tuning::kThermalEvenness ? Sensor::kLight : Sensor::kThermal;
   if (kind.value == Sensor::kAuto) {
     kind.start(own);
     return;
   }
-  bool is_strong = is_low || evenness > tuning::kStrongThermalEvenness;
+  bool is_strong = must_be_light || evenness > tuning::kStrongThermalEvenness;
   if (!is_strong && own == Sensor::kLight && kind.value != own) {
     is_strong = occupied_share(team, ranks, histogram) > tuning::kLightOccupiedShare;
   }
-  kind.follow(own, is_strong, seconds);
+  kind.follow(own, is_strong, sensor.elapsed_seconds);
 }
 
 }  // namespace tonemap

@@ -129,9 +129,7 @@ Weights plan_gains(const Settings& settings, const VideoFormat& input) {
 std::optional<Matrix3> plan_color_matrix(const Settings& settings, const VideoFormat& input) {
   if (!is_mosaic(input) && !is_linear_rgb(input)) return std::nullopt;
   if (settings.color_matrix) return settings.color_matrix;
-  // With manual gains or method=none, the sensor's colours are not corrected.
-  const bool is_automatic = settings.white_balance != WhiteBalance::kManual && settings.method != Method::kNone;
-  return is_mosaic(input) && is_automatic ? std::optional(kUsualColorMatrix) : std::nullopt;
+  return is_mosaic(input) && settings.method != Method::kNone ? std::optional(kUsualColorMatrix) : std::nullopt;
 }
 
 void apply_levels(const Settings& settings, const VideoFormat& input, Picture& picture) {

@@ -44,7 +44,11 @@ TONEMAP_SHARED void follow_light_levels(Team& team, const SensorParams& sensor, 
     const float median = lanes::decompand(decompanding, ranks.median);
     const Darkest floor =
         sensor.is_mosaic ? darkest : below_texture(darkest, lanes::decompand(decompanding, ranks.live_low), median);
-    follow_black(black_of(floor, top / sensor.white_ratio), median, sensor.elapsed_seconds, memory);
+    const float shadow_share =
+        sensor.is_mosaic ? darkest.neutrality()
+                         : 1 - ramp(floor.lowest / maximum(median, 1e-9F), tuning::kShadowShare, tuning::kWallShare);
+    follow_black(black_of(floor, shadow_share, top / sensor.white_ratio), median, top / sensor.white_ratio,
+                 sensor.elapsed_seconds, memory);
   }
   if (sensor.guesses_clipping) follow_clipping(team, ranks, histogram, top, sensor.elapsed_seconds, memory);
 }
@@ -63,6 +67,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
   constexpr float kBlackSlackLevel = 0.01F / kFullScaleCounts;
   setup.reading = {Sensor::kLight, black * kFullScaleCounts, white * kFullScaleCounts};
   setup.levels.clip = clips_early ? (white - black) * scale : 1;
+  setup.counts_axis = {AxisKind::kLightCounts, black, scale, {}, scene.sensor_top_level};
   if (sensor.is_mosaic) {
     setup.levels.black = black;
     setup.levels.scale = scale;
@@ -70,7 +75,7 @@ TONEMAP_SHARED void set_light_levels(const SceneParams& scene, const SensorParam
     setup.clipped_light = kClippedShare * setup.levels.clip;
     setup.units_per_level = (top - black) * kFullScaleCounts / scene.sensor_top_level;
   } else {
-    setup.axis = {AxisKind::kLightCounts, black, scale, {}, scene.sensor_top_level};
+    setup.axis = setup.counts_axis;
     setup.dark_light = black + kBlackSlackLevel;
     setup.clipped_light = mix(black, white, kClippedShare);
   }
@@ -86,29 +91,32 @@ TONEMAP_SHARED void find_sensor_range(Team& team, const SceneParams& scene, cons
   if (sensor.has_counts) {
     const CountRanks ranks = find_ranks(team, samples.histogram, scratch);
     const bool holds = scene.freeze && shown.has_profile && !scene.restart;
+    const SensorMemory before = memory;
     const bool was_light = memory.kind.value == Sensor::kLight;
     if (sensor.sensor != Sensor::kAuto) {
       memory.kind.start(sensor.sensor);
     } else if (!holds) {
-      follow_sensor_kind(team, ranks, samples.histogram, sensor.elapsed_seconds, memory.kind);
+      follow_sensor_kind(team, ranks, samples.histogram, sensor, memory.kind);
     }
     const bool is_light = memory.kind.value == Sensor::kLight;
     setup.restarts = is_light != was_light;
     if (setup.restarts) memory = {memory.kind};
     if (is_light) {
-      const int bits_before = memory.depth_bits.value;
       const Darkest darkest = find_darkest(team, sample_grid, decompanding, samples.dark_cells);
       const bool lacks_depth = sensor.guesses_depth && range_top(sensor, memory) <= maximum(sensor.black_level, 0.0F);
       if (!holds || setup.restarts || lacks_depth) {
         follow_light_levels(team, sensor, decompanding, darkest, ranks, samples.histogram, memory);
       }
-      setup.restarts = setup.restarts || memory.depth_bits.value != bits_before;
+      setup.restarts = setup.restarts || memory.depth_bits.value != before.depth_bits.value;
       setup.dark_noise_level = darkest.noise;
       set_light_levels(scene, sensor, memory, setup);
     } else {
       find_thermal_axis(team, scene, sensor, ranks, samples.histogram, setup, scratch);
       if (holds && !setup.restarts) setup.axis = shown.shown.axis;
+      setup.counts_axis = setup.axis;
     }
+    memory.median_count = ranks.median;
+    setup.fades_in = setup.restarts && is_steady(before.median_count, ranks.median, 0);
     clear_counts(team, samples.histogram);
   }
   team.once([&] {

@@ -24,7 +24,8 @@ inline constexpr float kEstablishedSeconds = 3;       // 2 to 10
 // quartile.
 
 // No thermal core has a smaller offset, and few light sensors a larger black level.
-inline constexpr float kLeastThermalCounts = 1100;  // 800 to 2000
+inline constexpr float kLeastThermalCounts = 1100;      // 800 to 2000
+inline constexpr int kMostThermalPixels = 1280 * 1056;  // the largest usual core, with rows of telemetry
 // The ratio above which a frame looks thermal, and above which that is strong evidence.
 inline constexpr float kThermalEvenness = 0.6F;         // 0.5 to 0.8
 inline constexpr float kStrongThermalEvenness = 0.85F;  // 0.8 to 0.92
@@ -52,6 +53,9 @@ inline constexpr float kLitExcess = 0.35F;      // 0.25 to 0.5
 inline constexpr float kUsualBlackShare = 0.066F;    // 0.063 to 0.08
 inline constexpr float kMostBlackShare = 0.14F;      // 0.13 to 0.145
 inline constexpr float kNoBlackInViewShare = 0.22F;  // 0.17 to 0.3
+// Between these shares of the median, the darkest cells of a grey sensor turn from a shadow into part of an even wall.
+inline constexpr float kShadowShare = 0.45F;  // 0.35 to 0.55
+inline constexpr float kWallShare = 0.6F;     // 0.5 to 0.75
 // The black level falls and rises with these time constants, and never exceeds one frame's estimate by more than the
 // factor kMostBlackLag.
 inline constexpr float kBlackFallSeconds = 0.1F;   // 0.03 to 0.2
@@ -78,6 +82,15 @@ inline constexpr float kMostWhiteRatio = 1024;  // 256 to 1600
 // Added to light before the demosaic takes its root, so that noise below black averages out.
 inline constexpr float kMosaicRootOffset = 0.01F;  // 0.002 to 0.05
 
+// A change of an estimate.
+
+// The scene is steady while its median changes by less than this share from frame to frame.
+inline constexpr float kSteadyMedianShare = 0.25F;  // 0.1 to 0.5
+// Black then moves in a second by at most this share of the median's height above it. That height counts as no less
+// than the second, which is a share of white.
+inline constexpr float kMostBlackSharePerSecond = 0.5F;  // 0.3 to 0.8
+inline constexpr float kLeastMedianHeight = 0.01F;       // 0.005 to 0.02
+
 // Automatic white balance.
 
 // Cells darker than kDarkestGrey or brighter than kBrightestGrey are not used.
@@ -93,6 +106,12 @@ inline constexpr float kStillBalancedShare = 0.45F;   // 0.3 to 0.6
 // A frame's estimate replaces the gains if it has this many times their evidence. If it has less than the inverse of
 // this, it moves them more slowly than usual.
 inline constexpr float kEvidenceRatio = 4;  // 2 to 8
+// A frame whose colours spread less than the first of these is of one colour, and says nothing about the light.
+inline constexpr float kOneColorStops = 0.25F;     // 0.2 to 0.3
+inline constexpr float kVariedColorsStops = 0.4F;  // 0.3 to 0.5
+inline constexpr float kLeastVariety = 0.3F;  // between those two, where a frame counts as having several; 0.1 to 0.6
+// Except at a cut, no gain changes quicker than this for each adaptation-time.
+inline constexpr float kMostGainStops = 1.5F;  // 1 to 2
 // The red and blue gains of typical sensors add up to about kUsualGainSumStops, within kUsualGainSpreadStops.
 inline constexpr float kUsualGainSumStops = 1.6F;      // 1.2 to 2
 inline constexpr float kUsualGainSpreadStops = 0.65F;  // 0.5 to 1.5

@@ -89,7 +89,8 @@ TONEMAP_SHARED void add_cell_chroma(const CellColor& cell, const GreyRange& rang
 struct GainEstimate {
   float red_stops;
   float blue_stops;
-  float evidence;  // 0 if the frame has no usable colours
+  float evidence;     // 0 if the frame has no usable colours
+  float variety = 1;  // 0 if it has only one
 };
 
 // The gains that would make the colour of a bin grey.
@@ -133,6 +134,18 @@ TONEMAP_SHARED GainEstimate centre_of_colors(Team& team, const ChromaHistogram& 
   return centre;
 }
 
+template <class Team>
+TONEMAP_SHARED float variety_of(Team& team, const ChromaHistogram& histogram, float total_weight) {
+  const auto [red, blue, square] = team.sum(kChromaSide * kChromaSide, [&](int bin) {
+    const GainEstimate own = gains_of_bin(bin);
+    const float share = static_cast<float>(histogram[bin]) / maximum(total_weight, 1.0F);
+    return Sums<3>{share * own.red_stops, share * own.blue_stops,
+                   share * ((own.red_stops * own.red_stops) + (own.blue_stops * own.blue_stops))};
+  });
+  const float spread_stops = sqrtf(maximum(square - (red * red) - (blue * blue), 0.0F));
+  return ramp(spread_stops, tuning::kOneColorStops, tuning::kVariedColorsStops);
+}
+
 // Estimates the gains, and clears the histogram. Some cameras balance their own mosaic, which is recognised by its many
 // neutral colours, as a raw mosaic has few.
 template <class Team>
@@ -149,6 +162,7 @@ TONEMAP_SHARED GainEstimate estimate_gains(Team& team, ChromaHistogram& histogra
   const bool is_raw = neutral < (was_balanced ? tuning::kStillBalancedShare : tuning::kBalancedShare) * usual;
   GainEstimate estimate = is_raw ? centre_of_colors(team, histogram) : GainEstimate{};
   estimate.evidence = evidence;
+  estimate.variety = variety_of(team, histogram, evidence);
   team.each(kChromaSide * kChromaSide, [&](int bin) { histogram[bin] = 0; });
   return estimate;
 }
@@ -186,8 +200,16 @@ TONEMAP_SHARED void follow_gains(const SceneParams& scene, bool rebalances, cons
     const float time_share = -expm1f(-scene.elapsed);
     float share = 0;
     if (own.evidence > 0) {
-      const bool jumps = is_new || setup.follows_cut || setup.restarts || time_share == 1;
-      share = jumps ? 1 : gain_share(time_share, own.evidence, memory.gain_evidence);
+      const bool is_alone = is_new || time_share == 1;
+      share = 1;
+      if (!is_alone && !setup.follows_cut && (!setup.restarts || setup.fades_in)) {
+        const float stops = maximum(fabsf(own.red_stops - red_stops), fabsf(own.blue_stops - blue_stops));
+        share = minimum(gain_share(time_share, own.evidence, memory.gain_evidence),
+                        tuning::kMostGainStops * scene.elapsed / maximum(stops, 1e-6F));
+      }
+      // Gains that many colours have shown are kept through a frame of one colour, which need not be grey.
+      if (!is_alone && memory.has_seen_colors) share *= own.variety;
+      memory.has_seen_colors = memory.has_seen_colors || own.variety > tuning::kLeastVariety;
       memory.has_gains = true;
     }
     red_stops = mix(red_stops, own.red_stops, share);

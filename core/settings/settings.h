@@ -118,6 +118,34 @@ inline constexpr auto kDirections = std::to_array<Choice<Direction>>({
     {Direction::kAuto, "auto", "As the video's orientation tag says"},
 });
 
+enum class LensModel : std::uint8_t { kNone, kRadial, kFisheye };
+
+inline constexpr auto kLensModels = std::to_array<Choice<LensModel>>({
+    {LensModel::kNone, "none", "No correction"},
+    {LensModel::kRadial, "radial", "OpenCV's standard model; ROS's plumb_bob and rational_polynomial"},
+    {LensModel::kFisheye, "fisheye", "OpenCV's fisheye model; ROS's equidistant"},
+});
+
+// In pixels. As in OpenCV, the centre of the first pixel is at 0, 0.
+struct CameraMatrix {
+  double fx = 0;  // 0 if the matrix is not set
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+  bool operator==(const CameraMatrix&) const = default;
+};
+
+// Make one with lens_distortion_of().
+struct LensDistortion {
+  std::array<double, 14> coefficients{};  // in OpenCV's order
+  int count = 0;
+  // The angles from the axis, in radians, up to which each model does not fold back.
+  double radial_reach = 1.57;
+  double fisheye_reach = 3.14;
+  bool operator==(const LensDistortion&) const = default;
+};
+
+inline constexpr int kMostCounts = 0xFFFF;
 inline constexpr int kMaxKnees = 32;
 inline constexpr double kMaxLinearCounts = 1 << 24;
 
@@ -190,6 +218,14 @@ struct Settings {
   Direction direction = Direction::kIdentity;
   bool adds_borders = true;
   Vector3 fill_color{0, 0, 0};  // the output's R'G'B', from 0 to 1
+
+  LensModel lens_model = LensModel::kNone;
+  CameraMatrix lens_matrix;
+  LensDistortion lens_distortion;
+  Size lens_size;  // of the calibration; empty is that of lens_picture
+  double lens_zoom = 1;
+  Vector3 lens_view_degrees{0, 0, 0};  // pan, tilt and roll
+  Rect lens_picture;                   // the part of the frame that the lens has drawn; empty is all of it
 
   double denoise = 0;
   bool corrects_defects = false;

@@ -42,7 +42,8 @@ struct FrameJob {
   Frame input;
   Frame output;
   bool interlaced = false;
-  bool restart = false;  // forget the scene, as after a seek
+  bool restart = false;       // forget the scene, as after a seek
+  bool is_new_video = false;  // forget the sensor's defects and stripes too
   double elapsed_seconds = 0;
   std::uint64_t timestamp = 0;           // is copied to the frame's report
   const DolbyMetadata* dolby = nullptr;  // required if the input format is_dolby; read only during the call

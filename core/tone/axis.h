@@ -95,6 +95,14 @@ struct ColorLook {
   float warmth;
 };
 
+// The curve that was shown before an estimate of the sensor changed. See core/analysis/fade.h.
+struct FadingCurve {
+  Axis latest_axis;  // that of the counts of the latest frame
+  Axis axis;
+  float share;
+  Table<float, kNodes> codes;
+};
+
 // The tables that the shader reads. They are rebuilt for each frame, on the GPU if it is used.
 struct ToneTables {
   LineTable curve;                   // position to output luminance
@@ -105,6 +113,7 @@ struct ToneTables {
   float veil_level;  // the level of haze that dehazing subtracts from SDR colours
   Line whitening;    // how far bright colours are desaturated, from 0 to 1, as a function of position
   ColorLook look;
+  FadingCurve fading;
 };
 
 }  // namespace tonemap

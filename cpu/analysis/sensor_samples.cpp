@@ -33,8 +33,8 @@ bool count_column(const AnalysisPlan& plan, Point cell, int column, const Shifts
       exists = false;
       continue;
     }
-    rows[row] = read_sites(plan.input, x, y, read);
-    const std::uint32_t count = count_of(counted_value(plan.input, rows[row], x));
+    rows[row] = read_sites(plan.counted, x, y, read);
+    const std::uint32_t count = count_of(counted_value(plan.counted, rows[row], x));
     ++histogram.at(count);
     ++histogram.chunks[count / kCountsPerChunk];
   }
@@ -45,7 +45,7 @@ bool count_column(const AnalysisPlan& plan, Point cell, int column, const Shifts
 
 void count_samples(const AnalysisPlan& plan, bool needs_dark_cells, CountSamples& samples) {
   samples.dark_cells.fill(no_dark_cell());
-  with_sample_reader(plan.input.components[0].storage, [&](auto read) {
+  with_sample_reader(plan.counted.components[0].storage, [&](auto read) {
     for_metered_cells(plan.count_grid, [&](Point cell, const Shifts& shifts) {
       std::array<SiteColumn, kCellSamples> columns{};
       for (int column = 0; column < kCellSamples; ++column) {
@@ -68,7 +68,7 @@ void count_chroma(const AnalysisPlan& plan, ChromaHistogram& histogram) {
     for (int sample = 0; sample < kCellSamples * kCellSamples; ++sample) {
       const auto [x, y] = pixel_of(plan.sample_grid, cell, sample % kCellSamples, sample / kCellSamples, shifts);
       if (x < 0 || y < 0) continue;
-      const auto [red, green, blue] = unbalanced_light(plan.input, plan.decode, plan.setup.levels, x, y);
+      const auto [red, green, blue] = unbalanced_light(plan.balanced, plan.decode, plan.setup.levels, x, y);
       color.add(red, green, blue);
     }
     add_cell_chroma(color, range, histogram, [](std::uint32_t& total, std::uint32_t amount) { total += amount; });

@@ -43,14 +43,17 @@ void find_stripes(const CleanPlan& plan, ThreadPool& pool) {
   pool.run(2 * plan.plane_count, [&](int task, int) {
     const CleanPlane& plane = plan.planes.at(task / 2);
     SerialTeam team;
-    SortKeys keys{};
+    StripeScratch scratch{};
+    find_stripe_use(team, plan, plane, task % 2, scratch);
     for (int first = 0; first < line_count(plane, task % 2); first += kNodes) {
-      find_offsets(team, plan, plane, task % 2, first, keys);
+      find_offsets(team, plan, plane, task % 2, first, scratch.keys);
     }
   });
 }
 
-void repair(const CleanPlan& plan, ThreadPool& pool) { for_tiles(plan, pool, repair_tile<SerialTeam>); }
+void repair(const CleanPlan& plan, ThreadPool& pool) {
+  for_tiles(plan, pool, plan.site_step == 1 ? repair_tile<1, SerialTeam> : repair_tile<2, SerialTeam>);
+}
 
 void measure_noise(const CleanPlan& plan, ThreadPool& pool) {
   for_items(

@@ -32,8 +32,9 @@ class AxisTaps {
       const float total = axis.total_weight(output);
       firsts_[output] = std::min(taps.begin, axis.inputs.end - count_);
       float* own = &weights_[static_cast<std::size_t>(output) * count_];
-      for (int input = taps.begin; input < taps.end; ++input)
+      for (int input = taps.begin; input < taps.end; ++input) {
         own[input - firsts_[output]] = axis.weight(input, output) / total;
+      }
     }
     axis_ = axis;
   }

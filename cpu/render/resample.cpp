@@ -34,8 +34,9 @@ class RowResampler {
         const bool in_words = !is_weighted && has_plain_words(plane.source);
         const bool shares_words = in_words && filtered != nullptr && filtered->source.plane == plane.source.plane &&
                                   filtered->down == plane.down;
-        if (!shares_words)
+        if (!shares_words) {
           filter_down(plane.source, taps_.of(index).down, {top, plane.target.height}, in_words, is_weighted);
+        }
         filtered = in_words ? &plane : nullptr;
         filter_along(plane, taps_.of(index).across, in_words, results);
       }
@@ -182,8 +183,9 @@ class RowResampler {
                                      totals[own]);
           }
         }
-        for (std::ptrdiff_t own = 0; own < kAtOnce; ++own)
+        for (std::ptrdiff_t own = 0; own < kAtOnce; ++own) {
           hn::StoreU(totals[own], tag, quads + (kRows * (x + own)) + row);
+        }
       }
     }
     const Floats scale(in_words ? source.value_per_code / static_cast<float>(1 << source.shift_bits) : 1);

@@ -27,8 +27,9 @@ struct KnownInput {
     const DecodeParams& params = plan.decode;
     const bool is_usual = (params.transfer == Transfer::kCounts) == (kFamily == Family::kGray) &&
                           (params.transfer == Transfer::kLinear) == (kFamily == Family::kBayer);
-    return plan.input.family == kFamily && plan.input.components[0].storage == kStorage && is_usual &&
-           !params.is_dolby && params.decompanding.knees == 0 && (kMayHaveAlpha || !plan.skips_transparent);
+    return plan.input.family == kFamily && plan.input.components[0].storage == kStorage &&
+           plan.counted.components[0].storage == kStorage && is_usual && !params.is_dolby &&
+           params.decompanding.knees == 0 && (kMayHaveAlpha || !plan.skips_transparent);
   }
 
   __device__ __forceinline__ static Picture picture(Picture picture) {

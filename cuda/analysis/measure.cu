@@ -170,7 +170,7 @@ void launch_measure(const Queue& queue, const AnalysisPlan& plan, DeviceState* s
                              plan.needs_cells(),
                              plan.summarises,
                              plan.skips_transparent,
-                             plan.balances_beside_scene,
+                             plan.counts_chroma_in_measure(),
                              plan.sensor};
   with_known_input<KnownInput<Family::kYuv, Storage::kU16>, KnownInput<Family::kYuv, Storage::kU8>,
                    KnownInput<Family::kRgb, Storage::kU8>, GreyWords, MosaicWords>(

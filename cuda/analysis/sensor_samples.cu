@@ -143,7 +143,7 @@ struct CountChromaWork {
 void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   with_known_input<GreyWords, MosaicWords>(queue, plan, [&]<class Input>(Input, bool is_known) {
     launch_work(queue, is_known ? "count-samples/known-input" : "count-samples",
-                CountSamplesWork<Input>{plan.input, plan.count_grid, plan.sensor, plan.scene.restart, state},
+                CountSamplesWork<Input>{plan.counted, plan.count_grid, plan.sensor, plan.scene.restart, state},
                 blocks_for(plan.count_grid));
   });
 }
@@ -151,7 +151,7 @@ void launch_count_samples(const Queue& queue, const AnalysisPlan& plan, DeviceSt
 void launch_count_chroma(const Queue& queue, const AnalysisPlan& plan, DeviceState* state) {
   with_known_input<MosaicWords>(queue, plan, [&]<class Input>(Input, bool is_known) {
     launch_work(queue, is_known ? "count-chroma/known-input" : "count-chroma",
-                CountChromaWork<Input>{plan.input, plan.decode, plan.sample_grid, plan.sensor, state},
+                CountChromaWork<Input>{plan.balanced, plan.decode, plan.sample_grid, plan.sensor, state},
                 blocks_for(plan.sample_grid));
   });
 }

@@ -53,14 +53,17 @@ __global__ __launch_bounds__(kSurveyThreads) void measure_lines(const TONEMAP_GR
   measure_line(plan, plan.planes[blockIdx.y], static_cast<int>(blockIdx.z), item_index());
 }
 
+// The last block of each direction finds how the offsets are to be used.
 __global__ __launch_bounds__(kFittingThreads) void fit_offsets(const TONEMAP_GRID_CONSTANT CleanPlan plan) {
-  __shared__ SortKeys keys;
+  __shared__ StripeScratch scratch;
   wait_for_previous_kernel();
   const CleanPlane& plane = plan.planes[blockIdx.y];
   const auto direction = static_cast<int>(blockIdx.z);
   SortingTeam team;
-  if (block_index() * kNodes < line_count(plane, direction)) {
-    find_offsets(team, plan, plane, direction, block_index() * kNodes, keys);
+  if (blockIdx.x + 1 == gridDim.x) {
+    find_stripe_use(team, plan, plane, direction, scratch);
+  } else if (block_index() * kNodes < line_count(plane, direction)) {
+    find_offsets(team, plan, plane, direction, block_index() * kNodes, scratch.keys);
   }
 }
 
@@ -99,8 +102,12 @@ __global__ __launch_bounds__(kFittingThreads) void fit_noise(const TONEMAP_GRID_
 
 using TileTeam = BlockTeam<kTileThreads>;
 
-__device__ __forceinline__ void run_tile(TileTeam& team, const CleanPlan& plan, RepairScratch& scratch) {
-  repair_tile(team, plan, block_index(), scratch);
+template <int kSiteStep>
+struct RepairScratchOf : RepairScratch {};
+
+template <int kSiteStep>
+__device__ __forceinline__ void run_tile(TileTeam& team, const CleanPlan& plan, RepairScratchOf<kSiteStep>& scratch) {
+  repair_tile<kSiteStep>(team, plan, block_index(), scratch);
 }
 __device__ __forceinline__ void run_tile(TileTeam& team, const CleanPlan& plan, TemporalScratch& scratch) {
   follow_tile(team, plan, block_index(), scratch);
@@ -141,11 +148,13 @@ void launch_find_stripes(const Queue& queue, const CleanPlan& plan) {
   const int lines = std::max(plan.planes[0].input.width, plan.planes[0].input.height);
   launch(queue, "measure-lines", measure_lines, dim3(ceil_div(lines, kSurveyThreads), plan.plane_count, 2),
          kSurveyThreads, plan);
-  launch(queue, "find-stripes", fit_offsets, dim3(ceil_div(lines, kNodes), plan.plane_count, 2), kFittingThreads, plan);
+  launch(queue, "find-stripes", fit_offsets, dim3(ceil_div(lines, kNodes) + 1, plan.plane_count, 2), kFittingThreads,
+         plan);
 }
 
 void launch_repair(const Queue& queue, const CleanPlan& plan) {
-  launch(queue, "repair", clean_tile<RepairScratch>, plan.tile_count, kTileThreads, plan);
+  launch(queue, "repair", plan.site_step == 1 ? clean_tile<RepairScratchOf<1>> : clean_tile<RepairScratchOf<2>>,
+         plan.tile_count, kTileThreads, plan);
 }
 
 void launch_measure_noise(const Queue& queue, const CleanPlan& plan) {

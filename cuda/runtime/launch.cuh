@@ -40,7 +40,7 @@ void launch_now(const Queue& queue, const char* name, void (*kernel)(Params...),
   const cudaLaunchConfig_t config{
       shape.blocks, dim3(shape.threads), shape.shared_bytes, queue.stream, &overlap, queue.overlaps_launches ? 1U : 0U};
   const NvtxRange range(name);
-  std::array<void*, sizeof...(Params)> addresses{const_cast<Params*>(&args)...};
+  std::array<void*, sizeof...(Params)> addresses{static_cast<void*>(const_cast<Params*>(&args))...};
   const cudaError_t result = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses.data());
   if (result != cudaSuccess) check(result, (std::string("launch the kernel ") + name).c_str());
 }
@@ -71,6 +71,7 @@ void launch(const Queue& queue, const char* name, void (*kernel)(Params...), dim
 // - a device operator() that does the work of a block, and does not use blockIdx.z;
 // - optionally share(queue, frames, shape), which fits the frames and their shape to a part of the device each.
 template <class Work>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel takes its parameters by value
 __global__ __launch_bounds__(Work::kThreads, Work::kBlocks) void one_frame(const TONEMAP_GRID_CONSTANT Work work) {
   work();
 }
@@ -107,8 +108,9 @@ void replay_together(const Queue& queue, std::span<HeldLaunch* const> group) {
       continue;
     }
     FrameWorks<Work> works;
-    for (std::size_t index = 0; index < part.size(); ++index)
+    for (std::size_t index = 0; index < part.size(); ++index) {
       new (&works.frames[index]) Work(part[index]->parameters<Work>());
+    }
     LaunchShape shape = lead.shape;
     if constexpr (requires { &Work::share; }) Work::share(queue, std::span(&works.frames[0], part.size()), shape);
     shape.blocks.z = part.size();

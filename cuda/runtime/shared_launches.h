@@ -52,7 +52,8 @@ class SharedLaunches {
   template <class Parameters>
   void hold(decltype(HeldLaunch::replay) replay, const LaunchKind& kind, const char* name, const LaunchShape& shape,
             const Parameters& parameters) {
-    static_assert(sizeof parameters <= HeldLaunch::kMostParameterBytes && std::is_trivially_destructible_v<Parameters>);
+    static_assert(sizeof(Parameters) <= HeldLaunch::kMostParameterBytes &&
+                  std::is_trivially_destructible_v<Parameters>);
     HeldLaunch& held = next_launch();
     held.replay = replay;
     held.kind = kind;

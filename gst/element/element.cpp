@@ -220,6 +220,7 @@ gboolean src_event(GstBaseTransform* base, GstEvent* event) {
       gst_navigation_event_get_coordinates(event, &pointer.x, &pointer.y)) {
     if (const std::optional<Framing> framing = parts_of(base).store.facts().framing) {
       pointer = framing->to_source(pointer);
+      if (std::isnan(pointer.x)) pointer = {-1, -1};  // like a place on a bar, it is outside the picture
       event = gst_event_make_writable(event);
       gst_navigation_event_set_coordinates(event, pointer.x, pointer.y);
     }

@@ -11,7 +11,8 @@ namespace tonemap::gst {
 OutputWish Negotiator::wish_for(const VideoCaps& input) const {
   const Reading reading = failing_as(GST_STREAM_ERROR_FORMAT, [&] { return read_input(input, options_); });
   const bool has_colored_palette = options_.palette != Palette::kGray && options_.palette != Palette::kBlackHot;
-  const bool keeps_geometry = options_.crop.empty() && direction_of(input, options_) == Direction::kIdentity;
+  const bool keeps_geometry = options_.crop.empty() && options_.lens_model == LensModel::kNone &&
+                              direction_of(input, options_) == Direction::kIdentity;
   return {.reading = reading,
           .wants_color = has_colored_palette || options_.view == View::kFalseColor || options_.lut,
           .may_pass = reading.treatment == Treatment::kSpared && keeps_geometry};

@@ -80,7 +80,9 @@ struct Move {
 
 // Null if nothing of the overlay is left.
 OverlayRectangle moved_overlay(GstVideoOverlayRectangle* overlay, const Move& move) {
-  const Framing& framing = move.framing;
+  // Overlays are mostly subtitles, which no lens has bent.
+  Framing framing = move.framing;
+  framing.lens.reset();
   gint x = 0;
   gint y = 0;
   guint width = 0;

@@ -66,13 +66,17 @@ ColorTags stated_input_tags(const Description& input, const Options& options) {
   return tags;
 }
 
-// Whether deep grey is a sensor's counts. Camera drivers tag raw frames as SDR in any range, so an SDR tag is believed
-// only on what a video decoder gives: a recording in limited range, of fewer than 16 bits.
+// Whether grey is a sensor's counts: it is deep, or the user has given its levels. Camera drivers tag raw frames as SDR
+// in any range, so an SDR tag is believed only on what a video decoder gives: a recording in limited range, of fewer
+// than 16 bits.
 bool holds_counts(const Description& input, const ColorTags& tags, const Options& options) {
   const PixelFormat& pixels = input.pixels();
   const bool is_video = !input.is_live && tags.full_range == false && pixels.depth_bits < 16;
-  return pixels.family == Family::kGray && pixels.depth_bits > 8 && !options.input_colors &&
-         !h273::is_hdr(tags.transfer) && !is_video;
+  const bool has_levels = options.range_min_counts >= 0 || options.range_max_counts > 0 ||
+                          options.black_level_counts >= 0 || options.white_level_counts > 0 ||
+                          options.decompand.count > 0;
+  return pixels.family == Family::kGray && !options.input_colors && !h273::is_hdr(tags.transfer) &&
+         (has_levels || (pixels.depth_bits > 8 && !is_video));
 }
 
 // Profile 5 has no colours but those of its metadata. Profile 8 is reshaped only if its base layer is HLG.
@@ -237,7 +241,13 @@ Settings treated_settings(const Settings& settings, const Reading& input) {
             .crop = settings.crop,
             .direction = settings.direction,
             .adds_borders = settings.adds_borders,
-            .fill_color = settings.fill_color};
+            .fill_color = settings.fill_color,
+            .lens_model = settings.lens_model,
+            .lens_matrix = settings.lens_matrix,
+            .lens_distortion = settings.lens_distortion,
+            .lens_size = settings.lens_size,
+            .lens_zoom = settings.lens_zoom,
+            .lens_view_degrees = settings.lens_view_degrees};
   }
   Settings treated = settings;
   treated.lut_gives_sdr = input.feeds_table;

@@ -8,12 +8,10 @@
 
 #include "core/format/camera_log.h"
 #include "core/lut/color_table.h"
-#include "core/settings/framing.h"
+#include "mapper/options/lists.h"
 
 namespace tonemap {
 namespace {
-
-constexpr int kMostCounts = std::numeric_limits<std::uint16_t>::max();
 
 using Real = NumberKind<double>;
 using Integer = NumberKind<int>;
@@ -65,145 +63,6 @@ void interpret_lut_file(Options& options, const std::string& path) {
   options.lut = path.empty() ? nullptr : read_cube_file(path.c_str());
 }
 
-int pixels_of(double number) {
-  constexpr double kFarPixels = 1 << 20;  // small enough that no sum of coordinates overflows
-  if (!(std::abs(number) <= kFarPixels) || number != std::floor(number)) {
-    throw std::runtime_error("coordinates must be whole numbers of pixels");
-  }
-  return static_cast<int>(number);
-}
-
-template <Rect Settings::* kMember>
-std::vector<double> read_rect(const Options& options) {
-  const auto& [x, y, width, height] = options.*kMember;
-  if ((options.*kMember).empty()) return {};
-  const std::array numbers{x, y, width, height};
-  return {numbers.begin(), numbers.end()};
-}
-
-Rect rect_of(std::span<const double> numbers) {
-  if (numbers.empty()) return {};
-  if (numbers.size() != 4 || numbers[2] < 0 || numbers[3] < 0) {
-    throw std::runtime_error("it must be <x,y,width,height>, or <> for the whole frame");
-  }
-  return {pixels_of(numbers[0]), pixels_of(numbers[1]), pixels_of(numbers[2]), pixels_of(numbers[3])};
-}
-
-void write_region(Options& options, std::span<const double> numbers) { options.metering_region = rect_of(numbers); }
-
-void write_crop(Options& options, std::span<const double> numbers) {
-  const Rect crop = rect_of(numbers);
-  if (!numbers.empty() && crop.empty()) throw std::runtime_error(text_of(crop) + " is empty");
-  if (crop.x < 0 || crop.y < 0) throw std::runtime_error(text_of(crop) + " starts outside the frame");
-  options.crop = crop;
-}
-
-std::vector<double> read_probes(const Options& options) {
-  std::vector<double> numbers;
-  for (const Point& centre : std::span(options.probes.centres).first(options.probes.count)) {
-    numbers.push_back(centre.x);
-    numbers.push_back(centre.y);
-  }
-  return numbers;
-}
-
-void write_probes(Options& options, std::span<const double> numbers) {
-  if (numbers.size() / 2 > kMaxProbes) {
-    throw std::runtime_error("it takes at most " + std::to_string(kMaxProbes) + " points");
-  }
-  ProbePoints probes;
-  for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
-    probes.centres.at(probes.count++) = {pixels_of(numbers[index]), pixels_of(numbers[index + 1])};
-  }
-  options.probes = probes;
-}
-
-std::vector<double> read_knees(const Options& options) {
-  std::vector<double> numbers;
-  for (const Knee& knee : std::span(options.decompand.knees).first(options.decompand.count)) {
-    numbers.insert(numbers.end(), {knee.code, knee.linear});
-  }
-  return numbers;
-}
-
-void write_knees(Options& options, std::span<const double> numbers) {
-  if (numbers.size() / 2 > kMaxKnees) {
-    throw std::runtime_error("it takes at most " + std::to_string(kMaxKnees) + " knees");
-  }
-  Knees curve;
-  Knee before{0, 0};
-  for (std::size_t index = 0; index + 1 < numbers.size(); index += 2) {
-    const Knee knee{numbers[index], numbers[index + 1]};
-    const bool is_origin = index == 0 && knee.code == 0 && knee.linear >= 0 && numbers.size() > 2;
-    if (!is_origin && !(knee.code >= before.code + 1 && knee.linear >= before.linear + 1)) {
-      throw std::runtime_error("each knee must lie above the one before it, in code and in linear counts");
-    }
-    if (knee.code > kMostCounts + 1 || knee.linear > kMaxLinearCounts) {
-      throw std::runtime_error("codes have at most 16 bits, and linear counts 24");
-    }
-    before = curve.knees.at(curve.count++) = knee;
-  }
-  options.decompand = curve;
-}
-
-std::vector<double> read_gains(const Options& options) {
-  return {options.channel_gains.begin(), options.channel_gains.end()};
-}
-
-void write_gains(Options& options, std::span<const double> numbers) {
-  const auto is_gain = [](double gain) { return gain >= 1.0 / 64 && gain <= 64; };
-  if (!numbers.empty() && (numbers.size() != 3 || !std::ranges::all_of(numbers, is_gain))) {
-    throw std::runtime_error("it must be <red,green,blue>, each from 1/64 to 64");
-  }
-  options.channel_gains = numbers.empty() ? Settings{}.channel_gains : Vector3{numbers[0], numbers[1], numbers[2]};
-}
-
-std::vector<double> read_fill(const Options& options) {
-  if (options.fill_color == Settings{}.fill_color) return {};
-  return {options.fill_color.begin(), options.fill_color.end()};
-}
-
-void write_fill(Options& options, std::span<const double> numbers) {
-  const auto is_code = [](double code) { return code >= 0 && code <= 1; };
-  if (!numbers.empty() && (numbers.size() != 3 || !std::ranges::all_of(numbers, is_code))) {
-    throw std::runtime_error("it must be <red,green,blue>, each from 0 to 1, or <> for black");
-  }
-  options.fill_color = numbers.empty() ? Settings{}.fill_color : Vector3{numbers[0], numbers[1], numbers[2]};
-}
-
-std::vector<double> read_matrix(const Options& options) {
-  if (!options.color_matrix) return {};
-  std::vector<double> numbers;
-  for (const Vector3& row : *options.color_matrix) numbers.insert(numbers.end(), row.begin(), row.end());
-  return numbers;
-}
-
-void write_matrix(Options& options, std::span<const double> numbers) {
-  if (!numbers.empty() &&
-      (numbers.size() != 9 || !std::ranges::all_of(numbers, [](double entry) { return std::abs(entry) <= 16; }))) {
-    throw std::runtime_error("it must be nine numbers from -16 to 16, by rows, or <> for none");
-  }
-  Matrix3 matrix{};
-  for (std::size_t index = 0; index < numbers.size(); ++index) matrix.at(index / 3).at(index % 3) = numbers[index];
-  options.color_matrix = numbers.empty() ? std::nullopt : std::optional(matrix);
-}
-
-std::vector<double> read_vignetting(const Options& options) {
-  if (options.vignetting == Settings{}.vignetting) return {};
-  return {options.vignetting.begin(), options.vignetting.end()};
-}
-
-void write_vignetting(Options& options, std::span<const double> numbers) {
-  const auto is_gain = [](double gain) { return gain >= 1.0 / 16 && gain <= 16; };
-  if (numbers.size() == 2 || numbers.size() > 3 || !std::ranges::all_of(numbers, is_gain)) {
-    throw std::runtime_error(
-        "it must be <red,green,blue> or one gain such as <1.5>, each from 1/16 to 16, or <> for none");
-  }
-  for (std::size_t channel = 0; channel < 3; ++channel) {
-    options.vignetting.at(channel) = numbers.empty() ? 1 : numbers[channel % numbers.size()];
-  }
-}
-
 std::vector<Property> make_table() {
   // clang-format off
   return {
@@ -239,7 +98,7 @@ std::vector<Property> make_table() {
      Real{&Options::local_contrast, 0, 4}},
     {"metering-region", "Metering region",
      "Where statistics come from, as <x,y,width,height> in pixels; empty is the whole frame",
-     ListKind{false, true, read_rect<&Settings::metering_region>, write_region}},
+     lists::region()},
     {"range-min", "Range minimum", "Sensor counts shown as black; -1 is automatic",
      Integer{&Options::range_min_counts, -1, kMostCounts}},
     {"range-max", "Range maximum", "Sensor counts shown as white; 0 is automatic",
@@ -255,13 +114,13 @@ std::vector<Property> make_table() {
      "Counts at which the sensor clips, or of white in linear RGB and floats; 0 estimates it for sensors, and "
      "else takes it from the format", Real{&Options::white_level_counts, 0, 1e12}},
     {"decompand", "Decompand", "The knees of an HDR sensor's curve, as <<code,linear>,<code,linear>>",
-     ListKind{true, false, read_knees, write_knees}},
+     lists::knees()},
     {"white-balance", "White balance", "Where the gains of Bayer, linear RGB and float input come from",
      choice<&Options::white_balance>(kWhiteBalances)},
     {"channel-gains", "Channel gains", "Manual white balance, as <red,green,blue>",
-     ListKind{false, false, read_gains, write_gains}},
+     lists::gains()},
     {"color-matrix", "Colour matrix", "Nine numbers, by rows: balanced sensor RGB to linear Rec.709",
-     ListKind{false, false, read_matrix, write_matrix}},
+     lists::matrix()},
     {"blur", "Blur", "Sigma of a Gaussian blur of the output, in pixels",
      Real{&Options::blur_sigma_pixels, 0, kMaxSigmaPixels}},
     {"sharpen", "Sharpen", "Amount of unsharp mask on output luma, as a factor on the detail",
@@ -285,12 +144,12 @@ std::vector<Property> make_table() {
     {"show-scope", "Show scope", "Draw the histogram and the curve in a corner", flag<&Options::show_scope>()},
     {"probe-points", "Probe points",
      "Centres of up to 256 squares whose mean colour is reported, as <<x,y>,<x,y>> in pixels",
-     ListKind{true, true, read_probes, write_probes}},
+     lists::probes()},
     {"probe-size", "Probe size", "Side of a probe's square, in pixels", Integer{&Options::probe_size_pixels, 1, 1024}},
     {"post-messages", "Post messages", "Post a cudatonemap-stats element message for every frame",
      FlagKind{flag<&Options::report>().read, write_report}},
     {"crop", "Crop", "The part of the input that is shown and metered, as <x,y,width,height> in pixels",
-     ListKind{false, true, read_rect<&Settings::crop>, write_crop}},
+     lists::crop()},
     {"video-direction", "Video direction", "How the picture is turned or mirrored; auto follows the orientation tag",
      choice<&Options::direction>(kDirections)},
     {"add-borders", "Add borders", "Bars keep the picture's shape if the output has another",
@@ -302,11 +161,22 @@ std::vector<Property> make_table() {
     {"destripe", "Destripe", "Remove a sensor's fixed column and row offsets", flag<&Options::destripes>()},
     {"vignetting", "Vignetting",
      "Gains at the corners, as <red,green,blue>, or a list of one for all; they rise with the square of the radius",
-     ListKind{false, false, read_vignetting, write_vignetting}},
+     lists::vignetting()},
     {"fill-color", "Fill colour", "The colour of bars, as <red,green,blue> in output codes from 0 to 1; empty is black",
-     ListKind{false, false, read_fill, write_fill}},
+     lists::fill()},
     {"camera-log", "Camera log", "The log curve and gamut of the input; it overrides the transfer and primaries tags",
      camera_log_choice()},
+    {"lens-model", "Lens model", "The model of the lens that is corrected", choice<&Options::lens_model>(kLensModels)},
+    {"lens-matrix", "Lens matrix", "The camera matrix, as <fx,fy,cx,cy> in OpenCV's pixels",
+     lists::camera_matrix()},
+    {"lens-distortion", "Lens distortion", "The coefficients of lens-model, in OpenCV's order",
+     lists::distortion()},
+    {"lens-size", "Lens size", "The size of the calibration, as <width,height>; empty is the frame's",
+     lists::lens_size()},
+    {"lens-zoom", "Lens zoom", "Factor on the focal length of the corrected picture",
+     Real{&Options::lens_zoom, 0.01, 100}},
+    {"lens-view", "Lens view", "Where the corrected picture looks, as <pan,tilt,roll> in degrees: right, up and clockwise",
+     lists::view()},
   };
   // clang-format on
 }

@@ -73,7 +73,7 @@ class ToneMapper:
         return _properties.value_from(text, _PROPERTIES[name.replace("-", "_")].type)
 
     def reset(self) -> None:
-        """Forgets the scene, as after a seek."""
+        """Forgets all that was learnt from earlier frames."""
         self._native.forget_scene()
 
     @property

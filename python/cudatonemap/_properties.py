@@ -88,6 +88,12 @@ class Properties(TypedDict, total=False):
     vignetting: ArrayLike | None
     fill_color: ArrayLike | None
     camera_log: CameraLog
+    lens_model: Literal["none", "radial", "fisheye"]
+    lens_matrix: ArrayLike | None
+    lens_distortion: ArrayLike | None
+    lens_size: Sequence[int] | None
+    lens_zoom: float
+    lens_view: ArrayLike | None
 
 
 class Property(NamedTuple):

@@ -12,7 +12,7 @@ from . import _native
 
 SAMPLE_BITS = {"uint8": 8, "uint16": 16, "float16": 16, "float32": 32}
 # The element takes these as one flat list, where a program has a matrix or a single gain.
-_FLAT_LISTS = ("color_matrix", "vignetting")
+_FLAT_LISTS = ("lens_matrix", "lens_distortion", "color_matrix", "vignetting")
 _MOST_NESTING = 2
 
 

@@ -28,9 +28,9 @@ struct Array {
   std::optional<std::int64_t> frames;
   std::int64_t frame_stride = 0;
 
-  Array frame(std::int64_t index) const {
+  Array frame(std::size_t index) const {
     Array one = *this;
-    one.data += index * frame_stride * element_bytes();
+    one.data += static_cast<std::int64_t>(index) * frame_stride * element_bytes();
     one.frames.reset();
     return one;
   }

@@ -46,8 +46,9 @@ Call::Slot Call::add_frame(nb::handle frame) {
     loans_.raw_frames.push_back(nb::borrow(frame));
     return {loans_.raw_frames.size() - 1, 0};
   }
-  if (!nb::isinstance<nb::list>(frame) && !nb::isinstance<nb::tuple>(frame))
+  if (!nb::isinstance<nb::list>(frame) && !nb::isinstance<nb::tuple>(frame)) {
     return add_array(frame, "The frame", false);
+  }
   // A copy, because looking at an array runs Python code that could change a list.
   const nb::tuple planes(frame);
   if (planes.empty() || planes.size() > kMaxPlanes) {

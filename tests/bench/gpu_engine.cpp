@@ -116,6 +116,9 @@ void run_gpu_engine() {
   report("Dolby Vision profile 5", Reel(dolby, sdr).engine(), "default", usual);
   dolby.colorimetry = test::kHlg;
   report("Dolby Vision profile 8.4", Reel(dolby, sdr).engine(), "default", usual);
+  Video log = kUhd;
+  log.is_log = true;
+  report("Log footage", Reel(log, sdr).engine(), "default", usual);
   report("PQ to HLG", Reel(kUhd, kUhd.as(kUhd.format, test::kHlg)).engine(), "default", usual);
   report_beside_npp("`blur=2`, time added", photo.engine({.blur_sigma_pixels = 2}) - usual, "NPP 13x13 Gaussian",
                     npp_gaussian());

@@ -25,6 +25,15 @@ tonemap::Settings with_cube(int size) {
   return {.lut = table};
 }
 
+constexpr const char* kFisheye = "<-0.04,0.02,-0.026,0.008>";
+
+tonemap::Settings with_lens(const Video& video, const std::string& model, const std::string& distortion) {
+  tonemap::Settings settings;
+  settings.lens_matrix = {0.45 * video.width, 0.45 * video.width, 0.5 * video.width, 0.5 * video.height};
+  test::apply("lens-model=" + model + " lens-distortion=" + distortion, settings);
+  return settings;
+}
+
 // These make the mean.
 std::vector<Path> common_paths() {
   const Video nv12 = kUhd.as("NV12");
@@ -53,15 +62,30 @@ std::vector<Path> common_paths() {
 
 std::vector<Path> other_paths() {
   const Video hd = kUhd.sized(1920, 1080);
+  const Video nv12 = kUhd.as("NV12");
+  const Video mosaic = kUhd.as("rggb12le", "");
   const Video thermal = kUhd.as("GRAY16_LE", "").sized(640, 512);
   return {
       {"PQ P010 to NV12, 4K", kUhd, kUhd.as("NV12")},
       {"PQ P010 to NV12, 1080p", hd, hd.as("NV12")},
       {"PQ P010 to NV12, scaled to 1080p", kUhd, hd.as("NV12")},
       {"PQ P010 to NV12, scaled to 360p", kUhd, hd.as("NV12").sized(640, 360)},
+      {"Lens: PQ P010 to NV12, `radial`", kUhd, nv12, with_lens(kUhd, "radial", "<-0.28,0.09,0.001,-0.002,-0.012>")},
+      {"Lens: the same with `fisheye`", kUhd, nv12, with_lens(kUhd, "fisheye", kFisheye)},
+      {"Lens: that to RGBA", kUhd, kUhd.as("RGBA", "sRGB"), with_lens(kUhd, "fisheye", kFisheye)},
+      {"Lens: 1080p NV12 to 360p `RGBP`", hd.as("NV12"), hd.as("RGBP", "sRGB").sized(640, 360),
+       with_lens(hd, "fisheye", kFisheye)},
       {"SDR YUY2 to NV12, 1080p", hd.as("YUY2"), hd.as("NV12")},
-      {"12-bit Bayer to NV12", kUhd.as("rggb12le", ""), kUhd.as("NV12")},
-      {"GRAY16 to RGBx, 640x512, `iron`", thermal, thermal.as("RGBx", "sRGB"), {.palette = tonemap::Palette::kIron}},
+      {"Sensor: 12-bit Bayer to NV12", mosaic, nv12},
+      {"Sensor: the same with `denoise`, `defective-pixels` and `destripe`",
+       mosaic,
+       nv12,
+       {.denoise = 1, .corrects_defects = true, .destripes = true}},
+      {"Sensor: NV12 with `denoise`", nv12, nv12, {.denoise = 1}},
+      {"Sensor: GRAY16 to RGBx, 640x512, `iron`",
+       thermal,
+       thermal.as("RGBx", "sRGB"),
+       {.palette = tonemap::Palette::kIron}},
   };
 }
 

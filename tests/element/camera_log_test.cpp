@@ -125,8 +125,9 @@ TEST_P(CameraLog, NoiseAroundBlackStaysBlackAndNeutral) {
   std::mt19937 random(from_environment("TONEMAP_SEED", 1));
   std::normal_distribution<double> noise(0, 4);
   Picture codes = greys(95, s_log3(4));
-  for (Plane& plane : codes)
+  for (Plane& plane : codes) {
     std::ranges::for_each(plane.cells, [&](double& code) { code += std::round(noise(random)); });
+  }
   const Video output = kSdr.as("RGBA", kVideoRgb);
   const Picture shown = render(codes, kLog, output, kSony);
   const auto channel = [&](int index) { return mean(crop(shown[index], {0, 0, 240, 16})); };

@@ -1,7 +1,6 @@
 // Each quick path is taken where it should be, and gives the picture of the general code.
 #include <sstream>
 
-#include "core/format/camera_log.h"
 #include "core/lut/color_table.h"
 #include "tests/engine/half_kernels.h"
 #include "tests/support/backends.h"
@@ -121,16 +120,10 @@ Picture scene_for(const Video& input) {
 
 std::pair<Picture, tonemap::FramePath> run(const Case& wanted, const std::string& backend, bool uses_quick_paths) {
   const bool has_lut = wanted.properties == "lut";
-  const bool is_log = wanted.properties == "log";
-  Direct engine(backend + (has_lut || is_log ? "" : wanted.properties), wanted.input, wanted.output,
-                [&](tonemap::StreamConfig& config) {
-                  config.uses_quick_paths = uses_quick_paths;
-                  if (!is_log) return;
-                  tonemap::Colorimetry& colors = config.input.colorimetry;
-                  colors.transfer = tonemap::Transfer::kCameraLog;
-                  colors.camera_log = &tonemap::camera_logs().back();
-                  colors.primaries = colors.camera_log->primaries;
-                });
+  Video input = wanted.input;
+  input.is_log = wanted.properties == "log";
+  Direct engine(backend + (has_lut || input.is_log ? "" : wanted.properties), input, wanted.output,
+                [&](tonemap::StreamConfig& config) { config.uses_quick_paths = uses_quick_paths; });
   std::istringstream cube("LUT_3D_SIZE 2\n0 0 .1\n.9 0 0\n0 1 0\n1 .8 0\n0 .2 1\n1 0 1\n0 1 1\n1 1 .9\n");
   if (has_lut) engine.settings().lut = std::make_shared<tonemap::ColorTable>(tonemap::parse_cube(cube, "cube"));
   const tonemap::DolbyMetadata metadata = plain_dolby(wanted.input);

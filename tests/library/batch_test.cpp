@@ -118,8 +118,9 @@ void expect_results_of_single_calls(const std::string& backend, const std::vecto
                                     const std::vector<std::vector<std::size_t>>& rounds) {
   std::vector<std::array<Mapper, 2>> mappers;
   mappers.reserve(streams.size());
-  for (const Stream& stream : streams)
+  for (const Stream& stream : streams) {
     mappers.push_back({make_mapper(stream.properties), make_mapper(stream.properties)});
+  }
   std::map<std::pair<std::string, unsigned>, Picture> scenes;
   unsigned count = 0;
   for (const std::vector<std::size_t>& round : rounds) {

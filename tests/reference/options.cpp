@@ -18,7 +18,7 @@ Options::Options(const std::string& properties) {
       "local-contrast=1 metering-region=<0,0,99999,99999> range-min=-1 range-max=0 palette=gray blur=0 sharpen=0 "
       "sharpen-radius=1 sharpen-threshold=0 border=replicate border-value=0 exposure=0 saturation=1 temperature=0 "
       "target-peak=1000 crop=<0,0,99999,99999> video-direction=identity add-borders=true "
-      "denoise=0 defective-pixels=false destripe=false vignetting=<> fill-color=<> "
+      "denoise=0 defective-pixels=false destripe=false vignetting=<> fill-color=<> lens-zoom=1 lens-view=<> "
       "tint=0 view=picture dehaze=0 black-level=-1 white-level=0 decompand=<> channel-gains=<1,1,1> color-matrix=<> " +
       properties);
   for (std::string word; words >> word;) values_[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);

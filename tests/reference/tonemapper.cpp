@@ -154,7 +154,10 @@ Tonemapper::Tonemapper(const Options& options, const Encoding& input, const Enco
       front_end_(input, options),
       input_weights_(luminance_weights(input.gamut)),
       toner_(options, method_, source_, ceiling_level(input, options), output_peak_, input) {
-  const std::vector<double> matrix = numbers_in(options.text("color-matrix"));
+  std::vector<double> matrix = numbers_in(options.text("color-matrix"));
+  if (matrix.empty() && input.is_mosaic && options.text("method") != "none") {
+    matrix = {1.45, -0.35, -0.1, -0.18, 1.38, -0.2, 0, -0.4, 1.4};
+  }
   for (std::size_t column = 0; !matrix.empty() && (input.is_mosaic || is_linear_rgb()) && column < 3; ++column) {
     const Rgb primary{matrix[column], matrix[column + 3], matrix[column + 6]};
     input_weights_[column] = dot(luminance_weights(kRec709), primary);
@@ -462,8 +465,8 @@ Picture Tonemapper::drawn(const Shaded& input, const Framing& framing, double se
       std::tie(small.chroma_step_x, small.chroma_step_y) = std::tie(output_.chroma_step_x, output_.chroma_step_y);
       std::tie(small.cosited_x, small.cosited_y) = std::tie(output_.cosited_x, output_.cosited_y);
     }
-    const Picture values = resampled_values(alpha_.cells.empty() ? with_alpha(input.values, {}) : input.values, input_,
-                                            crop, small, size.width, size.height, Filter::kCatmullRom);
+    Picture values = resampled_values(alpha_.cells.empty() ? with_alpha(input.values, {}) : input.values, input_, crop,
+                                      small, size.width, size.height, Filter::kCatmullRom);
     if (keeps_signal() && input_.model == output_.model && input_.kr == output_.kr) return values;
     return with_alpha(sited_values(shade({values, small, size}), small), values[3]);
   }

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "core/format/camera_log.h"
 #include "core/plan/output_plan.h"
 #include "cpu/engine.h"
 #include "mapper/options/text.h"
@@ -54,8 +55,15 @@ void apply(const std::string& properties, Settings& settings) {
 }
 
 tonemap::StreamConfig config_of(const Video& input, const Video& output, int threads) {
-  return {input.width,     input.height,     format_of(input), format_of(output),
-          input.on_device, output.on_device, threads,          {output.width, output.height}};
+  tonemap::StreamConfig config{input.width,     input.height,     format_of(input), format_of(output),
+                               input.on_device, output.on_device, threads,          {output.width, output.height}};
+  if (input.is_log) {
+    tonemap::Colorimetry& colors = config.input.colorimetry;
+    colors.transfer = Transfer::kCameraLog;
+    colors.camera_log = &tonemap::camera_logs().back();
+    colors.primaries = colors.camera_log->primaries;
+  }
+  return config;
 }
 
 tonemap::DolbyMetadata plain_dolby(const Video& input) {

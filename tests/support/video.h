@@ -35,6 +35,7 @@ struct Video {
   std::string more_fields;
   bool is_dolby = false;  // for an engine; an element sees it in the buffers
   bool is_nvmm = false;
+  bool is_log = false;  // for an engine; an element is told by camera-log
 
   // The same frame in another format.
   Video as(const std::string& other_format, const std::string& other_colorimetry = "bt709") const;

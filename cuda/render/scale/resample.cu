@@ -84,11 +84,12 @@ struct TensorResample {
     const bool is_outer = blockIdx.y < blocks_down;
     wait_for_previous_kernel();
 #pragma unroll 1
-    for (unsigned index = is_outer ? 0 : 1; index < (is_outer ? 4 : 3); index += is_outer ? 3 : 1) {
+    for (unsigned index = is_outer ? 0 : 1; index < (is_outer ? 4U : 3U); index += is_outer ? 3 : 1) {
       const Plane& plane = planes[index];
       if (tile.x * kMatrixSide >= plane.target.width || tile.y * kMatrixSide >= plane.target.height) continue;
       std::array<FloatSums, 2> sums{};
-      if (plane.rows != nullptr) filter(plane, layout[2 * index], layout[(2 * index) + 1], tile, sums);
+      const unsigned across = 2 * index;
+      if (plane.rows != nullptr) filter(plane, layout[across], layout[across + 1], tile, sums);
       write(plane, tile, sums);
     }
   }
@@ -271,8 +272,9 @@ void launch_resample(const Queue& queue, const CodeResampling& plan, CodeWeights
   }
   TensorResample work{
       {}, *layout, matrices, static_cast<unsigned>(ceil_div(size.height, TensorResample::kTiles.height * kMatrixSide))};
-  for (std::size_t index = 0; index < work.planes.size(); ++index)
+  for (std::size_t index = 0; index < work.planes.size(); ++index) {
     work.planes.at(index) = tensor_plane(plan.planes.at(index), layout->at(2 * index));
+  }
   launch_work(queue, "resample/tensor", work,
               dim3(ceil_div(size.width, TensorResample::kTiles.width * kMatrixSide), 2 * work.blocks_down));
 }

@@ -30,6 +30,24 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     inspect.add_argument("--json", action="store_true", help="print JSON")
     inspect.add_argument("--plot", type=Path, metavar="FILE.png", help="draw the light levels over time")
     inspect.add_argument("-y", "--overwrite", "--force", action="store_true", help="replace the plot if it exists")
+
+    calibrate = commands.add_parser("calibrate", help="print a camera's properties, from a raw frame of a ColorChecker")
+    calibrate.set_defaults(module="calibrate")
+    calibrate.add_argument("input", type=Path, metavar="FRAME")
+    calibrate.add_argument("--format", type=_bayer_format, required=True, help="such as grbg or rggb12le")
+    calibrate.add_argument("--size", type=_whole_size, required=True, metavar="WxH")
+    calibrate.add_argument("--corners", type=_corners, metavar="X,Y,...", help="the centres of the four corner patches")
+    calibrate.add_argument("--dark", type=Path, metavar="FRAME", help="taken with the lens covered, for black-level")
+    calibrate.add_argument("--wall", type=Path, metavar="FRAME", help="of an evenly lit wall, for vignetting")
+    calibrate.add_argument("--draw", type=Path, metavar="FILE.png", help="by default, NAME-patches.png in this folder")
+    calibrate.add_argument("--json", action="store_true", help="print the arguments of ToneMapper")
+    calibrate.add_argument("-y", "--overwrite", "--force", action="store_true", help="replace the file of --draw")
+
+    lens = commands.add_parser("lens", help="print a lens's properties, from a calibration file of OpenCV or ROS")
+    lens.set_defaults(module="lens")
+    lens.add_argument("input", type=Path, metavar="FILE")
+    lens.add_argument("--model", choices=("radial", "fisheye"), help="for a file that does not name it")
+    lens.add_argument("--json", action="store_true", help="print the arguments of ToneMapper")
     return parser.parse_args([os.path.join(".", word) if _is_dashed_file(word) else word for word in words])
 
 
@@ -58,6 +76,26 @@ def _size(text: str) -> tuple[int | None, int | None]:
         raise argparse.ArgumentTypeError(f"{text!r} is not like 1280x720, 1280x or x720")
     width, height = (int(side) if side else None for side in match.groups())
     return width, height
+
+
+def _whole_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9]\d*)x([1-9]\d*)", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 1280x720")
+    return int(match[1]), int(match[2])
+
+
+def _bayer_format(text: str) -> str:
+    if not re.fullmatch(r"(rggb|bggr|grbg|gbrg)(1[0246][lb]e)?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a Bayer format, such as grbg or rggb12le")
+    return text
+
+
+def _corners(text: str) -> list[float]:
+    words = re.split(r"[,;\s]+", text.strip())
+    if len(words) != 8 or not all(re.fullmatch(r"\d+(\.\d*)?", word) for word in words):
+        raise argparse.ArgumentTypeError(f"{text!r} is not the x and y of four points")
+    return [float(word) for word in words]
 
 
 def _setting(text: str) -> tuple[str, str]:

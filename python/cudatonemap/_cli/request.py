@@ -2,6 +2,8 @@
 
 import argparse
 import dataclasses
+import json
+import shlex
 import sys
 from typing import Any
 
@@ -50,6 +52,16 @@ class Request:
         settings: dict[str, Any] = {"preset": self.preset, **self.settings}
         mapper.set(**settings)
         return mapper
+
+
+def print_properties(values: dict[str, Any], as_json: bool) -> None:
+    """Prints arguments for ToneMapper, or a line for gst-launch-1.0 in a shell."""
+
+    def word(name: str, value: Any) -> str:
+        text = f"<{','.join(map(str, value))}>" if isinstance(value, list) else value
+        return shlex.quote(f"{name.replace('_', '-')}={text}")
+
+    print(json.dumps(values) if as_json else " ".join(word(name, value) for name, value in values.items()))
 
 
 def say(text: str) -> None:

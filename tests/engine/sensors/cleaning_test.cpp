@@ -219,6 +219,93 @@ TEST_P(Cleaning, PolesAndHorizonsAreNoStripes) {
   EXPECT_NEAR(mean(crop(shown, {0, 50, kWidth, 2})) - mean(crop(shown, {0, 48, kWidth, 2})), 200, 10);
 }
 
+TEST_P(Cleaning, StripesOfLessThanACodeAreRemoved) {
+  std::mt19937 random(1);
+  std::normal_distribution normal;
+  const Plane offsets = Plane::of(320, 1, [&](int, int) { return 0.7 * normal(random); });
+  const Plane striped =
+      Plane::of(320, 512, [&](int x, int) { return std::round(7000 + offsets.at(x, 0) + (2 * normal(random))); });
+  const auto pattern = [](const Plane& counts) {
+    return std::sqrt(mean(Plane::of(319, 1, [&](int x, int) {
+      return std::pow(mean(crop(counts, {x, 0, 1, 512})) - mean(crop(counts, {x + 1, 0, 1, 512})), 2);
+    })));
+  };
+  EXPECT_LE(pattern(after_a_second(with("destripe=true"), {striped})), 0.3 * pattern(striped));
+}
+
+TEST_P(Cleaning, PairsOfDeadSamplesAreGone) {
+  const Picture clean = noisy(codes_for(kCounts, view()), kCounts, 1);
+  Picture broken = clean;
+  for (int pair = 0; pair < 30; ++pair) {
+    const int x = 10 + (pair % 6 * 30);
+    const int y = 10 + (pair / 6 * 20);
+    broken[0].at(x, y) = broken[0].at(x + (pair % 3), y + (pair % 3 == 0 ? 1 + (pair % 2) : pair % 2)) =
+        pair % 5 == 0 ? 16383 : 0;
+  }
+  EXPECT_LE(largest_difference({after_a_second(with("defective-pixels=true"), broken)}, clean), 60);
+}
+
+TEST_P(Cleaning, BarsDoNotWeakenDenoising) {
+  const Video grey = kCounts.as("GRAY8", kFullRange709).sized(kWidth, 360);
+  const Plane truth =
+      Plane::of(kWidth, 360, [](int x, int y) { return std::round(120 + (80 * lumps(x / 40.0, y / 40.0, 1))); });
+  const auto gain_between = [&](int bar_rows, double sigma) {
+    Direct engine(with("method=none denoise=1"), grey, grey);
+    std::mt19937 random(1);
+    std::normal_distribution noise(0.0, sigma);
+    Plane codes;
+    Plane shown;
+    for (int frame = 0; frame < 16; ++frame) {
+      codes = Plane::of(kWidth, 360, [&](int x, int y) {
+        return std::min(y, 359 - y) < bar_rows ? 16
+                                               : std::clamp(std::round(truth.at(x, y) + noise(random)), 0.0, 255.0);
+      });
+      shown = engine.process(Picture{codes})[0];
+    }
+    const reference::Region middle{0, 100, kWidth, 160};
+    return gain_db(crop(codes, middle), crop(shown, middle), crop(truth, middle));
+  };
+  for (const auto& [bar_rows, sigma] : {std::pair{30, 3.0}, {46, 10.0}, {94, 6.0}}) {
+    EXPECT_GE(gain_between(bar_rows, sigma), gain_between(0, sigma) - 1) << bar_rows;
+  }
+}
+
+// Each stage meets faults that it is not made for, or none.
+TEST_P(Cleaning, NoStageLeavesAPictureWorse) {
+  const Video sensor = kMosaic.sized(256, 384);
+  const Video rgb = sensor.as("RGB", "sRGB");
+  const std::array stages{"destripe=true", "denoise=1", "defective-pixels=true"};
+  for (unsigned seed = 0; seed < 9; ++seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution normal;
+    const int period = std::array{8, 256, 1}.at(seed / 3);
+    const Plane gains = Plane::of(period, 1, [&](int, int) { return period == 1 ? 1 : 1 + (0.02 * normal(random)); });
+    const Image light = Image::of(256, 384, [&](int x, int y) {
+      const double own =
+          (y < 250 + (40 * lumps(x / 60.0, 0, seed)) ? 0.6 : 0.004) * (1 + (0.2 * lumps(x / 20.0, y / 20.0, seed)));
+      return Rgb{own, own, own};
+    });
+    const Picture clean = recorded(light, sensor, {{1, 1, 1}, 240});
+    Picture uneven = clean;
+    uneven[0].each([&](int x, int y) {
+      uneven[0].at(x, y) = std::round(std::lerp(240, clean[0].at(x, y), gains.at(x % period, 0)));
+    });
+    Direct engine(with(kFixedMosaic + stages.at(seed % 3)), sensor, rgb);
+    Picture codes;
+    Picture shown;
+    for (unsigned frame = 0; frame < 12; ++frame) {
+      codes = with_sensor_noise(uneven, sensor, 240, 0.05 * (1 + (seed % 4)), 2, frame);
+      shown = engine.process(codes);
+    }
+    const Picture plain = render(codes, sensor, rgb, kFixedMosaic);
+    const Picture truth = render(clean, sensor, rgb, kFixedMosaic);
+    for (const reference::Region& part : {reference::Region{0, 0, 256, 200}, {0, 300, 256, 84}}) {
+      EXPECT_GE(gain_db(crop(plain[1], part), crop(shown[1], part), crop(truth[1], part)), -0.1)
+          << seed << " " << part.y;
+    }
+  }
+}
+
 TEST_P(Cleaning, VignettingIsUndoneInEachChannel) {
   const Rgb gains{2.2, 1.8, 1.5};
   const Image shaded = Image::of(kWidth, kHeight, [&](int x, int y) {

@@ -191,7 +191,8 @@ TEST_P(Estimates, AThermalStreamOutlivesColdAndHotFrames) {
   for (const auto& [dirty, first, frames] :
        {std::tuple{cold, 0, 1}, {cold, 5, 1}, {cold, 5, 45}, {hot, 0, 5}, {hot, 0, 45}}) {
     Direct engine(with(), sensor, gray);
-    for (int frame = 0; frame < first + frames + (2 * sensor.fps); ++frame) {
+    // A long disturbance changes the kind of sensor, and the picture then fades back.
+    for (int frame = 0; frame < first + frames + ((frames > 5 ? 4 : 2) * sensor.fps); ++frame) {
       engine.process(frame >= first && frame < first + frames ? dirty : clean);
     }
     EXPECT_NEAR(span_of(engine.process(clean)) / wanted, 1, 0.15) << first << " " << frames;
@@ -210,6 +211,113 @@ TEST_P(Estimates, AnEstablishedKindOutlastsAFlameOrAPlainWall) {
     Direct engine(with("post-messages=true"), sensor, sensor.as("NV12"));
     for (int frame = 0; frame < 32; ++frame) engine.process(frame < 16 ? before : after);
     for (const tonemap::Report& report : engine.reports()) EXPECT_EQ(report.scene.figures.reading.sensor, kind);
+  }
+}
+
+// Plays `frame(index)`, and returns the largest change of a channel's mean from one picture to the next.
+double largest_step_codes(Direct& engine, int frames, const auto& frame) {
+  double largest = 0;
+  Picture before = engine.process(frame(0));
+  for (int index = 1; index < frames; ++index) {
+    Picture shown = engine.process(frame(index));
+    largest = std::max(largest, mean_distance_codes(shown, before));
+    before = std::move(shown);
+  }
+  return largest;
+}
+
+TEST_P(Estimates, ASceneThatBrightensPastTenBitsDoesNotJump) {
+  Direct engine(with("post-messages=true"), kMono, kRgb);
+  const auto ramp = [](int index) {
+    return Picture{Plane::of(240, 160, [&](int x, int) { return std::round(200 + (x / 239.0 * (810 + index))); })};
+  };
+  EXPECT_LE(largest_step_codes(engine, 70, ramp), 3);
+  EXPECT_NEAR(engine.reports().front().scene.figures.reading.white_counts, 1023, 0.5);
+  EXPECT_LE(mean_distance_codes(engine.process(ramp(70)), render(ramp(70), kMono, kRgb)), 6);
+}
+
+// A small thing comes and goes in a steady scene. It changes the depth, black, the gains or the kind of sensor.
+TEST_P(Estimates, NoneThatChangesMakesThePictureJump) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+    const Video sensor = (seed % 2 == 0 ? kMono : kRaw.as("grbg16le", "")).sized(120, 80);
+    const double black = between(20, 64);
+    const double top = seed % 3 == 2 ? between(2500, 3500) : between(700, 1000);
+    const double floor = seed % 3 == 0 ? 0 : between(0.15, 0.7);
+    const Picture steady =
+        recorded(Image::of(120, 80,
+                           [&](int x, int y) {
+                             const double light = std::lerp(floor, 0.95, (1 + lumps(x / 15.0, y / 15.0, seed)) / 2);
+                             return Rgb{light, light * (0.9 + (0.1 * lumps(x / 9.0, y / 9.0, 5))), light};
+                           }),
+                 sensor, {kGains, black, top});
+    const Picture visited = with_counts(steady, {48, 32, 10, 10}, seed % 3 == 0 ? between(1100, 5000) : black);
+    Direct engine(with(), sensor, kRgb.sized(120, 80));
+    const auto aside = [&](int index) {
+      Picture shown = engine.process(index >= 5 && index < 25 ? visited : steady);
+      for (Plane& plane : std::span(shown).first(3)) plane = crop(plane, {0, 0, 120, 24});
+      return shown;
+    };
+    Picture before = aside(0);
+    for (int index = 1; index < 90; ++index) {
+      const Picture shown = aside(index);
+      ASSERT_LE(std::abs(mean(shown[1]) - mean(before[1])), 3) << "seed " << seed << " frame " << index;
+      ASSERT_LE(std::abs(mean(shown[0]) - mean(before[0])), 3) << "seed " << seed << " frame " << index;
+      before = shown;
+    }
+  }
+}
+
+TEST_P(Estimates, AWallBeforeALargeMonoCameraIsLight) {
+  const Video sensor = kMono.sized(1440, 1080);
+  const Video grey = sensor.as("GRAY8", kFullRange709);
+  for (const double middle : {1150, 3000, 4300}) {
+    const Picture wall{Plane::of(1440, 1080, [&](int x, int y) {
+      return std::round(64 + (middle * (1 - (0.45 * std::pow(std::hypot(x - 720, y - 540) / 900, 2)))));
+    })};
+    EXPECT_LE(mean(difference(render(wall, sensor, grey)[0], render(wall, sensor, grey, "black-level=64")[0])), 20)
+        << middle;
+  }
+}
+
+TEST_P(Estimates, AFrameOfOneColorKeepsTheGains) {
+  Video sensor = kRaw;
+  sensor.fps = 10;
+  Direct engine(with("post-messages=true"), sensor, kRgb);
+  for (int frame = 0; frame < 50; ++frame) {
+    Image light = chart();
+    light.each([&](int x, int y) {
+      if (x < 24 * frame) light.at(x, y) = {0.15, 0.3, 0.1};
+    });
+    engine.process(shot(light, sensor, 240, 4095, frame));
+  }
+  for (const int channel : {0, 2}) {
+    EXPECT_NEAR(latest(engine).channel_gains.at(channel) / engine.reports()[0].scene.figures.channel_gains.at(channel),
+                1, 0.1);
+  }
+}
+
+TEST_P(Estimates, ManualGainsGiveThePictureOfAProbe) {
+  const Picture frame = recorded(chart(), kRaw, {kGains, 240});
+  EXPECT_LE(
+      largest_difference(render(frame, kRaw, kRgb, "black-level=240 white-balance=manual channel-gains=<2,1,1.5>"),
+                         render(frame, kRaw, kRgb, "black-level=240 white-balance=probe probe-points=<<60,140>>")),
+      2);
+}
+
+TEST_P(Estimates, CleaningChangesNone) {
+  const Video sensor = kRaw.as("grbg16le", "");
+  Direct plain(with("post-messages=true"), sensor, kRgb);
+  Direct cleaned(with("post-messages=true denoise=1 destripe=true defective-pixels=true"), sensor, kRgb);
+  for (unsigned frame = 0; frame < 5; ++frame) {
+    // Only its noise takes this scene past 14 bits.
+    const Picture counts = with_sensor_noise(recorded(chart(), sensor, {kGains, 0, 15000}), sensor, 0, 1000, 1, frame);
+    plain.process(counts);
+    cleaned.process(counts);
+    EXPECT_EQ(latest(cleaned).reading.white_counts, latest(plain).reading.white_counts);
+    EXPECT_EQ(latest(cleaned).reading.black_counts, latest(plain).reading.black_counts);
+    EXPECT_NEAR(latest(cleaned).channel_gains[0], latest(plain).channel_gains[0], 0.01);
   }
 }
 

@@ -43,8 +43,9 @@ Plane resited(const Plane& turned_chroma, const Encoding& output, const Region& 
   if (is_quarter_turn(direction)) std::swap(from[0], from[1]);
   if (reverses_rows(direction)) from[0].first = size.width - from[0].place(turned_chroma.width - 1);
   if (reverses_columns(direction)) from[1].first = size.height - from[1].place(turned_chroma.height - 1);
-  if (!output.interlaced)
+  if (!output.interlaced) {
     return resampled(turned_chroma, from, {0, 0, size.width, size.height}, to, size.width, size.height);
+  }
   from[1] = to[1] = {};
   return resampled(turned_chroma, from, {0, 0, size.width, turned_chroma.height}, to, size.width, turned_chroma.height);
 }

@@ -38,8 +38,9 @@ Plane resampled_rows(const Plane& plane, const Sampling& from, int start, int le
     const int begin = std::min(rounded_up(start - field, fields) / from.step, end - 1);
     const auto index = [&](int sample) { return (sample * fields) + field; };
     double centre = start + (to.place(x) * ratio);
-    if (filter != Filter::kLight)
+    if (filter != Filter::kLight) {
       centre = std::clamp(centre, from.place(index(begin)) - (width / 2), from.place(index(end - 1)) + (width / 2));
+    }
     const int nearest = static_cast<int>(centre) / (fields * from.step);
     const int reach = static_cast<int>(2 * width / (fields * from.step)) + 2;
     double total = 0;

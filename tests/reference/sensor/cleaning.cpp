@@ -21,7 +21,7 @@ Cleaner::Cleaner(const Encoding& input, const Options& options)
   const int step = input.is_mosaic ? 2 : 1;
   repairers_.assign(6, Repairer(input.bits, step));
   denoisers_.assign(6, Denoiser({input.bits, step, (input.red_x + input.red_y + 1) % 2,
-                                 input.curve == Curve::kCounts && !input.is_mosaic}));
+                                 input.curve == Curve::kCounts && !input.is_mosaic, input.curve != Curve::kCounts}));
 }
 
 void Cleaner::clean_field(Picture& codes, std::size_t field, double nudge) {

@@ -70,15 +70,18 @@ Denoiser::Block Denoiser::block_at(const Plane& codes, int left, int top) const 
   };
   const Plane before = old(estimates_);
   const Plane change = Plane::of(8, 8, [&](int x, int y) { return own.at(x, y) - before.at(x, y); });
-  const Plane fine = Plane::of(7, 7, [&](int x, int y) {
-    return std::pow(own.at(x, y) - own.at(x + 1, y) - own.at(x, y + 1) + own.at(x + 1, y + 1), 2) / 4;
-  });
+  const auto fine = [](const Plane& of) {
+    return mean_of(Plane::of(7, 7, [&](int x, int y) {
+                     return std::pow(of.at(x, y) - of.at(x + 1, y) - of.at(x, y + 1) + of.at(x + 1, y + 1), 2) / 4;
+                   }).cells);
+  };
   const Plane chequer = Plane::of(8, 8, [&](int x, int y) { return (x / 4 == y / 4 ? 1 : -1) * change.at(x, y); });
   const double changed = variance_of(change.cells);
   return {.mean = mean_of(own.cells),
           .variance = variance_of(own.cells),
-          .fine_variance = mean_of(fine.cells),
+          .fine_variance = fine(own),
           .change_variance = changed / (1 + mean_of(old(shares_).cells)),
+          .fine_change = fine(change) / (1 + mean_of(old(shares_).cells)),
           .mean_change = mean_of(change.cells),
           .smear = 64 * std::pow(mean_of(chequer.cells), 2) / (25 * std::max(changed, 1e-6))};
 }
@@ -97,6 +100,26 @@ std::vector<Denoiser::Block> Denoiser::blocks_of(const Plane& codes) const {
   return blocks;
 }
 
+double Denoiser::patchy_variance(const std::vector<Block>& blocks, double least, double most) {
+  const auto between = [](double value, double from, double to) {
+    return std::clamp((value - from) / (to - from), 0.0, 1.0);
+  };
+  double total = 0;
+  double noisy = 0;
+  double moved = 0;
+  for (const Block& block : blocks) {
+    const double whole = block.change_variance + (4 * std::pow(block.mean_change, 2));
+    const double changes = between(block.change_variance, 0, least);
+    const double as_noise =
+        between(whole, 2 * most, most) * between(block.fine_change / std::max(whole, 1e-9), 0.1, 0.3);
+    total += changes * as_noise * block.change_variance;
+    noisy += changes * as_noise;
+    moved += changes * (1 - as_noise) * between(whole, 0.1 * most, 0.5 * most);
+  }
+  return 2.5 * total / std::max(noisy, 1.0) *
+         between((noisy - (2 * moved)) / static_cast<double>(blocks.size()), 0.15, 0.35);
+}
+
 void Denoiser::fit_groups(std::vector<Block> blocks, bool is_cut) {
   std::ranges::stable_sort(blocks, {}, &Block::mean);
   const std::size_t count = std::min<std::size_t>(blocks.size(), 8);
@@ -110,11 +133,19 @@ void Denoiser::fit_groups(std::vector<Block> blocks, bool is_cut) {
                                                                           : block.change_variance);
   }
   groups_.clear();
+  const double unit = kind_.is_video ? std::exp2(2 * (kind_.bits - 8)) : 0;
+  const double least = 0.05 * std::max(unit, 1.0);
+  double most = std::max(24 * unit, least);
+  std::vector<double> doubts;
   for (std::size_t group = 0; group < count; ++group) {
     const double quartile = rank_of(variances[group], 4);
     const double trust = std::min(1.7 * rank_of(variances[group], 1) / std::max(quartile, 1e-9), 1.0);
     groups_.emplace_back(rank_of(means[group], 8), trust * trust * quartile / 0.875);
+    doubts.push_back(1 - (trust * trust));
+    most = std::max(most, 1.5 * groups_.back().second);
   }
+  const double patchy = is_cut ? 0 : patchy_variance(blocks, least, most);
+  for (std::size_t group = 0; group < count; ++group) groups_[group].second += doubts[group] * patchy;
 }
 
 bool Denoiser::measure(const Plane& codes) {

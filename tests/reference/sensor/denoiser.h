@@ -20,6 +20,7 @@ class Denoiser {
     int site_step;     // between samples of one colour
     int green_parity;  // of x + y in a mosaic
     bool drifts;
+    bool is_video;
   };
 
   explicit Denoiser(Kind kind) : kind_(kind) {}
@@ -36,6 +37,7 @@ class Denoiser {
     double variance;
     double fine_variance;
     double change_variance;
+    double fine_change;
     double mean_change;
     double smear;
   };
@@ -44,6 +46,7 @@ class Denoiser {
   void find_pan(const Plane& codes);
   Block block_at(const Plane& codes, int left, int top) const;
   std::vector<Block> blocks_of(const Plane& codes) const;
+  static double patchy_variance(const std::vector<Block>& blocks, double least, double most);
   void fit_groups(std::vector<Block> blocks, bool is_cut);
   double variance_at(double code) const;
   void follow(const Plane& codes, double strength);

@@ -17,12 +17,16 @@ class Repairer {
     std::vector<double> steps;
     std::vector<double> spreads;
     std::vector<double> wanders;
+    double sigma = 0;
+    double trust = 0;
+    double least_code = 0;
   };
 
   std::vector<double> neighbours(const Plane& codes, int x, int y) const;
   bool stands_out(const Plane& codes, int x, int y) const;
   void measure_columns(const Plane& codes, Lines& lines) const;
-  std::vector<double> offsets_of(const Lines& lines, int count, int length, double nudge) const;
+  void try_columns(const Plane& codes, Lines& lines) const;
+  std::vector<double> offsets_of(Lines& lines, int count, int length, double nudge) const;
 
   int top_code_;
   int step_;

@@ -9,6 +9,8 @@
 
 namespace test {
 
+constexpr const char* kLensMatrix = "<40,42,30,17>";
+
 Mischief::Mischief(std::string cube_path) : cube_path_(std::move(cube_path)) {}
 
 std::string Mischief::draw_value(const GParamSpec* spec) {
@@ -31,6 +33,10 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
                                                  {"color-matrix", "<1.5,-0.5,0,0,1,0,0,-0.4,1.4>"},
                                                  {"vignetting", "<1.5,1.3,1.2>"},
                                                  {"fill-color", "<0.2,0.4,1>"},
+                                                 {"lens-matrix", kLensMatrix},
+                                                 {"lens-distortion", "<-0.3,0.02,0.01,0>"},
+                                                 {"lens-size", "<64,36>"},
+                                                 {"lens-view", share < 0.5 ? "<20,-10,5>" : "<100,0,90>"},
                                                  {"lut-file", cube_path_}};
   return G_IS_PARAM_SPEC_BOOLEAN(spec) ? "true" : texts.at(spec->name);
 }
@@ -38,6 +44,9 @@ std::string Mischief::draw_value(const GParamSpec* spec) {
 void Mischief::change_a_property(GstElement* element) {
   const auto properties = tonemap::gst::param_specs();
   GParamSpec* spec = properties[random_() % properties.size()];
+  // A model without a matrix is an error.
+  if (std::string(spec->name) == "lens-matrix") gst_util_set_object_arg(G_OBJECT(element), "lens-model", "none");
+  if (std::string(spec->name) == "lens-model") gst_util_set_object_arg(G_OBJECT(element), "lens-matrix", kLensMatrix);
   // One that is read at the start only gets its default.
   if (random_() % 2 == 0 || (spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0) {
     g_object_set_property(G_OBJECT(element), spec->name, g_param_spec_get_default_value(spec));
