@@ -1,6 +1,6 @@
 project(
   'gst-cuda-tonemap', 'cpp',
-  version: '1.2.0',
+  version: '1.3.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   # Most of a file's time to compile goes on the same headers, so files are compiled together.

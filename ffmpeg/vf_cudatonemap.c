@@ -4,6 +4,7 @@
  * This file is part of gst-cuda-tonemap, and is under its MIT licence.
  */
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "config.h"
@@ -43,6 +44,8 @@ typedef struct CudaTonemapContext {
     AVBufferRef *device; ///< of the CUDA frames on either link; it must outlive the mapper
     double pixel_aspect; ///< of the output, also where its link states none
     int is_reframed;
+    int has_had_frame;
+    int turns_upright; ///< the filter does what the frames' display matrix asks for
 } CudaTonemapContext;
 
 /** Whether a property's value is among `values`, which are separated by commas. */
@@ -337,11 +340,70 @@ static int map_frame(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
     return ff_cudatonemap_add_stats(out, &stats);
 }
 
+#if !IS_FFMPEG_7
+/** Whether the frames of a link reach the sink through filters that take any size. */
+static int takes_any_size(const AVFilterLink *link)
+{
+    while (av_match_name(link->dst->filter->name, "format,null,trim,setpts,setparams"))
+        link = link->dst->outputs[0];
+    return !link->dst->nb_outputs;
+}
+
+/**
+ * ffmpeg does not turn CUDA frames, yet takes their display matrix off the link, so no encoder would get it.
+ * The filter then turns the picture itself. That changes the size of a link which has already been
+ * configured.
+ */
+static av_cold int follow_lost_matrix(AVFilterContext *ctx, const AVFrame *in)
+{
+    static const char *const directions[2][2][2] = {
+        { { "identity", "vert" }, { "horiz", "180" } },
+        { { "ul-lr", "90r" }, { "90l", "ur-ll" } },
+    };
+    CudaTonemapContext *s = ctx->priv;
+    const AVFilterLink *inlink = ctx->inputs[0];
+    const AVFrameSideData *data = av_frame_get_side_data(in, AV_FRAME_DATA_DISPLAYMATRIX);
+    const int32_t *matrix;
+    const char *direction;
+    int transposes, ret;
+
+    if (!data || !in->hw_frames_ctx || !property_is(s, "video-direction", "auto") ||
+        av_frame_side_data_get(inlink->side_data, inlink->nb_side_data, AV_FRAME_DATA_DISPLAYMATRIX))
+        return 0;
+    matrix = (const int32_t *)data->data;
+    transposes = llabs(matrix[1]) > llabs(matrix[0]);
+    direction = directions[transposes][matrix[transposes] < 0][matrix[4 - transposes] < 0];
+    if (transposes && !takes_any_size(ctx->outputs[0])) {
+        av_log(ctx, AV_LOG_ERROR,
+               "The clip is rotated, and its tag would be lost; give video_direction=%s, or -noautorotate to "
+               "keep the tag\n",
+               direction);
+        return AVERROR(EINVAL);
+    }
+    s->turns_upright = 1;
+    ret = ff_cudatonemap_check(ctx, cudatonemap_set(s->mapper, "video-direction", direction));
+    return ret < 0 || !transposes ? ret : config_output(ctx->outputs[0]);
+}
+#endif
+
 static int filter_frame(AVFilterLink *inlink, AVFrame *in)
 {
+    CudaTonemapContext *s = inlink->dst->priv;
     AVFilterLink *outlink = inlink->dst->outputs[0];
-    AVFrame *out = ff_get_video_buffer(outlink, outlink->w, outlink->h);
-    int ret = out ? map_frame(inlink->dst, out, in) : AVERROR(ENOMEM);
+    AVFrame *out = NULL;
+    int ret = 0;
+
+#if !IS_FFMPEG_7
+    if (!s->has_had_frame)
+        ret = follow_lost_matrix(inlink->dst, in);
+#endif
+    s->has_had_frame = 1;
+    if (s->turns_upright)
+        av_frame_remove_side_data(in, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (ret >= 0) {
+        out = ff_get_video_buffer(outlink, outlink->w, outlink->h);
+        ret = out ? map_frame(inlink->dst, out, in) : AVERROR(ENOMEM);
+    }
 
     av_frame_free(&in);
     if (ret < 0) {

@@ -131,7 +131,7 @@ typedef struct CudaTonemapTags {
   CudaTonemapLightLevels light_levels; /* all 0 for SDR */
 } CudaTonemapTags;
 
-/* Such as "1.2.0". */
+/* Such as "1.3.0". */
 CUDATONEMAP_API const char* cudatonemap_version(void);
 
 /* The message of this thread's latest failure. It lasts until the thread's next one, and is empty if there was no
@@ -163,7 +163,7 @@ CUDATONEMAP_API CudaTonemapStatus cudatonemap_load_preset(CudaTonemapMapper* map
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_set_normalization(CudaTonemapMapper* mapper, const double mean[3],
                                                                 const double deviation[3]);
 
-/* Forgets the scene. Call it after a seek, and between videos. */
+/* Forgets all that was learnt from earlier frames. Call it after a seek, and between videos. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_reset(CudaTonemapMapper* mapper);
 
 /* The size of the input once it is cropped and turned. An output of any other size is scaled. */
@@ -185,7 +185,7 @@ CUDATONEMAP_API CudaTonemapStatus cudatonemap_process_batch(CudaTonemapMapper* c
                                                             void* stream);
 
 /* These replace `count` pairs of x and y by where they lie in the latest frame's input, or in its output. The centre of
-   the first pixel is at 0.5, 0.5. */
+   the first pixel is at 0.5, 0.5. A point that a lens does not see becomes NaN. */
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_source(CudaTonemapMapper* mapper, double* points, size_t count);
 CUDATONEMAP_API CudaTonemapStatus cudatonemap_to_output(CudaTonemapMapper* mapper, double* points, size_t count);
 

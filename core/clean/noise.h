@@ -122,6 +122,8 @@ TONEMAP_SHARED void survey_block(const CleanPlan& plan, const CleanPlane& plane,
 struct NoiseScratch {
   SortKeys keys;
   std::array<float, tuning::kNoiseGroups> group_codes;
+  std::array<float, tuning::kNoiseGroups> group_variances;
+  std::array<float, tuning::kNoiseGroups> group_doubts;  // the share of a group's noise that its variance leaves open
 };
 
 // Estimates the variance of a block's noise from its change over time. Where texture has moved, that change overstates
@@ -181,16 +183,18 @@ TONEMAP_SHARED void fit_variances(Team& team, int count, bool is_cut, bool is_wh
   };
   // Pure noise gives all blocks a similar variance. If the quietest lie far below the quartile, the quartile is
   // mostly texture, and is trusted less.
-  const auto trust_in = [&](int group) {
+  const float most_trusted = team.largest(groups, [&](int group) {
     const float evenness = minimum(tuning::kNoiseSpread * at(group, 1) / maximum(at(group, 4), 1e-9F), 1.0F);
-    return evenness * evenness;
-  };
-  const auto trusted_variance = [&](int group) { return trust_in(group) * at(group, 4) / tuning::kQuartileShare; };
+    scratch.group_doubts[group] = 1 - (evenness * evenness);
+    return scratch.group_variances[group] = evenness * evenness * at(group, 4) / tuning::kQuartileShare;
+  });
   const float least = tuning::kLeastPatchyVariance * maximum(coded_unit, 1.0F);
-  const float most = std::max({tuning::kPatchyPerTrusted * team.largest(groups, trusted_variance),
-                               tuning::kMostCodedVariance * coded_unit, least});
+  const float most =
+      std::max({tuning::kPatchyPerTrusted * most_trusted, tuning::kMostCodedVariance * coded_unit, least});
   const float patchy = is_cut ? 0 : patchy_variance(team, survey, count, least, most);
-  const auto variance_of_group = [&](int group) { return trusted_variance(group) + ((1 - trust_in(group)) * patchy); };
+  const auto variance_of_group = [&](int group) {
+    return scratch.group_variances[group] + (scratch.group_doubts[group] * patchy);
+  };
   const float low = scratch.group_codes[0];
   const float codes_per_node = maximum(scratch.group_codes[groups - 1] - low, 1.0F) / (NoiseModel::kVarianceNodes - 1);
   team.each(NoiseModel::kVarianceNodes, [&](int node) {

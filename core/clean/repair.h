@@ -15,6 +15,10 @@ inline constexpr int kTileSamples = kCleanTile.width * kCleanTile.height;
 
 struct RepairScratch {
   TileArray<kCleanTile.width + (2 * kRepairMargin), kCleanTile.height + (2 * kRepairMargin)> codes;
+  // These are loaded with the codes, as a GPU cannot start a load early if a store comes before it.
+  std::array<std::array<std::uint8_t, kCleanTile.width>, kCleanTile.height> evidence;
+  std::array<float, kCleanTile.width> column_offsets;
+  std::array<float, kCleanTile.height> row_offsets;
   // Few samples need the later tests. They are gathered in lists, so that no GPU thread waits for another's.
   struct List {
     int count;
@@ -106,15 +110,15 @@ TONEMAP_SHARED bool is_shared_by_sites(const RepairScratch& scratch, Point place
   return false;
 }
 
-TONEMAP_SHARED float without_stripes(const CleanPlane& plane, const std::array<StripeUse, 2>& uses, Point at,
-                                     float code) {
+TONEMAP_SHARED float without_stripes(const std::array<StripeUse, 2>& uses, float column_offset, float row_offset,
+                                     Point at, float code) {
   // Steps of these irrational shares spread the dither evenly along every row and every column.
   constexpr unsigned kAcross = 0xC13FU;
   constexpr unsigned kDown = 0x91E1U;
   const float dither = (static_cast<float>(((at.x * kAcross) + (at.y * kDown)) >> 8U & 0xFFU) - 127.5F) / 256;
   const float in_columns = code >= uses[0].least_code ? 1 : 0;
   const float in_rows = code >= uses[1].least_code ? 1 : 0;
-  return code - (in_columns * plane.lines[0][at.x].offset_codes) - (in_rows * plane.lines[1][at.y].offset_codes) +
+  return code - (in_columns * column_offset) - (in_rows * row_offset) +
          (dither * maximum(in_columns * uses[0].dither_codes, in_rows * uses[1].dither_codes));
 }
 
@@ -152,6 +156,14 @@ class TileRepair {
   template <class Team>
   TONEMAP_SHARED void run(Team& team) {
     team.start(1, [&](int) { scratch_.extremes.count = scratch_.outliers.count = 0; });
+    if (corrects_defects_) {
+      team.template start_in<kCleanTile.width, kCleanTile.height>(
+          area_.size(), [&](int x, int y) { scratch_.evidence[y][x] = plane_.evidence.at(area_.x + x, area_.y + y); });
+    }
+    if (destripes_) {
+      team.start(area_.width, [&](int x) { scratch_.column_offsets[x] = plane_.lines[0][area_.x + x].offset_codes; });
+      team.start(area_.height, [&](int y) { scratch_.row_offsets[y] = plane_.lines[1][area_.y + y].offset_codes; });
+    }
     with_code_reader(plane_.input, [&](auto read) {
       for_tile_with_margin<kRepairMargin, index_of_other>(
           team, area_, plane_.input,
@@ -202,7 +214,7 @@ class TileRepair {
                                                                        range.second_highest)) > tuning::kLeastPairCodes;
     if (corrects_defects_ && (is_extreme || may_be_in_pair)) {
       add_to(team, scratch_.extremes, place);
-    } else if (corrects_defects_) {
+    } else if (corrects_defects_ && scratch_.evidence[place.y][place.x] != 0) {
       weigh_evidence(place, false);
     }
     return finished(place, code, range.lowest == range.highest);
@@ -211,11 +223,10 @@ class TileRepair {
   // Returns whether a sample has looked defective for several frames. Real detail moves, so it does not stay on one
   // sample for that long.
   TONEMAP_SHARED bool weigh_evidence(Point place, bool stands_out) const {
-    std::uint8_t& evidence = plane_.evidence.at(area_.x + place.x, area_.y + place.y);
-    const int before = evidence;
+    const int before = scratch_.evidence[place.y][place.x];
     const int now = clamped((forgets_defects_ ? 0 : before) + (stands_out ? evidence_step_ : -evidence_step_), 0,
                             +tuning::kMostEvidence);
-    if (now != before) evidence = static_cast<std::uint8_t>(now);
+    if (now != before) plane_.evidence.at(area_.x + place.x, area_.y + place.y) = static_cast<std::uint8_t>(now);
     return now >= tuning::kEvidenceToCorrect;
   }
 
@@ -228,7 +239,8 @@ class TileRepair {
   // An area without any variation has clipped, and has lost its stripes that way.
   TONEMAP_SHARED float finished(Point place, float code, bool is_flat) const {
     if (!destripes_) return code;
-    const float corrected = without_stripes(plane_, uses_, {area_.x + place.x, area_.y + place.y}, code);
+    const float corrected = without_stripes(uses_, scratch_.column_offsets[place.x], scratch_.row_offsets[place.y],
+                                            {area_.x + place.x, area_.y + place.y}, code);
     return is_flat || code == top_code_ ? code : clamped(corrected, 0.0F, top_code_);
   }
 

@@ -120,28 +120,56 @@ class WarpTaps {
 
 using WarpCodes = std::array<float, 4>;
 
-// `read(component, x, y)` gives a code.
-template <class Read>
-TONEMAP_SHARED WarpCodes resampled_codes(const WarpPlan& plan, const WarpGroup& group, const Footprint& at, Read read) {
+// The code in a word of a component that can be written. kStorage is that component's, or kV210 if it is not known.
+template <Storage kStorage = Storage::kV210>
+TONEMAP_SHARED float code_at(const Component& component, const std::uint8_t* address) {
+  Component word = component;
+  word.plane = const_cast<std::uint8_t*>(address);
+  word.offset = 0;
+  if (kStorage != Storage::kV210) word.storage = kStorage;
+  return read_code(word, 0, 0);
+}
+
+// Four columns of taps go down the rows together, so that their weights are found only once.
+template <Storage kStorage = Storage::kV210>
+TONEMAP_SHARED WarpCodes resampled_codes(const WarpPlan& plan, const WarpGroup& group, const Footprint& at) {
+  constexpr int kColumns = 4;
   const WarpTaps across(group.across, at.x, at.width_x, group.is_cubic);
   const WarpTaps down(group.down, at.y, at.width_y, group.is_cubic);
+  const int step = plan.sources[group.has(0) ? 0 : 1].step;
   WarpCodes sums{};
   float total = 0;
-  for (int row = 0; row < down.count(); ++row) {
-    const int y = down.sample(row);
-    const float row_weight = down.weight(row);
-    for (int column = 0; column < across.count(); ++column) {
-      const int x = across.sample(column);
-      const float weight = row_weight * across.weight(column);
-      const float alpha = group.has(3) ? read(plan.sources[3], x, y) : 0;
-      const float color_weight =
-          plan.weighs_by_alpha ? weight * (plan.sources[3].value_of(alpha) + kLeastAlphaWeight) : weight;
-      TONEMAP_UNROLL
-      for (int component = 0; component < 3; ++component) {
-        if (group.has(component)) sums[component] += color_weight * read(plan.sources[component], x, y);
-      }
-      sums[3] += weight * alpha;
-      total += weight;
+  for (int first = 0; first < across.count(); first += kColumns) {
+    std::array<float, kColumns> weights{};
+    std::array<unsigned, kColumns> offsets_bytes{};
+    TONEMAP_UNROLL
+    for (int column = 0; column < kColumns; ++column) {
+      const bool exists = first + column < across.count();
+      weights[column] = exists ? across.weight(first + column) : 0;
+      offsets_bytes[column] = across.sample(exists ? first + column : first) * step;
+    }
+    TONEMAP_NO_UNROLL
+    for (int row = 0; row < down.count(); ++row) {
+      const float row_weight = down.weight(row);
+      const auto code = [&](int component, int column) {
+        const Component& source = plan.sources[component];
+        return code_at<kStorage>(source, source.address(0, down.sample(row)) + offsets_bytes[column]);
+      };
+      const auto add = [&](int component, const std::array<float, kColumns>& by) {
+        if (!group.has(component)) return;
+        sums[component] += row_weight * ((by[0] * code(component, 0)) + (by[1] * code(component, 1)) +
+                                         (by[2] * code(component, 2)) + (by[3] * code(component, 3)));
+      };
+      const auto with_alpha = [&](int column) {
+        return weights[column] * (plan.sources[3].value_of(code(3, column)) + kLeastAlphaWeight);
+      };
+      const auto of_colors =
+          plan.weighs_by_alpha ? std::array{with_alpha(0), with_alpha(1), with_alpha(2), with_alpha(3)} : weights;
+      add(0, of_colors);
+      add(1, of_colors);
+      add(2, of_colors);
+      add(3, weights);
+      total += row_weight * (weights[0] + weights[1] + weights[2] + weights[3]);
     }
   }
   const float alpha = sums[3] / total;

@@ -251,7 +251,7 @@ class RunDrawer {
   }
 
   HWY_NOINLINE void draw_any(const Footprint& at, Point to) const {
-    warp_sample(plan_, group_, at, to, [&] { return resampled_codes(plan_, group_, at, read_code); });
+    warp_sample(plan_, group_, at, to, [&] { return resampled_codes(plan_, group_, at); });
   }
 
   template <class Word, Storage kStorage>

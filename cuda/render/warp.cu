@@ -1,4 +1,6 @@
 // Draws the output through a lens. A thread draws a block of 2 by 2 samples of one group of components.
+#include <algorithm>
+
 #include "cuda/block.cuh"
 #include "cuda/runtime/launch.cuh"
 
@@ -60,7 +62,50 @@ __device__ __forceinline__ float cubic_of_bytes(const Component& source, const F
   return code;
 }
 
-// A plain footprint in any component. `read` is as for resampled_codes().
+// A byte as a float, without the slow conversion.
+__device__ __forceinline__ float byte_of(unsigned word, unsigned index) {
+  return __uint_as_float(__byte_perm(word, __float_as_uint(0x1p23F), 0x7650 + index)) - 0x1p23F;
+}
+
+// A plain footprint in a plane whose elements are Words of several bytes. It has kTaps along each side.
+template <class Word, int kTaps>
+__device__ __forceinline__ std::array<float, sizeof(Word)> plain_bytes(const Component& source, const Footprint& at) {
+  const Split x(at.x);
+  const Split y(at.y);
+  const auto weights = [](float share) {
+    return kTaps == 4 ? lanes::cubic_weights(share, 1) : std::array<float, 4>{1 - share, share};
+  };
+  const auto row_words = static_cast<unsigned>(source.stride_bytes) / static_cast<unsigned>(sizeof(Word));
+  const unsigned first = ((y.whole + 1 - (kTaps / 2)) * row_words) + x.whole + 1 - (kTaps / 2);
+  std::array<float, sizeof(Word)> codes{};
+#pragma unroll
+  for (unsigned row = 0; row < kTaps; ++row) {
+    const Word* words = reinterpret_cast<const Word*>(source.plane) + (first + (row * row_words));
+#pragma unroll
+    for (int tap = 0; tap < kTaps; ++tap) {
+      const float weight = weights(x.share)[tap] * weights(y.share)[row];
+#pragma unroll
+      for (unsigned byte = 0; byte < sizeof(Word); ++byte) codes[byte] += weight * byte_of(words[tap], byte);
+    }
+  }
+  return codes;
+}
+
+// Rounds codes to bytes, the first of which is the lowest.
+template <std::size_t kCount>
+__device__ __forceinline__ unsigned packed_bytes(const std::array<float, kCount>& codes) {
+  const auto bits = [&](std::size_t index) {
+    return __float_as_uint(fmaf(__saturatef(codes[index] * (1.0F / 255)), 255, 0x1p23F));
+  };
+  const unsigned low = __byte_perm(bits(0), bits(1), 0x0040);
+  if constexpr (kCount == 2) {
+    return low;
+  } else {
+    return __byte_perm(low, __byte_perm(bits(2), bits(3), 0x0040), 0x5410);
+  }
+}
+
+// A plain footprint in any component. `read(component, x, y)` gives a code.
 template <class Read>
 __device__ __forceinline__ float plain_code(const Component& source, const Footprint& at, bool is_cubic, Read read) {
   const Split x(at.x);
@@ -90,6 +135,7 @@ struct WarpWork {
   static constexpr bool kIsKnown = kStorage != Storage::kV210;
   WarpPlan plan;
   unsigned first_group_blocks;  // down
+  bool has_aligned_bytes;       // the output has bytes, in rows that start on 4
 
   __device__ __forceinline__ static Component known(Component component) {
     if (kIsKnown) component.storage = kStorage;
@@ -100,14 +146,49 @@ struct WarpWork {
     return read_code(known(source), x, y);
   }
 
+  // Draws four plain footprints in the usual layouts of bytes, whose components are known at compile time. Returns
+  // false for any other layout.
+  template <int kGroup>
+  __device__ __forceinline__ bool draw_bytes(const std::array<Footprint, 4>& block, Point first) const {
+    const Component& source = plan.sources[kGroup];
+    const Component& target = plan.targets[kGroup];
+    const unsigned components = plan.groups[kGroup].components;
+    const auto store = [&]<class Word>(int row, Word word, int words_after = 0) {
+      reinterpret_cast<Word*>(target.row(first.y + row) + (first.x * target.step))[words_after] = word;
+    };
+    const bool is_plane = kGroup == 0 && components == 1 && source.step == 1;
+    const bool has_pixels = kGroup == 0 && components == 0xF && source.step == 4;
+    const bool has_pairs = kGroup == 1 && source.step == 2;
+    if (!has_aligned_bytes || !(is_plane || has_pixels || has_pairs)) return false;
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      const Footprint& left = block[2 * row];
+      const Footprint& right = block[(2 * row) + 1];
+      if (is_plane) {
+        store(row, static_cast<std::uint16_t>(
+                       packed_bytes(std::array{cubic_of_bytes(source, left), cubic_of_bytes(source, right)})));
+      } else if (has_pairs) {
+        const auto [first_cb, first_cr] = plain_bytes<std::uint16_t, 2>(source, left);
+        const auto [second_cb, second_cr] = plain_bytes<std::uint16_t, 2>(source, right);
+        store(row, packed_bytes(std::array{first_cb, first_cr, second_cb, second_cr}));
+      } else if (has_pixels) {
+        store(row, packed_bytes(plain_bytes<unsigned, 4>(source, left)));
+        store(row, packed_bytes(plain_bytes<unsigned, 4>(source, right)), 1);
+      }
+    }
+    return true;
+  }
+
   // Returns false unless all four footprints are plain.
-  __device__ __forceinline__ bool draw_plain(const WarpGroup& group, const std::array<Footprint, 4>& block,
-                                             Point first) const {
+  template <int kGroup>
+  __device__ __forceinline__ bool draw_plain(const std::array<Footprint, 4>& block, Point first) const {
+    const WarpGroup& group = plan.groups[kGroup];
     const bool is_inside = first.x + 1 < group.size.width && first.y + 1 < group.size.height;
     const auto room = [&](int corner) { return lanes::plainness(group, block[corner]); };
     if (!is_inside || plan.weighs_by_alpha || !(fminf(fminf(room(0), room(1)), fminf(room(2), room(3))) > 0)) {
       return false;
     }
+    if (kStorage == Storage::kU8 && draw_bytes<kGroup>(block, first)) return true;
 #pragma unroll 1
     for (unsigned left = group.components; left != 0; left &= left - 1) {
       const int component = __ffs(static_cast<int>(left)) - 1;
@@ -130,7 +211,9 @@ struct WarpWork {
     return true;
   }
 
-  __device__ __forceinline__ void draw(const WarpGroup& group, int block_y) const {
+  template <int kGroup>
+  __device__ __forceinline__ void draw(int block_y) const {
+    const WarpGroup& group = plan.groups[kGroup];
     const Point first{2 * ((block_index() * kWarpBlocks.width) + (thread_index() % kWarpBlocks.width)),
                       2 * ((block_y * kWarpBlocks.height) + (thread_index() / kWarpBlocks.width))};
     wait_for_previous_kernel();
@@ -139,12 +222,12 @@ struct WarpWork {
     const auto top = static_cast<float>(first.y);
     std::array<Footprint, 4> block = plan.lens.is_fisheye ? lanes::footprints_of<true>(plan, group, left, top)
                                                           : lanes::footprints_of<false>(plan, group, left, top);
-    if (kIsKnown && draw_plain(group, block, first)) return;
+    if (kIsKnown && draw_plain<kGroup>(block, first)) return;
 #pragma unroll 1
     for (int corner = 0; corner < 4; ++corner) {
       const Point to{first.x + (corner & 1), first.y + (corner >> 1)};
       if (to.x < group.size.width && to.y < group.size.height) {
-        warp_sample(plan, group, block[0], to, [&] { return resampled_codes(plan, group, block[0], read); });
+        warp_sample(plan, group, block[0], to, [&] { return resampled_codes<kStorage>(plan, group, block[0]); });
       }
       // Moving them up keeps the footprints in registers, where an index would not.
       block = {block[1], block[2], block[3], block[3]};
@@ -152,8 +235,11 @@ struct WarpWork {
   }
 
   __device__ __forceinline__ void operator()() const {
-    const bool is_first = blockIdx.y < first_group_blocks;
-    draw(plan.groups[is_first ? 0 : 1], static_cast<int>(is_first ? blockIdx.y : blockIdx.y - first_group_blocks));
+    if (blockIdx.y < first_group_blocks) {
+      draw<0>(static_cast<int>(blockIdx.y));
+    } else {
+      draw<1>(static_cast<int>(blockIdx.y - first_group_blocks));
+    }
   }
 };
 
@@ -163,7 +249,10 @@ bool launch_warp_of(const Queue& queue, const WarpPlan& plan, const char* name) 
   const auto blocks_down = [](const WarpGroup& group) {
     return static_cast<unsigned>(ceil_div(group.size.height, 2 * kWarpBlocks.height));
   };
-  launch_work(queue, name, WarpWork<kStorage>{plan, blocks_down(plan.groups[0])},
+  const bool is_aligned = std::ranges::all_of(plan.targets, [](const Component& target) {
+    return (reinterpret_cast<std::uintptr_t>(target.plane) | target.stride_bytes) % 4 == 0;
+  });
+  launch_work(queue, name, WarpWork<kStorage>{plan, blocks_down(plan.groups[0]), is_aligned},
               dim3(ceil_div(plan.groups[0].size.width, 2 * kWarpBlocks.width),
                    blocks_down(plan.groups[0]) + blocks_down(plan.groups[1])));
   return true;

@@ -190,7 +190,9 @@ TEST(Presets, OnesStoredWithAnyReleaseOpenWhole) {
                                         {"1.1.0", "stored-1.1.0-defaults"},
                                         {"1.1.0", "stored-1.1.0-everything"},
                                         {"1.2.0", "stored-1.2.0-defaults"},
-                                        {"1.2.0", "stored-1.2.0-everything"}}) {
+                                        {"1.2.0", "stored-1.2.0-everything"},
+                                        {"1.3.0", "stored-1.3.0-defaults"},
+                                        {"1.3.0", "stored-1.3.0-everything"}}) {
     const std::unique_ptr<GKeyFile, tonemap::gst::Free<g_key_file_free>> stored(g_key_file_new());
     const std::string path = source_path("tests/released/" + std::string(release) + "/GstCudaTonemap.prs");
     ASSERT_TRUE(g_key_file_load_from_file(stored.get(), path.c_str(), G_KEY_FILE_NONE, nullptr));

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from conftest import CLIP, ROOT, has_gpu, p010_planes, run, stacked, worst_difference
+from conftest import CLIP, ROOT, clip_with_matrix, has_gpu, p010_planes, run, stacked, worst_difference
 from cudatonemap import ToneMapper, properties
 
 TREE = Path(os.environ["TONEMAP_FFMPEG_DIR"])
@@ -107,6 +107,17 @@ def test_a_rotated_clip_is_turned_once_or_keeps_its_tag(phone_clip, decoding):
     shutil.copy(phone_clip, "phone.mp4")
     stream, _ = encoded(f"{decoding} -i phone.mp4 -vf cudatonemap")
     assert (stream["height"] > stream["width"], side_data(stream).get("rotation", 0)) in [(True, 0), (False, -90)]
+
+
+@needs_gpu
+@pytest.mark.parametrize("matrix", [(0, 1, -1, 0), (0, -1, 1, 0), (0, 1, 1, 0), (-1, 0, 0, -1), (-1, 0, 0, 1)])
+def test_a_rotated_clip_is_shown_alike_through_nvdec(matrix):
+    def shown(decoding):
+        encoded(f"{decoding} -i turned.mp4 -vf cudatonemap")
+        return samples("-i out.mp4 -frames:v 1").astype(int)
+
+    clip_with_matrix(Path("turned.mp4"), *matrix)
+    assert numpy.abs(shown(NVDEC) - shown("")).mean() < 1
 
 
 def test_a_flip_swaps_the_fields():

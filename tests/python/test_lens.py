@@ -6,20 +6,21 @@ import shlex
 import numpy
 import pytest
 from command import command
+from conftest import has_gpu
 from cudatonemap import ToneMapper, map_batch
-
-cv2 = pytest.importorskip("cv2")
+from PIL import Image
 
 SIZE = (480, 320)
 CAMERA = numpy.array([[210.0, 0, 245.3], [0, 222, 157.8], [0, 0, 1]])
 RADIAL = [-0.28, 0.09, 1e-3, -2e-3, -0.012, 0.02, 0.01, 1e-3, 2e-3, -1e-3, 1e-3, 5e-4, 0.01, -0.02]
 LENSES = [("fisheye", [-0.04, 0.02, -0.026, 0.008])] + [("radial", RADIAL[:count]) for count in (4, 5, 8, 12, 14)]
 NOISE = numpy.random.default_rng(1).integers(0, 256, (80, 120, 3), numpy.uint8)
-PHOTO = cv2.resize(NOISE, SIZE, interpolation=cv2.INTER_CUBIC)
+PHOTO = numpy.array(Image.fromarray(NOISE).resize(SIZE))
 CENTRES = numpy.stack(numpy.meshgrid(numpy.arange(SIZE[0]), numpy.arange(SIZE[1])), -1) + 0.5
 
 
 def opencv_places(model, distortion, zoom=1, rotation=None):
+    cv2 = pytest.importorskip("cv2")
     make = (cv2.fisheye if model == "fisheye" else cv2).initUndistortRectifyMap
     turn = numpy.eye(3) if rotation is None else cv2.Rodrigues(numpy.radians(rotation))[0]
     zoomed = CAMERA @ numpy.diag([zoom, zoom, 1])
@@ -28,6 +29,7 @@ def opencv_places(model, distortion, zoom=1, rotation=None):
 
 @pytest.mark.parametrize(("model", "distortion"), LENSES)
 def test_the_picture_and_its_places_are_opencvs(model, distortion):
+    cv2 = pytest.importorskip("cv2")
     mapper = ToneMapper(lens_model=model, lens_matrix=CAMERA, lens_distortion=numpy.array([distortion]))
     places = opencv_places(model, distortion)
     assert numpy.abs(mapper(PHOTO) - cv2.remap(PHOTO, places, None, cv2.INTER_CUBIC).astype(float)).mean() < 2
@@ -56,6 +58,21 @@ def test_points_follow_the_crop_the_turn_and_the_calibrations_size():
     mapper.set(lens_view=(170, 0, 0))
     mapper(PHOTO)
     assert numpy.isnan(mapper.to_output([245, 157])).all()
+
+
+BACKENDS = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not has_gpu(), reason="No GPU"))]
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("layout", ["chw", "hwc", "hw"])
+@pytest.mark.parametrize("size", [None, (150, 150)])
+def test_every_kind_of_array_has_the_same_picture(backend, layout, size):
+    lens = {"lens_model": "fisheye", "lens_matrix": CAMERA, "lens_view": (30, 0, 0), "fill_color": (0.2, 0.4, 0.6)}
+    wanted = ToneMapper(size, layout, "uint16", backend="cpu", **lens)(PHOTO) / 65535
+    for dtype in ("float16", "float32"):
+        tensor = ToneMapper(size, layout, dtype, mean=0.4, std=0.25, backend=backend, **lens)(PHOTO)
+        assert numpy.abs(tensor * 0.25 + 0.4 - wanted).max() < 1 / 255
+    assert numpy.abs(ToneMapper(size, layout, backend=backend, **lens)(PHOTO) - 255 * wanted).max() < 1.5
 
 
 def test_a_batch_has_a_lens_for_each_stream():
@@ -100,6 +117,7 @@ WANTED = {
 
 @pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
 def test_the_command_reads_what_opencv_writes(tmp_path, suffix):
+    cv2 = pytest.importorskip("cv2")
     storage = cv2.FileStorage(str(path := tmp_path / f"camera.{suffix}"), cv2.FILE_STORAGE_WRITE)
     fields = {
         "image_width": 480,
@@ -170,3 +188,13 @@ def test_the_commands_line_is_ready_for_a_shell_or_else_the_cause_is_named(tmp_p
     ]:
         path.write_text(text)
         assert cause in command("lens", path, status=1).stderr
+
+
+@pytest.mark.skipif(not has_gpu(), reason="No GPU")
+def test_lenses_share_the_launches_of_a_batch():
+    torch = pytest.importorskip("torch")
+    lenses = [{"lens_model": model, "lens_matrix": CAMERA, "lens_distortion": own} for model, own in LENSES]
+    frames = [torch.from_numpy(PHOTO).cuda()] * len(lenses)
+    batch = torch.from_dlpack(map_batch([ToneMapper((300, 200), **lens) for lens in lenses], frames))
+    for picture, lens in zip(batch, lenses, strict=True):
+        assert torch.equal(picture, torch.from_dlpack(ToneMapper((300, 200), **lens)(frames[0])))

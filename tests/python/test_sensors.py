@@ -18,7 +18,12 @@ SCENE = 50 + 25 * numpy.sin(X / 37) * numpy.cos(Y / 23) + 4 * numpy.sin(X / 2.3 
 def test_noise_that_went_through_x264_is_halved(tmp_path, preset):
     (tmp_path / "raw").write_bytes((SCENE + RANDOM.normal(0, 4, (40, *SCENE.shape))).round().astype("u1").tobytes())
     coded = tmp_path / "coded.mkv"
-    ffmpeg("-f rawvideo -pix_fmt gray -s 640x360 -i", tmp_path / "raw", *f"-pix_fmt yuvj420p -c:v libx264 -crf 23 -preset {preset}".split(), coded)
+    ffmpeg(
+        "-f rawvideo -pix_fmt gray -s 640x360 -i",
+        tmp_path / "raw",
+        *f"-pix_fmt yuvj420p -c:v libx264 -crf 23 -preset {preset}".split(),
+        coded,
+    )
     frames = numpy.frombuffer(ffmpeg("-i", coded, *"-pix_fmt gray -f rawvideo -".split()), "u1").reshape(-1, 360, 640)
     mapper = ToneMapper(layout="hw", method="none", denoise=1)
     shown = numpy.array([mapper(frame) for frame in frames], float)
