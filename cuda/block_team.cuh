@@ -11,7 +11,16 @@ namespace tonemap::cuda {
 
 template <int kThreads>
 class BlockTeam {
+  static constexpr int kWarps = kThreads / kWarpSize;
+  static constexpr int kMostParts = 4;
+
  public:
+  // Each kernel declares its own in shared memory. One variable for all kernels would need one address in all, and an
+  // unoptimised build then wastes the space below it.
+  using Partials = std::array<Table<float, std::size_t{kMostParts} * kWarps>, 2>;
+
+  __device__ explicit BlockTeam(Partials& partials) : partials_(&partials) {}
+
   template <class Body>
   __device__ void once(Body body) {
     __syncthreads();
@@ -113,9 +122,6 @@ class BlockTeam {
   }
 
  private:
-  static constexpr int kWarps = kThreads / kWarpSize;
-  static constexpr int kMostParts = 4;
-
   // A thread's nodes are unrolled, so that their chains of dependent instructions overlap.
   template <class Body>
   __device__ __forceinline__ static void own_share(int count, Body body) {
@@ -131,9 +137,8 @@ class BlockTeam {
   // Two buffers are used in turn, so one barrier per reduction is enough. CUB's reduction needs three to broadcast a
   // result.
   __device__ float* next_partials() {
-    __shared__ std::array<Table<float, std::size_t{kMostParts} * kWarps>, 2> partials;
     turn_ ^= 1;
-    return partials[turn_].data();
+    return (*partials_)[turn_].data();
   }
 
   template <class Term, class Combine>
@@ -158,6 +163,7 @@ class BlockTeam {
     return totals;
   }
 
+  Partials* partials_;
   int turn_ = 0;
 };
 

@@ -18,7 +18,8 @@ struct Inspect {
   __device__ __forceinline__ void operator()() const {
     prefetch_parameters(params);
     wait_for_previous_kernel();
-    BlockTeam<kInspectThreads> team;
+    __shared__ BlockTeam<kInspectThreads>::Partials partials;
+    BlockTeam<kInspectThreads> team(partials);
     const SensorLevels levels = params.setup_on_device ? state->setup.levels : params.levels;
     if (const int probe = block_index() - 1 - kSharpnessBands; probe >= 0) {
       read_probe(team, params, levels, state->transfer.data(), probe, report->probes[probe]);
@@ -40,7 +41,8 @@ struct Inspect {
 __global__ __launch_bounds__(kInspectThreads) void scope(const TONEMAP_GRID_CONSTANT Picture output, float white_code,
                                                          const DeviceState* state) {
   wait_for_previous_kernel();
-  BlockTeam<kInspectThreads> team;
+  __shared__ BlockTeam<kInspectThreads>::Partials partials;
+  BlockTeam<kInspectThreads> team(partials);
   draw_scope(team, state->summary, output, white_code);
 }
 

@@ -56,7 +56,8 @@ __device__ __forceinline__ void adapt_to_scene(const AdaptParams& params, Device
     AdaptSpace adapt;
     GuideScratch guide;
   } shared;
-  Team team;
+  __shared__ Team::Partials partials;
+  Team team(partials);
   if (block_index() > params.guide_tiles) {
     wait_for_previous_kernel();
     update_gains(team, params.scene, state->chroma, state->sensor, state->setup);
@@ -88,7 +89,8 @@ __device__ __forceinline__ void adapt_to_scene(const AdaptParams& params, Device
 __global__ __launch_bounds__(kSceneThreads) void scan(int bins, DeviceState* state) {
   __shared__ SceneScratch scratch;
   wait_for_previous_kernel();
-  Team team;
+  __shared__ Team::Partials partials;
+  Team team(partials);
   scan_bins(team, bins, state->equalize, state->tables, state->summary, scratch);
 }
 

@@ -22,7 +22,8 @@ struct FindRange {
     __shared__ SceneScratch scratch;
     prefetch_parameters(*this);
     wait_for_previous_kernel();
-    Team team;
+    __shared__ Team::Partials partials;
+    Team team(partials);
     find_sensor_range(team, scene, sensor, count_grid, decompanding, setup, state->memory, state->counts, state->sensor,
                       state->setup, scratch);
   }
@@ -39,7 +40,8 @@ struct FindGains {
 
   __device__ __forceinline__ void operator()() const {
     wait_for_previous_kernel();
-    Team team;
+    __shared__ Team::Partials partials;
+    Team team(partials);
     find_gains(team, scene, sensor, input, decode, state->chroma, state->sensor, state->setup);
   }
 };

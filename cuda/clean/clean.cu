@@ -22,6 +22,8 @@ constexpr int kVignettingRows = 8;  // for each thread
 
 class SortingTeam : public BlockTeam<kFittingThreads> {
  public:
+  using BlockTeam::BlockTeam;
+
   template <class Key>
   __device__ static void sort(int count, SortKeys& keys, Key key) {
     constexpr int kItems = kNodes / kFittingThreads;
@@ -59,7 +61,8 @@ __global__ __launch_bounds__(kFittingThreads) void fit_offsets(const TONEMAP_GRI
   wait_for_previous_kernel();
   const CleanPlane& plane = plan.planes[blockIdx.y];
   const auto direction = static_cast<int>(blockIdx.z);
-  SortingTeam team;
+  __shared__ SortingTeam::Partials partials;
+  SortingTeam team(partials);
   if (blockIdx.x + 1 == gridDim.x) {
     find_stripe_use(team, plan, plane, direction, scratch);
   } else if (block_index() * kNodes < line_count(plane, direction)) {
@@ -69,7 +72,8 @@ __global__ __launch_bounds__(kFittingThreads) void fit_offsets(const TONEMAP_GRI
 
 __global__ __launch_bounds__(kPanProbes) void try_pans(const TONEMAP_GRID_CONSTANT CleanPlan plan) {
   wait_for_previous_kernel();
-  BlockTeam<kPanProbes> team;
+  __shared__ BlockTeam<kPanProbes>::Partials partials;
+  BlockTeam<kPanProbes> team(partials);
   try_pan(team, plan, plan.planes[blockIdx.y], block_index());
 }
 
@@ -96,7 +100,8 @@ __global__ __launch_bounds__(kSurveyThreads) void survey_noise(const TONEMAP_GRI
 __global__ __launch_bounds__(kFittingThreads) void fit_noise(const TONEMAP_GRID_CONSTANT CleanPlan plan) {
   __shared__ NoiseScratch scratch;
   wait_for_previous_kernel();
-  SortingTeam team;
+  __shared__ SortingTeam::Partials partials;
+  SortingTeam team(partials);
   fit_noise_model(team, plan, plan.planes[block_index()], scratch);
 }
 
@@ -123,7 +128,8 @@ __global__ __launch_bounds__(kTileThreads,
                              kTilesPerMultiprocessor) void clean_tile(const TONEMAP_GRID_CONSTANT CleanPlan plan) {
   __shared__ Scratch scratch;
   wait_for_previous_kernel();
-  TileTeam team;
+  __shared__ TileTeam::Partials partials;
+  TileTeam team(partials);
   run_tile(team, plan, scratch);
 }
 

@@ -23,7 +23,7 @@ inline TargetLayout layout_of(const Picture& picture) {
   const auto& [first, second, third, fourth] = picture.components;
   const Packing packing = packing_of(picture);
   const bool is_plane = packing == Packing::kBytes || packing == Packing::kWords;
-  if (picture.family == Family::kGray) return kGrey;
+  if (picture.family == Family::kGray) return is_plane ? kGrey : kOther;
   if (picture.family == Family::kRgb) {
     if (second.storage != first.storage || second.step != first.step) return kOther;
     if (fourth.plane != nullptr && fourth.storage != Storage::kU8) return kOther;

@@ -55,6 +55,7 @@ class ToneMapper:
 def device_plane(
     rows: int, row_samples: int, stride_samples: int, sample_bits: int, device_id: int, /
 ) -> DeviceImage: ...
+def call_on_device(device_id: int, function: Callable[[], Any], /) -> Any: ...
 def map_batch(
     mappers: Sequence[ToneMapper],
     frames: object,

@@ -43,7 +43,9 @@ class Target:
             planes = tuple(
                 _native.device_plane(rows, width, stride, bits, input_device or 0) for rows in (height, height // 2)
             )
-            self.frame = av.VideoFrame.from_dlpack(planes, format=self._format_name)
+            self.frame = _native.call_on_device(
+                input_device or 0, lambda: av.VideoFrame.from_dlpack(planes, format=self._format_name, current_ctx=True)
+            )
         else:
             self.frame = av.VideoFrame(width, height, self._format_name)
         addresses, strides = zip(*((plane.buffer_ptr, plane.line_size) for plane in self.frame.planes), strict=True)

@@ -157,6 +157,13 @@ DeviceImage device_plane(int rows, int row_samples, int stride_samples, int samp
   return {layout, device_id, legacy_stream(), nb::none()};
 }
 
+// FFmpeg refuses a primary context that another library has started, so PyAV is given the current one.
+nb::object call_on_device(int device_id, const nb::callable& function) {
+  nb::object result;
+  with_device_current(open_device(device_id), [&] { result = function(); });
+  return result;
+}
+
 void make_tone_mapper(ToneMapper* self, int width, int height, std::uint8_t layout, bool is_float, int sample_bits) {
   new (self) ToneMapper({{width, height}, static_cast<Layout>(layout), sample_type(is_float, sample_bits)});
 }
@@ -203,6 +210,7 @@ void define_module(nb::module_& module) {
   module.def("properties", described_properties);
   define_device_image(module);
   module.def("device_plane", device_plane);
+  module.def("call_on_device", call_on_device);
   nb::class_<RawFrame>(module, "RawFrame").def("__init__", make_raw_frame);
   nb::class_<ToneMapper>(module, "ToneMapper")
       .def("__init__", make_tone_mapper)

@@ -4,6 +4,7 @@ import gc
 
 import numpy
 import pytest
+from command import command
 from conftest import CLIP, ROOT, p010_planes, stacked, worst_difference
 from cudatonemap import ToneMapper, tonemap
 
@@ -155,6 +156,11 @@ def test_pyav_frames_stay_on_the_gpu(torch):
     with av.open(str(CLIP), hwaccel=nvdec) as container, torch.cuda.stream(torch.cuda.Stream()):
         frames = [torch.from_dlpack(mapper(frame, chroma_site="center")) for frame in container.decode(video=0)]
         assert frames[0].is_cuda and worst_difference(torch.stack(frames).cpu().numpy(), mapped_in_software()) <= 1
+
+
+def test_the_command_decodes_on_the_gpu(torch, tmp_path):
+    pytest.importorskip("av")
+    assert "decoder: NVDEC, engine: CUDA" in command("convert", CLIP, tmp_path / "out.mp4").stderr
 
 
 def test_the_nvdec_example_copies_nothing_to_the_host_on_a_busy_stream(torch, monkeypatch):

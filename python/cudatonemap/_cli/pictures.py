@@ -11,7 +11,7 @@ import av
 import numpy
 from tqdm import tqdm
 
-from .. import DeviceError, ToneMapper, _pyav_output, tonemap
+from .. import DeviceError, ToneMapper, _native, _pyav_output, tonemap
 from .request import Refusal, Request
 from .source import Source, open_video
 
@@ -77,8 +77,11 @@ class Pictures:
         if not uses_nvdec:
             return open_video(self._source.path)
         device = max(int(self._request.settings.get("cuda_device_id", 0)), 0)
-        nvdec = av.codec.hwaccel.HWAccel("cuda", device, allow_software_fallback=False, is_hw_owned=True)
-        container, video = open_video(self._source.path, hwaccel=nvdec)
+        options: dict[str, object] = {"primary_ctx": "0", "current_ctx": "1"}
+        nvdec = av.codec.hwaccel.HWAccel(
+            "cuda", device, allow_software_fallback=False, is_hw_owned=True, options=options
+        )
+        container, video = _native.call_on_device(device, lambda: open_video(self._source.path, hwaccel=nvdec))
         video.thread_count = 1  # each thread would hold surfaces of its own, and gain nothing
         return container, video
 
