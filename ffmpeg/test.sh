@@ -45,6 +45,6 @@ if [[ ! -f config.h ]]; then
     --enable-demuxer={mov,matroska,h264,rawvideo} --enable-muxer={mp4,h264,rawvideo,null} --enable-protocol={file,pipe} \
     --enable-filter={cudatonemap,scale,sendcmd,metadata,showinfo,hwdownload,hwupload,loop,setsar,setfield} "${options[@]}"
 fi
-make -s -j"$(nproc)" ffmpeg ffprobe
+nice make -s -j"$(nproc)" ffmpeg ffprobe
 TONEMAP_FFMPEG_DIR=$work meson devenv -C "$build" "${TEST_PYTHON:-$build/venv/bin/python}" -m pytest -q -p no:cacheprovider \
   "$root/tests/python/ffmpeg_filter.py"

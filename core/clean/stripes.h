@@ -131,8 +131,9 @@ TONEMAP_SHARED float offset_of_line(const StripeLine* lines, int count, int site
       // step that varies from frame to frame.
       const float wander_codes = maximum(lines[from].wander_codes - lines[from].spread_codes, 0.0F);
       if (fabsf(lines[from].step_codes) + (2 * wander_codes) >
-          (tuning::kEdgeSigmas * scale.sigma_codes) + scale.slack_codes)
+          (tuning::kEdgeSigmas * scale.sigma_codes) + scale.slack_codes) {
         break;
+      }
       height += static_cast<float>(side) * lines[from].step_codes;
       const float weight = (1 - (share * share)) * (1 - (share * share));
       weights += weight;

@@ -95,7 +95,7 @@ class WarpTaps {
         is_cubic_(is_cubic),
         stride_(static_cast<int>(ceilf(width / kMostDenseKernelWidth))) {
     const float reach = is_cubic ? 2 * width : width;
-    const int middle = clamped(static_cast<int>(centre_ + 0.5F), axis.samples.begin, axis.samples.end - 1);
+    const int middle = clamped(static_cast<int>(floorf(centre_ + 0.5F)), axis.samples.begin, axis.samples.end - 1);
     first_ = maximum(static_cast<int>(ceilf(centre_ - reach)), axis.samples.begin);
     first_ += (middle - first_) % stride_;
     count_ = ((minimum(static_cast<int>(centre_ + reach), axis.samples.end - 1) - first_) / stride_) + 1;

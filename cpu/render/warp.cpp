@@ -22,6 +22,7 @@ namespace tonemap::cpu::HWY_NAMESPACE {
 #undef TONEMAP_LANE_FUNCTION
 #undef TONEMAP_LANE_LAMBDA
 
+namespace {
 namespace warping {
 
 constexpr int kRunBlocks = 64;
@@ -195,7 +196,7 @@ HWY_INLINE void resample_wide(const SourcePlane& plane, const TapWeights& across
   const std::uint8_t* top = plane.first + (std::ptrdiff_t{down.taps.sample(0)} * plane.stride_bytes);
   auto sum = hn::Zero(quad);
   for (int tap = 0; tap < across.taps.count(); tap += is_planar ? 4 : 1) {
-    const std::uint8_t* address = top + (across.taps.sample(tap) * plane.words * sizeof(Word));
+    const std::uint8_t* address = top + (sizeof(Word) * plane.words * across.taps.sample(tap));
     auto column = hn::Zero(quad);
     for (int row = 0; row < down.taps.count(); ++row, address += row_step) {
       column = hn::MulAdd(load_words(address), hn::Set(quad, down.weights[row]), column);
@@ -336,6 +337,7 @@ void warp_rows(const WarpPlan& plan, const WarpGroup& group, Rows rows, bool use
   }
 }
 
+}  // namespace
 }  // namespace tonemap::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

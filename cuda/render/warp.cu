@@ -79,7 +79,7 @@ __device__ __forceinline__ std::array<float, sizeof(Word)> plain_bytes(const Com
   const unsigned first = ((y.whole + 1 - (kTaps / 2)) * row_words) + x.whole + 1 - (kTaps / 2);
   std::array<float, sizeof(Word)> codes{};
 #pragma unroll
-  for (unsigned row = 0; row < kTaps; ++row) {
+  for (int row = 0; row < kTaps; ++row) {
     const Word* words = reinterpret_cast<const Word*>(source.plane) + (first + (row * row_words));
 #pragma unroll
     for (int tap = 0; tap < kTaps; ++tap) {
@@ -153,8 +153,9 @@ struct WarpWork {
     const Component& source = plan.sources[kGroup];
     const Component& target = plan.targets[kGroup];
     const unsigned components = plan.groups[kGroup].components;
+    const int first_byte = first.x * target.step;
     const auto store = [&]<class Word>(int row, Word word, int words_after = 0) {
-      reinterpret_cast<Word*>(target.row(first.y + row) + (first.x * target.step))[words_after] = word;
+      reinterpret_cast<Word*>(target.row(first.y + row) + first_byte)[words_after] = word;
     };
     const bool is_plane = kGroup == 0 && components == 1 && source.step == 1;
     const bool has_pixels = kGroup == 0 && components == 0xF && source.step == 4;
@@ -162,7 +163,7 @@ struct WarpWork {
     if (!has_aligned_bytes || !(is_plane || has_pixels || has_pairs)) return false;
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
-      const Footprint& left = block[2 * row];
+      const Footprint& left = block[std::size_t{2} * row];
       const Footprint& right = block[(2 * row) + 1];
       if (is_plane) {
         store(row, static_cast<std::uint16_t>(

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds and runs the benchmark. Usage: tests/bench/run.sh [engine] [paths] [element] [cpu]
+# Builds and runs the benchmark. Usage: tests/bench/run.sh [engine] [paths] [batches] [element] [cpu]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=${BUILD_DIR:-$root/build}

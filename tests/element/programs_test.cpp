@@ -74,13 +74,13 @@ class Example : public testing::Test {
 const std::string kDeliverable = ",yuv420p,bt709,bt709,bt709,";
 const std::string kUprightWithSound = "^(?=.*h264,182,320" + kDeliverable + "24\n)(?=.*aac,)";
 const std::vector<std::array<std::string, 2>> kResultsOfTheManual{
-    {"sdr.mp4", kUprightWithSound},
+    {"sdr.mp4", "^h264,182,320" + kDeliverable + "24\n$"},
     {"raw.mp4", "320,240" + kDeliverable + "3\n"},
     {"720p.mp4", "^h264,410,720" + kDeliverable + "24\n$"},
     {"360p.mp4", "^h264,204,360" + kDeliverable + "24\n$"},
     {"thumbnail.jpg", "^mjpeg,160,282,yuvj420p,"},
-    {"hlg.mp4", "^(?=.*hevc,182,320,yuv420p10le,bt2020nc,arib-std-b67,bt2020,24)(?=.*aac,)"},
-    {"600-nits.mp4", "^(?=.*hevc,182,320,yuv420p10le,bt2020nc,smpte2084,bt2020,24)(?=.*aac,)"}};
+    {"hlg.mp4", "^hevc,182,320,yuv420p10le,bt2020nc,arib-std-b67,bt2020,24\n$"},
+    {"600-nits.mp4", "^hevc,182,320,yuv420p10le,bt2020nc,smpte2084,bt2020,24\n$"}};
 const std::string kCountingSink = "SINK=identity eos-after=4 ! checksumsink";
 const std::string kThreeFrames = "(0:00:0[0-9.]+ [0-9a-f]{40}\n.*){3}";
 

@@ -31,7 +31,7 @@ Drawn draw_case(const Video& input, unsigned seed) {
   if (random() % 2 == 0) {
     output = output.sized(
         20 + static_cast<int>(random() % 150),
-        4 * (5 + static_cast<int>(random() % 30)) - (input.interlaced ? 0 : static_cast<int>(random() % 2)));
+        (4 * (5 + static_cast<int>(random() % 30))) - (input.interlaced ? 0 : static_cast<int>(random() % 2)));
   }
   return {output, pick({"lens-model=fisheye lens-distortion=<-0.04,0.02,-0.026,0.008>",
                         "lens-model=radial lens-distortion=<-0.25,0.06,0.002,-0.001>",

@@ -198,7 +198,9 @@ def test_a_full_disk_or_an_interruption_leaves_nothing(tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)),
     )
     assert "too large" in limited.stderr
-    with subprocess.Popen([*COMMAND, "convert", "in.mp4", "out.mp4"], stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job inherits an ignored SIGINT, which a terminal's command does not.
+    interruptible = ["env", "--default-signal=INT", *COMMAND, "convert", "in.mp4", "out.mp4"]
+    with subprocess.Popen(interruptible, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*")):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)

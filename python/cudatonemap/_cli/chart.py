@@ -91,4 +91,4 @@ def drawn(chart: Chart, picture: NDArray[numpy.uint8]) -> bytes:
     for color, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
         cv2.polylines(canvas, squares, True, color, thickness)
         cv2.putText(canvas, "1", (squares[0][0] - 6).tolist(), cv2.FONT_HERSHEY_SIMPLEX, 0.5, color, thickness)
-    return cv2.imencode(".png", canvas)[1].tobytes()
+    return bytes(cv2.imencode(".png", canvas)[1])

@@ -77,4 +77,4 @@ def fit_vignetting(light: Floats, radii: Floats) -> Floats:
     rises = [
         numpy.linalg.lstsq(basis, channel, rcond=None)[0][0] for basis, channel in zip(bases, light.T, strict=True)
     ]
-    return 1 + numpy.array(rises)
+    return numpy.array([1 + rise for rise in rises])

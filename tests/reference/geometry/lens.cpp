@@ -16,8 +16,8 @@ using Place = std::complex<double>;
 
 class LensView {
  public:
-  LensView(const Options& options, const Framing& framing)
-      : framing_(framing),
+  LensView(const Options& options, Framing framing)
+      : framing_(std::move(framing)),
         is_fisheye_(options.text("lens-model") == "fisheye"),
         matrix_(numbers_in(options.text("lens-matrix"))),
         k_(numbers_in(options.text("lens-distortion"))),
@@ -136,7 +136,8 @@ std::pair<double, double> sample_of(const Plane& field, const Sites& sites, cons
 Sites sites_of(const Encoding& output, bool is_chroma, int field) {
   const int step_x = is_chroma ? output.chroma_step_x : 1;
   const int step_y = is_chroma ? output.chroma_step_y : 1;
-  const double in_block_y = output.interlaced ? 0.5 + field : (output.cosited_y ? 0 : 0.5);
+  const double progressive_y = output.cosited_y ? 0 : 0.5;
+  const double in_block_y = output.interlaced ? 0.5 + field : progressive_y;
   return {{step_x == 2 && !output.cosited_x ? 1 : 0.5, 0.5 + field + (step_y == 2 ? in_block_y : 0)},
           {1.0 * step_x, step_y * (output.interlaced ? 2.0 : 1.0)},
           step_x == 1};

@@ -196,7 +196,7 @@ Plane Repairer::repaired(const Plane& codes, bool corrects_defects, bool destrip
       code = middle_of_eight(others);
     }
     if (!destripes || others.front() == others.back() || code == top_code_) return code;
-    const double dither = (((x * 0xC13F) + (y * 0x91E1)) / 256 % 256 - 127.5) / 256;
+    const double dither = ((((x * 0xC13F) + (y * 0x91E1)) / 256 % 256) - 127.5) / 256;
     const auto sigma_of = [&](const Lines& lines) { return code >= lines.least_code ? lines.trust * lines.sigma : 0; };
     const double strength = std::clamp((std::max(sigma_of(lines_[0]), sigma_of(lines_[1])) - 0.3) / 0.15, 0.0, 1.0);
     return code - (code >= lines_[0].least_code ? columns[x] : 0) - (code >= lines_[1].least_code ? rows[y] : 0) +
