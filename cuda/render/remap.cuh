@@ -80,8 +80,9 @@ template <class Reader, class Shader, class Writer, int kOwnThreads>
 struct RemapWork {
   static constexpr int kThreads = kOwnThreads;
   static constexpr int kBlocks = 1;
-  RemapParams<Reader, Shader, Writer> params;
+  // This comes first. Behind `params`, it makes nvcc 13.0 hold the parameters in registers, and spill others.
   const DeviceState* state;
+  RemapParams<Reader, Shader, Writer> params;
 
   __device__ __forceinline__ void operator()() const { remap<Reader, Shader, Writer, kThreads>(params, state); }
 
@@ -123,7 +124,7 @@ constexpr RemapKernel remap_kernel(const char* name) {
                                                      job.overlaps_main_remap,
                                                      field.target.smooths_chroma};
     const dim3 blocks(resident_blocks(job.queue, job.strip, Reader::kWidth, 1));
-    launch_work(job.queue, own_name, RemapWork<Reader, Shader, Writer, kThreads>{params, job.state}, {blocks, kThreads},
+    launch_work(job.queue, own_name, RemapWork<Reader, Shader, Writer, kThreads>{job.state, params}, {blocks, kThreads},
                 {job.strip.end - job.strip.begin, job.strip.height});
   };
   return {name, fits, start};
