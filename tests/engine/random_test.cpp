@@ -223,6 +223,17 @@ TEST_P(Random, DelicateCasesMatchTheReference) {
            3390,
            12800,  // a code lies halfway between two nodes of the table of noise
            15416,  // dehaze puts a corner into the curve, between two of its nodes
+           10754, 11914, 15833, 17396, 17652,
+           19357,  // scaled R'G'B' with alpha rings above the white of limited range
+           423,   5159,  42395,
+           50632,  // the steps of `equalize` are scaled, and ring, before they are sharpened
+           14063,  // the gradient of steps that are made after scaling
+           8333,
+           14299,  // scaled SDR has a channel that is all but black in PQ
+           16032,
+           20405,  // a scaled code lies on the edge of a bin of `equalize`
+           5234,  14515,
+           18752,  // a destriped or denoised code lies within 0.0001 of halfway between two
        }) {
     check_case(seed, GetParam());
   }

@@ -127,8 +127,10 @@ double pq_nits(double signal) {
   return 10000 * std::pow(std::max(e - kC1, 0.0) / (kC2 - (kC3 * e)), 1 / kM1);
 }
 
+double top_signal(const Encoding& encoding) { return encoding.full_range || encoding.curve == Curve::kPq ? 1 : 1.1; }
+
 Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits) {
-  const double top = encoding.full_range || encoding.curve == Curve::kPq ? 1 : 1.1;
+  const double top = top_signal(encoding);
   const Rgb valid = each_of(signal, [=](double e) { return std::clamp(e, 0.0, top); });
   switch (encoding.curve) {
     case Curve::kPower:

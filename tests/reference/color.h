@@ -20,6 +20,13 @@ Matrix gamut_conversion(const Gamut& from, const Gamut& to);
 double pq_signal(double nits);
 double pq_nits(double signal);
 
+inline bool is_sdr(const Encoding& encoding) {
+  return encoding.curve == Curve::kPower || encoding.curve == Curve::kSrgb;
+}
+
+// The highest signal that still gives more light.
+double top_signal(const Encoding& encoding);
+
 // Light is in units of reference white.
 Rgb light_of(const Rgb& signal, const Encoding& encoding, double white_nits);
 Rgb signal_of(const Rgb& light, const Encoding& encoding, double white_nits);

@@ -14,8 +14,6 @@ namespace {
 
 bool is_graded(const Encoding& encoding) { return encoding.curve == Curve::kPq || encoding.curve == Curve::kHlg; }
 
-bool is_sdr(const Encoding& encoding) { return encoding.curve == Curve::kPower || encoding.curve == Curve::kSrgb; }
-
 bool inverts(const Encoding& input, const Options& options) {
   return input.model == Model::kGray && !input.is_mosaic && options.text("palette") == "black-hot";
 }
@@ -62,6 +60,12 @@ Plane below_rows(const Plane& plane, int rows) {
   if (plane.cells.empty()) return plane;
   return Plane::of(plane.width, rows + plane.height,
                    [&](int x, int y) { return y < rows ? 0 : plane.at(x, y - rows); });
+}
+
+void round_colors(Picture& values, double step) {
+  for (std::size_t index = 0; index < 3; ++index) {
+    for (double& value : values[index].cells) value = step * std::round(value / step);
+  }
 }
 
 Encoding unsubsampled(Encoding encoding) {
@@ -465,9 +469,12 @@ Picture Tonemapper::drawn(const Shaded& input, const Framing& framing, double se
       std::tie(small.chroma_step_x, small.chroma_step_y) = std::tie(output_.chroma_step_x, output_.chroma_step_y);
       std::tie(small.cosited_x, small.cosited_y) = std::tie(output_.cosited_x, output_.cosited_y);
     }
+    const double top = keeps_signal() ? 1 : top_signal(input_);
     Picture values = resampled_values(alpha_.cells.empty() ? with_alpha(input.values, {}) : input.values, input_, crop,
-                                      small, size.width, size.height, Filter::kCatmullRom);
+                                      small, size.width, size.height, Filter::kCatmullRom, top);
     if (keeps_signal() && input_.model == output_.model && input_.kr == output_.kr) return values;
+    constexpr double kScaledCodes = 49152;  // from black to the top
+    if (nudge.rounds_scaled) round_colors(values, top / kScaledCodes);
     return with_alpha(sited_values(shade({values, small, size}), small), values[3]);
   }
   if (is_sdr(input_) || (resizes && size.width >= crop.width && size.height >= crop.height)) {

@@ -15,10 +15,11 @@ namespace reference {
 // Tiny changes that show what becomes of a sample whose value is ill-conditioned.
 struct EdgeNudge {
   // Shifts of log10(luminance), for a sample that lies on the edge of its bin.
-  double counted = 0;      // as the histogram is filled
-  double shown = 0;        // as a pixel's bin is looked up
-  double cleaned = 0;      // is added wherever cleaning rounds a number, or compares it with a threshold
-  bool tabulates = false;  // the curve is read from straight lines between its nodes, which round off its corners
+  double counted = 0;          // as the histogram is filled
+  double shown = 0;            // as a pixel's bin is looked up
+  double cleaned = 0;          // is added wherever cleaning rounds a number, or compares it with a threshold
+  bool tabulates = false;      // the curve is read from straight lines between its nodes, which round off its corners
+  bool rounds_scaled = false;  // SDR is rounded to 16-bit codes between scaling and shading
 };
 
 class Tonemapper {

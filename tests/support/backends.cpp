@@ -16,27 +16,28 @@ void require_gpu() {
   GTEST_SKIP() << "No GPU";
 }
 
-// The deepest format with the same samples.
+// The deepest format with the same samples. It has limited range, to hold what scaling rings beyond black and white.
 Video deepened(const Video& video) {
   const reference::Encoding encoding = video.encoding();
   Video deep = video;
   deep.format = encoding.chroma_step_x == 1 ? "Y444_16LE" : "I422_12LE";
   if (encoding.chroma_step_y == 2) deep.format = "P016_LE";
-  if (encoding.model == reference::Model::kRgb) deep.format = "RGBA64_LE";
+  if (encoding.model == reference::Model::kRgb) deep.format = encoding.alpha_bits > 0 ? "RGBA64_LE" : "RGB_16LE";
   if (encoding.model == reference::Model::kGray) deep.format = "GRAY16_LE";
+  GstVideoColorimetry tags{};
+  EXPECT_TRUE(gst_video_colorimetry_from_string(&tags, video.colorimetry.c_str()));
+  tags.range = GST_VIDEO_COLOR_RANGE_16_235;
+  const g_autofree char* text = gst_video_colorimetry_to_string(&tags);
+  deep.colorimetry = text;
   return deep;
 }
 
-Picture opaque(Picture codes, const Video& video) {
-  const reference::Encoding encoding = video.encoding();
-  std::ranges::fill(codes[3].cells, encoding.bits == 0 ? 1 : std::exp2(encoding.alpha_bits) - 1);
-  return codes;
-}
-
 // The changes to the reference that show which samples are ill-conditioned. The first changes nothing.
-std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options) {
+std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options, bool may_scale) {
   // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
   constexpr double kRoundingCodes = 0.01;
+  // Denoising starts from destriped codes, so it follows an engine only if few others are rounded the other way too.
+  constexpr double kFineRoundingCodes = 1e-4;
   // The engines round a sample's place in the histogram to 1/256 of a bin. `equalize` has a step at every bin.
   constexpr double kFineEdge = 3e-5;
   constexpr double kEdge = 2e-4;  // 0.05% of luminance
@@ -47,12 +48,22 @@ std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options) 
   } else {
     nudges.push_back({.tabulates = true});
   }
+  const std::vector of_curve = nudges;
+  // Rounding scaled codes can move a sample into the next bin, and PQ shows it in a channel that is all but black.
+  for (reference::EdgeNudge own : of_curve) {
+    own.rounds_scaled = true;
+    if (may_scale) nudges.push_back(own);
+  }
   const bool cleans =
       options.number("denoise") > 0 || options.text("destripe") == "true" || options.text("vignetting") != "<>";
   if (!cleans) return nudges;
-  for (const reference::EdgeNudge& own : std::vector(nudges)) {
-    for (const double sign : {-1, 1}) nudges.push_back({own.counted, own.shown, sign * kRoundingCodes, own.tabulates});
+  for (reference::EdgeNudge own : of_curve) {
+    for (const double codes : {-kRoundingCodes, kRoundingCodes}) {
+      own.cleaned = codes;
+      nudges.push_back(own);
+    }
   }
+  nudges.insert(nudges.end(), {{.cleaned = -kFineRoundingCodes}, {.cleaned = kFineRoundingCodes}});
   return nudges;
 }
 
@@ -73,15 +84,13 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
   const bool shows_gradient = options.text("view") == "gradient";
-  // The gradient view scales luma alone, so a scaled gradient cannot be derived from the engine's scaled colours.
-  if (options.text("method") == "equalize" && (shows_gradient ? !may_scale : options.number("sharpen") > 0)) {
+  // The gradient view of HDR scales luma alone, as light, so it cannot be derived from the engine's scaled colours.
+  const bool scales_light = may_scale && !reference::is_sdr(input.encoding());
+  if (options.text("method") == "equalize" && (shows_gradient ? !scales_light : options.number("sharpen") > 0)) {
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
     const Video deep = deepened(output);
-    // Transparent pixels are left out of the histogram only if the output has alpha. `deep` may have alpha when
-    // `output` has none, so the input is then made opaque to keep the histogram the same.
-    const Picture source = output.encoding().alpha_bits > 0 ? codes : opaque(codes, input);
-    const Picture steps = Direct(unfiltered, input, deep).process(source);
-    if (auto result = matches_reference(steps, source, input, deep, unfiltered); !result) return result;
+    const Picture steps = Direct(unfiltered, input, deep).process(codes);
+    if (auto result = matches_reference(steps, codes, input, deep, unfiltered); !result) return result;
     Picture values = reference::values_of(steps, deep.encoding());
     if (shows_gradient) {
       const Plane luma = reference::luma_of(values, deep.encoding());
@@ -96,7 +105,7 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   }
   std::vector<Picture> references;
   testing::AssertionResult result = testing::AssertionFailure();
-  for (const reference::EdgeNudge& nudge : nudges_for(options)) {
+  for (const reference::EdgeNudge& nudge : nudges_for(options, may_scale)) {
     references.push_back(reference::Tonemapper(mapper).process(codes, 0, nudge));
     result = matches(actual, references, output);
     if (result) break;

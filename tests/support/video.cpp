@@ -33,6 +33,7 @@ int sensor_bits(const Video& video) {
 
 GstVideoFormat known_format(const Video& video) {
   if (video.format.starts_with("RGBP_F")) return GST_VIDEO_FORMAT_RGBP;
+  if (video.format == "RGB_16LE") return GST_VIDEO_FORMAT_RGB;
   if (video.float_bytes() > 0) return GST_VIDEO_FORMAT_RGBA64_LE;
   if (sensor_bits(video) == 0) return gst_video_format_from_string(video.format.c_str());
   if (sensor_bits(video) == 8) return GST_VIDEO_FORMAT_GRAY8;
@@ -59,7 +60,10 @@ int Video::float_bytes() const {
   return format.ends_with("_F16LE") ? 2 : 0;
 }
 
-int Video::widening() const { return std::max(format.starts_with("RGBA") ? float_bytes() / 2 : float_bytes(), 1); }
+int Video::widening() const {
+  if (format == "RGB_16LE") return 2;
+  return std::max(format.starts_with("RGBA") ? float_bytes() / 2 : float_bytes(), 1);
+}
 
 GstVideoInfo Video::info() const {
   GstVideoInfo info;
@@ -107,7 +111,7 @@ Encoding Video::encoding() const {
   const GstVideoFormatInfo* pixels = Video{format, 2, 2}.info().finfo;
   GstVideoColorimetry tags{GST_VIDEO_COLOR_RANGE_16_235};
   if (!colorimetry.empty()) gst_video_colorimetry_from_string(&tags, colorimetry.c_str());
-  Encoding encoding{.bits = float_bytes() > 0 ? 0 : static_cast<int>(pixels->depth[0]),
+  Encoding encoding{.bits = float_bytes() > 0 ? 0 : widening() * static_cast<int>(pixels->depth[0]),
                     .alpha_bits = static_cast<int>(pixels->depth[3]),
                     .full_range = tags.range == GST_VIDEO_COLOR_RANGE_0_255,
                     .interlaced = interlaced,

@@ -78,7 +78,7 @@ Plane resampled_light(const Plane& plane, const Region& region, int width, int h
 }
 
 Picture resampled_values(const Picture& values, const Encoding& from, const Region& region, const Encoding& to,
-                         int width, int height, Filter filter) {
+                         int width, int height, Filter filter, double top) {
   constexpr double kLeastWeight = 1e-4;
   const Plane& alpha = values[3];
   Picture result;
@@ -90,7 +90,7 @@ Picture resampled_values(const Picture& values, const Encoding& from, const Regi
     if (index == 3) continue;
     result[3].each([&](int x, int y) {
       double& value = result[index].at(x, y);
-      value = std::clamp(value / (std::max(result[3].at(x, y), 0.0) + kLeastWeight), 0.0, 1.0);
+      value = std::clamp(value / (std::max(result[3].at(x, y), 0.0) + kLeastWeight), 0.0, top);
     });
   }
   return result;

@@ -109,7 +109,7 @@ Picture Cleaner::cleaned(Picture codes, double nudge) {
   for (std::size_t field = 0; field < (input_.interlaced ? 2U : 1U); ++field) clean_field(codes, field, nudge);
   if (corner_gains_.empty()) return codes;
   const bool has_range = options_.range_min() || options_.number("range-max") > 0;
-  if (input_.curve == Curve::kPower || input_.curve == Curve::kSrgb) {
+  if (is_sdr(input_)) {
     brighten_signal(codes);
   } else if (input_.is_mosaic || input_.curve == Curve::kLinear ||
              (input_.curve == Curve::kCounts && front_end_.has_levels() && !has_range)) {
