@@ -16,7 +16,7 @@ void require_gpu() {
   GTEST_SKIP() << "No GPU";
 }
 
-// The deepest format with the same samples. It has limited range, to hold what scaling rings beyond black and white.
+// The deepest format with the same samples. Its range is limited, so that it keeps the overshoot of a scaling filter.
 Video deepened(const Video& video) {
   const reference::Encoding encoding = video.encoding();
   Video deep = video;
@@ -36,7 +36,8 @@ Video deepened(const Video& video) {
 std::vector<reference::EdgeNudge> nudges_for(const reference::Options& options, bool may_scale) {
   // A cleaned code halfway between two may be rounded to either, and the curve may amplify the difference.
   constexpr double kRoundingCodes = 0.01;
-  // Denoising starts from destriped codes, so it follows an engine only if few others are rounded the other way too.
+  // That nudge also flips many codes that the engine did not, which changes what denoising makes of their neighbours.
+  // A finer one flips only those that float arithmetic can.
   constexpr double kFineRoundingCodes = 1e-4;
   // The engines round a sample's place in the histogram to 1/256 of a bin. `equalize` has a step at every bin.
   constexpr double kFineEdge = 3e-5;
@@ -84,9 +85,9 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   // A sample on the edge of its bin may take the next step while its neighbour does not. So that a difference of the
   // two is bounded too, the reference filters the engine's own steps, which are checked first.
   const bool shows_gradient = options.text("view") == "gradient";
-  // The gradient view of HDR scales luma alone, as light, so it cannot be derived from the engine's scaled colours.
-  const bool scales_light = may_scale && !reference::is_sdr(input.encoding());
-  if (options.text("method") == "equalize" && (shows_gradient ? !scales_light : options.number("sharpen") > 0)) {
+  // HDR is reduced to luma before it is scaled, so its gradient cannot be derived from the engine's scaled colours.
+  const bool scales_hdr = may_scale && !reference::is_sdr(input.encoding());
+  if (options.text("method") == "equalize" && (shows_gradient ? !scales_hdr : options.number("sharpen") > 0)) {
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");
     const Video deep = deepened(output);
     const Picture steps = Direct(unfiltered, input, deep).process(codes);
