@@ -29,9 +29,9 @@ struct CodeResampling {
 };
 
 // Undoes the weighting of a resampled value, given the resampled alpha. Negative lobes can leave next to no weight,
-// where nothing is seen. The value is then limited to black and white.
+// where nothing is seen. The value may then be huge, and writing it limits it to the target's codes.
 TONEMAP_SHARED float without_alpha_weight(float weighted, float alpha) {
-  return clamped(weighted / (maximum(alpha, 0.0F) + kLeastAlphaWeight), 0.0F, 1.0F);
+  return weighted / (maximum(alpha, 0.0F) + kLeastAlphaWeight);
 }
 
 // One side of a resampling: a part of a picture, and which field of it is meant.

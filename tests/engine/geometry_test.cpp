@@ -298,6 +298,23 @@ TEST_P(Geometry, TransparentColoursDoNotBleed) {
   EXPECT_NEAR(small[3].at(4, 0), 127.5, 1);
 }
 
+TEST_P(Geometry, OpaqueAlphaKeepsTheCodesBeyondBlackAndWhite) {
+  constexpr const char* kLimitedRgb = "2:1:5:1";
+  const Video input{"RGBA", 64, 16, kLimitedRgb};
+  const Plane halves = Plane::of(64, 16, [](int x, int) { return x < 32 ? 5 : 250; });
+  const Picture codes{halves, halves, halves, Plane(64, 16, 255)};
+  for (const Video& output : {input.sized(32, 8), input.sized(96, 24)}) {
+    const Plane green = render(codes, input, output, "method=none")[1];
+    EXPECT_EQ(green.at(2, 2), 5) << output.width;
+    EXPECT_EQ(green.at(output.width - 3, 2), 250) << output.width;
+    for (const char* options : {"method=none", "method=adaptive"}) {
+      const Plane weighted = render(codes, input, output, options)[1];
+      const Plane plain = render(codes, input, output.as("RGBx", kLimitedRgb), options)[1];
+      weighted.each([&](int x, int y) { ASSERT_NEAR(weighted.at(x, y), plain.at(x, y), 1) << options << " " << x; });
+    }
+  }
+}
+
 TEST_P(Geometry, CoSitedChromaIsCentredOnItsOwnPixel) {
   for (const int width : {1040, 1042}) {
     const Video input{"RGBA", width, 4, kVideoRgb};

@@ -80,6 +80,7 @@ Plane resampled_light(const Plane& plane, const Region& region, int width, int h
 Picture resampled_values(const Picture& values, const Encoding& from, const Region& region, const Encoding& to,
                          int width, int height, Filter filter, double top) {
   constexpr double kLeastWeight = 1e-4;
+  constexpr double kMargin = 1.0 / 6;
   const Plane& alpha = values[3];
   Picture result;
   for (const std::size_t index : {3, 0, 1, 2}) {
@@ -90,7 +91,8 @@ Picture resampled_values(const Picture& values, const Encoding& from, const Regi
     if (index == 3) continue;
     result[3].each([&](int x, int y) {
       double& value = result[index].at(x, y);
-      value = std::clamp(value / (std::max(result[3].at(x, y), 0.0) + kLeastWeight), 0.0, top);
+      value =
+          std::clamp(value / (std::max(result[3].at(x, y), 0.0) + kLeastWeight), -kMargin * top, (1 + kMargin) * top);
     });
   }
   return result;

@@ -24,7 +24,7 @@ Plane resampled(const Plane& plane, const std::array<Sampling, 2>& from, const R
 
 Plane resampled_light(const Plane& plane, const Region& region, int width, int height, bool interlaced);
 
-// R'G'B' is weighted by alpha if the picture has any, and is then limited to the range from 0 to `top`.
+// R'G'B' is weighted by alpha if the picture has any, and may then lie a sixth beyond the range from 0 to `top`.
 Picture resampled_values(const Picture& values, const Encoding& from, const Region& region, const Encoding& to,
                          int width, int height, Filter filter, double top = 1);
 
