@@ -206,4 +206,8 @@ extern "C" int stat(const char* path, struct stat* status) noexcept {
   return stat64(path, reinterpret_cast<struct stat64*>(status));
 }
 extern "C" [[gnu::alias("open64")]] int open(const char* path, int flags, ...);
+
+// A GStreamer that was built for glibc before 2.33, as conda's is, calls this for stat64().
+extern "C" int versioned_stat64(int version, const char* path, struct stat64* status) noexcept __asm__("__xstat64");
+int versioned_stat64(int /*version*/, const char* path, struct stat64* status) noexcept { return stat64(path, status); }
 // NOLINTEND(modernize-avoid-variadic-functions, readability-inconsistent-declaration-parameter-name)
