@@ -12,8 +12,7 @@ python=$build/venv/bin/python
   ffmpeg locales gstreamer1.0-{x,gl} libgl1-mesa-dri python3-{opencv,dev,venv}
 # PyTorch and CuPy are too large to fetch, so their tests run only if the system or this environment has them.
 [[ -x $python ]] || /usr/bin/python3 -m venv --system-site-packages "$build/venv"
-"$python" -m pip install --quiet --disable-pip-version-check av colour-science matplotlib 'nanobind >= 3.1, < 4' \
-  numpy opencolorio 'opencv-python-headless >= 5' 'pillow >= 11.3' pillow-heif pytest pyyaml scipy tqdm
+"$python" -m pip install --quiet --disable-pip-version-check --requirement "$root/tests/python/requirements.txt"
 # A build that the demo set up has not seen those packages.
 [[ ! -f $build/build.ninja ]] || meson setup --reconfigure -Dpython="$python" "$build" "$root" >/dev/null
 TEST_PYTHON=$python "$root/scripts/build.sh" "$build"

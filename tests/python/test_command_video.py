@@ -79,6 +79,26 @@ def test_what_the_container_cannot_hold_is_named(tmp_path):
     assert converted("in.mkv", "out.mkv")["streams"][1]["tags"]["filename"] == "font.ttf"
 
 
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_cover_comes_through(tmp_path, suffix):
+    ffmpeg(f"{PICTURE} -frames:v 1 cover.png")
+    ffmpeg(f"{PICTURE} -i cover.png -map 0 -map 1 -c:v:1 copy -disposition:1 attached_pic in.mp4")
+    assert converted("in.mp4", f"out.{suffix}")["streams"][1]["disposition"]["attached_pic"]
+    assert ffmpeg(f"-i out.{suffix} -map 0:1 -c copy -f image2pipe -") == (tmp_path / "cover.png").read_bytes()
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path, suffix):
+    title = "title=Caf\xe9 au lait\n"
+    chapter = "[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=5\n"
+    (tmp_path / "tags").write_text(f";FFMETADATA1\n{title}[STREAM]\n{title}{chapter}{title}", "latin-1")
+    ffmpeg(f"{PICTURE} -i tags -map_metadata 1 -map_metadata:s:0 1:s:0 {PQ} in.mkv")
+    assert (tmp_path / "in.mkv").read_bytes().count(b"Caf\xe9") == 3
+    result = converted("in.mkv", f"out.{suffix}")
+    assert [part["tags"]["title"] for part in (result["format"], *result["chapters"])] == ["Caf\ufffd au lait"] * 2
+    command("inspect", "in.mkv")
+
+
 def test_plain_sdr_is_copied():
     ffmpeg(f"{PICTURE} -pix_fmt yuv420p in.mkv")
     converted("in.mkv")

@@ -36,10 +36,17 @@ _LOG_NAMES = {
 }
 
 
+def open_container(url: str, **options: Any) -> Any:
+    """Takes tags that are not UTF-8. PyAV 19 always does so, and has no option for it, but it needs Python 3.12."""
+    if int(av.__version__.partition(".")[0]) < 19:
+        options["metadata_errors"] = "replace"
+    return av.open(url, **options)
+
+
 def open_video(path: Path, **options: Any) -> tuple[Any, Any]:
     """The container, and its main video stream."""
     try:
-        container = av.open(url_of(path), metadata_errors="replace", **options)
+        container = open_container(url_of(path), **options)
     except (av.InvalidDataError, av.EOFError):
         raise Refusal("it is damaged, or neither a video nor a photo") from None
     streams = [

@@ -8,6 +8,8 @@ from typing import Any
 
 import av
 
+from .source import open_container
+
 # From a packet, or from None at the end, to the packets to write.
 Carrier = Callable[[Any], list[Any]]
 
@@ -104,7 +106,7 @@ def _copy_cover(source: Any, output: Any) -> Carrier | None:
     if output.format.name == "mp4":
         return copy(source, output)
     kind = "png" if source.codec_context.name == "png" else "jpeg"
-    with av.open(source.container.name, metadata_errors="replace") as again:
+    with open_container(source.container.name) as again:
         picture = bytes(next(again.demux(again.streams[source.index])))
     output.add_attachment(source.metadata.get("filename", f"cover.{kind}"), f"image/{kind}", picture)
     return None
