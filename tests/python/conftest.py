@@ -1,6 +1,7 @@
 import os
 import struct
 import subprocess
+import warnings
 from pathlib import Path
 
 import numpy
@@ -28,6 +29,13 @@ def torch():
     if not has_gpu():
         pytest.skip("No GPU")
     return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="module")
+def colour():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield pytest.importorskip("colour")
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """camera-log against OpenColorIO and colour-science, and on input that cannot be log."""
 
-import warnings
-
 import numpy
 import pytest
 from conftest import p010_planes
@@ -27,13 +25,6 @@ PEERS = {
 }
 WHITE_NITS = 203
 GREYS = numpy.repeat(0.18 * numpy.exp2(numpy.linspace(-4, 4, 33))[:, None], 3, 1)
-
-
-@pytest.fixture(scope="module")
-def colour():
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield pytest.importorskip("colour")
 
 
 def pq_signals(signals, curve, backend):

@@ -7,6 +7,7 @@ import numpy
 import pytest
 from command import command, ffmpeg, needs_ffmpeg
 from cudatonemap import ToneMapper
+from cudatonemap._cli import colorimetry
 
 RANDOM = numpy.random.default_rng(1)
 Y, X = numpy.mgrid[:360, :640]
@@ -83,6 +84,21 @@ def chart(tmp_path, monkeypatch):
         top, left = 75 + index // 6 * 55, 160 + index % 6 * 55
         light[top : top + 45, left : left + 45] = 0.8 * color
     return light
+
+
+def test_the_chart_and_its_measure_are_those_of_colour_science(colour):
+    srgb = colour.RGB_COLOURSPACES["sRGB"]
+    checker = colour.CCS_COLOURCHECKERS["ColorChecker24 - After November 2014"]
+    wanted = colour.XYZ_to_RGB(colour.xyY_to_XYZ(list(checker.data.values())), srgb, checker.illuminant, "Bradford")
+    assert colorimetry.chart_light() == pytest.approx(wanted, abs=3e-4)
+
+    signals = numpy.random.default_rng(1).random((2, 5000, 3)) ** 2
+    signals[0, :50], signals[1, 25:75] = 0, 0.5
+    light = colorimetry.light_of_srgb(signals)
+    assert light == pytest.approx(colour.cctf_decoding(signals))
+    lab = colorimetry.cielab(light)
+    assert lab == pytest.approx(colour.XYZ_to_Lab(light @ srgb.matrix_RGB_to_XYZ.T), abs=0.02)
+    assert colorimetry.ciede2000(*lab) == pytest.approx(colour.delta_E(*lab, "CIE 2000"), abs=1e-6)
 
 
 def calibrate(*words, status=0):

@@ -5,7 +5,6 @@ import itertools
 from pathlib import Path
 from typing import Any
 
-import colour
 import cv2
 import numpy
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from .. import ToneMapper
 from . import color_fit
 from .chart import Chart, detect, drawn
+from .colorimetry import light_of_srgb
 from .files import replacing
 from .mosaic import Floats, Mosaic
 from .request import Refusal, print_properties, say
@@ -122,4 +122,4 @@ def _vignetting_of(wall: Mosaic, black: float, white: float, size: tuple[int, in
 def _mean_error(frame: Mosaic, chart: Chart, settings: dict[str, Any]) -> float:
     """Measures the engine's own picture, without a tone curve."""
     picture = ToneMapper(dtype="float32", backend="cpu", method="none", **settings)(frame.counts, frame.format)
-    return float(color_fit.errors(color_fit.exposed(colour.cctf_decoding(chart.patches(picture)))).mean())
+    return float(color_fit.errors(color_fit.exposed(light_of_srgb(chart.patches(picture)))).mean())

@@ -2,23 +2,19 @@
 
 import dataclasses
 
-import colour
 import numpy
 from scipy import optimize
 
+from .colorimetry import chart_light, ciede2000, cielab
 from .mosaic import Floats
 
-_SRGB = colour.RGB_COLOURSPACES["sRGB"]
-_CHECKER = colour.CCS_COLOURCHECKERS["ColorChecker24 - After November 2014"]
-_CHART_XYZ = colour.xyY_to_XYZ(list(_CHECKER.data.values()))
-CHART_LIGHT: Floats = colour.XYZ_to_RGB(_CHART_XYZ, _SRGB, _CHECKER.illuminant, "Bradford")
+CHART_LIGHT = chart_light()
 _GREYS = slice(18, 22)  # the two darkest greys depend too much on black
 
 
 def errors(light: Floats) -> Floats:
     """The CIEDE2000 of each patch of linear sRGB."""
-    own, wanted = (colour.XYZ_to_Lab(rgb @ _SRGB.matrix_RGB_to_XYZ.T) for rgb in (light, CHART_LIGHT))
-    return numpy.asarray(colour.delta_E(own, wanted, "CIE 2000"))
+    return ciede2000(cielab(light), cielab(CHART_LIGHT))
 
 
 def exposed(light: Floats) -> Floats:

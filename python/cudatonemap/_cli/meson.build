@@ -1,4 +1,4 @@
-foreach name : ['__init__.py', 'arguments.py', 'boxes.py', 'calibrate.py', 'chart.py', 'color_fit.py', 'convert.py',
+foreach name : ['__init__.py', 'arguments.py', 'boxes.py', 'calibrate.py', 'chart.py', 'color_fit.py', 'colorimetry.py', 'convert.py',
                 'encoder.py', 'files.py', 'inspection.py', 'lens.py', 'light.py', 'mosaic.py', 'photo.py',
                 'pictures.py', 'request.py', 'source.py', 'tracks.py', 'video.py']
   if installs_package
