@@ -7,7 +7,7 @@ import numpy
 import pytest
 from command import command, ffmpeg, needs_ffmpeg
 from cudatonemap import ToneMapper
-from cudatonemap._cli import colorimetry
+from cudatonemap._cli.calibration import colorimetry
 
 RANDOM = numpy.random.default_rng(1)
 Y, X = numpy.mgrid[:360, :640]
@@ -77,7 +77,7 @@ def recorded(path, light, is_shaded=False):
 @pytest.fixture
 def chart(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    colors = pytest.importorskip("cudatonemap._cli.color_fit").CHART_LIGHT
+    colors = pytest.importorskip("cudatonemap._cli.calibration.color_fit").CHART_LIGHT
     light = numpy.full((360, 640, 3), 0.25)
     light[65:295, 150:490] = 0.01
     for index, color in enumerate(colors):

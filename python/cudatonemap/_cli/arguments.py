@@ -32,7 +32,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     inspect.add_argument("-y", "--overwrite", "--force", action="store_true", help="replace the plot if it exists")
 
     calibrate = commands.add_parser("calibrate", help="print a camera's properties, from a raw frame of a ColorChecker")
-    calibrate.set_defaults(module="calibrate")
+    calibrate.set_defaults(module="calibration.calibrate")
     calibrate.add_argument("input", type=Path, metavar="FRAME")
     calibrate.add_argument("--format", type=_bayer_format, required=True, help="such as grbg or rggb12le")
     calibrate.add_argument("--size", type=_whole_size, required=True, metavar="WxH")

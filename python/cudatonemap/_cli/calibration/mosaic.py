@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy
 from numpy.typing import NDArray
 
-from .request import Refusal
+from ..request import Refusal
 
 Floats = NDArray[numpy.float64]
 

@@ -9,13 +9,13 @@ import cv2
 import numpy
 from numpy.typing import NDArray
 
-from .. import ToneMapper
+from ... import ToneMapper
+from ..files import replacing
+from ..request import Refusal, print_properties, say
 from . import color_fit
 from .chart import Chart, detect, drawn
 from .colorimetry import light_of_srgb
-from .files import replacing
 from .mosaic import Floats, Mosaic
-from .request import Refusal, print_properties, say
 
 _MOST_MISFIT = 0.3
 _CLIPPED_SHARE = 0.98  # of white

@@ -1,0 +1,1 @@
+"""Finds a raw camera's colour properties from its picture of a chart."""
