@@ -27,6 +27,14 @@ def as_srgb(frame, **tags):
     return ToneMapper().to_frame(frame, "rgb24", "sRGB", **tags).to_ndarray()
 
 
+def test_a_name_inside_an_avif_need_not_be_utf_8(tmp_path):
+    clean, dirty = tmp_path / "clean.avif", tmp_path / "dirty.avif"
+    Image.fromarray(COLORS).save(clean)
+    dirty.write_bytes(clean.read_bytes().replace(b"Color\0", b"Col\xe9r\0"))
+    assert dirty.read_bytes() != clean.read_bytes()
+    assert numpy.array_equal(converted(dirty), converted(clean, ".png", "--overwrite"))
+
+
 @pytest.mark.parametrize(
     ("source", "target"), [(".jpg", ".jpg"), (".tif", ".png"), (".heic", ".jpg"), (".avif", ".tif"), (".png", ".heic")]
 )

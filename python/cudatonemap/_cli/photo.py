@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from .. import _host_arrays
 from .request import COLORIMETRIES, Refusal, Request, say
-from .source import HLG, PQ, UNSPECIFIED
+from .source import HLG, PQ, UNSPECIFIED, open_container
 
 _FORMATS = {
     ".jpg": "JPEG",
@@ -140,7 +140,7 @@ def _in_rgb(image: Any, photo: Photo) -> Any:
 
 
 def _first_frame(data: bytes) -> Any:
-    with av.open(io.BytesIO(data), "r") as container:
+    with open_container(io.BytesIO(data)) as container:
         return next(container.decode(video=0))
 
 

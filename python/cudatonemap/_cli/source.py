@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 
@@ -36,11 +36,12 @@ _LOG_NAMES = {
 }
 
 
-def open_container(url: str, **options: Any) -> Any:
-    """Takes tags that are not UTF-8. PyAV 19 always does so, and has no option for it, but it needs Python 3.12."""
+def open_container(file: str | BinaryIO, **options: Any) -> Any:
+    """Opens a file for reading, even if its tags are not UTF-8."""
+    # PyAV 18, the last for Python 3.11, needs this option. PyAV 19 takes such tags by itself, and refuses the option.
     if int(av.__version__.partition(".")[0]) < 19:
         options["metadata_errors"] = "replace"
-    return av.open(url, **options)
+    return av.open(file, "r", **options)
 
 
 def open_video(path: Path, **options: Any) -> tuple[Any, Any]:
