@@ -228,7 +228,7 @@ TEST_P(Random, DelicateCasesMatchTheReference) {
            423,   5159,  42395,
            50632,  // the steps of `equalize` are scaled, and ring, before they are sharpened
            35454, 51329,
-           54671,  // with alpha, they ring beyond the codes of limited range
+           54671,  // scaled `equalize` with alpha rings beyond every code of limited range, and is then sharpened
            14063,  // the gradient of steps that are made after scaling
            8333,
            14299,  // scaled SDR has a channel that is all but black in PQ

@@ -469,7 +469,7 @@ Picture Tonemapper::drawn(const Shaded& input, const Framing& framing, double se
       std::tie(small.chroma_step_x, small.chroma_step_y) = std::tie(output_.chroma_step_x, output_.chroma_step_y);
       std::tie(small.cosited_x, small.cosited_y) = std::tie(output_.cosited_x, output_.cosited_y);
     }
-    // The tone curve gives codes above white more light, so its range ends higher.
+    // A tone curve takes signals above white too, so the scaled values that it reads have a higher top.
     const double top = keeps_signal() ? 1 : top_signal(input_);
     Picture values = resampled_values(alpha_.cells.empty() ? with_alpha(input.values, {}) : input.values, input_, crop,
                                       small, size.width, size.height, Filter::kCatmullRom, top);

@@ -16,7 +16,7 @@ void require_gpu() {
   GTEST_SKIP() << "No GPU";
 }
 
-// The deepest format with the same samples. Its range is limited, so that it keeps the overshoot of a scaling filter.
+// The deepest format with the same samples. Its range is limited, so that it keeps most of the overshoot of scaling.
 Video deepened(const Video& video) {
   const reference::Encoding encoding = video.encoding();
   Video deep = video;
@@ -88,7 +88,8 @@ testing::AssertionResult matches_reference(const Picture& actual, const Picture&
   // HDR is reduced to luma before it is scaled, so its gradient cannot be derived from the engine's scaled colours.
   const bool scales_hdr = may_scale && !reference::is_sdr(input.encoding());
   if (options.text("method") == "equalize" && (shows_gradient ? !scales_hdr : options.number("sharpen") > 0)) {
-    // No format holds all the overshoot that the engine's filters see, so the plain reference comes first.
+    // Reading the steps back clips the largest overshoots of scaling, which the engine keeps for its filters. So a
+    // frame that matches the plain reference needs no more.
     const Picture plain = mapper.process(codes);
     if (auto result = matches(actual, {plain}, output)) return result;
     const std::string unfiltered = properties + " blur=0 sharpen=0" + (shows_gradient ? " view=picture" : "");

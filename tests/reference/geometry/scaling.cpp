@@ -80,7 +80,7 @@ Plane resampled_light(const Plane& plane, const Region& region, int width, int h
 Picture resampled_values(const Picture& values, const Encoding& from, const Region& region, const Encoding& to,
                          int width, int height, Filter filter, double top) {
   constexpr double kLeastWeight = 1e-4;
-  constexpr double kMargin = 1.0 / 6;
+  constexpr double kMargin = 1.0 / 6;  // the room that the engines' scratch codes have beyond black and white
   const Plane& alpha = values[3];
   Picture result;
   for (const std::size_t index : {3, 0, 1, 2}) {

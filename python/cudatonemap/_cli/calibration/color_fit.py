@@ -9,12 +9,13 @@ from .colorimetry import chart_light, ciede2000, cielab
 from .mosaic import Floats
 
 CHART_LIGHT = chart_light()
+_CHART_LAB = cielab(CHART_LIGHT)
 _GREYS = slice(18, 22)  # the two darkest greys depend too much on black
 
 
 def errors(light: Floats) -> Floats:
     """The CIEDE2000 of each patch of linear sRGB."""
-    return ciede2000(cielab(light), cielab(CHART_LIGHT))
+    return ciede2000(cielab(light), _CHART_LAB)
 
 
 def exposed(light: Floats) -> Floats:

@@ -7,13 +7,13 @@ import numpy
 
 from .mosaic import Floats
 
-# IEC 61966-2-1.
+# The matrix of sRGB, from IEC 61966-2-1.
 _XYZ_OF_SRGB = numpy.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _D65 = _XYZ_OF_SRGB.sum(1)
 _D50 = numpy.array([0.9642, 1, 0.8249])
 _BRADFORD_CONES_OF_XYZ = numpy.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 # X-Rite's CIELAB values under D50, row by row, for charts made after November 2014.
-_CHART_LAB = numpy.array([
+_CHART_LAB_D50 = numpy.array([
     [37.54, 14.37, 14.92], [64.66, 19.27, 17.50], [49.32, -3.82, -22.54],
     [43.46, -12.74, 22.72], [54.94, 9.61, -24.79], [70.48, -32.26, -0.37],
     [62.73, 35.83, 56.50], [39.43, 10.75, -45.17], [50.57, 48.64, 16.67],
@@ -23,14 +23,14 @@ _CHART_LAB = numpy.array([
     [95.19, -1.03, 2.93], [81.29, -0.57, 0.44], [66.89, -0.75, -0.06],
     [50.76, -0.13, 0.14], [35.63, -0.46, -0.48], [20.64, 0.07, -0.46],
 ])  # fmt: skip
-# CIELAB, plus 16 in L*, is this mix of the cube roots of X, Y and Z.
+# CIELAB is this matrix times the cube roots of X, Y and Z as shares of white's, less the offset.
 _LAB_OF_ROOTS = numpy.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
 _LAB_OFFSET = numpy.array([16, 0, 0])
 
 
 def chart_light() -> Floats:
     """The 24 patches in linear sRGB. None is dark enough for the linear segment of CIELAB."""
-    xyz = _D50 * ((_CHART_LAB + _LAB_OFFSET) @ numpy.linalg.inv(_LAB_OF_ROOTS).T) ** 3
+    xyz = _D50 * ((_CHART_LAB_D50 + _LAB_OFFSET) @ numpy.linalg.inv(_LAB_OF_ROOTS).T) ** 3
     cones = _BRADFORD_CONES_OF_XYZ
     adapted = (xyz @ cones.T) * (cones @ _D65) / (cones @ _D50)
     return numpy.asarray(adapted @ numpy.linalg.inv(cones @ _XYZ_OF_SRGB).T)
@@ -41,7 +41,7 @@ def light_of_srgb(signals: Floats) -> Floats:
 
 
 def cielab(light: Floats) -> Floats:
-    """Of linear sRGB."""
+    """The L*, a* and b* of linear sRGB, under D65."""
     knee = 6 / 29
     ratios = light @ _XYZ_OF_SRGB.T / _D65
     roots = numpy.where(ratios > knee**3, numpy.cbrt(ratios), ratios / (3 * knee**2) + 4 / 29)
@@ -49,7 +49,7 @@ def cielab(light: Floats) -> Floats:
 
 
 def ciede2000(first_lab: Floats, second_lab: Floats) -> Floats:
-    """CIE 142-2001, with its constants. Each a* and b* is one complex number, whose angle is the hue."""
+    """The colour difference of CIE 142-2001. It treats a* and b* as one complex number, whose angle is the hue."""
 
     def vividness(chroma: Floats) -> Floats:
         return numpy.sqrt(chroma**7 / (chroma**7 + 25.0**7))
